@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(spirv-structurize VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Gives any SPIR-V module structured control flow")
+
+option(STRUCTURIZE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(STRUCTURIZE_WERROR "Treat warnings as errors" ON)
+option(STRUCTURIZE_FUZZ "Build the fuzzers, under ASan and UBSan (needs clang)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+                    -ffunction-sections -fdata-sections
+                    $<$<BOOL:${STRUCTURIZE_WERROR}>:-Werror>)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+if(STRUCTURIZE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined
+                      -fno-sanitize=vptr -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+add_subdirectory(source)
+add_subdirectory(tools)

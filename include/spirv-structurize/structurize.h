@@ -1,0 +1,113 @@
+/* The C API. Every function is safe to call from many threads at once, keeps no
+ * state between calls, and never prints or exits. */
+
+#ifndef SPIRV_STRUCTURIZE_STRUCTURIZE_H
+#define SPIRV_STRUCTURIZE_STRUCTURIZE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Grows when something is added. Nothing is ever changed or taken away. */
+#define SPVS_API_VERSION 1
+
+typedef enum spvs_status {
+  SPVS_SUCCESS = 0,
+  /* The input is wrong for a reason other than its structure. */
+  SPVS_INVALID_INPUT = 1,
+  /* The input is valid, but has no legal result within limits and options. */
+  SPVS_UNSUPPORTED = 2,
+  SPVS_NOT_STRUCTURED = 3,
+  SPVS_DIFFERENT = 4,
+  SPVS_INVALID_OPTIONS = 5,
+  /* A bug in this library. */
+  SPVS_INTERNAL_ERROR = 6
+} spvs_status;
+
+typedef enum spvs_severity {
+  SPVS_SEVERITY_ERROR = 0,
+  SPVS_SEVERITY_WARNING = 1,
+  SPVS_SEVERITY_NOTE = 2
+} spvs_severity;
+
+typedef enum spvs_flag {
+  SPVS_FLAG_SINGLE_EXIT = 1 << 0,
+  SPVS_FLAG_LOOP_EXITS_AFTER = 1 << 1,
+  SPVS_FLAG_FORCE = 1 << 2,
+  SPVS_FLAG_PORTABLE = 1 << 3,
+  SPVS_FLAG_STRICT = 1 << 4,
+  SPVS_FLAG_VERIFY = 1 << 5,
+  SPVS_FLAG_SKIP_VALIDATION = 1 << 6,
+  SPVS_FLAG_RELAX_BLOCK_LAYOUT = 1 << 7,
+  SPVS_FLAG_UNIFORM_BUFFER_STANDARD_LAYOUT = 1 << 8,
+  SPVS_FLAG_SCALAR_BLOCK_LAYOUT = 1 << 9,
+  SPVS_FLAG_WORKGROUP_SCALAR_BLOCK_LAYOUT = 1 << 10,
+  SPVS_FLAG_SKIP_BLOCK_LAYOUT = 1 << 11,
+  SPVS_FLAG_RELAX_STRUCT_STORE = 1 << 12,
+  SPVS_FLAG_RELAX_LOGICAL_POINTER = 1 << 13,
+  SPVS_FLAG_BEFORE_HLSL_LEGALIZATION = 1 << 14,
+  SPVS_FLAG_ALLOW_LOCALSIZEID = 1 << 15
+} spvs_flag;
+
+typedef enum spvs_pass {
+  SPVS_PASS_NORMALIZE_LOOPS = 0,
+  SPVS_PASS_WHILIFY = 1,
+  SPVS_PASS_MEM2REG = 2,
+  SPVS_PASS_SCCP = 3
+} spvs_pass;
+
+/* The message is valid during the call only. */
+typedef void (*spvs_callback)(spvs_severity severity, const char *message,
+                              void *user_data);
+
+/* Start from SPVS_OPTIONS_INIT. Zero is the default of every other field. */
+typedef struct spvs_options {
+  /* The version that the caller was compiled with. */
+  uint32_t api_version;
+  /* spvs_flag values, or-ed. */
+  uint32_t flags;
+  uint32_t max_depth;
+  uint32_t pass_count;
+  /* spvs_pass values. */
+  const uint32_t *passes;
+  /* Such as "vulkan1.3". */
+  const char *target_env;
+  spvs_callback callback;
+  void *user_data;
+} spvs_options;
+
+#define SPVS_OPTIONS_INIT {SPVS_API_VERSION, 0, 0, 0, NULL, NULL, NULL, NULL}
+
+typedef struct spvs_binary {
+  uint32_t *words;
+  size_t word_count;
+} spvs_binary;
+
+/* `options` may be NULL in all of these. After a success, pass `result` to
+ * spvs_binary_free; after a failure it is empty. */
+spvs_status spvs_structurize(const uint32_t *words, size_t word_count,
+                             const spvs_options *options, spvs_binary *result);
+void spvs_binary_free(spvs_binary *binary);
+
+/* Reports each function that is not structured, with the rule that it breaks.
+ */
+spvs_status spvs_check(const uint32_t *words, size_t word_count,
+                       const spvs_options *options);
+
+/* Proves that `after` is a restructuring of `before`. */
+spvs_status spvs_compare(const uint32_t *before, size_t before_count,
+                         const uint32_t *after, size_t after_count,
+                         const spvs_options *options);
+
+/* The library's own SPVS_API_VERSION, and its release, such as "0.1.0". */
+uint32_t spvs_api_version(void);
+const char *spvs_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

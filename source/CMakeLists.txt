@@ -1,0 +1,48 @@
+set(generated "${PROJECT_BINARY_DIR}/include/spirv-structurize/mlir")
+file(MAKE_DIRECTORY "${generated}")
+list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE tablegen_includes)
+
+function(generate output definitions)
+  set(input "${PROJECT_SOURCE_DIR}/include/spirv-structurize/mlir/${definitions}")
+  add_custom_command(OUTPUT "${generated}/${output}" DEPENDS "${input}" VERBATIM
+    COMMAND mlir-tblgen ${ARGN} ${tablegen_includes} "${input}"
+            -o "${generated}/${output}")
+  set(tablegen_outputs ${tablegen_outputs} "${generated}/${output}" PARENT_SCOPE)
+endfunction()
+generate(Dialect.h.inc Dialect.td -gen-dialect-decls)
+generate(Dialect.cpp.inc Dialect.td -gen-dialect-defs)
+generate(Attributes.h.inc Dialect.td -gen-attrdef-decls)
+generate(Attributes.cpp.inc Dialect.td -gen-attrdef-defs)
+generate(Interfaces.h.inc Dialect.td -gen-op-interface-decls)
+generate(Interfaces.cpp.inc Dialect.td -gen-op-interface-defs)
+generate(Ops.h.inc Dialect.td -gen-op-decls)
+generate(Ops.cpp.inc Dialect.td -gen-op-defs)
+generate(Passes.h.inc Passes.td -gen-pass-decls -name Structurize)
+add_custom_target(structurize-tablegen DEPENDS ${tablegen_outputs})
+
+# Includes point one way: from a folder only to those listed before it.
+function(add_stages target)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_library(${target} STATIC ${sources})
+  target_include_directories(${target} PUBLIC
+    "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/include>")
+  target_include_directories(${target} SYSTEM PUBLIC
+    "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include;${SPIRV_HEADERS_DIR};${LLVM_INCLUDE_DIRS};${MLIR_INCLUDE_DIRS}>")
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME spirv-${target})
+endfunction()
+
+# The stages that work on words and graphs alone.
+add_stages(structurize-words graph binary check plan prove report)
+target_link_libraries(structurize-words PUBLIC LLVMSupport
+                      "$<BUILD_INTERFACE:${STRUCTURIZE_SPIRV_TOOLS}>")
+target_precompile_headers(structurize-words PRIVATE support/LLVM.h)
+
+# The stages that work on MLIR.
+add_stages(structurize-mlir ir read repair tidy lift analysis passes write api)
+add_dependencies(structurize-mlir structurize-tablegen)
+target_link_libraries(structurize-mlir PUBLIC structurize-words MLIRSPIRVDialect
+                      MLIRTransformUtils MLIRParser MLIRPass)
+target_compile_definitions(structurize-mlir PRIVATE
+                           STRUCTURIZE_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(structurize-mlir PRIVATE ir/MLIR.h)

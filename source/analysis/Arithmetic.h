@@ -1,0 +1,27 @@
+#ifndef STRUCTURIZE_ANALYSIS_ARITHMETIC_H
+#define STRUCTURIZE_ANALYSIS_ARITHMETIC_H
+
+#include "ir/Instructions.h"
+
+namespace structurize {
+
+/// The result of scalar arithmetic. Nothing where SPIR-V leaves it undefined.
+std::optional<APInt> evaluate(Op Opcode, ArrayRef<APInt> Operands,
+                              unsigned ResultWidth);
+
+/// Whether two values are the same, or are equal constants.
+bool isSameValue(Value A, Value B);
+
+struct Comparison {
+  Op Predicate;
+  Value Left;
+  Value Right;
+
+  /// The integer comparison that holds exactly when Condition is Truth.
+  static std::optional<Comparison> of(Value Condition, bool Truth);
+  Comparison swapped() const;
+};
+
+} // namespace structurize
+
+#endif

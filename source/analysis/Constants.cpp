@@ -1,0 +1,254 @@
+// Wegman and Zadeck's conditional constant propagation, as one forward walk
+// that settles each loop before it goes on. A loop is first run iteration by
+// iteration, which finds what no fixed point can. If it does not end soon, its
+// phis are widened until they are stable. A loop remembers that state, so in a
+// nest it is widened once and not once for each iteration around it.
+
+#include "analysis/Constants.h"
+
+#include "analysis/Loops.h"
+#include "ir/Jumps.h"
+
+namespace structurize {
+namespace {
+
+/// A constant, or nothing for a value that varies.
+using Known = std::optional<APInt>;
+using State = SmallVector<Known, 2>;
+
+constexpr unsigned MaxIterations = 64;
+/// Iterations are run one by one for as long as this many visits last.
+constexpr size_t BudgetPerOp = 8;
+constexpr size_t BaseBudget = 16384;
+
+void meet(Known &Into, const Known &Other) {
+  if (Into != Other)
+    Into.reset();
+}
+
+void meet(std::optional<State> &Into, const State &Other) {
+  if (!Into)
+    Into = Other;
+  for (auto [Own, Theirs] : llvm::zip(*Into, Other))
+    meet(Own, Theirs);
+}
+
+struct LoopRun {
+  LoopView Loop;
+  std::optional<TripCount> Count;
+  /// The values that are defined in the loop and used after it.
+  SmallVector<Value> Escaping;
+  /// Set once the loop has been widened.
+  std::optional<State> Widened;
+
+  // These are of the current visit.
+  State Phis;
+  std::optional<State> AtExits;
+  unsigned Iteration = 0;
+  bool Exited = false;
+};
+
+class Propagator {
+public:
+  explicit Propagator(const FlowGraph &Flow)
+      : Flow(Flow), Inboxes(Flow.size()), LoopAt(Flow.size(), NoNode),
+        Taken(Flow.size(), NeverRun) {
+    for (const LoopView &Loop : findLoops(Flow)) {
+      LoopAt[Loop.Header] = Loops.size();
+      Loops.push_back({Loop, findTripCount(Flow, Loop)});
+    }
+    findEscaping();
+  }
+
+  ConstantFacts run() {
+    Inboxes[0].emplace();
+    for (Node N = 0; N < Flow.size(); ++N) {
+      if (!Active.empty() && N == Active.back()->Loop.Merge &&
+          repeats(*Active.back()))
+        N = Active.back()->Loop.Header;
+      else if (LoopAt[N] != NoNode && Inboxes[N])
+        enter(Loops[LoopAt[N]]);
+      if (std::optional<State> Arguments = std::exchange(Inboxes[N], {}))
+        visit(N, *Arguments);
+    }
+    for (auto &[V, Own] : Values)
+      if (Own.Always)
+        Facts.Values.try_emplace(V, *Own.Always);
+    for (Node Jump : Taken)
+      Facts.OnlyJump.push_back(Jump == NeverRun ? NoNode : Jump);
+    return std::move(Facts);
+  }
+
+private:
+  static constexpr Node NeverRun = NoNode - 1;
+
+  struct History {
+    Known Now;
+    Known Always;
+  };
+
+  void findEscaping() {
+    SmallVector<LoopRun *> Around;
+    for (Node N : llvm::seq(Flow.size())) {
+      if (!Around.empty() && N == Around.back()->Loop.Merge)
+        Around.pop_back();
+      if (LoopAt[N] != NoNode)
+        Around.push_back(&Loops[LoopAt[N]]);
+      auto Note = [&](Value V) {
+        if (Around.empty() || !V.getType().isInteger())
+          return;
+        Node LastUse = 0;
+        for (Operation *User : V.getUsers())
+          LastUse = std::max(LastUse, Flow.nodeOf(User));
+        for (LoopRun *Own : llvm::reverse(Around)) {
+          if (LastUse < Own->Loop.Merge)
+            break;
+          Own->Escaping.push_back(V);
+        }
+      };
+      llvm::for_each(Flow.arguments(N), Note);
+      for (Operation &Inst : Flow.ops(N)) {
+        ++Facts.Ops;
+        llvm::for_each(Inst.getResults(), Note);
+      }
+    }
+  }
+
+  void enter(LoopRun &Run) {
+    std::optional<State> &Inbox = Inboxes[Run.Loop.Header];
+    if (Run.Widened)
+      meet(Inbox, *Run.Widened);
+    Run.Phis = Inbox.value_or(State());
+    Run.AtExits.reset();
+    Run.Iteration = 0;
+    Active.push_back(&Run);
+  }
+
+  bool isWorthRunning(const LoopRun &Run, bool Exited) const {
+    bool IsShort = Run.Count ? Run.Count->Trips <= MaxIterations : !Exited;
+    return IsShort && !Run.Widened && Run.Iteration <= MaxIterations &&
+           Facts.Visits < BaseBudget + BudgetPerOp * Facts.Ops;
+  }
+
+  /// Ends an iteration, and leaves the next one's phis in the header's inbox.
+  bool repeats(LoopRun &Run) {
+    bool Exited = std::exchange(Run.Exited, false);
+    if (Exited) {
+      State Leaving;
+      for (Value V : Run.Escaping)
+        Leaving.push_back(get(V));
+      meet(Run.AtExits, Leaving);
+    }
+    ++Run.Iteration;
+    std::optional<State> &Next = Inboxes[Run.Loop.Header];
+    if (Next && !isWorthRunning(Run, Exited)) {
+      meet(Next, Run.Phis);
+      Run.Widened = Next;
+    }
+    if (Next && *Next != Run.Phis) {
+      Run.Phis = *Next;
+      return true;
+    }
+    Next.reset();
+    if (Run.AtExits)
+      for (auto [V, Own] : llvm::zip(Run.Escaping, *Run.AtExits))
+        if (auto Found = Values.find(V); Found != Values.end())
+          Found->second.Now = Own;
+    Active.pop_back();
+    return false;
+  }
+
+  Known get(Value V) const {
+    auto Found = Values.find(V);
+    return Found == Values.end() ? constantOf(V) : Found->second.Now;
+  }
+
+  void set(Value V, const Known &Own) {
+    auto [Found, IsNew] = Values.try_emplace(V, History{Own, Own});
+    Found->second.Now = Own;
+    meet(Found->second.Always, Own);
+  }
+
+  Known compute(Operation &Inst) const {
+    Op Opcode = opcodeOf(&Inst);
+    if (Opcode == Op::OpSelect) {
+      if (Known Condition = get(Inst.getOperand(0)))
+        return get(Inst.getOperand(Condition->isZero() ? 2 : 1));
+      Known Either = get(Inst.getOperand(1));
+      meet(Either, get(Inst.getOperand(2)));
+      return Either;
+    }
+    SmallVector<APInt, 2> Operands;
+    for (Value Operand : Inst.getOperands())
+      if (Known Own = get(Operand)) {
+        // One operand can decide these.
+        if ((Opcode == Op::OpLogicalAnd && Own->isZero()) ||
+            (Opcode == Op::OpLogicalOr && !Own->isZero()))
+          return Own;
+        Operands.push_back(*Own);
+      }
+    if (Operands.size() != Inst.getNumOperands())
+      return std::nullopt;
+    return evaluate(Opcode, Operands,
+                    Inst.getResult(0).getType().getIntOrFloatBitWidth());
+  }
+
+  Node decidedJump(Operation *Terminator) const {
+    if (!isa<spirv::BranchConditionalOp, spirv::SwitchOp>(Terminator))
+      return NoNode;
+    Known Tested = get(Terminator->getOperand(0));
+    if (!Tested)
+      return NoNode;
+    auto Switch = dyn_cast<spirv::SwitchOp>(Terminator);
+    if (!Switch)
+      return Tested->isZero() ? 1 : 0;
+    for (auto [Index, Literal] : llvm::enumerate(caseLiterals(Switch)))
+      if (APInt::isSameValue(Literal, *Tested))
+        return Index + 1;
+    return 0;
+  }
+
+  void visit(Node N, const State &Arguments) {
+    for (auto [Argument, Own] : llvm::zip(Flow.arguments(N), Arguments))
+      if (Argument.getType().isInteger())
+        set(Argument, Own);
+    for (Operation &Inst : Flow.ops(N)) {
+      ++Facts.Visits;
+      if (isScalarArithmetic(&Inst))
+        set(Inst.getResult(0), compute(Inst));
+    }
+
+    Node Decided = decidedJump(Flow.boundary(N));
+    Taken[N] = Taken[N] == NeverRun || Taken[N] == Decided ? Decided : NoNode;
+    Jumps Edges = getJumps(Flow.boundary(N));
+    for (auto [Index, To] : llvm::enumerate(Flow.graph().successors(N))) {
+      if (Decided != NoNode && Decided != Index)
+        continue;
+      State Passed;
+      if (!Edges.empty())
+        for (Value Argument : Edges[Index].Arguments)
+          Passed.push_back(get(Argument));
+      meet(Inboxes[To], Passed);
+      if (!Active.empty() && To == Active.back()->Loop.Merge)
+        Active.back()->Exited = true;
+    }
+  }
+
+  const FlowGraph &Flow;
+  /// For each node that has yet to run, its arguments on all edges so far.
+  std::vector<std::optional<State>> Inboxes;
+  std::vector<LoopRun> Loops;
+  std::vector<uint32_t> LoopAt;
+  SmallVector<LoopRun *> Active;
+  DenseMap<Value, History> Values;
+  std::vector<Node> Taken;
+  ConstantFacts Facts;
+};
+
+} // namespace
+
+ConstantFacts findConstants(const FlowGraph &Flow) {
+  return Propagator(Flow).run();
+}
+
+} // namespace structurize

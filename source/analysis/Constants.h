@@ -1,0 +1,23 @@
+#ifndef STRUCTURIZE_ANALYSIS_CONSTANTS_H
+#define STRUCTURIZE_ANALYSIS_CONSTANTS_H
+
+#include "ir/FlowGraph.h"
+
+namespace structurize {
+
+struct ConstantFacts {
+  /// The scalar integers and booleans that are the same whenever they are
+  /// computed.
+  DenseMap<Value, APInt> Values;
+  /// For each node, the index of the only jump that it ever takes, or NoNode.
+  std::vector<Node> OnlyJump;
+  size_t Ops = 0;
+  size_t Visits = 0;
+};
+
+/// Takes an open function whose only backward edges are those of its loops.
+ConstantFacts findConstants(const FlowGraph &Flow);
+
+} // namespace structurize
+
+#endif

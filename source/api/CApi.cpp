@@ -1,0 +1,115 @@
+#include "spirv-structurize/structurize.h"
+#include "spirv-structurize/structurize.hpp"
+
+#include <algorithm>
+#include <new>
+
+namespace api = spirv_structurize;
+
+static_assert(static_cast<int>(api::Status::InternalError) ==
+              SPVS_INTERNAL_ERROR);
+static_assert(static_cast<int>(api::Severity::Note) == SPVS_SEVERITY_NOTE);
+static_assert(static_cast<int>(api::Pass::Sccp) == SPVS_PASS_SCCP);
+
+static api::Options convert(const spvs_options &From) {
+  auto Has = [&](spvs_flag Flag) { return (From.flags & Flag) != 0; };
+  api::Options To;
+  if (Has(SPVS_FLAG_SINGLE_EXIT))
+    To.form = api::Form::SingleExit;
+  if (Has(SPVS_FLAG_LOOP_EXITS_AFTER))
+    To.loop_exits = api::LoopExits::After;
+  if (From.max_depth != 0)
+    To.max_depth = From.max_depth;
+  To.force = Has(SPVS_FLAG_FORCE);
+  To.portable = Has(SPVS_FLAG_PORTABLE);
+  To.strict = Has(SPVS_FLAG_STRICT);
+  To.verify = Has(SPVS_FLAG_VERIFY);
+  To.validate = !Has(SPVS_FLAG_SKIP_VALIDATION);
+  To.validator = {From.target_env ? From.target_env : "",
+                  Has(SPVS_FLAG_RELAX_BLOCK_LAYOUT),
+                  Has(SPVS_FLAG_UNIFORM_BUFFER_STANDARD_LAYOUT),
+                  Has(SPVS_FLAG_SCALAR_BLOCK_LAYOUT),
+                  Has(SPVS_FLAG_WORKGROUP_SCALAR_BLOCK_LAYOUT),
+                  Has(SPVS_FLAG_SKIP_BLOCK_LAYOUT),
+                  Has(SPVS_FLAG_RELAX_STRUCT_STORE),
+                  Has(SPVS_FLAG_RELAX_LOGICAL_POINTER),
+                  Has(SPVS_FLAG_BEFORE_HLSL_LEGALIZATION),
+                  Has(SPVS_FLAG_ALLOW_LOCALSIZEID)};
+  for (uint32_t Index = 0; Index < From.pass_count; ++Index)
+    To.passes.push_back(static_cast<api::Pass>(From.passes[Index]));
+  return To;
+}
+
+static api::Input inputOf(const uint32_t *Words, size_t Count) {
+  return {Words,
+          std::min(Count, SIZE_MAX / sizeof(uint32_t)) * sizeof(uint32_t)};
+}
+
+template <typename Call>
+static spvs_status withOptions(const spvs_options *Given, Call Run) {
+  constexpr uint32_t KnownFlags = 2 * SPVS_FLAG_ALLOW_LOCALSIZEID - 1;
+  spvs_options Own = SPVS_OPTIONS_INIT;
+  if (Given &&
+      (Given->api_version == 0 || Given->api_version > SPVS_API_VERSION))
+    return SPVS_INVALID_OPTIONS;
+  if (Given)
+    Own = *Given;
+  if ((Own.flags & ~KnownFlags) != 0 || (Own.pass_count != 0 && !Own.passes))
+    return SPVS_INVALID_OPTIONS;
+  auto Forward = [](api::Severity Level, const char *Message, void *Data) {
+    const auto &Options = *static_cast<const spvs_options *>(Data);
+    if (Options.callback)
+      Options.callback(static_cast<spvs_severity>(Level), Message,
+                       Options.user_data);
+  };
+  try {
+    return static_cast<spvs_status>(Run(convert(Own), {Forward, &Own}));
+  } catch (const std::bad_alloc &) {
+    return SPVS_UNSUPPORTED;
+  }
+}
+
+spvs_status spvs_structurize(const uint32_t *words, size_t word_count,
+                             const spvs_options *options, spvs_binary *result) {
+  if (!result)
+    return SPVS_INVALID_OPTIONS;
+  *result = {};
+  return withOptions(options, [&](const api::Options &Own,
+                                  api::Diagnostics Sink) {
+    api::Result Done = api::structurize(inputOf(words, word_count), Own, Sink);
+    if (Done) {
+      *result = {new uint32_t[Done.words.size()], Done.words.size()};
+      std::ranges::copy(Done.words, result->words);
+    }
+    return Done.status;
+  });
+}
+
+void spvs_binary_free(spvs_binary *binary) {
+  if (!binary)
+    return;
+  delete[] binary->words;
+  *binary = {};
+}
+
+spvs_status spvs_check(const uint32_t *words, size_t word_count,
+                       const spvs_options *options) {
+  return withOptions(options,
+                     [&](const api::Options &Own, api::Diagnostics Sink) {
+                       return api::check(inputOf(words, word_count), Own, Sink);
+                     });
+}
+
+spvs_status spvs_compare(const uint32_t *before, size_t before_count,
+                         const uint32_t *after, size_t after_count,
+                         const spvs_options *options) {
+  return withOptions(
+      options, [&](const api::Options &Own, api::Diagnostics Sink) {
+        return api::compare(inputOf(before, before_count),
+                            inputOf(after, after_count), Own, Sink);
+      });
+}
+
+uint32_t spvs_api_version() { return SPVS_API_VERSION; }
+
+const char *spvs_version() { return api::version(); }

@@ -1,0 +1,105 @@
+// The text that --emit=mlir writes. docs/passes.md describes the format.
+
+#include "api/Workspace.h"
+
+#include "ir/Origins.h"
+#include "passes/OpenFunctions.h"
+#include "support/Limits.h"
+
+#include "mlir/Parser/Parser.h"
+
+namespace structurize {
+
+static constexpr llvm::StringLiteral WordsAttribute = "structurize.words";
+static constexpr llvm::StringLiteral FormatAttribute = "structurize.format";
+static constexpr int FormatVersion = 1;
+
+std::string Workspace::print(const Module &M) {
+  SmallVector<int32_t> Rest;
+  const uint32_t *Copied = M.words().begin();
+  for (const Function &F : M.functions()) {
+    Rest.append(Copied, F.Head.back().words().end());
+    Copied = F.All.back().Begin;
+  }
+  Rest.append(Copied, M.words().end());
+  mlir::Builder Builder(&Context);
+  Holder.get()->setAttr(FormatAttribute,
+                        Builder.getI32IntegerAttr(FormatVersion));
+  Holder.get()->setAttr(WordsAttribute, Builder.getDenseI32ArrayAttr(Rest));
+  llvm::for_each(functionsIn(*Holder), closeRegions);
+
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  Holder->print(Out, mlir::OpPrintingFlags()
+                         .enableDebugInfo()
+                         .assumeVerified()
+                         .useLocalScope());
+  return Text + "\n";
+}
+
+/// MLIR's parser recurses at each bracket.
+static bool nestsTooDeep(StringRef Text) {
+  constexpr int Slack = 32;
+  int Depth = 0;
+  for (size_t At = 0; At < Text.size(); ++At) {
+    if (Text[At] == '"')
+      for (++At; At < Text.size() && Text[At] != '"'; ++At)
+        At += Text[At] == '\\' ? 1 : 0;
+    else if (Text.substr(At).starts_with("//"))
+      At = std::min(Text.find('\n', At), Text.size());
+    else if (Text.substr(At).starts_with("->"))
+      ++At;
+    else if (StringRef("{[(<").contains(Text[At]))
+      ++Depth;
+    else if (StringRef("}])>").contains(Text[At]))
+      Depth = std::max(Depth - 1, 0);
+    if (Depth > static_cast<int>(limits::Nesting) + Slack)
+      return true;
+  }
+  return false;
+}
+
+Expected<Words> Workspace::writeText(StringRef Text) {
+  if (nestsTooDeep(Text))
+    return fail(Fault::InvalidInput,
+                "the MLIR text nests deeper than SPIR-V may");
+  Holder = mlir::parseSourceString<mlir::ModuleOp>(Text, &Context);
+  if (!Holder)
+    return fail(Fault::InvalidInput, Complaint);
+  auto Rest =
+      Holder.get()->getAttrOfType<mlir::DenseI32ArrayAttr>(WordsAttribute);
+  auto Format = Holder.get()->getAttrOfType<mlir::IntegerAttr>(FormatAttribute);
+  if (!Rest || !Format)
+    return fail(Fault::InvalidInput,
+                "this MLIR was not written by --emit=mlir; give it to "
+                "spirv-structurize-opt, or serialize it with mlir-translate");
+  if (Format.getValue() != FormatVersion)
+    return fail(Fault::InvalidInput,
+                "this MLIR is in a newer release's format");
+  Expected<Module> M =
+      Module::parse(Words(Rest.asArrayRef().begin(), Rest.asArrayRef().end()));
+  if (!M)
+    return M.takeError();
+
+  for (FuncOp Function : functionsIn(*Holder)) {
+    OriginAttr Origin = originOf(Function.getLoc());
+    if (!Origin || !M->function(Origin.getId()))
+      return fail(
+          Fault::InvalidInput,
+          "@" + printable(Function.getName()) +
+              " has lost the locations that hold its ids; print it with "
+              "--mlir-print-debuginfo");
+    // The constructs that the text has are kept; --force applies afterwards.
+    LiftOptions Options = liftOptions();
+    Options.SingleExit = false;
+    std::vector<Remark> Warnings;
+    Error Outcome = openForeignFunction(Function);
+    if (!Outcome)
+      Outcome = reliftFunction(Function, Options, Warnings);
+    if (Error E = report(*M, Origin.getId(), std::move(Outcome), Warnings))
+      return E;
+  }
+  return write(*M);
+}
+
+} // namespace structurize

@@ -1,0 +1,80 @@
+#include "api/Run.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace structurize {
+
+api::Status Run::conclude(Error Outcome) const {
+  api::Status Status = api::Status::Success;
+  llvm::handleAllErrors(std::move(Outcome), [&](const Failure &Own) {
+    std::string Text = Own.What.Text;
+    switch (Own.Kind) {
+    case Fault::InvalidInput:
+      Status = api::Status::InvalidInput;
+      Text = "invalid input: " + Text;
+      break;
+    case Fault::Unsupported:
+      Status = api::Status::Unsupported;
+      Text = "cannot be structured: " + Text;
+      break;
+    case Fault::Different:
+      Status = api::Status::Different;
+      break;
+    case Fault::Internal:
+      Status = api::Status::InternalError;
+      Text = "internal error: " + Text +
+             ". This is a bug in spirv-structurize " + api::version() +
+             "; please report it to the maintainers with the input and the "
+             "options";
+      break;
+    }
+    say(api::Severity::Error, Text);
+  });
+  return Status;
+}
+
+void Run::finishStage(StringRef Name) {
+  if (!Options.time_report)
+    return;
+  auto Found =
+      llvm::find_if(Stages, [&](const auto &Own) { return Own.first == Name; });
+  if (Found == Stages.end())
+    Found = Stages.insert(Found, {Name.str(), {}});
+  Clock::time_point Now = Clock::now();
+  Found->second += Now - std::exchange(Last, Now);
+}
+
+void Run::reportTimes() const {
+  if (!Options.time_report)
+    return;
+  std::string Table = "Stage              Wall time";
+  Clock::duration Total{};
+  auto AddRow = [&](StringRef Name, Clock::duration Spent) {
+    Table +=
+        llvm::formatv("\n{0,-15} {1,9:F3} ms", Name,
+                      std::chrono::duration<double, std::milli>(Spent).count());
+  };
+  for (const auto &[Name, Spent] : Stages) {
+    AddRow(Name, Spent);
+    Total += Spent;
+  }
+  AddRow("total", Total);
+  say(api::Severity::Note, Table);
+}
+
+std::string locate(const Module &M, const Remark &What, Id Within) {
+  const Instruction *At = M.definition(What.About);
+  if (!At)
+    At = M.definition(Within);
+  return At ? M.place(*At) + ": " + What.Text : What.Text;
+}
+
+Error amend(Error Outcome, function_ref<void(Failure &)> Change) {
+  return llvm::handleErrors(std::move(Outcome),
+                            [&](std::unique_ptr<Failure> Own) {
+                              Change(*Own);
+                              return Error(std::move(Own));
+                            });
+}
+
+} // namespace structurize

@@ -1,0 +1,49 @@
+#ifndef STRUCTURIZE_API_RUN_H
+#define STRUCTURIZE_API_RUN_H
+
+#include "binary/Module.h"
+#include "spirv-structurize/structurize.hpp"
+
+#include <chrono>
+
+namespace structurize {
+
+namespace api = spirv_structurize;
+
+/// One call of the API: its options, its messages and its clock.
+class Run {
+public:
+  Run(const api::Options &Options, api::Diagnostics Sink)
+      : Options(Options), Sink(Sink) {}
+
+  void say(api::Severity Level, const Twine &Message) const {
+    if (Sink.callback)
+      Sink.callback(Level, Message.str().c_str(), Sink.user_data);
+  }
+
+  /// Reports the error, if it is one.
+  api::Status conclude(Error Outcome) const;
+
+  /// Charges the time since the last call to a stage.
+  void finishStage(StringRef Name);
+  void reportTimes() const;
+
+  const api::Options &Options;
+
+private:
+  using Clock = std::chrono::steady_clock;
+
+  api::Diagnostics Sink;
+  Clock::time_point Last = Clock::now();
+  std::vector<std::pair<std::string, Clock::duration>> Stages;
+};
+
+/// The remark's text, after the place of its id in M or else of Within.
+std::string locate(const Module &M, const Remark &What, Id Within = 0);
+
+/// Rewrites the text of a failure.
+Error amend(Error Outcome, function_ref<void(Failure &)> Change);
+
+} // namespace structurize
+
+#endif

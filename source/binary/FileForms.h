@@ -1,0 +1,24 @@
+// Tells from its content what form a file has, and gets the words out of it.
+
+#ifndef STRUCTURIZE_BINARY_FILEFORMS_H
+#define STRUCTURIZE_BINARY_FILEFORMS_H
+
+#include "binary/Tools.h"
+
+#include <variant>
+
+namespace structurize {
+
+struct MlirText {
+  std::string Text;
+};
+
+/// Reads a binary in either byte order, assembly, or a list of words or bytes
+/// in hexadecimal or as a C array. Text may be UTF-8 or UTF-16. Assembly takes
+/// its version from its header comment, or else from TargetEnvironment.
+Expected<std::variant<Words, MlirText>>
+decodeFile(StringRef Bytes, const std::string &TargetEnvironment);
+
+} // namespace structurize
+
+#endif

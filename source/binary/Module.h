@@ -1,0 +1,146 @@
+#ifndef STRUCTURIZE_BINARY_MODULE_H
+#define STRUCTURIZE_BINARY_MODULE_H
+
+#include "binary/Opcodes.h"
+#include "binary/Tools.h"
+#include "graph/Digraph.h"
+
+namespace structurize {
+
+/// A view of one instruction in a Module's words.
+struct Instruction {
+  const uint32_t *Begin = nullptr;
+  Id Type = 0;
+  Id Result = 0;
+  uint32_t FirstIdOperand = 0;
+  /// Indices of the function and the block that hold it.
+  uint32_t InFunction = NoNode;
+  Node InBlock = NoNode;
+  uint16_t IdOperandCount = 0;
+  bool IsDebugInfo = false;
+
+  Op opcode() const { return opcodeIn(*Begin); }
+  bool is(Op Opcode) const { return opcode() == Opcode; }
+  size_t size() const { return *Begin >> 16; }
+  ArrayRef<uint32_t> words() const { return {Begin, size()}; }
+  /// The word at Index, or zero past the end.
+  uint32_t operator[](size_t Index) const {
+    return Index < size() ? Begin[Index] : 0;
+  }
+  /// The literal string that starts at word Index.
+  StringRef string(size_t Index) const;
+  DebugOp debugOp() const {
+    return IsDebugInfo && Begin[4] < 256 ? static_cast<DebugOp>(Begin[4])
+                                         : DebugOp::None;
+  }
+};
+
+struct BasicBlock {
+  Id Label = 0;
+  /// From after the label up to and including the terminator.
+  ArrayRef<Instruction> Body;
+  /// The last merge instruction in Body, wherever it stands.
+  const Instruction *Merge = nullptr;
+
+  const Instruction &terminator() const { return Body.back(); }
+};
+
+struct Function {
+  Id Result = 0;
+  /// From OpFunction up to and including OpFunctionEnd.
+  ArrayRef<Instruction> All;
+  /// The instructions before the first label.
+  ArrayRef<Instruction> Head;
+  std::vector<BasicBlock> Blocks;
+  /// One arc for each distinct pair of a block and its target.
+  Digraph Graph;
+};
+
+/// An index over the words of a module, which stay as they are.
+class Module {
+public:
+  /// Takes words in host order. Succeeds only if each id is defined once and
+  /// each function consists of blocks that branch to its own labels.
+  static Expected<Module> parse(Words Binary);
+
+  Module(Module &&) = default;
+  Module &operator=(Module &&) = default;
+  Module(const Module &) = delete;
+  Module &operator=(const Module &) = delete;
+  ~Module() = default;
+
+  ArrayRef<uint32_t> words() const { return Binary; }
+  uint32_t version() const { return Binary[VersionWord]; }
+  Id bound() const { return Binary[BoundWord]; }
+  ArrayRef<Instruction> instructions() const { return Instructions; }
+  /// The instructions before the first function.
+  ArrayRef<Instruction> globals() const {
+    return instructions().take_front(GlobalCount);
+  }
+  ArrayRef<Function> functions() const { return Functions; }
+
+  const Instruction *definition(Id Value) const {
+    bool Known = Value < Definitions.size() && Definitions[Value] != NoNode;
+    return Known ? &Instructions[Definitions[Value]] : nullptr;
+  }
+  /// The definition of Value if it has that opcode.
+  const Instruction *definition(Id Value, Op Opcode) const {
+    const Instruction *Found = definition(Value);
+    return Found && Found->is(Opcode) ? Found : nullptr;
+  }
+  Id typeOf(Id Value) const {
+    const Instruction *Found = definition(Value);
+    return Found ? Found->Type : 0;
+  }
+  const Function *function(Id Result) const;
+  /// The block of Within that has this label, or NoNode.
+  Node block(const Function &Within, Id Label) const;
+
+  /// The indices of the words of I that use an id, other than its result type.
+  ArrayRef<uint16_t> idOperands(const Instruction &I) const {
+    return ArrayRef(IdOperands).slice(I.FirstIdOperand, I.IdOperandCount);
+  }
+  /// The labels that a terminator names, in order and with repeats.
+  SmallVector<Id, 2> targets(const Instruction &Terminator) const;
+  /// The literal and the label of each case of a switch.
+  std::vector<std::pair<uint64_t, Id>> cases(const Instruction &Switch) const;
+  /// The bits of a boolean or integer constant that cannot be specialized.
+  std::optional<uint64_t> scalarConstant(Id Value) const;
+
+  bool has(spv::Capability Capability) const {
+    return llvm::is_contained(Capabilities, Capability);
+  }
+  /// What OpName calls the id, or nothing.
+  StringRef name(Id Named) const { return Names.lookup(Named); }
+  /// The id for a message, such as `%12 "sum"`.
+  std::string describe(Id Named) const;
+  /// The function, block and source line of I, for a message.
+  std::string place(const Instruction &I) const;
+  Error invalid(const Instruction &At, const Twine &Why) const;
+
+private:
+  Module() = default;
+
+  Error parseInstructions();
+  Error indexDefinitions();
+  Error findFunctions();
+  Error findBlocks(Function &F);
+  Error connectBlocks(Function &F);
+  std::string sourceLine(const Instruction &I) const;
+
+  Words Binary;
+  std::vector<Instruction> Instructions;
+  std::vector<uint16_t> IdOperands;
+  std::vector<uint32_t> Definitions;
+  std::vector<Function> Functions;
+  size_t GlobalCount = 0;
+  SmallVector<spv::Capability> Capabilities;
+  DenseMap<uint64_t, StringRef> Names;
+};
+
+/// Text from a module, safe for one line of a message.
+std::string printable(StringRef Text);
+
+} // namespace structurize
+
+#endif

@@ -1,0 +1,71 @@
+// The few facts about opcodes that control flow depends on.
+
+#ifndef STRUCTURIZE_BINARY_OPCODES_H
+#define STRUCTURIZE_BINARY_OPCODES_H
+
+#include "support/LLVM.h"
+
+#include <spirv/unified1/spirv.hpp11>
+
+namespace structurize {
+
+using spv::Op;
+
+// By number, because the oldest headers that we build with lack them.
+constexpr auto OpTypeUntypedPointer = static_cast<Op>(4417);
+constexpr auto OpUntypedVariable = static_cast<Op>(4418);
+constexpr auto OpAbort = static_cast<Op>(5121);
+constexpr uint32_t MaximallyReconvergesMode = 6023;
+
+/// Instruction numbers in the debug information sets.
+enum class DebugOp : uint8_t {
+  None = 0,
+  Scope = 23,
+  NoScope = 24,
+  Declare = 28,
+  Value = 29,
+  FunctionDefinition = 101,
+  Line = 103,
+  NoLine = 104,
+};
+
+inline uint32_t firstWord(Op Opcode, size_t Size) {
+  return static_cast<uint32_t>(Size) << 16 | static_cast<uint32_t>(Opcode);
+}
+inline Op opcodeIn(uint32_t FirstWord) {
+  return static_cast<Op>(FirstWord & 0xFFFF);
+}
+
+inline bool isBranch(Op Opcode) {
+  return Opcode == Op::OpBranch || Opcode == Op::OpBranchConditional ||
+         Opcode == Op::OpSwitch;
+}
+inline bool isMerge(Op Opcode) {
+  return Opcode == Op::OpSelectionMerge || Opcode == Op::OpLoopMerge;
+}
+inline bool isLineMarker(Op Opcode) {
+  return Opcode == Op::OpLine || Opcode == Op::OpNoLine;
+}
+inline bool isVariable(Op Opcode) {
+  return Opcode == Op::OpVariable || Opcode == OpUntypedVariable;
+}
+inline bool isDecoration(Op Opcode) {
+  return Opcode == Op::OpDecorate || Opcode == Op::OpDecorateId ||
+         Opcode == Op::OpDecorateString;
+}
+bool isTerminator(Op Opcode);
+
+/// The specification's name, without "Op".
+StringRef opcodeName(Op Opcode);
+
+/// Whether the result depends on which lanes run the instruction together. It
+/// goes by the name's family, so that it holds for new extensions.
+bool isConvergentName(StringRef Name);
+
+/// Whether the instruction derives a pointer or a handle from its operands
+/// alone, so that running it again gives the same one.
+bool derivesFromOperands(Op Opcode);
+
+} // namespace structurize
+
+#endif

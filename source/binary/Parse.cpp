@@ -1,0 +1,223 @@
+// Builds a Module, and refuses words that have no blocks and graph to speak of.
+
+#include "binary/Module.h"
+#include "support/Limits.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace structurize {
+
+static Error checkHeader(ArrayRef<uint32_t> Binary) {
+  if (Binary.size() < HeaderWords)
+    return fail(Fault::InvalidInput,
+                "the module is cut short: its header needs 20 bytes");
+  if (Binary[0] != spv::MagicNumber)
+    return fail(Fault::InvalidInput, "word 0: not the SPIR-V magic number");
+  if ((Binary[VersionWord] & ~0x700U) != 0x10000 ||
+      Binary[VersionWord] > 0x10600)
+    return fail(Fault::InvalidInput, "word 1: unknown SPIR-V version 0x" +
+                                         llvm::utohexstr(Binary[VersionWord]));
+  if (Binary[BoundWord] > limits::IdBound)
+    return fail(Fault::InvalidInput,
+                "word 3: the id bound " + Twine(Binary[BoundWord]) +
+                    " is above SPIR-V's limit of " + Twine(limits::IdBound));
+  if (Binary.size() > limits::ModuleBytes / sizeof(uint32_t))
+    return fail(Fault::Unsupported, "the module is larger than the limit of " +
+                                        Twine(limits::ModuleBytes >> 20) +
+                                        " MiB");
+  return Error::success();
+}
+
+static Expected<size_t> countInstructions(ArrayRef<uint32_t> Binary) {
+  size_t Count = 0;
+  for (size_t At = HeaderWords; At < Binary.size(); ++Count) {
+    size_t Size = Binary[At] >> 16;
+    if (Size == 0)
+      return fail(Fault::InvalidInput, "word " + Twine(At) +
+                                           ": an instruction has a word count "
+                                           "of zero");
+    if (At + Size > Binary.size())
+      return fail(Fault::InvalidInput,
+                  "word " + Twine(At) +
+                      ": the module is cut short inside an instruction");
+    At += Size;
+  }
+  if (Count > limits::Instructions)
+    return fail(Fault::Unsupported, "the module has more than the limit of " +
+                                        Twine(limits::Instructions) +
+                                        " instructions");
+  return Count;
+}
+
+static bool usesId(const spv_parsed_instruction_t &Parsed,
+                   const spv_parsed_operand_t &Operand) {
+  switch (Operand.type) {
+  case SPV_OPERAND_TYPE_TYPE_ID:
+    return Parsed.type_id == 0 || Operand.offset != 1;
+  case SPV_OPERAND_TYPE_ID:
+  case SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID:
+  case SPV_OPERAND_TYPE_SCOPE_ID:
+    return true;
+  default:
+    return false;
+  }
+}
+
+Error Module::parseInstructions() {
+  Expected<size_t> Count = countInstructions(Binary);
+  if (!Count)
+    return Count.takeError();
+  Instructions.reserve(*Count);
+
+  auto Append = [](void *Data, const spv_parsed_instruction_t *Parsed) {
+    Module &Self = *static_cast<Module *>(Data);
+    Instruction I;
+    I.Begin = Self.Instructions.empty()
+                  ? Self.Binary.data() + HeaderWords
+                  : Self.Instructions.back().words().end();
+    I.Type = Parsed->type_id;
+    I.Result = Parsed->result_id;
+    I.FirstIdOperand = Self.IdOperands.size();
+    for (const auto &Operand : ArrayRef(Parsed->operands, Parsed->num_operands))
+      if (usesId(*Parsed, Operand))
+        Self.IdOperands.push_back(Operand.offset);
+    I.IdOperandCount = Self.IdOperands.size() - I.FirstIdOperand;
+    I.IsDebugInfo = llvm::is_contained(
+        {SPV_EXT_INST_TYPE_DEBUGINFO, SPV_EXT_INST_TYPE_OPENCL_DEBUGINFO_100,
+         SPV_EXT_INST_TYPE_NONSEMANTIC_SHADER_DEBUGINFO_100},
+        Parsed->ext_inst_type);
+    Self.Instructions.push_back(I);
+    return SPV_SUCCESS;
+  };
+  ToolContext Tool;
+  if (spvBinaryParse(Tool.Context, this, Binary.data(), Binary.size(), nullptr,
+                     Append, &Tool.Diagnostic) == SPV_SUCCESS)
+    return Error::success();
+  size_t At = Instructions.empty()
+                  ? HeaderWords
+                  : Instructions.back().words().end() - Binary.data();
+  return fail(Fault::InvalidInput,
+              "word " + Twine(At) + ": " + printable(Tool.message()));
+}
+
+Error Module::indexDefinitions() {
+  for (auto [Index, I] : llvm::enumerate(Instructions)) {
+    if (I.is(Op::OpName))
+      Names.try_emplace(I[1], I.string(2));
+    if (I.is(Op::OpCapability))
+      Capabilities.push_back(static_cast<spv::Capability>(I[1]));
+    if (I.Result == 0)
+      continue;
+    if (I.Result >= bound())
+      return invalid(I, "the id bound " + Twine(bound()) +
+                            " is too small for %" + Twine(I.Result));
+    if (definition(I.Result))
+      return invalid(I, describe(I.Result) + " is defined twice");
+    if (I.Result >= Definitions.size())
+      Definitions.resize(I.Result + 1, NoNode);
+    Definitions[I.Result] = Index;
+  }
+  return Error::success();
+}
+
+Error Module::findFunctions() {
+  GlobalCount = Instructions.size();
+  const Instruction *Open = nullptr;
+  for (Instruction &I : Instructions) {
+    if (I.is(Op::OpFunction)) {
+      if (Open)
+        return invalid(*Open, "OpFunctionEnd is missing");
+      Open = &I;
+      GlobalCount = std::min<size_t>(GlobalCount, Open - Instructions.data());
+      Functions.emplace_back().Result = I.Result;
+    }
+    if (!Open && (I.is(Op::OpLabel) || I.is(Op::OpFunctionEnd) ||
+                  isTerminator(I.opcode())))
+      return invalid(I, "Op" + opcodeName(I.opcode()) +
+                            " stands outside any function");
+    if (Open)
+      I.InFunction = Functions.size() - 1;
+    if (I.is(Op::OpFunctionEnd)) {
+      Functions.back().All = {Open, &I + 1};
+      Open = nullptr;
+    }
+  }
+  if (Open)
+    return invalid(*Open, "the module is cut short before OpFunctionEnd");
+  return Error::success();
+}
+
+Error Module::findBlocks(Function &F) {
+  F.Head = F.All.take_until([](const Instruction &I) {
+    return I.is(Op::OpLabel) || I.is(Op::OpFunctionEnd);
+  });
+  for (const Instruction &I : F.Head.drop_front())
+    if (!I.is(Op::OpFunctionParameter) && !isLineMarker(I.opcode()))
+      return invalid(I, "Op" + opcodeName(I.opcode()) +
+                            " stands before the first label");
+
+  const Instruction *Label = nullptr;
+  for (Instruction &I : llvm::MutableArrayRef(Instructions)
+                            .slice(F.Head.end() - Instructions.data(),
+                                   F.All.size() - F.Head.size())) {
+    if (Label && (I.is(Op::OpLabel) || I.is(Op::OpFunctionEnd)))
+      return invalid(*Label, "the block has no terminator");
+    if (I.is(Op::OpLabel)) {
+      Label = &I;
+      F.Blocks.emplace_back().Label = I.Result;
+    }
+    if (!Label) {
+      if (isLineMarker(I.opcode()) || I.is(Op::OpFunctionEnd))
+        continue;
+      return invalid(F.Blocks.back().terminator(),
+                     "Op" + opcodeName(I.opcode()) + " follows the terminator");
+    }
+    I.InBlock = F.Blocks.size() - 1;
+    F.Blocks.back().Body = {Label + 1, &I + 1};
+    if (isMerge(I.opcode()))
+      F.Blocks.back().Merge = &I;
+    if (isTerminator(I.opcode()))
+      Label = nullptr;
+  }
+  if (F.Blocks.size() > limits::FunctionBlocks)
+    return fail(Fault::Unsupported,
+                place(F.All.front()) + ": it has more than the limit of " +
+                    Twine(limits::FunctionBlocks) + " blocks");
+  return Error::success();
+}
+
+Error Module::connectBlocks(Function &F) {
+  std::vector<Arc> Arcs;
+  std::vector<Node> LastSource(F.Blocks.size(), NoNode);
+  for (Node From : llvm::seq<Node>(F.Blocks.size())) {
+    const Instruction &Terminator = F.Blocks[From].terminator();
+    for (Id Label : targets(Terminator)) {
+      Node To = block(F, Label);
+      if (To == NoNode)
+        return invalid(Terminator, "the branch target " + describe(Label) +
+                                       " is not a label of this function");
+      if (std::exchange(LastSource[To], From) != From)
+        Arcs.push_back({From, To});
+    }
+  }
+  F.Graph = Digraph(F.Blocks.size(), Arcs);
+  return Error::success();
+}
+
+Expected<Module> Module::parse(Words Binary) {
+  if (Error E = checkHeader(Binary))
+    return E;
+  Module M;
+  M.Binary = std::move(Binary);
+  for (auto Stage : {&Module::parseInstructions, &Module::indexDefinitions,
+                     &Module::findFunctions})
+    if (Error E = (M.*Stage)())
+      return E;
+  for (auto Stage : {&Module::findBlocks, &Module::connectBlocks})
+    for (Function &F : M.Functions)
+      if (Error E = (M.*Stage)(F))
+        return E;
+  return M;
+}
+
+} // namespace structurize

@@ -1,0 +1,72 @@
+#include "check/Constructs.h"
+
+#include "graph/Dominators.h"
+
+namespace structurize {
+
+DeclaredConstructs::DeclaredConstructs(const Module &M, const Function &F)
+    : Merges(F.Blocks.size(), NoNode), Continues(F.Blocks.size(), NoNode),
+      Constructs(1), Around(F.Blocks.size()), Within(F.Blocks.size()) {
+  std::vector<Arc> Arcs;
+  for (Node Block : llvm::seq(F.Graph.size())) {
+    if (const Instruction *Merge = F.Blocks[Block].Merge) {
+      Merges[Block] = M.block(F, (*Merge)[1]);
+      if (Merge->is(Op::OpLoopMerge))
+        Continues[Block] = M.block(F, (*Merge)[2]);
+    }
+    for (Node To : F.Graph.successors(Block))
+      Arcs.push_back({Block, To});
+    for (Node To : {Continues[Block], Merges[Block]})
+      if (To != NoNode && To != Block)
+        Arcs.push_back({Block, To});
+  }
+  Graph = Digraph(F.Blocks.size(), Arcs);
+  Dominators = dominatorTree(Graph);
+  Order = reversePostorder(Graph);
+
+  for (Node Block : Order) {
+    Within[Block] = Around[Block] = findAround(F, Block);
+    if (Merges[Block] == NoNode)
+      continue;
+    Kind Is = Kind::Selection;
+    if (Continues[Block] != NoNode)
+      Is = Continues[Block] == Block ? Kind::Continue : Kind::Loop;
+    else if (F.Blocks[Block].terminator().is(Op::OpSwitch))
+      Is = Kind::Switch;
+    Within[Block] = open(Is, Block, Around[Block]);
+  }
+}
+
+uint32_t DeclaredConstructs::open(Kind Is, Node Header, uint32_t Parent) {
+  uint32_t Index = Constructs.size();
+  Construct Inner = Constructs[Parent];
+  Inner.Is = Is;
+  Inner.Header = Header;
+  Inner.Parent = Parent;
+  if (Is != Kind::Case)
+    ++Inner.Depth;
+  if (Is == Kind::Switch)
+    Inner.Switch = Index;
+  if (Is == Kind::Loop || Is == Kind::Continue) {
+    Inner.Loop = Index;
+    Inner.Switch = 0;
+  }
+  Constructs.push_back(Inner);
+  return Index;
+}
+
+uint32_t DeclaredConstructs::findAround(const Function &F, Node Block) {
+  Node Above = Dominators.parent(Block);
+  if (Above == NoNode)
+    return 0;
+  if (Merges[Above] == Block)
+    return Around[Above];
+  if (Continues[Above] == Block)
+    return open(Kind::Continue, Above, Around[Above]);
+  bool IsCase = Within[Above] != Around[Above] &&
+                Constructs[Within[Above]].Is == Kind::Switch &&
+                llvm::is_contained(F.Graph.predecessors(Block), Above);
+  return IsCase ? open(Kind::Case, Block, Within[Above]) : Within[Above];
+}
+
+} // namespace structurize

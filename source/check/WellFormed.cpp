@@ -1,0 +1,170 @@
+#include "check/WellFormed.h"
+
+#include "graph/Dominators.h"
+
+namespace structurize {
+namespace {
+
+class FunctionChecker {
+public:
+  FunctionChecker(const Module &M, const Function &F)
+      : M(M), F(F), Dominators(dominatorTree(F.Graph)),
+        AwaitedBy(F.Blocks.size()) {}
+
+  Error run() {
+    for (const BasicBlock &Block : F.Blocks) {
+      bool AmongPhis = true;
+      for (const Instruction &I : Block.Body) {
+        if (I.is(Op::OpPhi) && !AmongPhis)
+          return M.invalid(I, "the phi " + M.describe(I.Result) +
+                                  " is not at the start of its block");
+        AmongPhis &=
+            I.is(Op::OpPhi) || isLineMarker(I.opcode()) || I.IsDebugInfo;
+        if (Error E = I.is(Op::OpPhi) ? checkPhi(I) : checkOrdinary(I))
+          return E;
+      }
+      if (Error E = checkTerminator(Block.terminator()))
+        return E;
+    }
+    return Error::success();
+  }
+
+private:
+  /// At is where the value must be available; for a phi, another block's end.
+  Error checkUse(const Instruction &User, Id Value, const Instruction &At) {
+    const Instruction &Definition = *M.definition(Value);
+    if (Definition.InFunction == NoNode || Definition.is(Op::OpFunction))
+      return Error::success();
+    if (Definition.InFunction != At.InFunction)
+      return M.invalid(User,
+                       M.describe(Value) + " belongs to another function");
+    if (Definition.InBlock == NoNode || Definition.is(Op::OpLabel) ||
+        !Dominators.contains(At.InBlock))
+      return Error::success();
+    bool Dominates =
+        Definition.InBlock == At.InBlock
+            ? &Definition < &At
+            : Dominators.contains(Definition.InBlock) &&
+                  Dominators.encloses(Definition.InBlock, At.InBlock);
+    if (Dominates)
+      return Error::success();
+    return M.invalid(User, "the definition of " + M.describe(Value) +
+                               " does not dominate its use");
+  }
+
+  Error checkOrdinary(const Instruction &I) {
+    if (isMerge(I.opcode()))
+      return Error::success();
+    if (I.is(Op::OpFunctionParameter) || (I.Result != 0 && I.Type == 0) ||
+        opcodeName(I.opcode()).starts_with("Constant"))
+      return M.invalid(I, "Op" + opcodeName(I.opcode()) +
+                              " cannot stand in a block");
+    if (isVariable(I.opcode()) && I.InBlock != 0)
+      return M.invalid(I, "the variable " + M.describe(I.Result) +
+                              " is not in the first block");
+    for (uint16_t Word : M.idOperands(I))
+      if (Error E = checkUse(I, I[Word], I))
+        return E;
+    return Error::success();
+  }
+
+  Error checkPhi(const Instruction &Phi) {
+    auto Mismatch = [&](const Twine &Why) {
+      return M.invalid(Phi, "the phi " + M.describe(Phi.Result) + " " + Why);
+    };
+    if (Phi.InBlock == 0)
+      return Mismatch("stands in the first block");
+    if (Phi.size() % 2 == 0)
+      return Mismatch("has a value without a predecessor");
+    ArrayRef<Node> Predecessors = F.Graph.predecessors(Phi.InBlock);
+    for (Node From : Predecessors)
+      AwaitedBy[From] = Phi.Result;
+    for (size_t Word = 3; Word < Phi.size(); Word += 2) {
+      Node From = M.block(F, Phi[Word + 1]);
+      if (From == NoNode || std::exchange(AwaitedBy[From], 0) != Phi.Result)
+        return Mismatch("lists " + M.describe(Phi[Word + 1]) +
+                        " twice, or that is not a predecessor");
+      if (!isValueOf(Phi[Word], Phi.Type))
+        return Mismatch("takes " + M.describe(Phi[Word]) +
+                        ", which has another type");
+      if (Error E = checkUse(Phi, Phi[Word], F.Blocks[From].terminator()))
+        return E;
+    }
+    for (Node From : Predecessors)
+      if (AwaitedBy[From] == Phi.Result)
+        return Mismatch("has no entry for the predecessor " +
+                        M.describe(F.Blocks[From].Label));
+    return Error::success();
+  }
+
+  bool isValueOf(Id Value, Id Type) const {
+    return M.typeOf(Value) == Type && !M.definition(Value, Op::OpFunction);
+  }
+
+  Error checkTerminator(const Instruction &I) {
+    Id Type = M.typeOf(I[1]);
+    if (I.is(Op::OpBranchConditional)) {
+      if (!M.definition(Type, Op::OpTypeBool) || !isValueOf(I[1], Type))
+        return M.invalid(I, "the branch condition is not a boolean");
+      if (I.size() != 4 && I.size() != 6)
+        return M.invalid(I, "a branch has two weights or none");
+    }
+    if (I.is(Op::OpSwitch)) {
+      const Instruction *Integer = M.definition(Type, Op::OpTypeInt);
+      if (!Integer || !isValueOf(I[1], Type) || (*Integer)[2] > 64 ||
+          (*Integer)[2] < 2)
+        return M.invalid(I, "the selector is not an integer of up to 64 bits");
+      std::vector<std::pair<uint64_t, Id>> Cases = M.cases(I);
+      llvm::sort(Cases);
+      for (size_t Index = 1; Index < Cases.size(); ++Index)
+        if (Cases[Index - 1].first == Cases[Index].first)
+          return M.invalid(I, "the switch lists the literal " +
+                                  Twine(Cases[Index].first) + " twice");
+    }
+    if (I.is(Op::OpReturnValue) && !isValueOf(I[1], F.All.front().Type))
+      return M.invalid(I, "the returned value has the wrong type");
+    return Error::success();
+  }
+
+  const Module &M;
+  const Function &F;
+  Tree Dominators;
+  /// For each block, the phi that has yet to list it.
+  std::vector<Id> AwaitedBy;
+};
+
+} // namespace
+
+static Error checkIdsAreDefined(const Module &M) {
+  for (const Instruction &I : M.instructions()) {
+    if (isMerge(I.opcode()))
+      continue;
+    const Instruction *Type = M.definition(I.Type);
+    if (I.Type != 0 && (!Type || Type->Type != 0 || Type->InFunction != NoNode))
+      return M.invalid(I, "the result type " + M.describe(I.Type) +
+                              " is not a type");
+    for (uint16_t Word : M.idOperands(I))
+      if (!M.definition(I[Word]))
+        return M.invalid(I, M.describe(I[Word]) +
+                                " is used but never defined; the module is "
+                                "incomplete or cut short");
+  }
+  return Error::success();
+}
+
+Error checkWellFormed(const Module &M) {
+  if (llvm::none_of(M.globals(), [](const Instruction &I) {
+        return I.is(Op::OpMemoryModel);
+      }))
+    return fail(Fault::InvalidInput, "the module has no OpMemoryModel; it is "
+                                     "incomplete or cut short");
+  if (Error E = checkIdsAreDefined(M))
+    return E;
+  for (const Function &F : M.functions())
+    if (!F.Blocks.empty())
+      if (Error E = FunctionChecker(M, F).run())
+        return E;
+  return Error::success();
+}
+
+} // namespace structurize

@@ -1,0 +1,111 @@
+#ifndef STRUCTURIZE_IR_FLOWGRAPH_H
+#define STRUCTURIZE_IR_FLOWGRAPH_H
+
+#include "graph/Tree.h"
+#include "ir/MLIR.h"
+
+namespace structurize {
+
+/// How control really flows through a function, flat or nested. MLIR's own
+/// dominance is syntactic: it takes the op after a selection to run after it,
+/// even when a break in between can skip it. This graph follows the exits, by
+/// the construct and exit interfaces alone.
+///
+/// A node is a straight run of ops: a block is cut after each construct and
+/// before each label. Nodes are numbered in the order of the text. The graph
+/// survives adding and erasing ordinary ops, but no change to blocks or jumps.
+class FlowGraph {
+public:
+  struct Edge {
+    Node From;
+    Node To;
+    /// Null into or out of a construct, and into a label.
+    Operation *Terminator;
+    unsigned JumpIndex;
+    unsigned FirstOperand;
+
+    /// What the edge passes for an argument of its target.
+    OpOperand &operand(BlockArgument Argument) const {
+      return Terminator->getOpOperand(FirstOperand + Argument.getArgNumber());
+    }
+  };
+
+  explicit FlowGraph(FuncOp Function);
+
+  Node size() const { return Runs.size(); }
+  const Digraph &graph() const { return Graph; }
+  ArrayRef<Edge> incoming(Node N) const {
+    return ArrayRef(Edges).slice(FirstEdge[N], FirstEdge[N + 1] - FirstEdge[N]);
+  }
+
+  Block *block(Node N) const { return Runs[N].Within; }
+  bool startsBlock(Node N) const { return !Runs[N].After; }
+  /// Those of the block, if N starts it and it is not the function's first.
+  Block::BlockArgListType arguments(Node N) const {
+    return startsBlock(N) && N != 0 ? block(N)->getArguments()
+                                    : Block::BlockArgListType();
+  }
+  /// The terminator, construct or label at which N ends.
+  Operation *boundary(Node N) const { return Runs[N].Boundary; }
+  /// The ops before the boundary, with the label that starts N, if one does.
+  llvm::iterator_range<Block::iterator> ops(Node N) const;
+
+  Node nodeOf(Block *B) const { return FirstRun.lookup(B); }
+  /// These take ops that were in the function when they were first called.
+  Node nodeOf(Operation *Inst) const;
+  Node nodeOf(Value V) const;
+
+  /// Holds the nodes that are reachable.
+  const Tree &dominators() const;
+  bool isReachable(Node N) const { return dominators().contains(N); }
+  bool dominates(Node Above, Node Below) const {
+    return Above == Below ||
+           (isReachable(Below) && dominators().encloses(Above, Below));
+  }
+
+private:
+  struct Run {
+    Block *Within;
+    /// The previous boundary in the same block.
+    Operation *After;
+    Operation *Boundary;
+  };
+
+  void cutRuns(FuncOp Function, std::vector<Edge> &Found);
+
+  std::vector<Run> Runs;
+  std::vector<Edge> Edges;
+  std::vector<uint32_t> FirstEdge;
+  Digraph Graph;
+  DenseMap<Block *, Node> FirstRun;
+  mutable DenseMap<Operation *, Node> RunOfOp;
+  mutable std::optional<Tree> Dominators;
+};
+
+/// Adds block arguments. Each terminator is rebuilt once, however many it gets.
+class ArgumentAdder {
+public:
+  explicit ArgumentAdder(const FlowGraph &Flow) : Flow(Flow) {}
+
+  /// N must start a block.
+  BlockArgument add(Node N, Type T, Location At);
+  /// What Flow.incoming(N)[EdgeIndex] passes for an added argument.
+  void pass(BlockArgument Argument, size_t EdgeIndex, Value Passed) {
+    Incoming[Argument][EdgeIndex] = Passed;
+  }
+  /// Leaves the graph's edges stale.
+  void commit();
+
+private:
+  const FlowGraph &Flow;
+  std::vector<BlockArgument> Added;
+  DenseMap<Value, SmallVector<Value, 2>> Incoming;
+};
+
+/// Erases arguments whose only uses are as operands for each other. Leaves the
+/// graph's edges stale.
+void eraseArguments(const FlowGraph &Flow, const DenseSet<Value> &Erased);
+
+} // namespace structurize
+
+#endif

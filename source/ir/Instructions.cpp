@@ -1,0 +1,167 @@
+#include "ir/Instructions.h"
+
+#include "ir/Origins.h"
+
+namespace structurize {
+namespace {
+
+struct ScalarOps {
+  ScalarOps() {
+#define ADD(Name) add<spirv::Name##Op>(Op::Op##Name)
+    ADD(IAdd), ADD(ISub), ADD(IMul), ADD(UDiv), ADD(SDiv), ADD(UMod), ADD(SMod);
+    ADD(SRem), ADD(SNegate), ADD(Not), ADD(BitwiseAnd), ADD(BitwiseOr);
+    ADD(BitwiseXor), ADD(ShiftLeftLogical), ADD(ShiftRightLogical);
+    ADD(ShiftRightArithmetic), ADD(IEqual), ADD(INotEqual), ADD(ULessThan);
+    ADD(ULessThanEqual), ADD(UGreaterThan), ADD(UGreaterThanEqual);
+    ADD(SLessThan), ADD(SLessThanEqual), ADD(SGreaterThan);
+    ADD(SGreaterThanEqual), ADD(LogicalAnd), ADD(LogicalOr), ADD(LogicalNot);
+    ADD(LogicalEqual), ADD(LogicalNotEqual), ADD(Select), ADD(UConvert);
+    ADD(SConvert), ADD(Bitcast);
+#undef ADD
+  }
+
+  template <typename DialectOp> void add(Op Opcode) {
+    Opcodes.try_emplace(mlir::TypeID::get<DialectOp>(), Opcode);
+    Ops.try_emplace(static_cast<uint32_t>(Opcode),
+                    mlir::TypeID::get<DialectOp>());
+  }
+
+  DenseMap<mlir::TypeID, Op> Opcodes;
+  DenseMap<uint32_t, mlir::TypeID> Ops;
+};
+
+} // namespace
+
+static const ScalarOps &scalarOps() {
+  static const ScalarOps Table;
+  return Table;
+}
+
+/// Whether the dialect's op would verify; it is stricter than SPIR-V about
+/// signedness and widths.
+static bool suitsScalarOp(Op Opcode, Type Result, ValueRange Operands) {
+  auto IsStandard = [](Type T) {
+    return isa<mlir::IntegerType>(T) &&
+           llvm::is_contained({1U, 8U, 16U, 32U, 64U},
+                              T.getIntOrFloatBitWidth());
+  };
+  if (!Result || !IsStandard(Result) ||
+      !llvm::all_of(Operands.getTypes(), IsStandard))
+    return false;
+  if (Opcode == Op::OpSelect)
+    return Operands[0].getType().isInteger(1) &&
+           llvm::all_equal(
+               {Result, Operands[1].getType(), Operands[2].getType()});
+  Type Own = Operands[0].getType();
+  bool IsLogical = Opcode >= Op::OpLogicalEqual && Opcode <= Op::OpLogicalNot;
+  bool Compares = Opcode >= Op::OpIEqual && Opcode <= Op::OpSLessThanEqual;
+  bool Converts = Opcode == Op::OpUConvert || Opcode == Op::OpSConvert ||
+                  Opcode == Op::OpBitcast;
+  return !Converts && llvm::all_equal(Operands.getTypes()) &&
+         Own.isInteger(1) == IsLogical &&
+         (Compares ? Result.isInteger(1) : Result == Own);
+}
+
+Operation *createNativeScalar(OpBuilder &Builder, Location At, Op Opcode,
+                              Type Result, ValueRange Operands) {
+  auto Found = scalarOps().Ops.find(static_cast<uint32_t>(Opcode));
+  if (Found == scalarOps().Ops.end() ||
+      !suitsScalarOp(Opcode, Result, Operands))
+    return nullptr;
+  MLIRContext *Context = Builder.getContext();
+  auto Name = mlir::RegisteredOperationName::lookup(Found->second, Context);
+  return Name ? Builder.insert(Operation::create(
+                    At, *Name, Result, Operands,
+                    mlir::DictionaryAttr::get(Context), nullptr, {}, 0))
+              : nullptr;
+}
+
+Op opcodeOf(Operation *Inst) {
+  if (auto Generic = dyn_cast<InstOp>(Inst))
+    return static_cast<Op>(Generic.getWords()[0]);
+  auto Found = scalarOps().Opcodes.find(Inst->getName().getTypeID());
+  if (Found != scalarOps().Opcodes.end())
+    return Found->second;
+  if (auto End = dyn_cast<EndOp>(Inst))
+    return static_cast<Op>(End.getWords()[0]);
+#define MATCH(Name)                                                            \
+  if (isa<spirv::Name##Op>(Inst))                                              \
+  return Op::Op##Name
+  MATCH(Load);
+  MATCH(Store);
+  MATCH(Variable);
+  MATCH(Undef);
+  MATCH(Return);
+  MATCH(ReturnValue);
+  MATCH(Kill);
+  MATCH(Unreachable);
+  MATCH(FunctionCall);
+  MATCH(AccessChain);
+  MATCH(Image);
+#undef MATCH
+  return Op::OpNop;
+}
+
+DebugOp debugOpOf(Operation *Inst) {
+  auto Generic = dyn_cast<InstOp>(Inst);
+  if (!Generic || Generic.getName() != DebugInfoName ||
+      Generic.getWords().size() < 3 || Generic.getWords()[2] >> 8 != 0)
+    return DebugOp::None;
+  return static_cast<DebugOp>(Generic.getWords()[2]);
+}
+
+bool isScalarArithmetic(Operation *Inst) {
+  auto IsInteger = [](Type T) { return isa<mlir::IntegerType>(T); };
+  return Inst->getNumResults() == 1 &&
+         scalarOps().Ops.contains(static_cast<uint32_t>(opcodeOf(Inst))) &&
+         llvm::all_of(Inst->getResultTypes(), IsInteger) &&
+         llvm::all_of(Inst->getOperandTypes(), IsInteger);
+}
+
+bool isConvergent(Operation *Inst) {
+  if (auto Generic = dyn_cast<InstOp>(Inst))
+    return Generic.getConvergent();
+  if (auto End = dyn_cast<EndOp>(Inst))
+    return End.getConvergent();
+  if (Op Opcode = opcodeOf(Inst); Opcode != Op::OpNop)
+    return Opcode == Op::OpFunctionCall;
+  return !isa<LabelOp, GlobalOp, spirv::ConstantOp, spirv::BranchOp,
+              spirv::BranchConditionalOp>(Inst) &&
+         isConvergentName(Inst->getName().getStringRef());
+}
+
+bool isGlobal(Operation *Inst) {
+  if (isa<spirv::UndefOp>(Inst))
+    return !originOf(Inst->getLoc());
+  return isa<GlobalOp, NullOp, spirv::ConstantOp, spirv::AddressOfOp,
+             spirv::ReferenceOfOp>(Inst);
+}
+
+std::optional<APInt> constantOf(Value V) {
+  if (auto Constant = V.getDefiningOp<spirv::ConstantOp>())
+    if (auto Integer = dyn_cast<mlir::IntegerAttr>(Constant.getValue()))
+      return Integer.getValue();
+  return std::nullopt;
+}
+
+Value createInstruction(OpBuilder &Builder, Location At, Op Opcode, Type Result,
+                        ValueRange Operands) {
+  if (Operation *Native =
+          createNativeScalar(Builder, At, Opcode, Result, Operands))
+    return Native->getResult(0);
+  SmallVector<int32_t> Encoded(Operands.size() + 1);
+  Encoded[0] = static_cast<int32_t>(Opcode);
+  auto Slots = llvm::to_vector(llvm::seq<int32_t>(1, Encoded.size()));
+  return InstOp::create(Builder, At, Result, opcodeName(Opcode), Operands,
+                        Encoded, Slots, false)
+      .getResult();
+}
+
+void hoistEntryInstructions(Block &From, Block &Entry) {
+  for (Operation &Inst : llvm::make_early_inc_range(From))
+    if (isGlobal(&Inst) || isVariable(opcodeOf(&Inst)) ||
+        debugOpOf(&Inst) == DebugOp::FunctionDefinition)
+      Inst.moveBefore(Entry.getTerminator());
+}
+
+} // namespace structurize

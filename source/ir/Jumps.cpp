@@ -1,0 +1,124 @@
+#include "ir/Jumps.h"
+
+#include "ir/Instructions.h"
+#include "ir/Origins.h"
+
+namespace structurize {
+
+/// Also gives the number of operands, which may be ahead of the block's.
+static void
+forEachRange(Operation *Terminator,
+             function_ref<void(Block *, unsigned, unsigned)> Visit) {
+  if (auto Branch = dyn_cast<spirv::BranchOp>(Terminator))
+    return Visit(Branch.getTarget(), 0, Branch->getNumOperands());
+  if (auto Branch = dyn_cast<spirv::BranchConditionalOp>(Terminator)) {
+    unsigned IfTrue = Branch.getNumTrueBlockArguments();
+    Visit(Branch.getTrueBlock(), 1, IfTrue);
+    return Visit(Branch.getFalseBlock(), 1 + IfTrue,
+                 Branch.getNumFalseBlockArguments());
+  }
+  if (auto Switch = dyn_cast<spirv::SwitchOp>(Terminator)) {
+    unsigned First = 1 + Switch.getDefaultOperands().size();
+    Visit(Switch.getDefaultTarget(), 1, First - 1);
+    for (auto [Target, Count] :
+         llvm::zip(Switch.getTargets(), Switch.getCaseOperandSegments())) {
+      Visit(Target, First, Count);
+      First += Count;
+    }
+    return;
+  }
+  if (auto Exit = dyn_cast<ExitOpInterface>(Terminator))
+    Visit(Exit.getTarget(), 0, Exit->getNumOperands());
+}
+
+void forEachJump(Operation *Terminator,
+                 function_ref<void(Block *, unsigned)> Visit) {
+  forEachRange(Terminator, [&](Block *Target, unsigned First, unsigned) {
+    Visit(Target, First);
+  });
+}
+
+Jumps getJumps(Operation *Terminator) {
+  Jumps Edges;
+  forEachRange(Terminator, [&](Block *Target, unsigned First, unsigned Count) {
+    Edges.push_back({Target, Terminator->getOperands().slice(First, Count)});
+  });
+  return Edges;
+}
+
+void setJumps(Operation *Terminator, ArrayRef<Jump> Edges) {
+  SmallVector<Value, 8> Operands;
+  if (isa<spirv::BranchConditionalOp, spirv::SwitchOp>(Terminator))
+    Operands.push_back(Terminator->getOperand(0));
+  SmallVector<int32_t> Counts;
+  for (auto [Index, Edge] : llvm::enumerate(Edges)) {
+    llvm::append_range(Operands, Edge.Arguments);
+    Counts.push_back(static_cast<int32_t>(Edge.Arguments.size()));
+    if (Terminator->getNumSuccessors() != 0)
+      Terminator->setSuccessor(Edge.Target, Index);
+  }
+  Terminator->setOperands(Operands);
+  if (auto Branch = dyn_cast<spirv::BranchConditionalOp>(Terminator))
+    Branch.getProperties().operandSegmentSizes = {1, Counts[0], Counts[1]};
+  if (auto Switch = dyn_cast<spirv::SwitchOp>(Terminator)) {
+    auto InCases = static_cast<int32_t>(Operands.size()) - 1 - Counts[0];
+    Switch.getProperties().operandSegmentSizes = {1, Counts[0], InCases};
+    Switch.setCaseOperandSegments(ArrayRef(Counts).drop_front());
+  }
+}
+
+SmallVector<APInt> caseLiterals(spirv::SwitchOp Switch) {
+  if (mlir::DenseIntElementsAttr Literals = Switch.getLiteralsAttr())
+    return llvm::to_vector(Literals.getValues<APInt>());
+  return {};
+}
+
+Operation *createSwitch(OpBuilder &Builder, Location At, Value Selector,
+                        ArrayRef<APInt> Literals, ArrayRef<Jump> Edges) {
+  SmallVector<Block *> Targets;
+  SmallVector<ValueRange> Arguments;
+  for (const Jump &Case : Edges.drop_front()) {
+    Targets.push_back(Case.Target);
+    Arguments.emplace_back(Case.Arguments);
+  }
+  return spirv::SwitchOp::create(Builder, At, Selector, Edges[0].Target,
+                                 Edges[0].Arguments, Literals, Targets,
+                                 Arguments);
+}
+
+Operation *createDispatch(OpBuilder &Builder, Value Flag, ArrayRef<Value> Flags,
+                          ArrayRef<Jump> Edges) {
+  Location At = addedLocation(Builder.getContext());
+  if (Edges.size() == 1)
+    return spirv::BranchOp::create(Builder, At, Edges[0].Target,
+                                   Edges[0].Arguments);
+  if (Edges.size() == 2) {
+    Value Matches = spirv::IEqualOp::create(Builder, At, Flag, Flags[0]);
+    return spirv::BranchConditionalOp::create(
+        Builder, At, Matches, Edges[0].Target, Edges[0].Arguments,
+        Edges[1].Target, Edges[1].Arguments);
+  }
+  SmallVector<APInt> Literals;
+  for (Value Constant : Flags.take_front(Edges.size() - 1))
+    Literals.push_back(constantOf(Constant).value_or(APInt()));
+  Jumps DefaultFirst{Edges.back()};
+  llvm::append_range(DefaultFirst, Edges.drop_back());
+  return createSwitch(Builder, At, Flag, Literals, DefaultFirst);
+}
+
+void replaceWithBranch(Operation *Terminator, const Jump &To) {
+  OpBuilder Builder(Terminator);
+  spirv::BranchOp::create(Builder, Terminator->getLoc(), To.Target,
+                          To.Arguments);
+  Terminator->erase();
+}
+
+Block *createForwarder(const Jump &To, Block *Next) {
+  OpBuilder Builder(Next->getParent()->getContext());
+  Block *Added = Builder.createBlock(Next);
+  spirv::BranchOp::create(Builder, addedLocation(Builder.getContext()),
+                          To.Target, To.Arguments);
+  return Added;
+}
+
+} // namespace structurize

@@ -1,0 +1,63 @@
+// A function's structure is kept in one of three ways.
+//
+// Flat: one region, with a table of the merge instructions beside it.
+// Open: nested regions, where a value may be used wherever FlowGraph says that
+//   its definition dominates, as in SPIR-V. Constructs have no results.
+// Closed: nested regions that obey MLIR's scoping. Only this form verifies, so
+//   every MLIR pass starts and ends with it.
+
+#ifndef STRUCTURIZE_IR_REGIONS_H
+#define STRUCTURIZE_IR_REGIONS_H
+
+#include "ir/FlowGraph.h"
+
+namespace structurize {
+
+/// Holds the words of a control that the dialect's own attribute cannot.
+constexpr llvm::StringLiteral ControlAttribute = "structurize.control";
+
+struct MergeInstruction {
+  bool IsLoop = false;
+  /// False if only the control is of use.
+  bool NamesBlocks = true;
+  /// Null for a block that was dropped as unreachable; its label is then below.
+  Block *Merge = nullptr;
+  Block *Continue = nullptr;
+  Id DeadMerge = 0;
+  Id DeadContinue = 0;
+  /// The mask and its parameters.
+  SmallVector<uint32_t, 1> Control{0};
+};
+
+/// By header.
+using MergeTable = DenseMap<Block *, MergeInstruction>;
+
+/// Flat to open. The blocks must be laid out as a Plan's steps are.
+void nestRegions(FuncOp Function, const MergeTable &Merges);
+
+/// Open to flat. Each label starts a block afterwards.
+MergeTable flattenRegions(FuncOp Function);
+
+/// Closed to open.
+void openRegions(FuncOp Function);
+
+/// Open to closed.
+void closeRegions(FuncOp Function);
+
+/// Gives each value that is defined in a loop of an open function, and used
+/// after it, an argument of the loop's merge block if its type allows. Tidying
+/// takes these away again unless they are Pinned.
+void closeLoops(FuncOp Function, bool Pinned);
+
+/// An empty construct with that control.
+Operation *createConstruct(OpBuilder &Builder, Location At, bool IsLoop,
+                           ArrayRef<uint32_t> Control,
+                           mlir::TypeRange Results = {});
+SmallVector<uint32_t, 1> controlOf(Operation *Construct);
+
+/// Outer constructs first, in the order of the text.
+std::vector<ConstructOpInterface> constructsOf(const FlowGraph &Flow);
+
+} // namespace structurize
+
+#endif

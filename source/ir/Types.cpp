@@ -1,0 +1,58 @@
+#include "ir/Types.h"
+
+namespace structurize {
+
+static constexpr StringRef KindNames[] = {
+    "plain",  "pointer", "resource", "variable_pointer",
+    "handle", "narrow",  "fixed"};
+
+Type getStandIn(MLIRContext *Context, TypeKind Kind, Id TypeId, Type Wide) {
+  std::string Name =
+      (KindNames[static_cast<size_t>(Kind)] + "." + Twine(TypeId)).str();
+  auto Struct = spirv::StructType::getIdentified(Context, Name);
+  // This fails only for a struct that has another body, and the name fixes it.
+  (void)Struct.trySetBody(Wide ? ArrayRef(Wide) : ArrayRef<Type>());
+  return Struct;
+}
+
+static std::optional<std::pair<TypeKind, Id>> parseStandIn(Type T) {
+  auto Struct = dyn_cast<spirv::StructType>(T);
+  if (!Struct)
+    return std::nullopt;
+  auto [KindName, Number] = Struct.getIdentifier().split('.');
+  const StringRef *Found = llvm::find(KindNames, KindName);
+  Id TypeId = 0;
+  if (Found == std::end(KindNames) || Number.getAsInteger(10, TypeId))
+    return std::nullopt;
+  auto Kind = static_cast<TypeKind>(Found - KindNames);
+  if (Kind == TypeKind::Narrow && Struct.getNumElements() != 1)
+    return std::nullopt;
+  return std::pair(Kind, TypeId);
+}
+
+Id standInId(Type T) {
+  auto Parsed = parseStandIn(T);
+  return Parsed ? Parsed->second : 0;
+}
+
+TypeKind kindOf(Type T, FuncOp Within) {
+  if (auto Parsed = parseStandIn(T))
+    return Parsed->first;
+  if (isa<spirv::ImageType, spirv::SampledImageType>(T))
+    return TypeKind::Handle;
+  auto Pointer = dyn_cast<spirv::PointerType>(T);
+  if (!Pointer || Within->hasAttr(PhysicalAttribute))
+    return TypeKind::Plain;
+  switch (Pointer.getStorageClass()) {
+  case spirv::StorageClass::PhysicalStorageBuffer:
+  case spirv::StorageClass::CrossWorkgroup:
+  case spirv::StorageClass::Generic:
+    return TypeKind::Plain;
+  case spirv::StorageClass::UniformConstant:
+    return TypeKind::Resource;
+  default:
+    return TypeKind::Pointer;
+  }
+}
+
+} // namespace structurize

@@ -1,0 +1,54 @@
+#include "lift/Forms.h"
+
+#include "repair/Repair.h"
+#include "tidy/Tidy.h"
+
+namespace structurize {
+
+void warnAboutBreakPaths(const NumberedFunction &Numbered,
+                         ArrayRef<Node> Ambiguous, bool AreInside,
+                         std::vector<Remark> &Warnings) {
+  for (Node N : Ambiguous)
+    Warnings.push_back(
+        {(Twine("a convergent operation stands on a way out of a loop, and "
+                "could be before the break or after the loop; it is placed ") +
+          (AreInside ? "inside" : "after") +
+          " (give the loop an OpLoopMerge, or see --loop-exits)")
+             .str(),
+         labelOf(*Numbered.Blocks[N])});
+}
+
+Error liftFunction(FuncOp Function, MergeTable Hints,
+                   const LiftOptions &Options, std::vector<Remark> &Warnings) {
+  ValuePool Pool(Function);
+  Expected<MergeTable> Merges =
+      (Options.SingleExit ? liftSingleExit : liftEarlyExit)(
+          Function, Hints, Pool, Options, Warnings);
+  if (!Merges)
+    return Merges.takeError();
+
+  // Flags have to be free of copies to be narrowed, and narrow to be recognised
+  // as a branch's own condition. Selects then leave arguments with one value.
+  simplifyArguments(Function);
+  narrowFlags(Function, Pool);
+  removeEmptyArms(Function, *Merges);
+  simplifyArguments(Function);
+  returnPhiIds(Function);
+  spillWidePhis(Function);
+  if (Options.Rules.Portable)
+    zeroUnusedValues(Function);
+  eraseUnusedOps(Function);
+  Options.report("tidy", Function);
+
+  nestRegions(Function, *Merges);
+  Options.report("nest", Function);
+  return Error::success();
+}
+
+Error reliftFunction(FuncOp Function, const LiftOptions &Options,
+                     std::vector<Remark> &Warnings) {
+  simplifyArguments(Function);
+  return liftFunction(Function, flattenRegions(Function), Options, Warnings);
+}
+
+} // namespace structurize

@@ -1,0 +1,159 @@
+#include "lift/RegionBuilder.h"
+
+#include "ir/Jumps.h"
+
+namespace structurize {
+
+/// The driver passes every value through every multiplexer, which can take
+/// gigabytes.
+static constexpr size_t MaxPhiEntries = size_t(8) << 20;
+
+bool RegionBuilder::withinLimits(OpBuilder &Builder, size_t PhiEntries) {
+  unsigned Depth = 1;
+  for (Operation *Up = Builder.getBlock()->getParentOp(); !isa<FuncOp>(Up);
+       Up = Up->getParentOp())
+    ++Depth;
+  TotalPhiEntries += PhiEntries;
+  if (Depth > MaxDepth)
+    Refusal = "would nest deeper than --max-depth=" + std::to_string(MaxDepth);
+  else if (TotalPhiEntries > MaxPhiEntries)
+    Refusal = "would need more than " + std::to_string(MaxPhiEntries) +
+              " phi entries";
+  return Refusal.empty();
+}
+
+mlir::FailureOr<Operation *> RegionBuilder::createStructuredBranchRegionOp(
+    OpBuilder &Builder, Operation *Branch, mlir::TypeRange Results,
+    llvm::MutableArrayRef<Region> Arms) {
+  // Stale dominator trees would otherwise pile up, one for each region.
+  Dominance.invalidate();
+  bool Fits = withinLimits(Builder, Results.size() * Arms.size());
+  auto Control =
+      Branch->getAttrOfType<mlir::DenseI32ArrayAttr>(ControlAttribute);
+  Branch->removeAttr(ControlAttribute);
+  Operation *Selection =
+      createConstruct(Builder, Pool.Added, false,
+                      Control ? SmallVector<uint32_t>(Control.asArrayRef())
+                              : SmallVector<uint32_t>{0},
+                      Results);
+  Region &Body = Selection->getRegion(0);
+  Builder.createBlock(&Body);
+  Jumps Edges;
+  for (Region &Arm : Arms) {
+    Edges.push_back({&Arm.front(), {}});
+    Body.getBlocks().splice(Body.end(), Arm.getBlocks());
+  }
+  setJumps(Builder.clone(*Branch), Edges);
+  Selections.push_back(Selection);
+  // The arms are back in the function by now, so that it can be erased.
+  if (!Fits)
+    return mlir::failure();
+  return Selection;
+}
+
+LogicalResult RegionBuilder::createStructuredBranchRegionTerminatorOp(
+    Location, OpBuilder &Builder, Operation *, Operation *Replaced,
+    ValueRange Results) {
+  ArmEnds.push_back(spirv::MergeOp::create(
+      Builder, Replaced ? Replaced->getLoc() : Pool.Added, Results));
+  return mlir::success();
+}
+
+mlir::FailureOr<Operation *> RegionBuilder::createStructuredDoWhileLoopOp(
+    OpBuilder &Builder, Operation *Replaced, ValueRange Initial, Value Repeats,
+    ValueRange Next, Region &&Body) {
+  size_t IntoLatch = llvm::range_size(Body.back().getUses());
+  bool Fits = withinLimits(Builder, Next.size() * (IntoLatch + 2));
+  Operation *Loop =
+      createConstruct(Builder, Pool.Added, true, 0, Initial.getTypes());
+  Region &Own = Loop->getRegion(0);
+  Builder.createBlock(&Own);
+  spirv::BranchOp::create(Builder, Pool.Added, &Body.front(), Initial);
+  Own.getBlocks().splice(Own.end(), Body.getBlocks());
+
+  SmallVector<Value> Yielded{Repeats};
+  llvm::append_range(Yielded, Next);
+  Builder.setInsertionPointToEnd(&Own.back());
+  BodyEnds.push_back(spirv::MergeOp::create(Builder, Pool.Added, Yielded));
+  if (Fits)
+    return Loop;
+  // The driver has unlinked this branch, and erases it only after a success.
+  Replaced->erase();
+  return mlir::failure();
+}
+
+Value RegionBuilder::getCFGSwitchValue(Location, OpBuilder &, unsigned Number) {
+  return Pool.flag(Number);
+}
+
+void RegionBuilder::createCFGSwitchOp(Location, OpBuilder &Builder, Value Flag,
+                                      ArrayRef<unsigned> Numbers,
+                                      mlir::BlockRange Targets,
+                                      ArrayRef<ValueRange> Arguments,
+                                      Block *Default,
+                                      ValueRange DefaultArguments) {
+  SmallVector<Value> Flags;
+  Jumps Edges;
+  for (auto [Number, Target, Passed] : llvm::zip(Numbers, Targets, Arguments)) {
+    Flags.push_back(Pool.flag(Number));
+    Edges.push_back({Target, Passed});
+  }
+  Edges.push_back({Default, DefaultArguments});
+  createDispatch(Builder, Flag, Flags, Edges);
+}
+
+Value RegionBuilder::getUndefValue(Location, OpBuilder &, Type T) {
+  return Pool.unused(T);
+}
+
+mlir::FailureOr<Operation *>
+RegionBuilder::createUnreachableTerminator(Location, OpBuilder &Builder,
+                                           Region &) {
+  // With a second kind of exit, the driver would leave a branch unstructured.
+  return Builder.clone(*Exit);
+}
+
+static Block *appendBlock(OpBuilder &Builder, Region &Body,
+                          mlir::TypeRange Types, Location At) {
+  return Builder.createBlock(&Body, Body.end(), Types,
+                             SmallVector<Location>(Types.size(), At));
+}
+
+/// MLIR's serializer needs a header that only branches, and a merge block
+/// without arguments.
+void RegionBuilder::finishLoop(Operation *End) {
+  Region &Body = *End->getParentRegion();
+  OpBuilder Builder(End);
+  Block *First = Body.front().getSuccessor(0);
+  Block *Header =
+      appendBlock(Builder, Body, First->getArgumentTypes(), Pool.Added);
+  Header->moveBefore(First);
+  spirv::BranchOp::create(Builder, Pool.Added, First, Header->getArguments());
+  Body.front().back().setSuccessor(Header, 0);
+
+  Block *Continue =
+      appendBlock(Builder, Body, End->getOperandTypes(), Pool.Added);
+  ValueRange Next = Continue->getArguments().drop_front();
+  Block *Merge = appendBlock(Builder, Body, {}, Pool.Added);
+  spirv::MergeOp::create(Builder, Pool.Added, Next);
+  Builder.setInsertionPointToEnd(Continue);
+  createDispatch(Builder, Continue->getArgument(0), Pool.flag(1),
+                 {Jump{Header, Next}, Jump{Merge, {}}});
+  replaceWithBranch(End, {Continue, End->getOperands()});
+}
+
+void RegionBuilder::finish() {
+  for (Operation *Selection : Selections) {
+    OpBuilder Builder(Selection);
+    Block *Merge = appendBlock(Builder, Selection->getRegion(0),
+                               Selection->getResultTypes(), Pool.Added);
+    spirv::MergeOp::create(Builder, Pool.Added, Merge->getArguments());
+  }
+  for (Operation *End : ArmEnds)
+    replaceWithBranch(End,
+                      {&End->getParentRegion()->back(), End->getOperands()});
+  for (Operation *End : BodyEnds)
+    finishLoop(End);
+}
+
+} // namespace structurize

@@ -1,0 +1,40 @@
+#ifndef STRUCTURIZE_LIFT_UNIFIEDEXIT_H
+#define STRUCTURIZE_LIFT_UNIFIEDEXIT_H
+
+#include "ir/Regions.h"
+#include "ir/ValuePool.h"
+
+namespace structurize {
+
+/// Makes all exits of a flat function alike, whatever their kind, so that they
+/// can become one; and afterwards tells them apart again by a flag.
+class UnifiedExit {
+public:
+  UnifiedExit(FuncOp Function, ValuePool &Pool);
+
+  /// An exit of no kind in particular.
+  Operation *model() const { return Model.get(); }
+
+  /// Replaces the one exit that is left, at the end of the flat function.
+  void expand(MergeTable &Merges);
+
+private:
+  struct Kind {
+    mlir::OwningOpRef<Operation *> Exit;
+    /// For each operand, its index in the unified exit; zero if it is fixed.
+    SmallVector<unsigned> Indices;
+  };
+
+  size_t kindOfExit(Operation *Exit);
+
+  FuncOp Function;
+  ValuePool &Pool;
+  std::vector<Kind> Kinds;
+  /// The flag, then the operands of each kind, none of them read.
+  SmallVector<Value> Blank;
+  mlir::OwningOpRef<Operation *> Model;
+};
+
+} // namespace structurize
+
+#endif

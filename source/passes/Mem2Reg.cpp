@@ -1,0 +1,211 @@
+// One walk in the order of the text. A join can only need phis for the
+// variables that are stored between its immediate dominator and itself, and a
+// loop header for those stored in the loop; the phis that prove needless go
+// afterwards.
+
+#include "ir/Instructions.h"
+#include "ir/ValuePool.h"
+#include "passes/OpenFunctions.h"
+#include "repair/Repair.h"
+#include "tidy/Tidy.h"
+
+#include "llvm/ADT/ImmutableMap.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace structurize {
+
+#define GEN_PASS_DEF_MEM2REGPASS
+#include "spirv-structurize/mlir/Passes.h.inc"
+
+namespace {
+
+struct Variable {
+  Operation *Definition;
+  Type Held;
+  SmallVector<InstOp, 1> Declares;
+};
+
+class Promoter {
+public:
+  explicit Promoter(FuncOp Function)
+      : Function(Function), Flow(Function), Pool(Function), Phis(Flow),
+        Maps(false) {}
+
+  void run() {
+    findVariables();
+    if (Variables.empty())
+      return;
+    logStores();
+    for (Node N : llvm::seq(Flow.size())) {
+      Contents Now = contentsAtStart(N);
+      for (Operation &Inst : llvm::make_early_inc_range(Flow.ops(N)))
+        rewrite(Inst, Now);
+      AtEnd.push_back(Now);
+    }
+    for (auto [Phi, Index] : Pending)
+      for (auto [EdgeIndex, E] :
+           llvm::enumerate(Flow.incoming(Flow.nodeOf(Phi.getOwner()))))
+        Phis.pass(Phi, EdgeIndex, read(AtEnd[E.From], Index));
+    Phis.commit();
+    for (Operation *Inst : Spent)
+      Inst->erase();
+    for (Variable &Own : Variables)
+      Own.Definition->erase();
+  }
+
+private:
+  /// Shares its nodes between versions, so that each flow node can keep one.
+  using Contents = llvm::ImmutableMap<unsigned, const void *>;
+
+  static bool isWholeAccess(OpOperand &Use, Type Held) {
+    Operation *User = Use.getOwner();
+    if (auto Load = dyn_cast<spirv::LoadOp>(User))
+      return !Load.getMemoryAccess();
+    if (auto Store = dyn_cast<spirv::StoreOp>(User))
+      return !Store.getMemoryAccess() && Use.getOperandNumber() == 0;
+    // Kernels state an alignment on every access.
+    auto Generic = dyn_cast<InstOp>(User);
+    Op Opcode = opcodeOf(User);
+    if (!Generic || Use.getOperandNumber() != 0)
+      return false;
+    constexpr int32_t Aligned = 2;
+    if (Opcode == Op::OpLoad)
+      return Generic.getWords().size() == 4 &&
+             Generic.getWords()[2] == Aligned &&
+             Generic.getResult().getType() == Held;
+    return Opcode == Op::OpStore && Generic.getWords().size() == 5 &&
+           Generic.getWords()[3] == Aligned && User->getNumOperands() == 2 &&
+           User->getOperand(1).getType() == Held;
+  }
+
+  static bool marksLifetime(Operation *Inst) {
+    return opcodeOf(Inst) == Op::OpLifetimeStart ||
+           opcodeOf(Inst) == Op::OpLifetimeStop;
+  }
+
+  void findVariables() {
+    for (Operation &Inst : Function.front()) {
+      if (opcodeOf(&Inst) != Op::OpVariable || Inst.getNumResults() != 1)
+        continue;
+      auto Pointer = dyn_cast<spirv::PointerType>(Inst.getResult(0).getType());
+      if (!Pointer ||
+          kindOf(Pointer.getPointeeType(), Function) != TypeKind::Plain)
+        continue;
+      Variable Own{&Inst, Pointer.getPointeeType()};
+      bool IsPromotable = llvm::all_of(Inst.getUses(), [&](OpOperand &Use) {
+        if (debugOpOf(Use.getOwner()) != DebugOp::Declare)
+          return isWholeAccess(Use, Own.Held) || marksLifetime(Use.getOwner());
+        Own.Declares.push_back(cast<InstOp>(Use.getOwner()));
+        return Use.getOwner()->getNumOperands() == 1;
+      });
+      if (IsPromotable) {
+        IndexOf[Inst.getResult(0)] = Variables.size();
+        Variables.push_back(Own);
+      }
+    }
+  }
+
+  std::optional<unsigned> accessed(Operation &Inst) const {
+    if (Inst.getNumOperands() != 0)
+      if (auto Found = IndexOf.find(Inst.getOperand(0)); Found != IndexOf.end())
+        return Found->second;
+    return std::nullopt;
+  }
+
+  void logStores() {
+    for (Node N : llvm::seq(Flow.size())) {
+      FirstStore.push_back(Stores.size());
+      for (Operation &Inst : Flow.ops(N))
+        if (auto Index = accessed(Inst);
+            Index && opcodeOf(&Inst) == Op::OpStore)
+          Stores.push_back(*Index);
+    }
+    FirstStore.push_back(Stores.size());
+  }
+
+  Value read(const Contents &From, unsigned Index) {
+    if (const void *const *Held = From.lookup(Index))
+      return Value::getFromOpaquePointer(*Held);
+    Operation *Definition = Variables[Index].Definition;
+    return Definition->getNumOperands() != 0
+               ? Definition->getOperand(0)
+               : Pool.unused(Variables[Index].Held);
+  }
+
+  Contents contentsAtStart(Node N) {
+    if (N == 0 || !Flow.isReachable(N))
+      return Maps.getEmptyMap();
+    Node Above = Flow.dominators().parent(N);
+    Contents Now = AtEnd[Above];
+    if (Flow.incoming(N).size() == 1)
+      return Now;
+    Node Last = N - 1;
+    for (const FlowGraph::Edge &E : Flow.incoming(N))
+      Last = std::max(Last, E.From);
+    for (unsigned Index : llvm::SmallSetVector<unsigned, 8>(
+             Stores.begin() + FirstStore[Above + 1],
+             Stores.begin() + FirstStore[Last + 1])) {
+      BlockArgument Phi = Phis.add(N, Variables[Index].Held, Pool.Added);
+      Pending.emplace_back(Phi, Index);
+      Now = Maps.add(Now, Index, Phi.getAsOpaquePointer());
+    }
+    return Now;
+  }
+
+  /// Tells a debugger, in place of the declaration, what the variable now
+  /// holds.
+  static void describe(OpBuilder Builder, InstOp Declare, Value Held) {
+    auto Described = cast<InstOp>(Builder.clone(*Declare));
+    SmallVector<int32_t> Encoded(Declare.getWords());
+    Encoded[2] = static_cast<int32_t>(DebugOp::Value);
+    Described.setWords(Encoded);
+    Described->setOperand(0, Held);
+    Described->setLoc(Builder.getUnknownLoc());
+  }
+
+  void rewrite(Operation &Inst, Contents &Now) {
+    std::optional<unsigned> Index = accessed(Inst);
+    if (!Index)
+      return;
+    const Variable &Own = Variables[*Index];
+    if (opcodeOf(&Inst) == Op::OpLoad) {
+      Inst.getResult(0).replaceAllUsesWith(read(Now, *Index));
+    } else if (opcodeOf(&Inst) == Op::OpStore) {
+      Now = Maps.add(Now, *Index, Inst.getOperand(1).getAsOpaquePointer());
+      for (InstOp Declare : Own.Declares)
+        describe(OpBuilder(&Inst), Declare, Inst.getOperand(1));
+    } else if (!marksLifetime(&Inst) && Own.Definition->getNumOperands() != 0) {
+      describe(OpBuilder(&Inst), cast<InstOp>(Inst), read(Now, *Index));
+    }
+    Spent.push_back(&Inst);
+  }
+
+  FuncOp Function;
+  FlowGraph Flow;
+  ValuePool Pool;
+  ArgumentAdder Phis;
+  Contents::Factory Maps;
+  std::vector<Variable> Variables;
+  DenseMap<Value, unsigned> IndexOf;
+  /// The variable of each store, and where each node's stores start.
+  std::vector<unsigned> Stores;
+  std::vector<ptrdiff_t> FirstStore;
+  std::vector<Contents> AtEnd;
+  std::vector<std::pair<BlockArgument, unsigned>> Pending;
+  std::vector<Operation *> Spent;
+};
+
+struct Mem2Reg : impl::Mem2RegPassBase<Mem2Reg> {
+  void runOnOperation() override {
+    if (failed(transformFunctions(getOperation(), [](FuncOp Function) {
+          Promoter(Function).run();
+          simplifyArguments(Function);
+          spillWidePhis(Function);
+          return Error::success();
+        })))
+      signalPassFailure();
+  }
+};
+
+} // namespace
+} // namespace structurize

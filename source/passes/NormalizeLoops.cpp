@@ -1,0 +1,68 @@
+// A loop construct has a preheader, one latch and an exit block of its own by
+// construction. That leaves the counters and loop-closed SSA.
+
+#include "analysis/Loops.h"
+#include "ir/ValuePool.h"
+#include "passes/OpenFunctions.h"
+
+namespace structurize {
+
+#define GEN_PASS_DEF_NORMALIZELOOPSPASS
+#include "spirv-structurize/mlir/Passes.h.inc"
+
+/// What Other is in terms of Kept, or null if they do not run in step.
+static Value expressBy(const Counter &Kept, const Counter &Other,
+                       ValuePool &Pool) {
+  Type Own = Kept.Phi.getType();
+  if (Own != Other.Phi.getType() || Kept.Step != Other.Step)
+    return {};
+  if (isSameValue(Kept.Start, Other.Start))
+    return Kept.Phi;
+  std::optional<APInt> From = constantOf(Kept.Start);
+  std::optional<APInt> To = constantOf(Other.Start);
+  if (!From || !To)
+    return {};
+  OpBuilder Builder = builderAfter(Kept.Phi);
+  return spirv::IAddOp::create(Builder, Other.Phi.getLoc(), Kept.Phi,
+                               Pool.constant(Own, *To - *From));
+}
+
+static void mergeCounters(FuncOp Function) {
+  FlowGraph Flow(Function);
+  ValuePool Pool(Function);
+  DenseSet<Value> Merged;
+  for (const LoopView &Loop : findLoops(Flow)) {
+    SmallVector<Counter> Kept;
+    for (Counter &Own : findCounters(Flow, Loop)) {
+      Value Equal;
+      for (const Counter &Earlier : Kept)
+        if ((Equal = expressBy(Earlier, Own, Pool)))
+          break;
+      if (!Equal) {
+        Kept.push_back(Own);
+        continue;
+      }
+      Own.Phi.replaceAllUsesWith(Equal);
+      Loop.Back->operand(Own.Phi).set(Own.Phi);
+      eraseIfUnused(Own.Next);
+      Merged.insert(Own.Phi);
+    }
+  }
+  eraseArguments(Flow, Merged);
+}
+
+namespace {
+
+struct NormalizeLoops : impl::NormalizeLoopsPassBase<NormalizeLoops> {
+  void runOnOperation() override {
+    if (failed(transformFunctions(getOperation(), [](FuncOp Function) {
+          mergeCounters(Function);
+          closeLoops(Function, true);
+          return Error::success();
+        })))
+      signalPassFailure();
+  }
+};
+
+} // namespace
+} // namespace structurize

@@ -1,0 +1,81 @@
+#include "analysis/Constants.h"
+#include "ir/Instructions.h"
+#include "ir/Jumps.h"
+#include "ir/ValuePool.h"
+#include "passes/OpenFunctions.h"
+
+namespace structurize {
+
+#define GEN_PASS_DEF_SCCPPASS
+#include "spirv-structurize/mlir/Passes.h.inc"
+
+static void replaceConstants(FuncOp Function, const FlowGraph &Flow,
+                             const ConstantFacts &Facts) {
+  ValuePool Pool(Function);
+  auto Replace = [&](Value V) {
+    auto Found = Facts.Values.find(V);
+    if (Found != Facts.Values.end())
+      V.replaceAllUsesWith(Pool.constant(V.getType(), Found->second));
+    return Found != Facts.Values.end();
+  };
+  DenseSet<Value> Phis;
+  std::vector<Operation *> Spent;
+  for (Node N : llvm::seq(Flow.size())) {
+    for (BlockArgument Phi : Flow.arguments(N))
+      if (Replace(Phi))
+        Phis.insert(Phi);
+    for (Operation &Inst : Flow.ops(N)) {
+      if (Inst.getNumResults() == 1 && Replace(Inst.getResult(0))) {
+        Spent.push_back(&Inst);
+      } else if (opcodeOf(&Inst) == Op::OpSelect && isScalarArithmetic(&Inst)) {
+        if (std::optional<APInt> Condition = constantOf(Inst.getOperand(0))) {
+          Inst.getResult(0).replaceAllUsesWith(
+              Inst.getOperand(Condition->isZero() ? 2 : 1));
+          Spent.push_back(&Inst);
+        }
+      }
+    }
+  }
+  eraseArguments(Flow, Phis);
+  for (Operation *Inst : Spent)
+    Inst->erase();
+}
+
+static bool foldBranches(const FlowGraph &Flow, const ConstantFacts &Facts) {
+  bool Folded = false;
+  for (Node N : llvm::seq(Flow.size()))
+    if (Facts.OnlyJump[N] != NoNode && Flow.graph().successors(N).size() > 1) {
+      replaceWithBranch(Flow.boundary(N),
+                        getJumps(Flow.boundary(N))[Facts.OnlyJump[N]]);
+      Folded = true;
+    }
+  return Folded;
+}
+
+namespace {
+
+struct Sccp : impl::SccpPassBase<Sccp> {
+  using Base::Base;
+
+  Error propagate(FuncOp Function) {
+    FlowGraph Flow(Function);
+    ConstantFacts Facts = findConstants(Flow);
+    if (report)
+      mlir::emitRemark(Function.getLoc())
+          << Facts.Ops << " ops, " << Facts.Visits << " visits, "
+          << Facts.Values.size() << " constants";
+    replaceConstants(Function, Flow, Facts);
+    return foldBranches(Flow, Facts) ? rebuildConstructs(Function)
+                                     : Error::success();
+  }
+
+  void runOnOperation() override {
+    if (failed(transformFunctions(getOperation(), [&](FuncOp Function) {
+          return propagate(Function);
+        })))
+      signalPassFailure();
+  }
+};
+
+} // namespace
+} // namespace structurize

@@ -1,0 +1,82 @@
+#include "prove/Globals.h"
+
+namespace structurize {
+
+DecorationTable collectDecorations(const Module &M) {
+  DecorationTable Table;
+  for (const Instruction &I : M.instructions()) {
+    if (isDecoration(I.opcode())) {
+      Words &Own = Table[I[1]].emplace_back(I.words().vec());
+      Own[1] = 0;
+    }
+    if (I.is(Op::OpGroupDecorate))
+      for (Id Target : I.words().drop_front(2))
+        Table[Target].push_back({static_cast<uint32_t>(I.opcode()), I[1]});
+  }
+  for (auto &[Target, Own] : Table)
+    llvm::sort(Own);
+  return Table;
+}
+
+/// What stands outside blocks and has a meaning, other than decorations.
+static std::vector<const Instruction *> meaningful(const Module &M) {
+  std::vector<const Instruction *> Found;
+  for (const Instruction &I : M.instructions())
+    if (I.InBlock == NoNode && !isLineMarker(I.opcode()) &&
+        !isDecoration(I.opcode()) && !I.is(Op::OpGroupDecorate) &&
+        !I.is(Op::OpName) && !I.is(Op::OpModuleProcessed))
+      Found.push_back(&I);
+  return Found;
+}
+
+static bool mayBeAdded(const Instruction &I, const Module &Before) {
+  StringRef Name = opcodeName(I.opcode());
+  return I.Result != 0 && !Before.definition(I.Result) &&
+         (Name.starts_with("Type") || Name.starts_with("Constant") ||
+          I.is(Op::OpUndef));
+}
+
+static std::string show(const Module &M, const Instruction &I) {
+  return (I.Result != 0 ? M.describe(I.Result) + " = Op" : "Op") +
+         opcodeName(I.opcode()).str() + " (" + M.place(I) + ")";
+}
+
+Error compareGlobals(const Module &Before,
+                     const DecorationTable &OldDecorations, const Module &After,
+                     const DecorationTable &NewDecorations) {
+  if (Before.version() != After.version())
+    return fail(Fault::Different, "the SPIR-V versions differ");
+  std::vector<const Instruction *> Old = meaningful(Before);
+  size_t Matched = 0;
+  for (const Instruction *I : meaningful(After)) {
+    if (Matched < Old.size() && Old[Matched]->words() == I->words())
+      ++Matched;
+    else if (!mayBeAdded(*I, Before))
+      return fail(Fault::Different,
+                  "the second module has " + show(After, *I) +
+                      (Matched < Old.size() ? " where the first has " +
+                                                  show(Before, *Old[Matched])
+                                            : ", which the first lacks"));
+  }
+  if (Matched < Old.size())
+    return fail(Fault::Different,
+                "the second module lacks " + show(Before, *Old[Matched]));
+
+  for (const Module *M : {&Before, &After})
+    for (const Instruction &I : M->instructions()) {
+      ArrayRef<uint32_t> Targets;
+      if (isDecoration(I.opcode()))
+        Targets = I.words().slice(1, 1);
+      if (I.is(Op::OpGroupDecorate))
+        Targets = I.words().drop_front(2);
+      for (Id Target : Targets)
+        if (Before.definition(Target) && After.definition(Target) &&
+            OldDecorations.lookup(Target) != NewDecorations.lookup(Target))
+          return fail(Fault::Different, "the decorations of " +
+                                            Before.describe(Target) +
+                                            " differ");
+    }
+  return Error::success();
+}
+
+} // namespace structurize

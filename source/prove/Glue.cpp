@@ -1,0 +1,107 @@
+#include "prove/Routes.h"
+
+namespace structurize {
+
+/// Flags are tested through a comparison and a select or two.
+static constexpr unsigned MaxDepth = 8;
+
+static bool isScalar(const Module &M, Id Type) {
+  return M.definition(Type, Op::OpTypeBool) ||
+         M.definition(Type, Op::OpTypeInt) ||
+         M.definition(Type, Op::OpTypeFloat);
+}
+
+const Instruction *GlueEvaluator::pullBack(Term &T, Point &At, unsigned Depth) {
+  const Function &New = Both.New;
+  auto StepBack = [&] {
+    At.Before = &New.Blocks[At.Along->NewPath[--At.Step]].terminator();
+  };
+  while (true) {
+    const Instruction *Source = T.IsCell ? Both.lastStore(T.Of, *At.Before)
+                                         : Both.After.definition(T.Of);
+    if (!T.IsCell && Source->InBlock == NoNode)
+      return nullptr;
+    if (!Source || Source->InBlock != At.Before->InBlock ||
+        Source >= At.Before) {
+      if (At.Step == 0)
+        return nullptr;
+      StepBack();
+      continue;
+    }
+    if (!Both.isGlue(*Source))
+      return Source;
+    if (auto Known = Decided.find(T.Of);
+        !T.IsCell && Known != Decided.end() && Known->second.second == At.Step)
+      return Source;
+
+    if (Source->is(Op::OpPhi)) {
+      if (At.Step == 0)
+        return nullptr;
+      StepBack();
+      T = {Both.incoming(*Source, New.Blocks[At.Before->InBlock].Label)};
+      continue;
+    }
+    Point There{Source, At.Along, At.Step};
+    if (Source->is(Op::OpStore)) {
+      T = {(*Source)[2]};
+    } else if (Source->is(Op::OpLoad) && Both.isCell((*Source)[3])) {
+      T = {(*Source)[3], true};
+    } else if (Source->is(Op::OpSelect) && isScalar(Both.After, Source->Type)) {
+      std::optional<uint64_t> Condition =
+          decide((*Source)[3], There, Depth + 1);
+      if (!Condition)
+        return Source;
+      T = {(*Source)[*Condition != 0 ? 4 : 5]};
+    } else {
+      return Source;
+    }
+    At = There;
+  }
+}
+
+std::optional<uint64_t> GlueEvaluator::compute(const Instruction &Glue,
+                                               Point At, unsigned Depth) {
+  if (auto Known = Decided.find(Glue.Result);
+      Known != Decided.end() && Known->second.second == At.Step)
+    return Known->second.first;
+  At.Before = &Glue;
+  std::optional<uint64_t> Left = decide(Glue[3], At, Depth + 1);
+  if (!Left)
+    return std::nullopt;
+  if (Glue.is(Op::OpLogicalNot))
+    return *Left == 0;
+  std::optional<uint64_t> Right = Both.After.scalarConstant(Glue[4]);
+  if (!Right)
+    return std::nullopt;
+  if (UsedSubject)
+    ComparedWith.push_back(*Right);
+  return (*Left == *Right) == Glue.is(Op::OpIEqual);
+}
+
+std::optional<uint64_t> GlueEvaluator::decide(Id Value, Point At,
+                                              unsigned Depth) {
+  if (Depth > MaxDepth)
+    return std::nullopt;
+  Term T{Value};
+  const Instruction *Source = pullBack(T, At, Depth);
+  if (Source && Both.isGlue(*Source)) {
+    if (Source->is(Op::OpPhi) || Source->is(Op::OpLogicalNot) ||
+        Source->is(Op::OpIEqual) || Source->is(Op::OpINotEqual))
+      return compute(*Source, At, Depth);
+    return std::nullopt;
+  }
+  const Route *Along = At.Along;
+  bool IsSubject = Along && Along->Subject == T.Of;
+  if (std::optional<uint64_t> Bits = Both.After.scalarConstant(T.Of);
+      Bits && !IsSubject)
+    return Bits;
+  if (!Along || Along->Subject == 0 ||
+      Both.After.typeOf(Value) != Both.Before.typeOf(Along->Subject))
+    return std::nullopt;
+  // Nothing else that is unknown may steer the new function.
+  Assumed.push_back({T, Along->Subject, At});
+  UsedSubject = true;
+  return Along->Choice;
+}
+
+} // namespace structurize

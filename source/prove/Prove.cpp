@@ -1,0 +1,321 @@
+// The data half of the proof. Each operand gives a claim that two values are
+// equal at a point. A claim is pulled back through glue until both sides are
+// the same instruction; at the start of an anchor it splits into one for each
+// route that ends there. A claim that comes round again holds by induction on
+// the number of anchors run.
+
+#include "prove/Prove.h"
+
+#include "prove/Globals.h"
+#include "prove/Routes.h"
+
+namespace structurize {
+namespace {
+
+class FunctionProver {
+public:
+  FunctionProver(const Pairing &Both, const DecorationTable &OldDecorations,
+                 const DecorationTable &NewDecorations)
+      : Both(Both), Before(Both.Before), After(Both.After),
+        OldDecorations(OldDecorations), NewDecorations(NewDecorations),
+        Glue(Both), Arriving(Both.Old.Blocks.size()) {}
+
+  Error run() {
+    if (Error E = checkGlue())
+      return E;
+    for (Node Block : Both.Order)
+      if (Error E = matchBlock(Block))
+        return E;
+    Expected<std::deque<Route>> Routes = findRoutes(Both, Glue);
+    if (!Routes)
+      return Routes.takeError();
+    for (const Route &R : *Routes) {
+      if (!R.EndsFunction) {
+        Arriving[R.OldPath.back()].push_back(&R);
+        continue;
+      }
+      const Instruction &End = Both.New.Blocks[R.NewPath.back()].terminator();
+      if (Error E = match(Both.Old.Blocks[R.OldPath[0]].terminator(),
+                          {&End, &R, R.NewPath.size() - 1}))
+        return E;
+    }
+    for (Node Block : Both.Order)
+      for (const Instruction &I : Both.Old.Blocks[Block].Body)
+        if (isSharedPhi(I.Result))
+          splitAtStart({{I.Result}, I.Result}, Block);
+
+    while (!Open.empty() || !Glue.Assumed.empty()) {
+      std::vector<Claim> &From = Open.empty() ? Glue.Assumed : Open;
+      Claim Next = From.back();
+      From.pop_back();
+      if (Error E = settle(Next))
+        return E;
+    }
+    return Error::success();
+  }
+
+private:
+  static bool isConversion(const Instruction &I) {
+    return I.is(Op::OpFConvert) || I.is(Op::OpSConvert) || I.is(Op::OpUConvert);
+  }
+
+  /// Whether running I again on the same operands gives the same value.
+  bool isRepeatable(const Instruction &I) const {
+    if (!I.is(Op::OpLoad))
+      return derivesFromOperands(I.opcode());
+    const Instruction *Pointer = After.definition(After.typeOf(I[3]));
+    return Pointer && static_cast<spv::StorageClass>((*Pointer)[2]) ==
+                          spv::StorageClass::UniformConstant;
+  }
+
+  bool isCode(const Instruction &I) const {
+    return !Pairing::isSilent(I) && !isTerminator(I.opcode()) &&
+           !I.is(Op::OpPhi);
+  }
+
+  Error checkGlue() {
+    for (Node Block : reversePostorder(Both.New.Graph))
+      for (const Instruction &I : Both.New.Blocks[Block].Body) {
+        if (!isCode(I) || (!Both.isGlue(I) && Both.oldBlock(Block) != NoNode))
+          continue;
+        bool IsHarmless = I.is(Op::OpStore) || I.is(Op::OpIEqual) ||
+                          I.is(Op::OpINotEqual) || I.is(Op::OpLogicalNot) ||
+                          isConversion(I) || isRepeatable(I) ||
+                          (I.is(Op::OpLoad) && Both.isCell(I[3]));
+        if (!Both.isGlue(I) || !IsHarmless)
+          return fail(Fault::Different, After.place(I) +
+                                            ": the second module adds " +
+                                            show(After, I) + " here");
+      }
+    return Error::success();
+  }
+
+  static std::string show(const Module &M, const Instruction &I) {
+    std::string Text = "Op" + opcodeName(I.opcode()).str();
+    return I.Result != 0 ? M.describe(I.Result) + " = " + Text : Text;
+  }
+
+  Error matchBlock(Node Block) {
+    const BasicBlock &Old = Both.Old.Blocks[Block];
+    Node Twin = Both.newBlock(Block);
+    ArrayRef<Instruction> Rest;
+    if (Twin != NoNode)
+      Rest = Both.New.Blocks[Twin].Body;
+    else if (!Old.terminator().is(Op::OpBranch))
+      return Both.differ(Old.terminator(),
+                         "the second module lacks this block");
+    auto SkipGlue = [&] {
+      Rest = Rest.drop_until(
+          [&](const Instruction &I) { return isCode(I) && !Both.isGlue(I); });
+    };
+    for (const Instruction &I : Old.Body) {
+      if (const Instruction *Kept = After.definition(I.Result);
+          isVariable(I.opcode()) && (!Kept || Kept->words() != I.words()))
+        return Both.differ(I, "the second module lacks " + show(Before, I));
+      if (!isCode(I))
+        continue;
+      SkipGlue();
+      if (Rest.empty())
+        return Both.differ(I, "the second module lacks " + show(Before, I));
+      if (Error E = match(I, {&Rest.front()}))
+        return E;
+      Rest = Rest.drop_front();
+    }
+    SkipGlue();
+    if (!Rest.empty())
+      return Both.differ(Old.terminator(),
+                         "the second module adds " + show(After, Rest.front()));
+    return Error::success();
+  }
+
+  /// Checks that the instruction at a point is Old but for its values, and
+  /// claims that those are equal.
+  Error match(const Instruction &Old, Point At, bool MayBeCopy = false) {
+    const Instruction &New = *At.Before;
+    SmallVector<uint32_t, 16> Expected(Old.words());
+    if (MayBeCopy)
+      Expected[2] = New.Result;
+    if (Before.idOperands(Old) == After.idOperands(New))
+      for (uint16_t Word : Before.idOperands(Old))
+        if (Before.typeOf(Old[Word]) != 0) {
+          Expected[Word] = New[Word];
+          if (Old[Word] != New[Word] || Before.definition(Old[Word], Op::OpPhi))
+            Open.push_back({{New[Word]}, Old[Word], At});
+        }
+    if (ArrayRef(Expected) == New.words())
+      return Error::success();
+    return Both.differ(Old, "the second module has " + show(After, New) +
+                                " in place of " + show(Before, Old) +
+                                ", or changes its literal operands");
+  }
+
+  /// Such a phi is proved once, and is then as good as an instruction.
+  bool isSharedPhi(Id Value) const {
+    const Instruction *Old = Before.definition(Value, Op::OpPhi);
+    const Instruction *New = After.definition(Value, Op::OpPhi);
+    return Old && New && Both.newBlock(Old->InBlock) == New->InBlock;
+  }
+
+  bool isEvident(const Claim &C) const {
+    const Instruction &Old = *Before.definition(C.Old);
+    if (Old.is(Op::OpUndef))
+      return true;
+    if (C.New.IsCell || C.Widening != Op::OpNop)
+      return false;
+    if (C.New.Of == C.Old) {
+      if (!Old.is(Op::OpPhi))
+        return !Both.isGlue(*After.definition(C.Old));
+      // Within a route, the last block's phis have run in the new function
+      // only.
+      return isSharedPhi(C.Old) &&
+             (C.At.Step == 0 ||
+              After.definition(C.Old)->InBlock != C.At.Before->InBlock);
+    }
+    const Instruction &New = *After.definition(C.New.Of);
+    return opcodeName(Old.opcode()).starts_with("Constant") &&
+           Old[0] == New[0] && Old.Type == New.Type &&
+           Old.words().drop_front(3) == New.words().drop_front(3);
+  }
+
+  /// Whether the point has moved back past the old value's definition.
+  bool isTooEarly(const Claim &C) const {
+    const Instruction &Old = *Before.definition(C.Old);
+    const Instruction *Twin = After.definition(C.Old);
+    return isCode(Old) && Old.InBlock != NoNode && Twin &&
+           Twin->InBlock == C.At.Before->InBlock && C.At.Step == 0 &&
+           Twin >= C.At.Before;
+  }
+
+  Error settle(Claim C) {
+    if (isEvident(C))
+      return Error::success();
+    const Instruction *Source = Glue.pullBack(C.New, C.At);
+    if (Before.definition(C.Old, Op::OpUndef) ||
+        (!isTooEarly(C) && isEvident(C)))
+      return Error::success();
+    if (Source) {
+      C.At.Before = Source;
+      return Both.isGlue(*Source) && !isTooEarly(C) ? settleComputed(C, *Source)
+                                                    : refute(C);
+    }
+
+    // Neither side is defined between the route's start and the point.
+    const Route *Along = C.At.Along;
+    if (Along && Along->StartsFunction)
+      return refute(C);
+    Node Block =
+        Along ? Along->OldPath[0] : Both.oldBlock(C.At.Before->InBlock);
+    const Instruction &Old = *Before.definition(C.Old);
+    if (!Old.is(Op::OpPhi) &&
+        (Old.InBlock == Block ||
+         (!C.New.IsCell && !Both.isGlue(*After.definition(C.New.Of)))))
+      return refute(C);
+    splitAtStart(C, Block);
+    return Error::success();
+  }
+
+  bool isNew(const Claim &C, const void *Context) {
+    return Seen
+        .insert(
+            {uint64_t(C.New.Of) << 32 | C.Old, Context,
+             static_cast<uint32_t>(C.Widening) * 2 + (C.New.IsCell ? 1 : 0)})
+        .second;
+  }
+
+  void splitAtStart(const Claim &C, Node Block) {
+    if (!isNew(C, &Both.Old.Blocks[Block]))
+      return;
+    const BasicBlock &Twin = Both.New.Blocks[Both.newBlock(Block)];
+    const Instruction *AfterPhis =
+        llvm::find_if(Twin.Body, [](const Instruction &I) {
+          return !I.is(Op::OpPhi) && !Pairing::isSilent(I);
+        });
+    for (const Route *R : Arriving[Block]) {
+      Claim Earlier = C;
+      for (size_t Step = R->OldPath.size() - 1; Step > 0; --Step)
+        if (const Instruction *Phi = Before.definition(Earlier.Old, Op::OpPhi);
+            Phi && Phi->InBlock == R->OldPath[Step])
+          Earlier.Old =
+              Both.incoming(*Phi, Both.Old.Blocks[R->OldPath[Step - 1]].Label);
+      Earlier.At = {AfterPhis, R, R->NewPath.size() - 1};
+      Open.push_back(Earlier);
+    }
+  }
+
+  unsigned componentWidth(Id Type) const {
+    if (const Instruction *Vector = After.definition(Type, Op::OpTypeVector))
+      Type = (*Vector)[2];
+    return After.definition(Type) ? (*After.definition(Type))[2] : 0;
+  }
+
+  Error settleComputed(const Claim &C, const Instruction &Source) {
+    if (!isNew(C, C.At.Along))
+      return Error::success();
+    const Instruction &Old = *Before.definition(C.Old);
+    if (isConversion(Source)) {
+      unsigned From = componentWidth(After.typeOf(Source[3]));
+      bool Narrows = C.Widening == Op::OpNop && Source.Type == Old.Type &&
+                     From > componentWidth(Source.Type);
+      if (!Narrows && !Source.is(C.Widening))
+        return refute(C);
+      Open.push_back(
+          {{Source[3]}, C.Old, C.At, Narrows ? Source.opcode() : Op::OpNop});
+      return Error::success();
+    }
+    if (C.Widening != Op::OpNop || !isRepeatable(Source) ||
+        !Old.is(Source.opcode()))
+      return refute(C);
+    if (OldDecorations.lookup(C.Old) != NewDecorations.lookup(Source.Result))
+      return Both.differ(Old, "the second module recomputes " +
+                                  Before.describe(C.Old) + " as " +
+                                  After.describe(Source.Result) +
+                                  " with other decorations");
+    return match(Old, C.At, true);
+  }
+
+  Error refute(const Claim &C) const {
+    return fail(Fault::Different,
+                After.place(*C.At.Before) + ": the second module has " +
+                    (C.New.IsCell ? "the content of " : "") +
+                    After.describe(C.New.Of) + " where the first has " +
+                    Before.describe(C.Old));
+  }
+
+  const Pairing &Both;
+  const Module &Before;
+  const Module &After;
+  const DecorationTable &OldDecorations;
+  const DecorationTable &NewDecorations;
+  GlueEvaluator Glue;
+  /// By old block, the routes that end there.
+  std::vector<SmallVector<const Route *, 2>> Arriving;
+  std::vector<Claim> Open;
+  DenseSet<std::tuple<uint64_t, const void *, uint32_t>> Seen;
+};
+
+} // namespace
+
+static ArrayRef<uint32_t> wordsOf(const Function &F) {
+  return {F.All.front().Begin, F.All.back().Begin};
+}
+
+Error proveRestructuring(const Module &Before, const Module &After) {
+  DecorationTable OldDecorations = collectDecorations(Before);
+  DecorationTable NewDecorations = collectDecorations(After);
+  if (Error E = compareGlobals(Before, OldDecorations, After, NewDecorations))
+    return E;
+  for (auto [Old, New] : llvm::zip(Before.functions(), After.functions())) {
+    if (wordsOf(Old) == wordsOf(New) ||
+        (Old.Blocks.empty() && New.Blocks.empty()))
+      continue;
+    if (Old.Blocks.empty() || New.Blocks.empty())
+      return fail(Fault::Different, Before.place(Old.All.front()) +
+                                        ": only one module has its body");
+    Pairing Both(Before, Old, After, New);
+    if (Error E = FunctionProver(Both, OldDecorations, NewDecorations).run())
+      return E;
+  }
+  return Error::success();
+}
+
+} // namespace structurize

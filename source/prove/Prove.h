@@ -1,0 +1,18 @@
+// Translation validation. This folder sees only the words of two modules, and
+// shares no code with lifting or value repair.
+
+#ifndef STRUCTURIZE_PROVE_PROVE_H
+#define STRUCTURIZE_PROVE_PROVE_H
+
+#include "binary/Module.h"
+
+namespace structurize {
+
+/// Proves, for all paths, that After runs the instructions of Before in the
+/// same order and on the same values. Both must be well-formed. Fails with
+/// Fault::Different where they part, and also where it cannot decide.
+Error proveRestructuring(const Module &Before, const Module &After);
+
+} // namespace structurize
+
+#endif

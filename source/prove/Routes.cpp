@@ -1,0 +1,212 @@
+#include "prove/Routes.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <map>
+#include <set>
+
+namespace structurize {
+namespace {
+
+using CaseTable = std::map<uint64_t, Id>;
+
+class RouteFinder {
+public:
+  RouteFinder(const Pairing &Both, GlueEvaluator &Glue)
+      : Both(Both), Glue(Glue), PassedOn(Both.New.Blocks.size()) {}
+
+  Expected<std::deque<Route>> run() {
+    Route &First = Routes.emplace_back();
+    First.StartsFunction = true;
+    if (Error E = walk(First, 0, 0))
+      return E;
+    for (Node Block : Both.Order)
+      if (Both.newBlock(Block) != NoNode)
+        if (Error E = leave(Block))
+          return E;
+    return std::move(Routes);
+  }
+
+private:
+  Error leave(Node Block) {
+    const Instruction &Branch = Both.Old.Blocks[Block].terminator();
+    if (Branch.is(Op::OpSwitch))
+      return leaveSwitch(Block, Branch);
+    if (!Branch.is(Op::OpBranchConditional))
+      return take(Block, 0, 0, Branch.is(Op::OpBranch) ? Branch[1] : 0);
+    if (Error E = take(Block, Branch[1], 1, Branch[2]))
+      return E;
+    return take(Block, Branch[1], 0, Branch[3]);
+  }
+
+  /// Tries each value that either function singles out, and one that neither
+  /// does.
+  Error leaveSwitch(Node Block, const Instruction &Switch) {
+    const Module &M = Both.Before;
+    const CaseTable &Cases = casesOf(M, Switch);
+    auto Largest = llvm::maskTrailingOnes<uint64_t>(
+        (*M.definition(M.typeOf(Switch[1])))[2]);
+    std::set<uint64_t> Singled;
+    SmallVector<uint64_t> Untried(llvm::make_first_range(Cases));
+    Singled.insert(Untried.begin(), Untried.end());
+    DenseSet<const Instruction *> Harvested;
+    auto Try = [&](uint64_t Choice) {
+      auto Found = Cases.find(Choice);
+      Error E = take(Block, Switch[1], Choice,
+                     Found == Cases.end() ? Switch[2] : Found->second);
+      for (const Instruction *Other : std::exchange(SwitchesOnSubject, {}))
+        if (Harvested.insert(Other).second)
+          llvm::append_range(Glue.ComparedWith, llvm::make_first_range(casesOf(
+                                                    Both.After, *Other)));
+      for (uint64_t Literal : std::exchange(Glue.ComparedWith, {}))
+        if (Singled.insert(Literal).second)
+          Untried.push_back(Literal);
+      return E;
+    };
+
+    for (uint64_t Other = 0;;) {
+      while (!Untried.empty())
+        if (Error E = Try(Untried.pop_back_val()))
+          return E;
+      while (Singled.contains(Other))
+        ++Other;
+      if (Other > Largest)
+        return Error::success();
+      if (Error E = Try(Other))
+        return E;
+      if (Untried.empty())
+        return Error::success();
+    }
+  }
+
+  const CaseTable &casesOf(const Module &M, const Instruction &Switch) {
+    auto [Found, IsNew] = Tables.try_emplace(&Switch);
+    if (IsNew)
+      for (auto [Literal, Label] : M.cases(Switch))
+        Found->second[Literal] = Label;
+    return Found->second;
+  }
+
+  /// Target is zero if the block ends the function.
+  Error take(Node Block, Id Subject, uint64_t Choice, Id Target) {
+    Route &R = Routes.emplace_back();
+    R.Subject = Subject;
+    R.Choice = Choice;
+    R.EndsFunction = Target == 0;
+    R.OldPath.push_back(Block);
+    return walk(R,
+                R.EndsFunction ? NoNode : Both.Before.block(Both.Old, Target),
+                Both.newBlock(Block));
+  }
+
+  Error walk(Route &R, Node OldNext, Node NewStart) {
+    // Blocks that the new function lacks were checked to hold only a jump.
+    for (; OldNext != NoNode; OldNext = Both.Old.Graph.successors(OldNext)[0]) {
+      R.OldPath.push_back(OldNext);
+      if (Both.newBlock(OldNext) != NoNode)
+        break;
+      if (R.OldPath.size() > Both.Old.Blocks.size())
+        return differ(R, "cannot decide: it enters a cycle of empty blocks");
+    }
+    Glue.Decided.clear();
+    Error E = walkNew(R, NewStart);
+    Glue.Decided.clear();
+    return E;
+  }
+
+  Error walkNew(Route &R, Node Block) {
+    R.NewPath.push_back(Block);
+    for (bool MayStop = R.StartsFunction;
+         !MayStop || Both.oldBlock(Block) == NoNode; MayStop = true) {
+      if (std::exchange(PassedOn[Block], Routes.size()) == Routes.size())
+        return differ(R, "the second module circles in " + newName(Block));
+      const Instruction &Branch = Both.New.Blocks[Block].terminator();
+      if (!isBranch(Branch.opcode()))
+        return R.EndsFunction ? Error::success()
+                              : differ(R, "the second module ends the function "
+                                          "in " +
+                                              newName(Block));
+      std::optional<Id> Next = target(Branch, R);
+      if (!Next)
+        return differ(R, "cannot decide where the second module goes from " +
+                             newName(Block) + ", which tests " +
+                             Both.After.describe(Branch[1]));
+      Block = Both.After.block(Both.New, *Next);
+      R.NewPath.push_back(Block);
+    }
+    if (R.EndsFunction || Both.oldBlock(Block) != R.OldPath.back())
+      return differ(R, "the second module goes to " + newName(Block));
+    return Error::success();
+  }
+
+  std::optional<Id> target(const Instruction &Branch, const Route &R) {
+    if (Branch.is(Op::OpBranch))
+      return Branch[1];
+    if (Both.New.Graph.successors(Branch.InBlock).size() == 1)
+      return Branch[2];
+    Point Here{&Branch, &R, R.NewPath.size() - 1};
+    remember(Branch[1], Here);
+    Glue.UsedSubject = false;
+    std::optional<uint64_t> Tested = Glue.decide(Branch[1], Here);
+    if (!Tested)
+      return std::nullopt;
+    if (Branch.is(Op::OpBranchConditional))
+      return Branch[*Tested != 0 ? 2 : 3];
+    if (Glue.UsedSubject)
+      SwitchesOnSubject.push_back(&Branch);
+    const CaseTable &Cases = casesOf(Both.After, Branch);
+    auto Found = Cases.find(*Tested);
+    return Found == Cases.end() ? Branch[2] : Found->second;
+  }
+
+  /// Keeps the value of a flag, so that the next test need not go back as far.
+  void remember(Id Tested, Point Here) {
+    const Instruction *Flag = Both.After.definition(Tested);
+    if (Flag->is(Op::OpIEqual))
+      Flag = Both.After.definition((*Flag)[3]);
+    if (!Flag->is(Op::OpPhi) || Flag->InBlock != Here.Before->InBlock ||
+        Here.Step == 0)
+      return;
+    Glue.UsedSubject = false;
+    std::optional<uint64_t> Bits = Glue.decide(Flag->Result, Here);
+    const Module &M = Both.Before;
+    if (Bits && (!Glue.UsedSubject ||
+                 M.definition(M.typeOf(Here.Along->Subject), Op::OpTypeBool)))
+      Glue.Decided[Flag->Result] = {*Bits, Here.Step};
+  }
+
+  std::string newName(Node Block) const {
+    return "block " + Both.After.describe(Both.New.Blocks[Block].Label);
+  }
+
+  Error differ(const Route &R, const Twine &How) const {
+    const BasicBlock &From = Both.Old.Blocks[R.OldPath.front()];
+    std::string Where =
+        R.StartsFunction ? "at the start"
+        : R.EndsFunction
+            ? "where the first module ends the function"
+            : "on the edge to " +
+                  Both.Before.describe(Both.Old.Blocks[R.OldPath[1]].Label);
+    if (R.Subject != 0)
+      Where += ", when " + Both.Before.describe(R.Subject) + " is " +
+               std::to_string(R.Choice);
+    return Both.differ(From.terminator(), Where + ", " + How);
+  }
+
+  const Pairing &Both;
+  GlueEvaluator &Glue;
+  std::deque<Route> Routes;
+  /// For each new block, the number of the last route that passed it.
+  std::vector<size_t> PassedOn;
+  std::map<const Instruction *, CaseTable> Tables;
+  SmallVector<const Instruction *> SwitchesOnSubject;
+};
+
+} // namespace
+
+Expected<std::deque<Route>> findRoutes(const Pairing &Both,
+                                       GlueEvaluator &Glue) {
+  return RouteFinder(Both, Glue).run();
+}
+
+} // namespace structurize

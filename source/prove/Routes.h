@@ -1,0 +1,83 @@
+// The control half of the proof: for each way out of an anchor, the one path
+// through glue that the new function takes.
+
+#ifndef STRUCTURIZE_PROVE_ROUTES_H
+#define STRUCTURIZE_PROVE_ROUTES_H
+
+#include "prove/Pairing.h"
+
+#include <deque>
+
+namespace structurize {
+
+struct Route {
+  /// The blocks that each function passes, from an anchor or the first block to
+  /// the next anchor or the end. Only the first and the last may be equal.
+  SmallVector<Node, 2> OldPath;
+  SmallVector<Node, 2> NewPath;
+  bool StartsFunction = false;
+  bool EndsFunction = false;
+  /// The value that the old branch tests, if it tests one, and what it is here.
+  Id Subject = 0;
+  uint64_t Choice = 0;
+};
+
+/// The value of an id of the new function, or the content of a cell.
+struct Term {
+  Id Of = 0;
+  bool IsCell = false;
+};
+
+/// A point of the new function: just before an instruction.
+struct Point {
+  const Instruction *Before = nullptr;
+  /// The route that leads here, if it is known, and the index in its NewPath.
+  const Route *Along = nullptr;
+  size_t Step = 0;
+};
+
+/// That a term equals a value of the old function at a point.
+struct Claim {
+  Term New;
+  Id Old = 0;
+  Point At;
+  /// If not OpNop, the term is claimed to be the value widened by this.
+  Op Widening = Op::OpNop;
+};
+
+/// Evaluates glue, backwards along a route.
+class GlueEvaluator {
+public:
+  explicit GlueEvaluator(const Pairing &Both) : Both(Both) {}
+
+  /// Moves the point back, and rewrites the term so that its value stays the
+  /// same. Returns the term's definition if it stops at one that it cannot see
+  /// through; otherwise it stops at a global or at the start of the route.
+  const Instruction *pullBack(Term &T, Point &At, unsigned Depth = 0);
+
+  /// The bits of a boolean or integer, if the route decides them.
+  std::optional<uint64_t> decide(Id Value, Point At, unsigned Depth = 0);
+
+  /// Terms that decide took for the route's subject; these have to be proved.
+  std::vector<Claim> Assumed;
+  /// The constants that it compared such a term with.
+  SmallVector<uint64_t> ComparedWith;
+  /// The results of decide that hold for the rest of the route being walked.
+  DenseMap<Id, std::pair<uint64_t, size_t>> Decided;
+  /// Whether a term was taken for the subject since this was last cleared.
+  bool UsedSubject = false;
+
+private:
+  std::optional<uint64_t> compute(const Instruction &Glue, Point At,
+                                  unsigned Depth);
+
+  const Pairing &Both;
+};
+
+/// Fails if the two functions part on some way out of an anchor.
+Expected<std::deque<Route>> findRoutes(const Pairing &Both,
+                                       GlueEvaluator &Glue);
+
+} // namespace structurize
+
+#endif

@@ -1,0 +1,272 @@
+#include "read/ReadFunction.h"
+
+#include "ir/Instructions.h"
+#include "ir/Jumps.h"
+#include "ir/Origins.h"
+
+namespace structurize {
+
+namespace {
+
+class FunctionReader {
+public:
+  FunctionReader(const Module &M, const Function &F, const TypeTable &Types,
+                 const CallGraph &Calls, mlir::ModuleOp Into)
+      : M(M), F(F), Types(Types), Calls(Calls), Context(Into.getContext()),
+        Builder(OpBuilder::atBlockEnd(Into.getBody())), Blocks(F.Blocks.size()),
+        Locals(F.All.size()) {}
+
+  FlatFunction run() {
+    createFunction();
+    std::vector<Node> Order = reversePostorder(F.Graph);
+    for (Node Index : Order)
+      createBlock(Index);
+    for (Node Index : Order)
+      readBlock(Index);
+    if (Block &Entry = Result.Body.front(); Blocks[0] != &Entry) {
+      Builder.setInsertionPointToEnd(&Entry);
+      spirv::BranchOp::create(Builder, addedLocation(Context), Blocks[0]);
+      hoistEntryInstructions(*Blocks[0], Entry);
+    }
+    return std::move(Result);
+  }
+
+private:
+  Location locate(Id Own) const {
+    if (!Line)
+      return OriginAttr::get(Context, Own, 0, 0, 0, 0);
+    return OriginAttr::get(Context, Own, 0, (*Line)[1], (*Line)[2], (*Line)[3]);
+  }
+
+  void trackLine(const Instruction &Marker) {
+    Line = Marker.is(Op::OpLine) ? &Marker : nullptr;
+  }
+
+  Value &local(const Instruction &Definition) {
+    return Locals[&Definition - F.All.data()];
+  }
+
+  void createFunction() {
+    SmallVector<Type> Returned;
+    if (!M.definition(F.All.front().Type, Op::OpTypeVoid))
+      Returned.push_back(Types.typeOf(F.All.front().Type));
+    auto Entry = std::make_unique<Block>();
+    for (const Instruction &I : F.Head)
+      if (I.is(Op::OpFunctionParameter))
+        local(I) = Entry->addArgument(Types.typeOf(I.Type), locate(I.Result));
+    std::string Name = printable(M.name(F.Result).split('(').first) + "_" +
+                       std::to_string(F.Result);
+    Result.Body = FuncOp::create(
+        Builder, locate(F.Result), Name,
+        Builder.getFunctionType(Entry->getArgumentTypes(), Returned));
+    Result.Body.getBody().push_back(Entry.release());
+    if (Types.hasPhysicalAddressing())
+      Result.Body->setAttr(PhysicalAttribute, Builder.getUnitAttr());
+  }
+
+  /// A line marker may stand before the label that it applies to.
+  void startLines(Node Index) {
+    Line = nullptr;
+    const Instruction &BeforeLabel = F.Blocks[Index].Body.data()[-2];
+    if (Index != 0 && isLineMarker(BeforeLabel.opcode()))
+      trackLine(BeforeLabel);
+  }
+
+  void createBlock(Node Index) {
+    bool IsEntry = Index == 0 && F.Graph.predecessors(0).empty();
+    Block *Own = IsEntry ? &Result.Body.front()
+                         : Builder.createBlock(&Result.Body.getBody(),
+                                               Result.Body.end());
+    Blocks[Index] = Own;
+    startLines(Index);
+    for (const Instruction &I : F.Blocks[Index].Body) {
+      if (isLineMarker(I.opcode()))
+        trackLine(I);
+      if (!I.is(Op::OpPhi))
+        continue;
+      local(I) = Own->addArgument(Types.typeOf(I.Type), locate(I.Result));
+      for (size_t Word = 3; Word < I.size(); Word += 2)
+        Passed[{M.block(F, I[Word + 1]), Index}].push_back(I[Word]);
+    }
+  }
+
+  void readBlock(Node Index) {
+    const BasicBlock &Source = F.Blocks[Index];
+    Builder.setInsertionPointToEnd(Blocks[Index]);
+    LabelOp::create(Builder, Builder.getUnknownLoc(),
+                    static_cast<int32_t>(Source.Label));
+    startLines(Index);
+    for (const Instruction &I : Source.Body) {
+      if (isLineMarker(I.opcode()))
+        trackLine(I);
+      else if (isBranch(I.opcode()))
+        readBranch(I);
+      else if (!I.is(Op::OpPhi) && !isMerge(I.opcode()))
+        if (Operation *Read = readInstruction(I); I.Result != 0)
+          local(I) = Read->getResult(0);
+    }
+    if (Source.Merge)
+      readMerge(*Source.Merge, Result.Merges[Blocks[Index]]);
+  }
+
+  void readMerge(const Instruction &I, MergeInstruction &Merge) {
+    auto Resolve = [&](Id Label, Block *&Live, Id &Dead) {
+      if (Node Index = M.block(F, Label); Index == NoNode)
+        Merge.NamesBlocks = false;
+      else if (Blocks[Index])
+        Live = Blocks[Index];
+      else
+        Dead = Label;
+    };
+    Merge.IsLoop = I.is(Op::OpLoopMerge);
+    Resolve(I[1], Merge.Merge, Merge.DeadMerge);
+    if (Merge.IsLoop)
+      Resolve(I[2], Merge.Continue, Merge.DeadContinue);
+    Merge.Control.assign(I.words().drop_front(Merge.IsLoop ? 3 : 2));
+  }
+
+  /// Null for an id that is no value, such as a type or a function.
+  Value valueOf(Id Used) {
+    const Instruction &Definition = *M.definition(Used);
+    if (Definition.Type == 0 || Definition.is(Op::OpFunction))
+      return {};
+    if (Definition.InFunction != NoNode)
+      return local(Definition);
+    if (M.definition(Definition.Type, Op::OpTypeVoid))
+      return {};
+    Value &Known = GlobalValues[Used];
+    if (!Known)
+      Known = readGlobal(Definition);
+    return Known;
+  }
+
+  Value readGlobal(const Instruction &I) {
+    OpBuilder Globals = builderAtStart(Result.Body.front());
+    Type Own = Types.typeOf(I.Type);
+    std::optional<uint64_t> Bits = M.scalarConstant(I.Result);
+    if (!Bits || !isa<mlir::IntegerType>(Own))
+      return GlobalOp::create(Globals, Globals.getUnknownLoc(), Own,
+                              static_cast<int32_t>(I.Result));
+    return spirv::ConstantOp::create(
+        Globals, OriginAttr::get(Context, I.Result, 0, 0, 0, 0), Own,
+        mlir::IntegerAttr::get(Own, APInt(Own.getIntOrFloatBitWidth(), *Bits)));
+  }
+
+  void readBranch(const Instruction &I) {
+    Jumps Edges;
+    for (Id Label : M.targets(I)) {
+      Node To = M.block(F, Label);
+      Edges.push_back({Blocks[To], {}});
+      if (Blocks[To]->getNumArguments() != 0)
+        for (Id Argument : Passed[{I.InBlock, To}])
+          Edges.back().Arguments.push_back(valueOf(Argument));
+    }
+    if (I.is(Op::OpBranch)) {
+      spirv::BranchOp::create(Builder, locate(0), Edges[0].Target,
+                              Edges[0].Arguments);
+      return;
+    }
+    Value Tested = valueOf(I[1]);
+    if (I.is(Op::OpSwitch)) {
+      SmallVector<APInt> Literals;
+      for (auto [Literal, Label] : M.cases(I))
+        Literals.emplace_back(Tested.getType().getIntOrFloatBitWidth(),
+                              Literal);
+      createSwitch(Builder, locate(0), Tested, Literals, Edges);
+      return;
+    }
+    std::optional<std::pair<uint32_t, uint32_t>> Weights;
+    if (I.size() == 6)
+      Weights.emplace(I[4], I[5]);
+    spirv::BranchConditionalOp::create(
+        Builder, locate(0), Tested, Edges[0].Target, Edges[0].Arguments,
+        Edges[1].Target, Edges[1].Arguments, Weights);
+  }
+
+  /// Takes an instruction whose operands are all values.
+  Operation *readNative(const Instruction &I, Location At, Type Own,
+                        ValueRange Operands) {
+    auto PointsTo = [&](Type Pointee) {
+      auto Pointer = dyn_cast<spirv::PointerType>(Operands[0].getType());
+      return Pointer && Pointer.getPointeeType() == Pointee;
+    };
+    switch (I.opcode()) {
+    case Op::OpReturn:
+      return spirv::ReturnOp::create(Builder, At);
+    case Op::OpReturnValue:
+      return spirv::ReturnValueOp::create(Builder, At, Operands[0]);
+    case Op::OpKill:
+      return spirv::KillOp::create(Builder, At);
+    case Op::OpUndef:
+      return spirv::UndefOp::create(Builder, At, Own);
+    case Op::OpLoad:
+      return PointsTo(Own) ? spirv::LoadOp::create(Builder, At, Operands[0])
+                           : nullptr;
+    case Op::OpStore:
+      return PointsTo(Operands[1].getType())
+                 ? spirv::StoreOp::create(Builder, At, Operands[0], Operands[1])
+                 : nullptr;
+    default:
+      return createNativeScalar(Builder, At, I.opcode(), Own, Operands);
+    }
+  }
+
+  Operation *readInstruction(const Instruction &I) {
+    size_t Skipped = I.Result != 0 ? 2 : 0;
+    SmallVector<int32_t, 8> Encoded(I.words().drop_front(Skipped));
+    Encoded[0] = static_cast<int32_t>(I.opcode());
+    SmallVector<Value, 4> Operands;
+    SmallVector<int32_t, 4> Slots;
+    for (uint16_t Word : M.idOperands(I))
+      if (Value Used = valueOf(I[Word])) {
+        Operands.push_back(Used);
+        Slots.push_back(static_cast<int32_t>(Word - Skipped));
+        Encoded[Slots.back()] = 0;
+      }
+
+    Location At = locate(I.Result);
+    Type Own = I.Result != 0 ? Types.typeOf(I.Type) : Type();
+    if (Operands.size() + 1 == Encoded.size())
+      if (Operation *Native = readNative(I, At, Own, Operands))
+        return Native;
+    constexpr auto Local = spirv::StorageClass::Function;
+    if (I.is(Op::OpVariable) && isa<spirv::PointerType>(Own) &&
+        I[3] == static_cast<uint32_t>(Local) &&
+        (I.size() == 4 || (!Operands.empty() && constantOf(Operands[0]))))
+      return spirv::VariableOp::create(Builder, At, Own, Local,
+                                       I.size() == 4 ? Value() : Operands[0]);
+    StringRef Name =
+        I.IsDebugInfo ? StringRef(DebugInfoName) : opcodeName(I.opcode());
+    if (isTerminator(I.opcode()))
+      return EndOp::create(Builder, At, Name, Operands, Encoded, Slots,
+                           Calls.isConvergent(I));
+    return InstOp::create(Builder, At, Own, Name, Operands, Encoded, Slots,
+                          Calls.isConvergent(I));
+  }
+
+  const Module &M;
+  const Function &F;
+  const TypeTable &Types;
+  const CallGraph &Calls;
+  MLIRContext *Context;
+  OpBuilder Builder;
+  FlatFunction Result;
+  /// Null for an unreachable block.
+  std::vector<Block *> Blocks;
+  /// By the position of the defining instruction in the function.
+  std::vector<Value> Locals;
+  DenseMap<Id, Value> GlobalValues;
+  /// What the phis of an edge's target take from its source.
+  DenseMap<std::pair<Node, Node>, SmallVector<Id, 2>> Passed;
+  const Instruction *Line = nullptr;
+};
+
+} // namespace
+
+FlatFunction readFunction(const Module &M, const Function &F,
+                          const TypeTable &Types, const CallGraph &Calls,
+                          mlir::ModuleOp Into) {
+  return FunctionReader(M, F, Types, Calls, Into).run();
+}
+
+} // namespace structurize

@@ -1,0 +1,36 @@
+#ifndef STRUCTURIZE_READ_TYPETABLE_H
+#define STRUCTURIZE_READ_TYPETABLE_H
+
+#include "binary/Module.h"
+#include "ir/Types.h"
+
+namespace structurize {
+
+/// A one-to-one map between a module's type ids and MLIR types. It depends on
+/// the module's words alone, so that reading and writing agree.
+class TypeTable {
+public:
+  TypeTable(const Module &M, MLIRContext *Context);
+
+  Type typeOf(Id TypeId) const { return Types.lookup(TypeId); }
+  /// Zero if the module does not declare the type.
+  Id idOf(Type T) const { return Ids.lookup(T); }
+  bool hasPhysicalAddressing() const { return IsPhysical; }
+
+private:
+  TypeKind classify(const Instruction &Declaration) const;
+  TypeKind classifyPointer(spv::StorageClass Storage) const;
+  Type nativeType(const Instruction &Declaration) const;
+  Type wideType(const Instruction &Narrow) const;
+
+  const Module &M;
+  MLIRContext *Context;
+  bool IsPhysical = false;
+  DenseMap<uint64_t, TypeKind> Kinds;
+  DenseMap<uint64_t, Type> Types;
+  DenseMap<Type, Id> Ids;
+};
+
+} // namespace structurize
+
+#endif

@@ -1,0 +1,129 @@
+// In a plan's layout, a path from a node's immediate dominator to the node
+// stays between the two. So a value that is defined at D needs a phi only at
+// the first node past D on each dominator path, and nothing has to walk its
+// live range.
+
+#include "repair/Repair.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace structurize {
+namespace {
+
+using Uses = SmallVector<OpOperand *, 2>;
+
+class DominanceRestorer {
+public:
+  DominanceRestorer(const FlowGraph &Flow, ValuePool &Pool)
+      : Flow(Flow), Pool(Pool), Arguments(Flow),
+        SharedEntries(4096 + 2 * int64_t(Flow.size())) {}
+
+  void run(Carrier Preferred) {
+    llvm::MapVector<Value, Uses> Broken;
+    for (Node At : llvm::seq(Flow.size()))
+      for (Operation &User : *Flow.block(At))
+        for (OpOperand &Use : User.getOpOperands())
+          if (Block *Home = Use.get().getParentBlock();
+              Home != Flow.block(At) && Home != Flow.block(0) &&
+              Flow.isReachable(At) && !Flow.dominates(Flow.nodeOf(Home), At))
+            Broken[Use.get()].push_back(&Use);
+
+    for (auto &[V, Own] : Broken)
+      if (Preferred == Carrier::Variables || !carryInPhis(V, Own))
+        carryInVariable(V, Own);
+    Arguments.commit();
+  }
+
+private:
+  /// The node whose phi holds the value of Definition at the end of At;
+  /// Definition itself if it dominates At; NoNode if it cannot have run.
+  Node holder(Node Definition, Node At) const {
+    if (At < Definition || !Flow.isReachable(At))
+      return NoNode;
+    if (At == Definition)
+      return Definition;
+    const Tree &Dominators = Flow.dominators();
+    Node First = Dominators.topmost(At, [&](Node N) { return N > Definition; });
+    if (Dominators.parent(First) == Definition)
+      return Definition;
+    return Flow.incoming(First).size() > 1 ? First : NoNode;
+  }
+
+  bool carryInPhis(Value V, const Uses &Own) {
+    Node Definition = Flow.nodeOf(V.getParentBlock());
+    llvm::SmallSetVector<Node, 8> Joins;
+    auto Require = [&](Node At) {
+      if (Node Found = holder(Definition, At);
+          Found != NoNode && Found != Definition)
+        Joins.insert(Found);
+    };
+    for (OpOperand *Use : Own)
+      Require(Flow.nodeOf(Use->getOwner()->getBlock()));
+
+    // A search that gives up is charged too, or failing would be quadratic.
+    int64_t Entries = -OwnEntries;
+    for (size_t Index = 0; Index < Joins.size(); ++Index) {
+      ArrayRef<FlowGraph::Edge> Incoming = Flow.incoming(Joins[Index]);
+      auto Count = static_cast<int64_t>(Incoming.size());
+      if (Entries + Count > SharedEntries) {
+        SharedEntries -= std::max<int64_t>(Entries, 0);
+        return false;
+      }
+      Entries += Count;
+      for (const FlowGraph::Edge &E : Incoming)
+        Require(E.From);
+    }
+    SharedEntries -= std::max<int64_t>(Entries, 0);
+
+    llvm::SmallDenseMap<Node, Value, 8> Held{{Definition, V}};
+    for (Node Join : Joins)
+      Held[Join] = Arguments.add(Join, V.getType(), copyLocation(V));
+    auto ValueAt = [&](Node At) {
+      Node Found = holder(Definition, At);
+      return Found == NoNode ? Pool.unused(V.getType()) : Held[Found];
+    };
+    for (Node Join : Joins)
+      for (auto [Index, E] : llvm::enumerate(Flow.incoming(Join)))
+        Arguments.pass(cast<BlockArgument>(Held[Join]), Index, ValueAt(E.From));
+    for (OpOperand *Use : Own)
+      Use->set(ValueAt(Flow.nodeOf(Use->getOwner()->getBlock())));
+    return true;
+  }
+
+  void carryInVariable(Value V, const Uses &Own) {
+    Value Variable = Pool.variable(V.getType());
+    OpBuilder Builder = builderAfter(V);
+    spirv::StoreOp::create(Builder, Pool.Added, Variable, V);
+    Value Loaded;
+    for (OpOperand *Use : Own) {
+      if (!Loaded || Loaded.getParentBlock() != Use->getOwner()->getBlock()) {
+        Builder.setInsertionPoint(Use->getOwner());
+        Loaded = spirv::LoadOp::create(Builder, copyLocation(V), Variable);
+      }
+      Use->set(Loaded);
+    }
+  }
+
+  /// Each value may take this many phi entries, and more from a shared stock.
+  static constexpr int64_t OwnEntries = 12;
+
+  const FlowGraph &Flow;
+  ValuePool &Pool;
+  ArgumentAdder Arguments;
+  int64_t SharedEntries;
+};
+
+} // namespace
+
+Error restoreDominance(FuncOp Function, ValuePool &Pool, Carrier Preferred) {
+  FlowGraph Flow(Function);
+  if (Error E = recomputeValues(Function, Flow, [&](Node From, Node To) {
+        return Flow.isReachable(To) && !Flow.dominates(From, To);
+      }))
+    return E;
+  DominanceRestorer(Flow, Pool).run(Preferred);
+  return Error::success();
+}
+
+} // namespace structurize

@@ -1,0 +1,147 @@
+#include "repair/Repair.h"
+
+#include "ir/Instructions.h"
+
+namespace structurize {
+namespace {
+
+class Recomputer {
+public:
+  Recomputer(FuncOp Function, const FlowGraph &Flow,
+             function_ref<bool(Node, Node)> Crosses)
+      : Function(Function), Flow(Flow), Crosses(Crosses) {}
+
+  Error run() {
+    for (Node At : llvm::seq(Flow.size())) {
+      Copies.clear();
+      for (Operation &User : *Flow.block(At)) {
+        Allowance += CopiesPerOp;
+        addUses(&User);
+        // Last in, first out, so that a copy stands before all that share it.
+        while (!Uses.empty())
+          if (Error E = repair(*Uses.pop_back_val(), At))
+            return E;
+      }
+    }
+    return Error::success();
+  }
+
+private:
+  void addUses(Operation *User) {
+    for (OpOperand &Use : User->getOpOperands())
+      if (Use.get().getParentBlock() != User->getBlock() &&
+          (kind(Use.get()) != TypeKind::Plain ||
+           Use.get().getDefiningOp<spirv::UndefOp>()))
+        Uses.push_back(&Use);
+  }
+
+  TypeKind kind(Value V) {
+    auto [Known, IsNew] = Kinds.try_emplace(V.getType());
+    if (IsNew)
+      Known->second = kindOf(V.getType(), Function);
+    return Known->second;
+  }
+
+  bool canRecompute(Value V) {
+    Operation *Definition = V.getDefiningOp();
+    if (!Definition || kind(V) == TypeKind::Narrow)
+      return false;
+    if (opcodeOf(Definition) == Op::OpLoad)
+      return Definition->getNumOperands() != 0 &&
+             kind(Definition->getOperand(0)) == TypeKind::Resource;
+    return derivesFromOperands(opcodeOf(Definition));
+  }
+
+  Error repair(OpOperand &Use, Node At) {
+    Value V = Use.get();
+    bool WantsCopy = kind(V) == TypeKind::Handle && canRecompute(V);
+    Node From = Flow.nodeOf(V.getParentBlock());
+    if (!WantsCopy && (From == 0 || !Crosses(From, At)))
+      return Error::success();
+    if (auto Undefined = V.getDefiningOp<spirv::UndefOp>()) {
+      Undefined->remove();
+      builderAtStart(Function.front()).insert(Undefined);
+      return Error::success();
+    }
+    if (!canRecompute(V) && kind(V) == TypeKind::VariablePointer)
+      return Error::success();
+    if (!canRecompute(V) && kind(V) != TypeKind::Narrow)
+      return refuse(V, kind(V) == TypeKind::Fixed
+                           ? "its type can neither pass through a phi or a "
+                             "variable nor be converted to one that can"
+                           : "it is a pointer or handle that may not pass "
+                             "through a phi, and computing it again could give "
+                             "another one");
+
+    Value &Copy = Copies[V];
+    if (!Copy) {
+      if (--Allowance < 0)
+        return refuse(V, "computing it again at each use would take too many "
+                         "instructions");
+      Copy = copyBefore(V, Use.getOwner());
+    }
+    Use.set(Copy);
+    return Error::success();
+  }
+
+  Value copyBefore(Value V, Operation *User) {
+    OpBuilder Builder(User);
+    if (kind(V) == TypeKind::Narrow)
+      return createInstruction(Builder, copyLocation(V), conversionFor(V),
+                               V.getType(), widened(V));
+    Operation *Copy = Builder.clone(*V.getDefiningOp());
+    Copy->setLoc(copyLocation(V));
+    addUses(Copy);
+    return Copy->getResult(0);
+  }
+
+  static Type wideType(Value Narrow) {
+    return cast<spirv::StructType>(Narrow.getType()).getElementType(0);
+  }
+
+  static Op conversionFor(Value Narrow) {
+    Type Scalar = mlir::getElementTypeOrSelf(wideType(Narrow));
+    if (!Scalar.isInteger())
+      return Op::OpFConvert;
+    return Scalar.isSignedInteger() ? Op::OpSConvert : Op::OpUConvert;
+  }
+
+  Value widened(Value Narrow) {
+    Value &Wide = Widened[Narrow];
+    if (!Wide) {
+      OpBuilder Builder = builderAfter(Narrow);
+      Wide = createInstruction(Builder, addedLocation(Narrow.getContext()),
+                               conversionFor(Narrow), wideType(Narrow), Narrow);
+    }
+    return Wide;
+  }
+
+  static Error refuse(Value V, const Twine &Why) {
+    Id Own = sourceId(V);
+    return fail(Fault::Unsupported,
+                (Own != 0 ? "%" + std::to_string(Own) : "a value") +
+                    " is used past a new merge block, but " + Why,
+                Own);
+  }
+
+  static constexpr int64_t CopiesPerOp = 4;
+
+  FuncOp Function;
+  const FlowGraph &Flow;
+  function_ref<bool(Node, Node)> Crosses;
+  int64_t Allowance = 1 << 16;
+  SmallVector<OpOperand *> Uses;
+  DenseMap<Type, TypeKind> Kinds;
+  /// Those in the current block.
+  DenseMap<Value, Value> Copies;
+  DenseMap<Value, Value> Widened;
+};
+
+} // namespace
+
+Error recomputeValues(FuncOp Function, const FlowGraph &Flow,
+                      function_ref<bool(Node, Node)> Crosses) {
+  return Recomputer(Function, Flow, Crosses).run();
+}
+
+} // namespace structurize

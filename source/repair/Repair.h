@@ -1,0 +1,40 @@
+// New paths break dominance. All of these take a flat function.
+
+#ifndef STRUCTURIZE_REPAIR_REPAIR_H
+#define STRUCTURIZE_REPAIR_REPAIR_H
+
+#include "ir/FlowGraph.h"
+#include "ir/ValuePool.h"
+
+namespace structurize {
+
+/// Makes sure that only values which may pass through a phi go from one node to
+/// another for which Crosses is true. Pointers and handles are recomputed at
+/// their uses, and storage-only scalars and vectors are widened. Handles are
+/// also recomputed in every other block that uses them.
+Error recomputeValues(FuncOp Function, const FlowGraph &Flow,
+                      function_ref<bool(Node From, Node To)> Crosses);
+
+enum class Carrier : uint8_t {
+  /// Needs the layout of a plan, and no value that is defined in a loop to be
+  /// live at its header. Takes variables where phis would outgrow the graph.
+  Phis,
+  Variables,
+};
+
+/// Makes each definition dominate its uses again. On every path that can be
+/// taken, it must still run before them.
+Error restoreDominance(FuncOp Function, ValuePool &Pool, Carrier Preferred);
+
+/// Replaces the arguments of the nodes that Chosen accepts with local
+/// variables, as far as their types allow.
+void spillArguments(FuncOp Function, ValuePool &Pool,
+                    function_ref<bool(const FlowGraph &, Node)> Chosen);
+
+/// Spills the phis that have more entries than an instruction can hold. Also
+/// takes an open function.
+void spillWidePhis(FuncOp Function);
+
+} // namespace structurize
+
+#endif

@@ -1,0 +1,46 @@
+#include "repair/Repair.h"
+
+#include "support/Limits.h"
+
+namespace structurize {
+
+void spillArguments(FuncOp Function, ValuePool &Pool,
+                    function_ref<bool(const FlowGraph &, Node)> Chosen) {
+  FlowGraph Flow(Function);
+  DenseSet<Value> Spilled;
+  for (Node N : llvm::seq(Flow.size())) {
+    if (Flow.arguments(N).empty() || !Chosen(Flow, N))
+      continue;
+    OpBuilder AtStart = builderAtStart(*Flow.block(N));
+    for (BlockArgument Argument : Flow.arguments(N)) {
+      TypeKind Kind = kindOf(Argument.getType(), Function);
+      if (Kind != TypeKind::Plain && Kind != TypeKind::VariablePointer)
+        continue;
+      Value Variable = Pool.variable(Argument.getType());
+      // A merge block holds nothing but its terminator.
+      if (isa<spirv::MergeOp>(Flow.boundary(N)))
+        AtStart.setInsertionPointAfter(Flow.block(N)->getParentOp());
+      Argument.replaceAllUsesWith(
+          spirv::LoadOp::create(AtStart, Argument.getLoc(), Variable));
+      Operation *Previous = nullptr;
+      for (const FlowGraph::Edge &E : Flow.incoming(N)) {
+        Value Passed = E.operand(Argument).get();
+        OpBuilder AtEnd(E.Terminator);
+        if (std::exchange(Previous, E.Terminator) != E.Terminator &&
+            !ValuePool::isUnused(Passed))
+          spirv::StoreOp::create(AtEnd, Pool.Added, Variable, Passed);
+      }
+      Spilled.insert(Argument);
+    }
+  }
+  eraseArguments(Flow, Spilled);
+}
+
+void spillWidePhis(FuncOp Function) {
+  ValuePool Pool(Function);
+  spillArguments(Function, Pool, [](const FlowGraph &Flow, Node N) {
+    return Flow.incoming(N).size() > limits::PhiEntries;
+  });
+}
+
+} // namespace structurize

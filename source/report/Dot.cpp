@@ -1,0 +1,113 @@
+#include "report/Report.h"
+
+#include "check/Constructs.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+namespace structurize {
+
+/// Graphviz reads escapes and HTML entities in a quoted label.
+static std::string quoted(StringRef Text) {
+  std::string Result;
+  for (char C : Text) {
+    if (C == '"' || C == '\\')
+      Result += '\\';
+    Result += C == '&' ? "&amp;" : std::string(1, C);
+  }
+  return Result;
+}
+
+static std::string title(const Module &M, Id Named) {
+  std::string Name = quoted(printable(M.name(Named).take_front(60)));
+  return (Name.empty() ? "" : Name + " ") + "%" + std::to_string(Named);
+}
+
+namespace {
+
+class FunctionDrawer {
+public:
+  FunctionDrawer(llvm::raw_ostream &Out, const Module &Before, const Module &M,
+                 const Function &F, StringRef Version)
+      : Out(Out), Before(Before), M(M), F(F), Version(Version), Nest(M, F) {}
+
+  void run() {
+    Out << "  subgraph cluster_" << Version << F.Result << " {\n    label=\""
+        << title(M, F.Result) << ", " << Version << "\"; color=gray;\n";
+    drawConstructs();
+    for (Node From : llvm::seq(F.Graph.size()))
+      for (Node To : F.Graph.successors(From)) {
+        bool IsBack = Nest.dominators().contains(From) &&
+                      Nest.dominators().encloses(To, From);
+        // Drawn from its target, a back edge does not push the header down.
+        Out << "    " << name(IsBack ? To : From) << " -> "
+            << name(IsBack ? From : To) << (IsBack ? " [dir=back];\n" : ";\n");
+      }
+    Out << "  }\n";
+  }
+
+private:
+  std::string name(Node Block) const {
+    return (Version + Twine(F.Blocks[Block].Label)).str();
+  }
+
+  void drawConstructs() {
+    static constexpr StringRef Looks[] = {"",
+                                          "label=selection; color=steelblue",
+                                          "label=switch; color=purple",
+                                          "label=case; color=plum",
+                                          "label=loop; color=forestgreen",
+                                          "label=continue; color=darkseagreen"};
+    std::vector<SmallVector<Node>> Blocks(Nest.all().size());
+    for (Node Block : llvm::seq(F.Graph.size()))
+      Blocks[Nest.within(Block)].push_back(Block);
+    std::vector<Arc> Holds;
+    for (Node Index : llvm::seq<Node>(1, Blocks.size()))
+      Holds.push_back({Nest[Index].Parent, Index});
+
+    auto Open = [&](Node Index, Node) {
+      if (Index != 0)
+        Out << "    subgraph cluster_" << Version << F.Result << "_" << Index
+            << " { " << Looks[static_cast<size_t>(Nest[Index].Is)] << ";\n";
+      for (Node Block : Blocks[Index])
+        drawBlock(Block);
+    };
+    BitVector Seen(Blocks.size());
+    searchDepthFirst(Digraph(Blocks.size(), Holds), 0, Seen, Open,
+                     [&](Node Index) { Out << (Index != 0 ? "    }\n" : ""); });
+  }
+
+  void drawBlock(Node Block) {
+    Id Label = F.Blocks[Block].Label;
+    Out << "    " << name(Block) << " [label=\"" << title(M, Label);
+    if (testsFlag(Before, M, F, Block))
+      Out << "\\nflag?\", style=\"dashed,filled\", fillcolor=orange];\n";
+    else if (!Before.definition(Label))
+      Out << "\", style=\"dashed,filled\", fillcolor=lightyellow];\n";
+    else
+      Out << "\"];\n";
+  }
+
+  llvm::raw_ostream &Out;
+  const Module &Before;
+  const Module &M;
+  const Function &F;
+  StringRef Version;
+  DeclaredConstructs Nest;
+};
+
+} // namespace
+
+std::string drawFunctions(const Module &Before, const Module &After) {
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  Out << "digraph {\n  fontname=Helvetica; labeljust=l;\n"
+         "  node [shape=box, fontname=Helvetica];\n";
+  for (auto [Old, New] : llvm::zip(Before.functions(), After.functions()))
+    if (!Old.Blocks.empty()) {
+      FunctionDrawer(Out, Before, Before, Old, "before").run();
+      FunctionDrawer(Out, Before, After, New, "after").run();
+    }
+  return Text + "}\n";
+}
+
+} // namespace structurize

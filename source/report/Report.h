@@ -1,0 +1,35 @@
+// What structurizing did, from the words of the input and the output.
+
+#ifndef STRUCTURIZE_REPORT_REPORT_H
+#define STRUCTURIZE_REPORT_REPORT_H
+
+#include "binary/Module.h"
+
+namespace structurize {
+
+struct CountedLoop {
+  Id Header = 0;
+  std::optional<uint64_t> Trips;
+  /// False if Trips is only an upper bound.
+  bool IsExact = false;
+};
+
+/// The loops of the output, by function.
+using TripCounts = DenseMap<Id, std::vector<CountedLoop>>;
+
+/// Whether a block of After is one that was added to branch on a flag.
+bool testsFlag(const Module &Before, const Module &After, const Function &F,
+               Node Block);
+
+/// The two modules have the same functions.
+std::string statisticsText(const Module &Before, const Module &After,
+                           const TripCounts &Loops, StringRef InputName);
+std::string statisticsJson(const Module &Before, const Module &After,
+                           const TripCounts &Loops, StringRef InputName);
+
+/// A Graphviz picture of each function before and after.
+std::string drawFunctions(const Module &Before, const Module &After);
+
+} // namespace structurize
+
+#endif

@@ -1,0 +1,25 @@
+// The universal limits of SPIR-V (section 2.17) and our own.
+
+#ifndef STRUCTURIZE_SUPPORT_LIMITS_H
+#define STRUCTURIZE_SUPPORT_LIMITS_H
+
+#include <cstddef>
+
+namespace structurize::limits {
+
+constexpr unsigned Nesting = 1023;
+constexpr unsigned SwitchCases = 16383;
+constexpr unsigned InstructionWords = 65535;
+constexpr unsigned PhiEntries = (InstructionWords - 3) / 2;
+constexpr unsigned IdBound = 4194303;
+constexpr unsigned LocalVariables = 524287;
+
+// Ours keep a run within 2 GB of address space.
+constexpr size_t InputBytes = size_t(128) << 20;
+constexpr size_t ModuleBytes = size_t(48) << 20;
+constexpr size_t Instructions = 2500000;
+constexpr size_t FunctionBlocks = 250000;
+
+} // namespace structurize::limits
+
+#endif

@@ -1,0 +1,107 @@
+#include "tidy/Tidy.h"
+
+#include "ir/Instructions.h"
+
+namespace structurize {
+
+static bool isFlag(Value V) {
+  return isa<BlockArgument>(V) && isAdded(V.getLoc()) &&
+         V.getType().isInteger(32);
+}
+
+/// The constant that every use of Flag compares it with, or null.
+static Value soleComparand(Value Flag) {
+  Value Comparand;
+  for (Operation *User : Flag.getUsers()) {
+    if (!isa<spirv::IEqualOp>(User) || !isAdded(User->getLoc()) ||
+        (Comparand && Comparand != User->getOperand(1)))
+      return {};
+    Comparand = User->getOperand(1);
+  }
+  return Comparand && constantOf(Comparand) ? Comparand : Value();
+}
+
+static spirv::SelectOp selectOfConstants(Value V) {
+  auto Select = V.getDefiningOp<spirv::SelectOp>();
+  return Select && isAdded(Select.getLoc()) &&
+                 constantOf(Select.getTrueValue()) &&
+                 constantOf(Select.getFalseValue())
+             ? Select
+             : nullptr;
+}
+
+static Value createSelect(OpBuilder &Builder, Value Condition, Value IfTrue,
+                          Value IfFalse) {
+  if (IfTrue == IfFalse || ValuePool::isUnused(IfFalse))
+    return IfTrue;
+  if (ValuePool::isUnused(IfTrue))
+    return IfFalse;
+  Location At = addedLocation(Builder.getContext());
+  std::optional<APInt> True = constantOf(IfTrue);
+  std::optional<APInt> False = constantOf(IfFalse);
+  if (IfTrue.getType().isInteger(1) && True && False && *True != *False)
+    return True->isOne() ? Condition
+                         : spirv::LogicalNotOp::create(Builder, At, Condition);
+  return spirv::SelectOp::create(Builder, At, Condition, IfTrue, IfFalse);
+}
+
+static Value compare(OpBuilder Builder, Value Flag, Value Comparand,
+                     ValuePool &Pool) {
+  auto Fold = [&](Value Constant) {
+    return Pool.boolean(constantOf(Constant) == constantOf(Comparand));
+  };
+  if (ValuePool::isUnused(Flag))
+    return Pool.unused(Builder.getI1Type());
+  if (constantOf(Flag))
+    return Fold(Flag);
+  if (spirv::SelectOp Select = selectOfConstants(Flag))
+    return createSelect(Builder, Select.getCondition(),
+                        Fold(Select.getTrueValue()),
+                        Fold(Select.getFalseValue()));
+  return spirv::IEqualOp::create(Builder, Pool.Added, Flag, Comparand);
+}
+
+void narrowFlags(FuncOp Function, ValuePool &Pool) {
+  FlowGraph Flow(Function);
+  // Going backwards, a comparison moves up a chain of flags to the constants.
+  for (Node N : llvm::reverse(llvm::seq(Flow.size())))
+    for (BlockArgument Flag : Flow.arguments(N)) {
+      Value Comparand = isFlag(Flag) ? soleComparand(Flag) : Value();
+      auto Folds = [&](const FlowGraph::Edge &E) {
+        Value Passed = E.operand(Flag).get();
+        return constantOf(Passed) || ValuePool::isUnused(Passed) ||
+               selectOfConstants(Passed) ||
+               (isFlag(Passed) && Passed.hasOneUse() && E.From < N);
+      };
+      if (!Comparand || !llvm::all_of(Flow.incoming(N), Folds))
+        continue;
+      for (const FlowGraph::Edge &E : Flow.incoming(N))
+        E.operand(Flag).set(compare(OpBuilder(E.Terminator),
+                                    E.operand(Flag).get(), Comparand, Pool));
+      Flag.setType(mlir::IntegerType::get(Function.getContext(), 1));
+      for (Operation *Test : llvm::to_vector(Flag.getUsers())) {
+        Test->getResult(0).replaceAllUsesWith(Flag);
+        Test->erase();
+      }
+    }
+}
+
+std::optional<Jump> selectBetween(spirv::BranchConditionalOp Branch,
+                                  const Jump &IfTrue, const Jump &IfFalse) {
+  auto Pairs = llvm::zip(IfTrue.Arguments, IfFalse.Arguments);
+  auto CanSelect = [](auto Pair) {
+    auto [True, False] = Pair;
+    return True == False || True.getType().isIntOrFloat() ||
+           ValuePool::isUnused(True) || ValuePool::isUnused(False);
+  };
+  if (Branch.getBranchWeights() || !llvm::all_of(Pairs, CanSelect))
+    return std::nullopt;
+  OpBuilder Builder(Branch);
+  Jump Both{IfTrue.Target, {}};
+  for (auto [True, False] : Pairs)
+    Both.Arguments.push_back(
+        createSelect(Builder, Branch.getCondition(), True, False));
+  return Both;
+}
+
+} // namespace structurize

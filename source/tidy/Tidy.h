@@ -1,0 +1,41 @@
+// Takes away what lifting added and does not need. The input's instructions
+// stay.
+
+#ifndef STRUCTURIZE_TIDY_TIDY_H
+#define STRUCTURIZE_TIDY_TIDY_H
+
+#include "ir/Jumps.h"
+#include "ir/Regions.h"
+#include "ir/ValuePool.h"
+
+namespace structurize {
+
+/// Erases the added arguments that are never read, or that have one value.
+/// Takes a flat or an open function.
+void simplifyArguments(FuncOp Function);
+
+/// Where a phi of the input only passes on an added one, that one takes its id.
+void returnPhiIds(FuncOp Function);
+
+/// Turns a flag that is only compared with one constant into a boolean.
+void narrowFlags(FuncOp Function, ValuePool &Pool);
+
+/// One jump that does what Branch does by taking IfTrue or IfFalse, which have
+/// one target. Nothing if that needs a select of more than scalars, or would
+/// lose branch weights.
+std::optional<Jump> selectBetween(spirv::BranchConditionalOp Branch,
+                                  const Jump &IfTrue, const Jump &IfFalse);
+
+/// Bypasses empty arms, and turns a selection that only sets flags into
+/// selects.
+void removeEmptyArms(FuncOp Function, MergeTable &Merges);
+
+/// Makes the added undefined values zero, for compilers that reject them.
+void zeroUnusedValues(FuncOp Function);
+
+/// Erases the added ops that have no effect and no use.
+void eraseUnusedOps(FuncOp Function);
+
+} // namespace structurize
+
+#endif

@@ -1,0 +1,45 @@
+#ifndef STRUCTURIZE_WRITE_BLOCKLAYOUT_H
+#define STRUCTURIZE_WRITE_BLOCKLAYOUT_H
+
+#include "ir/FlowGraph.h"
+
+namespace structurize {
+
+/// Groups the nodes of an open function into SPIR-V blocks. Regions need blocks
+/// that SPIR-V does not: these are joined with their neighbours or passed by.
+class BlockLayout {
+public:
+  struct OutputBlock {
+    Node First;
+    Node Last;
+    /// The input's label, if its code starts here.
+    Id Label = 0;
+    /// The construct whose merge instruction stands here.
+    Operation *Heads = nullptr;
+  };
+
+  explicit BlockLayout(const FlowGraph &Flow);
+
+  ArrayRef<OutputBlock> blocks() const { return Blocks; }
+  /// The index of the block that a jump to N arrives in.
+  uint32_t arrival(Node N) const {
+    return BlockOf[Bypassed[N] ? Flow.graph().successors(N)[0] : N];
+  }
+  /// The index of the block that a jump from N leaves.
+  uint32_t departure(Node N) const {
+    return BlockOf[Bypassed[N] ? Flow.incoming(N)[0].From : N];
+  }
+
+private:
+  bool canBypass(Node N) const;
+
+  const FlowGraph &Flow;
+  std::vector<OutputBlock> Blocks;
+  std::vector<uint32_t> BlockOf;
+  /// Blocks that only hold the early exit of a conditional branch.
+  BitVector Bypassed;
+};
+
+} // namespace structurize
+
+#endif

@@ -1,0 +1,174 @@
+#include "write/ModuleWriter.h"
+
+#include "support/Limits.h"
+
+namespace structurize {
+
+void appendLiteral(SmallVectorImpl<uint32_t> &Into, const APInt &Bits, Type T) {
+  uint64_t Extended =
+      T.isSignedInteger() ? Bits.getSExtValue() : Bits.getZExtValue();
+  Into.push_back(llvm::Lo_32(Extended));
+  if (Bits.getBitWidth() > 32)
+    Into.push_back(llvm::Hi_32(Extended));
+}
+
+ModuleWriter::ModuleWriter(const Module &Source, const TypeTable &Types)
+    : Source(Source), Types(Types), Bound(Source.bound()), Kept(Bound) {
+  for (const Instruction &I : Source.globals()) {
+    if (isDecoration(I.opcode()))
+      Decorations[I[1]].push_back(&I);
+    if (I.is(Op::OpGroupDecorate))
+      for (Id Target : I.words().drop_front(2))
+        Decorations[Target].push_back(&I);
+    if (I.is(Op::OpConstant) || I.is(Op::OpConstantTrue) ||
+        I.is(Op::OpConstantFalse) || I.is(Op::OpConstantNull) ||
+        I.is(Op::OpUndef)) {
+      SmallVector<uint32_t, 4> Key{static_cast<uint32_t>(I.opcode()), I.Type};
+      llvm::append_range(Key, I.words().drop_front(3));
+      Declared.try_emplace(Key, I.Result);
+    }
+  }
+}
+
+void ModuleWriter::keep(Id Defined) {
+  if (Defined < Kept.size())
+    Kept.set(Defined);
+}
+
+Id ModuleWriter::declare(Op Opcode, Id TypeId, ArrayRef<uint32_t> Operands) {
+  SmallVector<uint32_t, 4> Key{static_cast<uint32_t>(Opcode), TypeId};
+  llvm::append_range(Key, Operands);
+  auto [Found, IsNew] = Declared.try_emplace(Key);
+  if (IsNew) {
+    Found->second = freshId();
+    Key[0] = TypeId;
+    Key[1] = Found->second;
+    appendInstruction(NewDeclarations, Opcode,
+                      ArrayRef(Key).drop_front(TypeId == 0 ? 1 : 0));
+  }
+  return Found->second;
+}
+
+Id ModuleWriter::typeId(Type T) {
+  if (Id Known = Types.idOf(T))
+    return Known;
+  if (T.isInteger(1))
+    return declare(Op::OpTypeBool, 0, {});
+  if (T.isInteger())
+    return declare(Op::OpTypeInt, 0,
+                   {T.getIntOrFloatBitWidth(), T.isSignedInteger() ? 1U : 0U});
+  if (T.isF32())
+    return declare(Op::OpTypeFloat, 0, {32});
+  if (auto Vector = dyn_cast<mlir::VectorType>(T))
+    return declare(Op::OpTypeVector, 0,
+                   {typeId(Vector.getElementType()),
+                    static_cast<uint32_t>(Vector.getNumElements())});
+  if (auto Pointer = dyn_cast<spirv::PointerType>(T))
+    return declare(Op::OpTypePointer, 0,
+                   {static_cast<uint32_t>(Pointer.getStorageClass()),
+                    typeId(Pointer.getPointeeType())});
+  return 0;
+}
+
+Id ModuleWriter::constantId(Type T, const APInt &Bits) {
+  if (T.isInteger(1))
+    return declare(Bits.isZero() ? Op::OpConstantFalse : Op::OpConstantTrue,
+                   typeId(T), {});
+  SmallVector<uint32_t, 2> Literal;
+  appendLiteral(Literal, Bits, T);
+  return declare(Op::OpConstant, typeId(T), Literal);
+}
+
+void ModuleWriter::inheritDecorations(Id Copy, Id Original,
+                                      bool IsOnlyCarried) {
+  for (const Instruction *I : Decorations.lookup(Original)) {
+    auto Kind = static_cast<spv::Decoration>((*I)[2]);
+    if (I->is(Op::OpGroupDecorate)) {
+      if (!IsOnlyCarried)
+        appendInstruction(NewDecorations, I->opcode(), {(*I)[1], Copy});
+    } else if (!IsOnlyCarried || Kind == spv::Decoration::NonUniform ||
+               Kind == spv::Decoration::RelaxedPrecision) {
+      SmallVector<uint32_t> Operands(I->words().drop_front());
+      Operands[0] = Copy;
+      appendInstruction(NewDecorations, I->opcode(), Operands);
+    }
+  }
+}
+
+void ModuleWriter::decorateVariable(Id Variable, Type Pointee) {
+  const Instruction *Held = Source.definition(Types.idOf(Pointee));
+  while (Held && Held->is(Op::OpTypeArray) &&
+         Source.definition((*Held)[2]) < Held)
+    Held = Source.definition((*Held)[2]);
+  if (Held && Held->is(Op::OpTypePointer) &&
+      static_cast<spv::StorageClass>((*Held)[2]) ==
+          spv::StorageClass::PhysicalStorageBuffer)
+    appendInstruction(
+        NewDecorations, Op::OpDecorate,
+        {Variable, static_cast<uint32_t>(spv::Decoration::AliasedPointer)});
+}
+
+bool ModuleWriter::survives(Id Target) const {
+  if (isKept(Target))
+    return true;
+  const Instruction *I = Source.definition(Target);
+  return I && (I->InBlock == NoNode ||
+               !Bodies.contains(Source.functions()[I->InFunction].Result));
+}
+
+void ModuleWriter::copyGlobal(const Instruction &I, Words &Into) const {
+  if (I.is(Op::OpGroupDecorate)) {
+    SmallVector<uint32_t> Operands(I.words().drop_front());
+    llvm::erase_if(Operands, [&](Id Target) { return !survives(Target); });
+    appendInstruction(Into, I.opcode(), Operands);
+  } else if ((!I.is(Op::OpName) && !isDecoration(I.opcode())) ||
+             survives(I[1])) {
+    llvm::append_range(Into, I.words());
+  }
+}
+
+static bool followsDecorations(const Instruction &I) {
+  if (I.Result == 0)
+    return isLineMarker(I.opcode()) || I.is(Op::OpTypeForwardPointer);
+  return !I.is(Op::OpExtInstImport) && !I.is(Op::OpString) &&
+         !I.is(Op::OpDecorationGroup);
+}
+
+Expected<Words> ModuleWriter::finish() const {
+  if (Bound > limits::IdBound)
+    return fail(Fault::Unsupported,
+                "the result needs ids past SPIR-V's limit of " +
+                    Twine(limits::IdBound) +
+                    "; run spirv-opt --skip-validation --compact-ids first");
+  Words Out(Source.words().begin(), Source.words().begin() + HeaderWords);
+  Out.reserve(Source.words().size());
+  Out[BoundWord] = Bound;
+
+  // Line markers before the first function belong to it.
+  ArrayRef<Instruction> Globals = Source.globals();
+  while (!Globals.empty() && isLineMarker(Globals.back().opcode()))
+    Globals = Globals.drop_back();
+  ArrayRef<Instruction> Annotations = Globals.take_until(followsDecorations);
+  for (const Instruction &I : Annotations)
+    copyGlobal(I, Out);
+  llvm::append_range(Out, NewDecorations);
+  for (const Instruction &I : Globals.drop_front(Annotations.size()))
+    copyGlobal(I, Out);
+  llvm::append_range(Out, NewDeclarations);
+
+  const uint32_t *Copied = Globals.empty()
+                               ? Source.words().begin() + HeaderWords
+                               : Globals.back().words().end();
+  for (const Function &F : Source.functions()) {
+    auto Found = Bodies.find(F.Result);
+    if (Found == Bodies.end())
+      continue;
+    Out.insert(Out.end(), Copied, F.Head.back().words().end());
+    llvm::append_range(Out, Found->second);
+    Copied = F.All.back().Begin;
+  }
+  Out.insert(Out.end(), Copied, Source.words().end());
+  return Out;
+}
+
+} // namespace structurize

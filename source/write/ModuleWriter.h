@@ -1,0 +1,67 @@
+#ifndef STRUCTURIZE_WRITE_MODULEWRITER_H
+#define STRUCTURIZE_WRITE_MODULEWRITER_H
+
+#include "read/TypeTable.h"
+
+namespace structurize {
+
+inline void appendInstruction(Words &Into, Op Opcode,
+                              ArrayRef<uint32_t> Operands) {
+  Into.push_back(firstWord(Opcode, Operands.size() + 1));
+  llvm::append_range(Into, Operands);
+}
+
+/// One word, or two past 32 bits; sign-extended if the type is signed.
+void appendLiteral(SmallVectorImpl<uint32_t> &Into, const APInt &Bits, Type T);
+
+/// Copies a module's words, with new bodies for some functions, and with the
+/// types, constants and decorations that those bodies need.
+class ModuleWriter {
+public:
+  ModuleWriter(const Module &Source, const TypeTable &Types);
+
+  const Module &source() const { return Source; }
+
+  Id freshId() { return Bound++; }
+  /// Notes that a new body defines an id of the source.
+  void keep(Id Defined);
+  bool isKept(Id Defined) const {
+    return Defined < Kept.size() && Kept[Defined];
+  }
+
+  /// These find a declaration or add one. Zero if the type has no SPIR-V form.
+  Id typeId(Type T);
+  Id constantId(Type T, const APInt &Bits);
+  Id nullId(Type T) { return declare(Op::OpConstantNull, typeId(T), {}); }
+  Id undefId(Type T) { return declare(Op::OpUndef, typeId(T), {}); }
+
+  /// A value that is only carried inherits just what says how it varies.
+  void inheritDecorations(Id Copy, Id Original, bool IsOnlyCarried);
+  void decorateVariable(Id Variable, Type Pointee);
+
+  /// Body holds the function's blocks.
+  void setBody(Id Function, Words Body) { Bodies[Function] = std::move(Body); }
+
+  /// Drops the names and decorations of ids that the new bodies lack.
+  Expected<Words> finish() const;
+
+private:
+  Id declare(Op Opcode, Id TypeId, ArrayRef<uint32_t> Operands);
+  bool survives(Id Target) const;
+  void copyGlobal(const Instruction &I, Words &Into) const;
+
+  const Module &Source;
+  const TypeTable &Types;
+  Id Bound;
+  BitVector Kept;
+  /// By opcode, type and operands.
+  std::map<SmallVector<uint32_t, 4>, Id> Declared;
+  DenseMap<uint64_t, SmallVector<const Instruction *, 1>> Decorations;
+  Words NewDecorations;
+  Words NewDeclarations;
+  DenseMap<Id, Words> Bodies;
+};
+
+} // namespace structurize
+
+#endif

@@ -1,0 +1,227 @@
+#include "write/WriteFunction.h"
+
+#include "ir/Instructions.h"
+#include "ir/Jumps.h"
+#include "ir/Origins.h"
+#include "ir/Regions.h"
+#include "support/Limits.h"
+#include "write/BlockLayout.h"
+
+namespace structurize {
+namespace {
+
+using Operands = SmallVector<uint32_t, 8>;
+
+class FunctionWriter {
+public:
+  FunctionWriter(FuncOp Function, ModuleWriter &Module)
+      : Module(Module), Flow(Function), Layout(Flow) {}
+
+  Expected<Words> run() {
+    for (const BlockLayout::OutputBlock &B : Layout.blocks()) {
+      Labels.push_back(B.Label != 0 ? B.Label : Module.freshId());
+      Module.keep(B.Label);
+    }
+    ListedBy.resize(Labels.size());
+    for (auto [B, Label] : llvm::zip(Layout.blocks(), Labels))
+      writeBlock(B, Label);
+    if (Variables > limits::LocalVariables)
+      Obstacle = "it would need more local variables than SPIR-V allows";
+    if (!Obstacle.empty())
+      return fail(Fault::Unsupported, Obstacle, Labels.front());
+    return std::move(Out);
+  }
+
+private:
+  Id idOf(Value V) {
+    Operation *Definition = V.getDefiningOp();
+    if (OriginAttr Origin = originOf(V.getLoc()); Origin && Origin.getId() != 0)
+      return Origin.getId();
+    if (auto Global = dyn_cast_or_null<GlobalOp>(Definition))
+      return Global.getId();
+    Id &Known = Added[V];
+    if (Known != 0)
+      return Known;
+    if (std::optional<APInt> Bits = constantOf(V))
+      return Known = Module.constantId(V.getType(), *Bits);
+    if (isa_and_nonnull<NullOp>(Definition))
+      return Known = Module.nullId(V.getType());
+    if (isa_and_nonnull<spirv::UndefOp>(Definition))
+      return Known = Module.undefId(V.getType());
+    if (Definition && isGlobal(Definition))
+      refuse(Definition);
+    return Known = Module.freshId();
+  }
+
+  void refuse(Operation *Inst) {
+    Obstacle = ("the op " + Inst->getName().getStringRef() +
+                " cannot be written; use structurize.inst")
+                   .str();
+  }
+
+  Id labelOf(Block *B) const { return Labels[Layout.arrival(Flow.nodeOf(B))]; }
+
+  /// The result type and the result id.
+  Operands define(Value V, Op Opcode) {
+    Id Own = idOf(V);
+    Module.keep(Own);
+    if (Id Original = sourceId(V); Original != 0 && Original != Own)
+      Module.inheritDecorations(Own, Original, isOnlyCarried(V, Opcode));
+    Id TypeId = Module.typeId(V.getType());
+    if (TypeId == 0)
+      Obstacle = "it uses a type that the module does not declare";
+    return {TypeId, Own};
+  }
+
+  static bool isOnlyCarried(Value V, Op Opcode) {
+    bool Reloads = isa_and_nonnull<spirv::LoadOp>(V.getDefiningOp());
+    bool Converts = Opcode == Op::OpFConvert || Opcode == Op::OpSConvert ||
+                    Opcode == Op::OpUConvert;
+    return Opcode == Op::OpPhi || Reloads || Converts;
+  }
+
+  /// What we added stays on the line before it.
+  void moveToLine(Location At) {
+    OriginAttr Origin = originOf(At);
+    if (!Origin)
+      return;
+    std::array Wanted{Origin.getFile(), Origin.getLine(), Origin.getColumn()};
+    if (std::exchange(Line, Wanted) == Wanted)
+      return;
+    if (Origin.getFile() == 0)
+      appendInstruction(Out, Op::OpNoLine, {});
+    else
+      appendInstruction(Out, Op::OpLine, Wanted);
+  }
+
+  void writeBlock(const BlockLayout::OutputBlock &B, Id Label) {
+    appendInstruction(Out, Op::OpLabel, Label);
+    Line = {};
+    for (BlockArgument Argument : Flow.arguments(B.First))
+      writePhi(Argument, B.First);
+    for (Node N : llvm::seq_inclusive(B.First, B.Last))
+      for (Operation &Inst : Flow.ops(N))
+        if (!isa<LabelOp>(Inst) && !isGlobal(&Inst))
+          writeInstruction(Inst);
+
+    Operation *Terminator = Flow.boundary(B.Last);
+    moveToLine(Terminator->getLoc());
+    if (B.Heads)
+      writeMerge(cast<ConstructOpInterface>(B.Heads));
+    ArrayRef<Node> Successors = Flow.graph().successors(B.Last);
+    if (Successors.empty())
+      writeInstruction(*Terminator);
+    else if (auto Switch = dyn_cast<spirv::SwitchOp>(Terminator))
+      writeSwitch(Switch);
+    else if (auto Branch = dyn_cast<spirv::BranchConditionalOp>(Terminator))
+      writeConditional(Branch);
+    else
+      appendInstruction(Out, Op::OpBranch,
+                        Labels[Layout.arrival(Successors[0])]);
+  }
+
+  void writePhi(BlockArgument Argument, Node At) {
+    moveToLine(Argument.getLoc());
+    Operands Encoded = define(Argument, Op::OpPhi);
+    Id Own = Encoded[1];
+    for (const FlowGraph::Edge &E : Flow.incoming(At))
+      if (uint32_t From = Layout.departure(E.From);
+          std::exchange(ListedBy[From], Own) != Own)
+        Encoded.append({idOf(E.operand(Argument).get()), Labels[From]});
+    write(Op::OpPhi, Encoded);
+  }
+
+  void writeMerge(ConstructOpInterface Construct) {
+    Operands Encoded{labelOf(Construct.getMerge())};
+    if (Construct.isLoop())
+      Encoded.push_back(labelOf(Construct.getContinue()));
+    llvm::append_range(Encoded, controlOf(Construct));
+    write(Construct.isLoop() ? Op::OpLoopMerge : Op::OpSelectionMerge, Encoded);
+  }
+
+  void writeConditional(spirv::BranchConditionalOp Branch) {
+    Operands Encoded{idOf(Branch.getCondition()),
+                     labelOf(Branch.getTrueBlock()),
+                     labelOf(Branch.getFalseBlock())};
+    if (mlir::ArrayAttr Weights = Branch.getBranchWeightsAttr())
+      for (auto Weight : Weights.getAsRange<mlir::IntegerAttr>())
+        Encoded.push_back(Weight.getValue().getZExtValue());
+    write(Op::OpBranchConditional, Encoded);
+  }
+
+  void writeSwitch(spirv::SwitchOp Switch) {
+    Value Selector = Switch.getSelector();
+    Operands Encoded{idOf(Selector), labelOf(Switch.getDefaultTarget())};
+    for (auto [Literal, Target] :
+         llvm::zip(caseLiterals(Switch), Switch.getTargets())) {
+      appendLiteral(Encoded, Literal, Selector.getType());
+      Encoded.push_back(labelOf(Target));
+    }
+    write(Op::OpSwitch, Encoded);
+  }
+
+  template <typename EncodedOp>
+  void appendEncoded(EncodedOp Inst, Operands &Into) {
+    size_t Start = Into.size();
+    llvm::append_range(Into, Inst.getWords().drop_front());
+    for (auto [Slot, Input] : llvm::zip(Inst.getSlots(), Inst.getInputs()))
+      Into[Start + Slot - 1] = idOf(Input);
+  }
+
+  void writeInstruction(Operation &Inst) {
+    Op Opcode = opcodeOf(&Inst);
+    moveToLine(Inst.getLoc());
+    Operands Encoded;
+    if (Inst.getNumResults() != 0)
+      Encoded = define(Inst.getResult(0), Opcode);
+    if (auto Generic = dyn_cast<InstOp>(Inst)) {
+      appendEncoded(Generic, Encoded);
+    } else if (auto End = dyn_cast<EndOp>(Inst)) {
+      appendEncoded(End, Encoded);
+    } else {
+      if (Opcode == Op::OpNop || Opcode == Op::OpFunctionCall)
+        refuse(&Inst);
+      if (auto Variable = dyn_cast<spirv::VariableOp>(Inst)) {
+        Encoded.push_back(static_cast<uint32_t>(Variable.getStorageClass()));
+        if (isAdded(Inst.getLoc()))
+          Module.decorateVariable(Encoded[1], Variable.getPointeeType());
+        ++Variables;
+      }
+      for (Value Operand : Inst.getOperands())
+        Encoded.push_back(idOf(Operand));
+    }
+    write(Opcode, Encoded);
+  }
+
+  void write(Op Opcode, ArrayRef<uint32_t> Encoded) {
+    if (Encoded.size() >= limits::InstructionWords)
+      Obstacle = ("an Op" + opcodeName(Opcode) + " would be too long").str();
+    appendInstruction(Out, Opcode, Encoded);
+  }
+
+  ModuleWriter &Module;
+  FlowGraph Flow;
+  BlockLayout Layout;
+  std::vector<Id> Labels;
+  /// For each block, the last phi that listed it.
+  std::vector<Id> ListedBy;
+  DenseMap<Value, Id> Added;
+  /// The file, line and column of the OpLine in force.
+  std::array<uint32_t, 3> Line{};
+  size_t Variables = 0;
+  /// Why the function cannot be written, if it cannot.
+  std::string Obstacle;
+  Words Out;
+};
+
+} // namespace
+
+Error writeFunction(FuncOp Function, ModuleWriter &Into) {
+  Expected<Words> Body = FunctionWriter(Function, Into).run();
+  if (!Body)
+    return Body.takeError();
+  Into.setBody(originOf(Function.getLoc()).getId(), std::move(*Body));
+  return Error::success();
+}
+
+} // namespace structurize

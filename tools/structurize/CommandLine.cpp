@@ -1,0 +1,204 @@
+#include "CommandLine.h"
+
+#include <charconv>
+#include <functional>
+#include <map>
+#include <string_view>
+
+namespace tool {
+
+namespace api = spirv_structurize;
+
+const char *const Usage =
+    R"(spirv-structurize - Give a SPIR-V module structured control flow.
+
+USAGE: spirv-structurize [options] <input> -o <output>
+       spirv-structurize [options] <input or directory>... --output-dir <dir>
+       spirv-structurize --check <input or directory>...
+       spirv-structurize --compare <before> <after>
+
+An input is a binary, assembly, a list of words or the text of --emit=mlir.
+"-" is standard input or output. The exit status is 0 or 1.
+
+Output:
+  -o <file>                 Written only on success; it may be the input.
+  --output-dir <dir>        For several inputs, or a directory.
+  -j <n>                    Work on <n> files at once. Default: all cores.
+  --emit=spv|asm|mlir|dot   Default: spv. Text goes to standard output without -o.
+
+Structure:
+  --form=early-exit|single-exit
+                            Default: early-exit, with breaks and continues.
+  --loop-exits=inside|after Where a block on a loop's way out goes.
+                            Default: inside.
+  --max-depth=<n>           The deepest new nesting, up to 1023. Default: 127.
+  --portable                Avoid shapes that some compilers dislike.
+  --force                   Ignore the input's merge blocks and rebuild.
+  --strict                  Make warnings errors.
+
+Trust:
+  --verify                  Prove the result before writing it.
+  --compare                 Prove that <after> is a restructuring of <before>.
+  --check                   List the functions that are not structured.
+
+Passes, run after structurizing in the order given:
+  --normalize-loops         Merge equivalent counters; make SSA loop-closed.
+  --whilify                 Turn guarded do-while loops into while loops.
+  --mem2reg                 Promote local variables to phis.
+  --sccp                    Propagate constants, and fold decided branches.
+
+Validation, as in spirv-val:
+  --target-env <env>        Such as vulkan1.3. Turns on block layout checks.
+  --skip-validation
+  --relax-block-layout      --uniform-buffer-standard-layout
+  --scalar-block-layout     --workgroup-scalar-block-layout
+  --skip-block-layout       --relax-struct-store
+  --relax-logical-pointer   --before-hlsl-legalization
+  --allow-localsizeid
+
+Reports:
+  --stats[=json]            Figures for each function, before and after.
+  --time-report             The time of each stage, on standard error.
+  --print-all               The IR after each stage, on standard error.
+  -h, --help                --version
+)";
+
+template <typename Choice>
+static Choice
+choose(const std::string &Flag, const std::string &Given,
+       std::initializer_list<std::pair<std::string_view, Choice>> Choices) {
+  std::string Names;
+  for (auto [Name, Meaning] : Choices) {
+    if (Name == Given)
+      return Meaning;
+    Names += (Names.empty() ? "" : ", ") + std::string(Name);
+  }
+  throw UserError(Flag + " takes one of " + Names + ", not '" + Given + "'");
+}
+
+static unsigned positive(const std::string &Flag, const std::string &Given) {
+  unsigned Number = 0;
+  const char *End = Given.data() + Given.size();
+  if (std::from_chars(Given.data(), End, Number).ptr != End || Number == 0)
+    throw UserError(Flag + " takes a positive number, not '" + Given + "'");
+  return Number;
+}
+
+/// Returns false if Flag is not one that takes no value.
+static bool applySwitch(const std::string &Flag, Command &Into) {
+  api::Options &Options = Into.Options;
+  api::ValidatorOptions &Validator = Options.validator;
+  const std::map<std::string_view, bool *> Switches{
+      {"--force", &Options.force},
+      {"--portable", &Options.portable},
+      {"--strict", &Options.strict},
+      {"--verify", &Options.verify},
+      {"--time-report", &Options.time_report},
+      {"--print-all", &Options.print_all},
+      {"--relax-block-layout", &Validator.relax_block_layout},
+      {"--uniform-buffer-standard-layout",
+       &Validator.uniform_buffer_standard_layout},
+      {"--scalar-block-layout", &Validator.scalar_block_layout},
+      {"--workgroup-scalar-block-layout",
+       &Validator.workgroup_scalar_block_layout},
+      {"--skip-block-layout", &Validator.skip_block_layout},
+      {"--relax-struct-store", &Validator.relax_struct_store},
+      {"--relax-logical-pointer", &Validator.relax_logical_pointer},
+      {"--before-hlsl-legalization", &Validator.before_hlsl_legalization},
+      {"--allow-localsizeid", &Validator.allow_localsizeid}};
+  const std::map<std::string_view, api::Pass> Passes{
+      {"--normalize-loops", api::Pass::NormalizeLoops},
+      {"--whilify", api::Pass::Whilify},
+      {"--mem2reg", api::Pass::Mem2Reg},
+      {"--sccp", api::Pass::Sccp}};
+  const std::map<std::string_view, Command::Verb> Verbs{
+      {"--check", Command::Verb::Check},
+      {"--compare", Command::Verb::Compare},
+      {"--help", Command::Verb::Help},
+      {"-h", Command::Verb::Help},
+      {"--version", Command::Verb::Version}};
+  if (Switches.contains(Flag))
+    *Switches.at(Flag) = true;
+  else if (Passes.contains(Flag))
+    Options.passes.push_back(Passes.at(Flag));
+  else if (Verbs.contains(Flag))
+    Into.Does = Verbs.at(Flag);
+  else if (Flag == "--skip-validation")
+    Options.validate = false;
+  else if (Flag == "--stats")
+    Options.stats = api::Stats::Text;
+  else
+    return false;
+  return true;
+}
+
+static void applyValue(const std::string &Flag,
+                       const std::function<std::string()> &Value,
+                       Command &Into) {
+  api::Options &Options = Into.Options;
+  if (Flag == "-o")
+    Into.Output = Value();
+  else if (Flag == "--output-dir")
+    Into.OutputDirectory = Value();
+  else if (Flag == "-j")
+    Into.Jobs = positive(Flag, Value());
+  else if (Flag == "--max-depth")
+    Options.max_depth = positive(Flag, Value());
+  else if (Flag == "--target-env")
+    Options.validator.target_env = Value();
+  else if (Flag == "--form")
+    Options.form = choose<api::Form>(Flag, Value(),
+                                     {{"early-exit", api::Form::EarlyExit},
+                                      {"single-exit", api::Form::SingleExit}});
+  else if (Flag == "--loop-exits")
+    Options.loop_exits = choose<api::LoopExits>(
+        Flag, Value(),
+        {{"inside", api::LoopExits::Inside}, {"after", api::LoopExits::After}});
+  else if (Flag == "--emit")
+    Options.emit = choose<api::Emit>(Flag, Value(),
+                                     {{"spv", api::Emit::Binary},
+                                      {"asm", api::Emit::Assembly},
+                                      {"mlir", api::Emit::Mlir},
+                                      {"dot", api::Emit::Dot}});
+  else if (Flag == "--stats")
+    Options.stats = choose<api::Stats>(
+        Flag, Value(),
+        {{"text", api::Stats::Text}, {"json", api::Stats::Json}});
+  else
+    throw UserError("unknown option '" + Flag +
+                    "', or it takes no value; see --help");
+}
+
+Command parseCommandLine(std::span<char *const> Arguments) {
+  Command Parsed;
+  bool OnlyFiles = false;
+  for (size_t At = 1; At < Arguments.size(); ++At) {
+    std::string Argument = Arguments[At];
+    if (OnlyFiles || Argument == "-" || !Argument.starts_with('-')) {
+      Parsed.Inputs.push_back(Argument);
+    } else if (Argument == "--") {
+      OnlyFiles = true;
+    } else if (!applySwitch(Argument, Parsed)) {
+      // A value may be attached, as in -j2 and --emit=asm, or come next.
+      size_t End = Argument.starts_with("-j") ? 2 : Argument.find('=');
+      std::string Flag = Argument.substr(0, End);
+      auto Value = [&] {
+        std::string Given;
+        if (Flag != Argument)
+          Given = Argument.substr(End + (Argument[End] == '=' ? 1 : 0));
+        else if (++At < Arguments.size())
+          Given = Arguments[At];
+        if (Given.empty())
+          throw UserError(Flag + " needs a value");
+        return Given;
+      };
+      applyValue(Flag, Value, Parsed);
+    }
+    if (Parsed.Does == Command::Verb::Help ||
+        Parsed.Does == Command::Verb::Version)
+      break;
+  }
+  return Parsed;
+}
+
+} // namespace tool

@@ -1,0 +1,20 @@
+// "-" is standard input or output. Failures are thrown as UserError.
+
+#ifndef STRUCTURIZE_TOOL_FILES_H
+#define STRUCTURIZE_TOOL_FILES_H
+
+#include <string>
+#include <string_view>
+
+namespace tool {
+
+/// Refuses a file that is larger than the library takes, without reading it
+/// all.
+std::string readFile(const std::string &Path);
+
+/// A regular file has either its old content or all of the new one afterwards.
+void writeFile(const std::string &Path, std::string_view Content);
+
+} // namespace tool
+
+#endif

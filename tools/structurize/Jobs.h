@@ -1,0 +1,34 @@
+#ifndef STRUCTURIZE_TOOL_JOBS_H
+#define STRUCTURIZE_TOOL_JOBS_H
+
+#include "CommandLine.h"
+
+namespace tool {
+
+struct Job {
+  std::string Input;
+  /// Empty if nothing is written.
+  std::string Output;
+  /// For --compare.
+  std::string Second;
+};
+
+/// One job for each file that the command names or that its directories hold.
+std::vector<Job> listJobs(const Command &Given);
+
+struct Outcome {
+  bool Succeeded = false;
+  /// For standard error and standard output.
+  std::string Messages;
+  std::string Report;
+};
+
+Outcome runJob(const Job &Own, const Command &Given);
+
+/// Reports on the jobs in their order, however many threads run them. Returns
+/// how many failed.
+size_t runJobs(const std::vector<Job> &Jobs, const Command &Given);
+
+} // namespace tool
+
+#endif

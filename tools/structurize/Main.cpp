@@ -1,0 +1,45 @@
+// A thin client of the public API.
+
+#include "Files.h"
+#include "Jobs.h"
+#include "spirv-structurize/structurize.hpp"
+
+#include <csignal>
+#include <cstdio>
+
+namespace api = spirv_structurize;
+
+static void printError(api::Severity, const char *Message, void *) {
+  std::fprintf(stderr, "error: %s\n", Message);
+}
+
+static bool run(const tool::Command &Given) {
+  using Verb = tool::Command::Verb;
+  if (Given.Does == Verb::Help || Given.Does == Verb::Version) {
+    tool::writeFile("-", Given.Does == Verb::Help
+                             ? tool::Usage
+                             : "spirv-structurize " +
+                                   std::string(api::version()) + "\n");
+    return true;
+  }
+  if (api::check_options(Given.Options, {printError}) != api::Status::Success)
+    return false;
+  std::vector<tool::Job> Jobs = tool::listJobs(Given);
+  size_t Failures = tool::runJobs(Jobs, Given);
+  if (!Given.OutputDirectory.empty() || (Jobs.size() > 1 && Failures != 0))
+    std::fprintf(stderr, "%zu succeeded, %zu failed\n", Jobs.size() - Failures,
+                 Failures);
+  return Failures == 0;
+}
+
+int main(int Count, char **Arguments) {
+  // A write that cannot go on should fail with a message, not kill the process.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return run(tool::parseCommandLine({Arguments, Arguments + Count})) ? 0 : 1;
+  } catch (const std::exception &Thrown) {
+    printError(api::Severity::Error, Thrown.what(), nullptr);
+    return 1;
+  }
+}
