@@ -64,11 +64,12 @@ mlir::FailureOr<Operation *> RegionBuilder::createStructuredDoWhileLoopOp(
     ValueRange Next, Region &&Body) {
   size_t IntoLatch = llvm::range_size(Body.back().getUses());
   bool Fits = withinLimits(Builder, Next.size() * (IntoLatch + 2));
-  Operation *Loop =
-      createConstruct(Builder, Pool.Added, true, 0, Initial.getTypes());
+  // The driver redirects every branch to the header, so the entry block has to wait.
+  // Until then, an op before the loop holds the initial values.
+  spirv::MergeOp::create(Builder, Pool.Added, Initial);
+  Operation *Loop = createConstruct(Builder, Pool.Added, true, 0, Initial.getTypes());
   Region &Own = Loop->getRegion(0);
-  Builder.createBlock(&Own);
-  spirv::BranchOp::create(Builder, Pool.Added, &Body.front(), Initial);
+  
   Own.getBlocks().splice(Own.end(), Body.getBlocks());
 
   SmallVector<Value> Yielded{Repeats};
@@ -124,12 +125,14 @@ static Block *appendBlock(OpBuilder &Builder, Region &Body,
 void RegionBuilder::finishLoop(Operation *End) {
   Region &Body = *End->getParentRegion();
   OpBuilder Builder(End);
-  Block *First = Body.front().getSuccessor(0);
+  Block *First = &Body.front();
   Block *Header =
       appendBlock(Builder, Body, First->getArgumentTypes(), Pool.Added);
   Header->moveBefore(First);
   spirv::BranchOp::create(Builder, Pool.Added, First, Header->getArguments());
-  Body.front().back().setSuccessor(Header, 0);
+  Operation *Initial = Body.getParentOp()->getPrevNode();
+  createForwarder({Header, Initial->getOperands()}, Header);
+  Initial->erase();
 
   Block *Continue =
       appendBlock(Builder, Body, End->getOperandTypes(), Pool.Added);

@@ -21,62 +21,16 @@
 
 #include "plan/Plan.h"
 
-#include "plan/StepList.h"
+#include "plan/Context.h"
 #include "support/Limits.h"
 
 #include "llvm/ADT/FunctionExtras.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 #include <deque>
 
 namespace structurize {
 namespace {
-
-/// Where code is being placed, and the exits that are legal there.
-struct Context {
-  Position End = 0;
-  unsigned Depth = 0;
-  /// Not counting the constructs that the input declared.
-  unsigned NewDepth = 0;
-  // These take any target from their own position on...
-  Landing *Merge = nullptr;
-  Landing *SwitchBreak = nullptr;
-  Landing *LoopBreak = nullptr;
-  // ...and these only their own.
-  Landing *Continue = nullptr;
-  Landing *Fallthrough = nullptr;
-
-  Landing *exitFor(Position Target) const {
-    for (Landing *Exact : {Continue, Fallthrough})
-      if (Exact && Target == Exact->At)
-        return Exact;
-    for (Landing *Outer : {LoopBreak, SwitchBreak})
-      if (Outer && Target >= Outer->At)
-        return Outer;
-    return Merge;
-  }
-
-  /// The exit that takes the whole flow, if there is one.
-  Landing *exitFor(const Flow &F) const {
-    if (F.nearest() < End)
-      return nullptr;
-    Landing *Exit = exitFor(F.nearest());
-    return F.isSingle() || (Exit != Continue && Exit != Fallthrough) ? Exit
-                                                                     : nullptr;
-  }
-
-  /// Whether a branch to these two needs no merge, as Far is a break or
-  /// continue.
-  bool canBreak(const Flow &Near, const Flow &Far) const {
-    Landing *Exit = exitFor(Far);
-    return Exit && Exit != Fallthrough && Exit != exitFor(Near);
-  }
-
-  Context upTo(Position Limit) const {
-    Context Narrower = *this;
-    Narrower.End = Limit;
-    return Narrower;
-  }
-};
 
 class Planner {
 public:
@@ -127,6 +81,8 @@ private:
     Steps[Header].Is = Is;
     Context Inner = Outer.upTo(End);
     Inner.Merge = newLanding(End);
+Inner.Merge->Outer = Outer.Merge;
+Inner.Merge->IsKept = !IsNew;
     Inner.Fallthrough = nullptr;
     ++Inner.Depth;
     Inner.NewDepth += IsNew ? 1 : 0;
@@ -218,7 +174,9 @@ private:
     StepIndex Header = Steps.reach(F, true);
     Steps[Header].Ends = Step::Ending::Enter;
     F = Steps.branchOff(Header, std::move(F.Targets));
-    return openSwitch(Header, End, Outer);
+    Context Inner = openSwitch(Header, End, Outer);
+Inner.Merge->IsLeftEarly = true;
+return Inner;
   }
 
   void placeBlock(const Flow &F, bool HasCode, const Context &In) {
@@ -255,12 +213,16 @@ private:
       return select(Here, std::move(Ways), End, Facts.IsSwitch, Own.KeepsHint,
                     In);
     }
-    if (Ways.size() == 2) {
-      Landing *Exit = In.exitFor(Ways[1]);
-      StepList::send(std::move(Ways[1]), *Exit);
-    }
-    if (!Ways.empty())
+    if (Ways.size() == 2)
+      breakOff(std::move(Ways[0]), std::move(Ways[1]), In);
+    else if (!Ways.empty())
       follow(std::move(Ways[0]), In);
+  }
+
+  void breakOff(Flow Near, Flow Far, const Context &In) {
+    Landing *Exit = In.exitFor(Far);
+    In.send(std::move(Far), *Exit, !In.exitFor(Near));
+    follow(std::move(Near), In);
   }
 
   /// Makes Header a selection. The ways to positions before End nest, except a
@@ -321,15 +283,15 @@ private:
   void sendOut(std::vector<Flow> &Ways, bool IsSwitch, const Context &Inner) {
     bool ShareExit = !IsSwitch && Ways.size() == 2 &&
                      Inner.exitFor(Ways[0]) == Inner.exitFor(Ways[1]);
-    bool MergeIsTaken = false;
+    llvm::SmallPtrSet<Landing *, 4> Taken;
     for (Flow &F : Ways) {
       Landing *Exit = Inner.exitFor(F);
       if (!Exit || ShareExit)
         Exit = Inner.Merge;
-      if (Exit == Inner.Merge ? std::exchange(MergeIsTaken, true) : IsSwitch)
+      if (!Taken.insert(Exit).second || (IsSwitch && Exit != Inner.Merge))
         F = Steps.detour(std::move(F));
-      StepList::send(std::move(F), *Exit);
-    }
+      Inner.send(std::move(F), *Exit);
+}
   }
 
   /// Makes a step that sends each of Singled its own way, and the rest another.
@@ -370,9 +332,7 @@ private:
     if (Ways.size() > 2 || !In.canBreak(Ways[0], Ways[1]))
       return select(Here, std::move(Ways), End, Steps[Here].Ways.size() > 2,
                     false, In);
-    Landing *Exit = In.exitFor(Ways[1]);
-    StepList::send(std::move(Ways[1]), *Exit);
-    follow(std::move(Ways[0]), In);
+    breakOff(std::move(Ways[0]), std::move(Ways[1]), In);
   }
 
   /// Sends a flow whose targets all lie beyond the context.
@@ -383,7 +343,7 @@ private:
     Position Farthest = *F.Targets.rbegin();
     Landing *Exit = In.exitFor(F);
     if (Exit && (Exit == In.exitFor(Farthest) || F.Targets.size() > SmallSet))
-      return StepList::send(std::move(F), *Exit);
+      return In.send(std::move(F), *Exit);
 
     // Either the farthest target has an exit of its own, or the nearest has one
     // that takes no other. Without a merge, one of the two must be a break.
@@ -394,7 +354,7 @@ private:
       StepList::send(std::move(Ways[1]), *In.SwitchBreak);
     else
       follow(std::move(Ways[1]), In);
-    StepList::send(std::move(Ways[0]), *Own);
+    In.send(std::move(Ways[0]), *Own);
   }
 
   const Problem &Input;

@@ -31,6 +31,16 @@ struct Landing {
   Position At = 0;
   SmallVector<WayRef, 2> Ways;
   std::set<Position> Targets;
+
+  // For a selection's merge; Context says why these matter.
+  /// The merge of the selection around this one, within the same loop.
+  Landing *Outer = nullptr;
+  bool IsKept = false;
+  bool IsLeftEarly = false;
+  bool HoldsContinue = false;
+  bool MustStayWhole = false;
+
+  bool mayLeaveEarly() const { return IsKept || IsLeftEarly || !MustStayWhole; }
 };
 
 class StepList {
