@@ -1,0 +1,64 @@
+"""Configuration of the lit tests.
+
+Parameters, given as -Dname=value:
+  bin   the folder with spirv-structurize and spirv-structurize-opt
+  llvm  the folder with FileCheck, not, count, split-file and mlir-translate
+  out   the folder in which tests run and leave their files
+"""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import lit.formats
+
+# lit defines these two before it runs this file.
+config = globals()["config"]
+lit_config = globals()["lit_config"]
+
+tests = Path(__file__).resolve().parent
+root = tests.parent
+
+
+def folder(name, default):
+    return os.path.abspath(lit_config.params.get(name, default))
+
+
+def spirv_tools_year(environment):
+    """The year of spirv-val's release, or 0 if it does not tell."""
+    try:
+        version = subprocess.run(
+            ["spirv-val", "--version"],
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=False,
+        ).stdout
+    except OSError:
+        return 0
+    match = re.search(r"SPIRV-Tools v?(\d{4})\.", version)
+    return int(match.group(1)) if match else 0
+
+
+config.name = "spirv-structurize"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.pipefail = True
+config.suffixes = [".mlir", ".spvasm", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(tests)
+config.test_exec_root = folder("out", root / "build" / "lit")
+config.substitutions.append(("%shaders", str(root / "shaders")))
+
+config.environment["PATH"] = os.pathsep.join(
+    [
+        folder("bin", root / "build" / "bin"),
+        folder("llvm", "/usr/lib/llvm-22/bin"),
+        os.environ.get("PATH", os.defpath),
+    ]
+)
+if "VK_DRIVER_FILES" in os.environ:
+    config.environment["VK_DRIVER_FILES"] = os.environ["VK_DRIVER_FILES"]
+
+if spirv_tools_year(config.environment) >= 2025:
+    config.available_features.add("current-spirv-tools")
