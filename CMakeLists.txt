@@ -33,3 +33,8 @@ endif()
 
 add_subdirectory(source)
 add_subdirectory(tools)
+if(STRUCTURIZE_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()
+include(cmake/Package.cmake)

@@ -24,6 +24,7 @@ add_custom_target(structurize-tablegen DEPENDS ${tablegen_outputs})
 function(add_stages target)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX CApi)
   add_library(${target} STATIC ${sources})
   target_include_directories(${target} PUBLIC
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/include>")
@@ -46,3 +47,14 @@ target_link_libraries(structurize-mlir PUBLIC structurize-words MLIRSPIRVDialect
 target_compile_definitions(structurize-mlir PRIVATE
                            STRUCTURIZE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(structurize-mlir PRIVATE ir/MLIR.h)
+
+# The API alone, with LLVM and MLIR hidden inside.
+add_library(structurize-library SHARED api/CApi.cpp)
+target_include_directories(structurize-library PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_link_libraries(structurize-library PRIVATE structurize-mlir)
+target_link_options(structurize-library PRIVATE LINKER:--no-undefined
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map")
+set_target_properties(structurize-library PROPERTIES OUTPUT_NAME spirv-structurize
+                      VERSION ${PROJECT_VERSION} SOVERSION 0)

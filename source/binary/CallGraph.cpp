@@ -22,7 +22,7 @@ CallGraph::CallGraph(const Module &M) : M(M) {
     if (I.is(Op::OpFunctionCall))
       if (const Instruction *Callee = M.definition(I[3], Op::OpFunction))
         Calls.push_back({I.InFunction, Callee->InFunction});
-    if (isConvergentOpcode(I.opcode()) ||
+    if (isConvergentItself(I) ||
         M.functions()[I.InFunction].Blocks.empty())
       ConvergentLeaves.push_back(I.InFunction);
   }
@@ -33,7 +33,12 @@ CallGraph::CallGraph(const Module &M) : M(M) {
   Convergent = reachedFrom(ConvergentLeaves, Digraph(Size, Calls));
 }
 
-bool CallGraph::isConvergentOpcode(Op Opcode) const {
+bool CallGraph::isConvergentItself(const Instruction &I) const {
+  Op Opcode = I.opcode();
+  if (Opcode == Op::OpExtInst) {
+    const Instruction *Set = M.definition(I[3], Op::OpExtInstImport);
+    return Set && Set->string(2).contains("ballot");
+  }
   auto [Known, IsNew] = KnownOpcodes.try_emplace(static_cast<uint32_t>(Opcode));
   if (IsNew)
     Known->second = isConvergentName(opcodeName(Opcode));
@@ -42,7 +47,7 @@ bool CallGraph::isConvergentOpcode(Op Opcode) const {
 
 bool CallGraph::isConvergent(const Instruction &I) const {
   if (!I.is(Op::OpFunctionCall))
-    return isConvergentOpcode(I.opcode());
+    return isConvergentItself(I);
   const Instruction *Callee = M.definition(I[3], Op::OpFunction);
   return !Callee || Convergent[Callee->InFunction];
 }

@@ -20,7 +20,7 @@ public:
   bool isConvergent(const Instruction &I) const;
 
 private:
-  bool isConvergentOpcode(Op Opcode) const;
+  bool isConvergentItself(const Instruction &I) const;
 
   const Module &M;
   BitVector Maximal;

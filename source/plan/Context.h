@@ -22,6 +22,9 @@ struct Context {
   // ...and these only their own.
   Landing *Continue = nullptr;
   Landing *Fallthrough = nullptr;
+  /// The switches around that a continue could cross. Mesa takes an inner switch
+  /// that names its own merge block to leave the outer case early.
+  unsigned SwitchesInLoops = 0;
 
   Landing *exitFor(Position Target) const {
     if (Continue && Target == Continue->At && countLeftEarly() < 2)

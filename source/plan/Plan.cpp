@@ -2,20 +2,18 @@
 // Reconstructability of Control Flow from Demand Dependence Graphs" (TACO
 // 2015): a branch's arms are what each edge dominates, and a continuation with
 // several entries gets a multiplexer. We depart from it in letting jumps leave
-// early.
+// early, so that here C does not nest and B needs no flag:
 //
-//      A            A
-//     / \           selection { B; break }      With the break taken away,
-//    B   C          C                           C would have to nest, and a
-//    flag |   |          ...                         would carry B's choice to
-//    the
-//   out  ...                                    end of the loop.
+//      A          A
+//     / \         selection { B; break }
+//    B   C        C
+//    |   |        ...
+//   out  ...
 //
 // Three invariants make every plan legal, whatever was chosen before:
 //  1. Every jump goes to a later position of the outline.
-//  2. A construct covers a range of positions that is entered at its start
-//  only.
-//  3. A jump takes the outermost legal exit that does not pass its target.
+//  2. A construct covers a range of positions, entered at its start only.
+//  3. A jump takes the outermost open exit that does not pass its target.
 // By 1 and 3, all lanes that are bound for the nearest open target have come
 // together before it is placed, so they run it together.
 
@@ -101,6 +99,8 @@ Inner.Merge->IsKept = !IsNew;
                      bool IsNew = true) {
     Context Inner = open(Header, Step::Heads::Selection, End, Outer, IsNew);
     Inner.SwitchBreak = Inner.Merge;
+if (Outer.Continue)
+++Inner.SwitchesInLoops;
     if (Rules.Portable)
       Inner.LoopBreak = Inner.Continue = nullptr;
     return Inner;
@@ -288,7 +288,7 @@ return Inner;
       Landing *Exit = Inner.exitFor(F);
       if (!Exit || ShareExit)
         Exit = Inner.Merge;
-      if (!Taken.insert(Exit).second || (IsSwitch && Exit != Inner.Merge))
+      if (!Taken.insert(Exit).second || (IsSwitch && (Exit != Inner.Merge || Inner.SwitchesInLoops > 1)))
         F = Steps.detour(std::move(F));
       Inner.send(std::move(F), *Exit);
 }

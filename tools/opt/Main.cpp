@@ -6,6 +6,7 @@
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "mlir/Transforms/Passes.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/InitLLVM.h"
@@ -40,7 +41,8 @@ int main(int Count, char **Arguments) {
   structurize::registerStructurizePasses();
   for (const char *Short : {"normalize-loops", "whilify", "mem2reg", "sccp"})
     registerShortName(Short, "Short for the structurize- pass of this name");
-  auto [InputName, OutputName] = mlir::registerAndParseCLIOptions(
+  mlir::PassPipelineRegistration<>("upstream-sccp", "MLIR's own sccp, for comparison", [](mlir::OpPassManager &Manager) { Manager.addPass(mlir::createSCCPPass()); });
+auto [InputName, OutputName] = mlir::registerAndParseCLIOptions(
       Count, Arguments, "spirv-structurize-opt", Registry);
 
   mlir::MlirOptMainConfig Config =

@@ -1,0 +1,53 @@
+# A relocatable tree, and archives of it.
+
+include(CMakePackageConfigHelpers)
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/spirv-structurize")
+set(private_dir "${CMAKE_INSTALL_LIBDIR}/spirv-structurize")
+
+add_custom_target(installed DEPENDS spirv-structurize spirv-structurize-opt
+                                    structurize-library)
+set_target_properties(spirv-structurize PROPERTIES EXPORT_NAME tool)
+set_target_properties(spirv-structurize-opt PROPERTIES EXPORT_NAME opt)
+set_target_properties(structurize-library PROPERTIES EXPORT_NAME library
+                      INSTALL_RPATH "$ORIGIN/spirv-structurize")
+set_target_properties(spirv-structurize spirv-structurize-opt PROPERTIES
+                      INSTALL_RPATH "$ORIGIN/../${private_dir}")
+install(TARGETS spirv-structurize spirv-structurize-opt structurize-library
+        EXPORT targets)
+install(EXPORT targets NAMESPACE spirv-structurize:: DESTINATION "${package_dir}")
+
+# For MLIR users; the package's configuration makes a target of these.
+install(TARGETS structurize-mlir structurize-words DESTINATION "${private_dir}")
+get_target_property(spirv_tools_file ${STRUCTURIZE_SPIRV_TOOLS} LOCATION)
+cmake_path(GET spirv_tools_file FILENAME spirv_tools_name)
+file(REAL_PATH "${spirv_tools_file}" spirv_tools_file)
+install(FILES "${spirv_tools_file}" DESTINATION "${private_dir}"
+        RENAME "${spirv_tools_name}")
+
+install(DIRECTORY include/ "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE
+        PATTERN *.cpp.inc EXCLUDE)
+install(FILES tools/spirv-structurize.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES tools/completion.bash RENAME spirv-structurize
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+configure_package_config_file(cmake/Config.cmake.in spirv-structurize-config.cmake
+  INSTALL_DESTINATION "${package_dir}" PATH_VARS private_dir CMAKE_INSTALL_INCLUDEDIR)
+write_basic_package_version_file(spirv-structurize-config-version.cmake
+                                 COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/spirv-structurize-config.cmake"
+              "${PROJECT_BINARY_DIR}/spirv-structurize-config-version.cmake"
+        DESTINATION "${package_dir}")
+
+file(RELATIVE_PATH up_to_prefix "/${CMAKE_INSTALL_LIBDIR}/pkgconfig" /)
+configure_file(cmake/spirv-structurize.pc.in spirv-structurize.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/spirv-structurize.pc"
+        DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The spirv-structurize maintainers")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

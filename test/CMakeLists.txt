@@ -1,0 +1,89 @@
+set(shaders "${PROJECT_SOURCE_DIR}/shaders")
+include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
+add_compile_definitions(STRUCTURIZE_SHADERS="${shaders}")
+
+add_library(test-programs STATIC support/Compilers.cpp support/Graphs.cpp
+                                 support/Program.cpp)
+target_link_libraries(test-programs PUBLIC structurize-words)
+
+foreach(target IN ITEMS Bytes Graphs)
+  string(TOLOWER fuzz-${target} name)
+  if(STRUCTURIZE_FUZZ)
+    add_executable(${name} fuzz/Fuzz${target}.cpp)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    # Not built, but known to clang-tidy.
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL fuzz/Fuzz${target}.cpp)
+  endif()
+  target_link_libraries(${name} PRIVATE structurize-mlir test-programs)
+endforeach()
+if(STRUCTURIZE_FUZZ)
+  return()
+endif()
+
+find_package(GTest)
+find_package(Vulkan)
+if(NOT TARGET GTest::gmock_main OR NOT Vulkan_FOUND)
+  message(WARNING "No tests: they need GoogleTest, GoogleMock and the Vulkan loader")
+  return()
+endif()
+find_program(STRUCTURIZE_CLANG clang HINTS "${LLVM_TOOLS_BINARY_DIR}")
+find_program(STRUCTURIZE_LIT lit HINTS "${LLVM_TOOLS_BINARY_DIR}")
+include(GoogleTest)
+
+# Tests find the pinned tools and driver even when ctest is run by hand.
+set(environment MESA_SHADER_CACHE_DISABLE=true)
+file(GLOB driver "${STRUCTURIZE_EXTERNAL}/share/vulkan/icd.d/lvp_icd.*.json")
+if(driver)
+  list(APPEND environment "VK_DRIVER_FILES=${driver}" --modify
+       "PATH=path_list_prepend:${STRUCTURIZE_EXTERNAL}/tools")
+endif()
+set(launcher "${CMAKE_COMMAND}" -E env ${environment})
+
+add_library(test-device STATIC support/Device.cpp)
+target_link_libraries(test-device PRIVATE Vulkan::Vulkan)
+
+add_executable(structurize-tests driver/ReconvergenceTest.cpp driver/ShadersTest.cpp
+  graph/GraphTest.cpp plan/PortableTest.cpp plan/ShapesTest.cpp
+  prove/MutationTest.cpp)
+target_link_libraries(structurize-tests PRIVATE structurize-mlir test-programs
+                      test-device GTest::gmock_main)
+target_compile_definitions(structurize-tests PRIVATE
+                           STRUCTURIZE_CLANG="${STRUCTURIZE_CLANG}")
+target_precompile_headers(structurize-tests PRIVATE <gmock/gmock.h> <llvm/Support/Error.h>)
+
+add_executable(shared-library-tests api/SharedLibraryTest.cpp)
+target_link_libraries(shared-library-tests PRIVATE structurize-library test-device
+                      GTest::gmock_main)
+
+foreach(target IN ITEMS structurize-tests shared-library-tests)
+  set_target_properties(${target} PROPERTIES CROSSCOMPILING_EMULATOR "${launcher}")
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+endforeach()
+
+add_executable(c-api-test api/CApiTest.c)
+target_link_libraries(c-api-test PRIVATE structurize-library)
+set_target_properties(c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+add_test(NAME CApi COMMAND c-api-test)
+
+foreach(folder IN ITEMS binary check ir passes repair report tool write)
+  add_test(NAME Lit.${folder} COMMAND ${launcher} "${STRUCTURIZE_LIT}" -sv -j1
+    "-Dbin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "-Dllvm=${LLVM_TOOLS_BINARY_DIR}"
+    "-Dout=${CMAKE_CURRENT_BINARY_DIR}/lit-${folder}"
+    "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
+endforeach()
+
+foreach(source IN ITEMS archive clone)
+  add_test(NAME Package.${source} COMMAND ${launcher}
+    "${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh" ${source} "${PROJECT_BINARY_DIR}"
+    "${CMAKE_C_COMPILER}" "${CMAKE_CXX_COMPILER}")
+  set_tests_properties(Package.${source} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+set_tests_properties(Package.clone PROPERTIES COST 100)
+
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(structurize-bench ${bench_sources})
+target_link_libraries(structurize-bench PRIVATE structurize-mlir test-programs test-device)
+target_compile_definitions(structurize-bench PRIVATE
+  STRUCTURIZE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+  STRUCTURIZE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")

@@ -1,0 +1,65 @@
+#include "spirv-structurize/structurize.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define OP(Size, Opcode) ((Size) << 16 | (Opcode))
+
+/* A function whose one block, %5, branches to itself without a merge. */
+// clang-format off
+static const uint32_t Endless[] = {
+    0x07230203, 0x10000, 0, 6, 0,
+    OP(2, 17), 1, OP(2, 17), 5, OP(3, 14), 0, 1,
+    OP(2, 19), 1, OP(3, 33), 2, 1,
+    OP(5, 54), 1, 3, 0, 2,
+    OP(2, 248), 4, OP(2, 249), 5,
+    OP(2, 248), 5, OP(2, 249), 5,
+    OP(1, 56)};
+// clang-format on
+
+static int Failures = 0;
+
+static void expect(int Holds, const char *What) {
+  if (!Holds) {
+    fputs(What, stderr);
+    fputs(" does not hold\n", stderr);
+    ++Failures;
+  }
+}
+#define EXPECT(Condition) expect(Condition, #Condition)
+
+static void countNamed(spvs_severity Severity, const char *Message, void *Count) {
+  if (Severity == SPVS_SEVERITY_ERROR && strstr(Message, "block %5"))
+    ++*(int *)Count;
+}
+
+int main(void) {
+  const size_t Size = sizeof Endless / sizeof Endless[0];
+  const uint32_t Passes[] = {SPVS_PASS_SCCP, 99};
+  int Named = 0;
+  spvs_binary Result;
+  spvs_options Options = SPVS_OPTIONS_INIT;
+  Options.flags = SPVS_FLAG_VERIFY;
+  Options.callback = countNamed;
+  Options.user_data = &Named;
+  Options.passes = Passes;
+  Options.pass_count = 1;
+
+  EXPECT(spvs_api_version() == SPVS_API_VERSION);
+  EXPECT(spvs_check(Endless, Size, &Options) == SPVS_NOT_STRUCTURED);
+  EXPECT(Named == 1);
+  EXPECT(spvs_structurize(Endless, Size, &Options, &Result) == SPVS_SUCCESS);
+  EXPECT(spvs_check(Result.words, Result.word_count, NULL) == SPVS_SUCCESS);
+  EXPECT(spvs_compare(Endless, Size, Result.words, Result.word_count, NULL) ==
+         SPVS_SUCCESS);
+  spvs_binary_free(&Result);
+  EXPECT(Result.words == NULL);
+
+  EXPECT(spvs_structurize(Endless, Size - 1, NULL, &Result) == SPVS_INVALID_INPUT);
+  Options.pass_count = 2;
+  EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
+  Options.pass_count = 0;
+  Options.api_version = SPVS_API_VERSION + 1;
+  EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
+  return Failures;
+}

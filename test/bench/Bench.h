@@ -1,0 +1,37 @@
+#ifndef STRUCTURIZE_TEST_BENCH_H
+#define STRUCTURIZE_TEST_BENCH_H
+
+#include "support/Compilers.h"
+#include "support/Graphs.h"
+
+namespace structurize::test {
+
+using Command = std::vector<std::string>;
+
+inline const std::string Tool = STRUCTURIZE_BIN "/spirv-structurize";
+
+struct Cost {
+  /// Empty after a success.
+  std::string Failure;
+  double Seconds = 0;
+  double MiB = 0;
+};
+
+/// The best of some runs of a process, whose output goes to Log. With no time
+/// limit it is started directly, and its memory is not measured.
+Cost measure(const Command &Words, const Path &Log, unsigned Runs = 1,
+             unsigned TimeLimit = 60);
+
+/// The function of a Program without pointers, in the peers' languages.
+std::string asLlvmIr(const Graph &Targets, bool ForVulkan);
+std::string asControlFlowDialect(const Graph &Targets);
+
+// Each prints a Markdown table.
+void benchGraphs(Node MaxBlocks, unsigned TimeLimit);
+void benchShaders();
+void benchDriver();
+void benchConstants();
+
+} // namespace structurize::test
+
+#endif

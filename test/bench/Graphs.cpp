@@ -1,0 +1,70 @@
+#include "bench/Bench.h"
+#include "support/Program.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace structurize::test {
+namespace {
+
+struct Contestant {
+  Command Start;
+  std::string (*Input)(const Graph &);
+  /// Whether its output is SPIR-V that nothing has checked.
+  bool NeedsValidation = false;
+};
+
+} // namespace
+
+static std::string asSpirv(const Graph &Targets) {
+  Program Own(Targets);
+  Own.UsesPointers = false;
+  return toBytes(Own.binary()).str();
+}
+
+void benchGraphs(Node MaxBlocks, unsigned TimeLimit) {
+  const std::string Llvm = STRUCTURIZE_LLVM_BIN;
+  const Contestant Field[] = {
+      {{Tool, "--skip-validation"}, asSpirv},
+      {{Tool, "--skip-validation", "--form=single-exit"}, asSpirv},
+      {{Llvm + "/llc", "-O0", "-mtriple=spirv1.6-unknown-vulkan1.3-compute", "-filetype=obj"},
+       [](const Graph &G) { return asLlvmIr(G, true); }, true},
+      {{Llvm + "/opt", "-S", "-passes=lower-switch,fix-irreducible,unify-loop-exits,structurizecfg"},
+       [](const Graph &G) { return asLlvmIr(G, false); }},
+      {{Llvm + "/mlir-opt", "--lift-cf-to-scf"}, asControlFlowDialect}};
+  llvm::outs() << "\nSeconds, peak MiB, and the size of the output over the input's:\n\n"
+               << "| Family | Blocks | early-exit | single-exit | llc | opt | mlir-opt |\n"
+               << "|---|--:|---|---|---|---|---|\n";
+  Scratch Own;
+  Path In = Own.Folder / "in";
+  Path Out = Own.Folder / "out";
+  for (const Family &Shape : families()) {
+    // A tool that failed on a smaller graph is not given a larger one.
+    BitVector Dropped(std::size(Field));
+    for (Node Size = 100; Size <= MaxBlocks; Size *= 10) {
+      Graph Targets = Shape.Make(Size);
+      llvm::outs() << "| " << Shape.Name << " | " << Targets.size() << " |";
+      for (auto [Index, Entry] : llvm::enumerate(Field)) {
+        if (Dropped[Index]) {
+          llvm::outs() << " |";
+          continue;
+        }
+        writeText(In, Entry.Input(Targets));
+        Command Line = Entry.Start;
+        Line.insert(Line.end(), {In, "-o", Out});
+        Cost Spent = measure(Line, Own.Folder / "log", 3, TimeLimit);
+        if (Spent.Failure.empty() && Entry.NeedsValidation && Size == 100 &&
+            validate(toWords(readText(Out)), {}))
+          Spent.Failure = "invalid";
+        Dropped[Index] = !Spent.Failure.empty();
+        if (Dropped[Index])
+          llvm::outs() << " " << Spent.Failure << " |";
+        else
+          llvm::outs() << llvm::formatv(" {0:F3}, {1:F0}, x{2:F2} |", Spent.Seconds, Spent.MiB,
+                                        static_cast<double>(file_size(Out)) / static_cast<double>(file_size(In)));
+      }
+      llvm::outs() << "\n";
+    }
+  }
+}
+
+} // namespace structurize::test

@@ -1,0 +1,91 @@
+#include "bench/Bench.h"
+
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+
+namespace structurize::test {
+
+static Cost measureOnce(const Command &Words, const Path &Log, unsigned TimeLimit) {
+  // Through GNU time, because a child of this process would start with its memory.
+  std::string Report = Log.string() + ".memory";
+  Command Wrapped{"time", "-qf", "%M", "-o", Report, "timeout", "-s", "KILL",
+                  std::to_string(TimeLimit)};
+  if (TimeLimit == 0)
+    Wrapped.clear();
+  llvm::append_range(Wrapped, Words);
+  std::vector<char *> Arguments;
+  for (std::string &Word : Wrapped)
+    Arguments.push_back(Word.data());
+  Arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t Streams;
+  posix_spawn_file_actions_init(&Streams);
+  posix_spawn_file_actions_addopen(&Streams, STDOUT_FILENO, Log.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  posix_spawn_file_actions_adddup2(&Streams, STDOUT_FILENO, STDERR_FILENO);
+  auto Start = std::chrono::steady_clock::now();
+  pid_t Child = 0;
+  int Status = posix_spawnp(&Child, Arguments[0], &Streams, nullptr, Arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&Streams);
+  if (Status != 0)
+    throw std::runtime_error("cannot start " + Wrapped[0]);
+  waitpid(Child, &Status, 0);
+  std::chrono::duration<double> Spent = std::chrono::steady_clock::now() - Start;
+
+  Cost Own{"", Spent.count()};
+  if (Status != 0)
+    Own.Failure = Own.Seconds >= TimeLimit && TimeLimit != 0 ? "too slow"
+                  : WEXITSTATUS(Status) == 1               ? "refuses"
+                                                           : "crashes";
+  else if (TimeLimit != 0)
+    Own.MiB = std::stod(readText(Report)) / 1024;
+  return Own;
+}
+
+Cost measure(const Command &Words, const Path &Log, unsigned Runs, unsigned TimeLimit) {
+  Cost Best = measureOnce(Words, Log, TimeLimit);
+  while (--Runs != 0 && Best.Failure.empty() && Best.Seconds < 0.5)
+    Best.Seconds = std::min(Best.Seconds, measureOnce(Words, Log, TimeLimit).Seconds);
+  return Best;
+}
+
+} // namespace structurize::test
+
+int main(int Count, char **Arguments) {
+  namespace cl = llvm::cl;
+  using namespace structurize::test;
+  cl::OptionCategory Ours("Benchmark options");
+  cl::list<std::string> Parts(cl::Positional, cl::cat(Ours),
+                              cl::desc("[graphs] [shaders] [driver] [sccp]"));
+  cl::opt<unsigned> MaxBlocks("blocks", cl::init(100000), cl::cat(Ours),
+                              cl::desc("The largest graphs"));
+  cl::opt<unsigned> TimeLimit("seconds", cl::init(20), cl::cat(Ours),
+                              cl::desc("When a tool counts as too slow"));
+  cl::HideUnrelatedOptions(Ours);
+  cl::ParseCommandLineOptions(Count, Arguments);
+  auto Wants = [&](const char *Part) {
+    return Parts.empty() || llvm::is_contained(Parts, Part);
+  };
+  llvm::outs().SetUnbuffered();
+  try {
+    if (Wants("shaders"))
+      benchShaders();
+    if (Wants("driver"))
+      benchDriver();
+    if (Wants("sccp"))
+      benchConstants();
+    if (Wants("graphs"))
+      benchGraphs(MaxBlocks, TimeLimit);
+  } catch (const std::exception &Thrown) {
+    llvm::errs() << "error: " << Thrown.what() << "\n";
+    return 1;
+  }
+  return 0;
+}

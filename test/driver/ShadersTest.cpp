@@ -1,0 +1,105 @@
+// The shaders in shaders/, from their compilers to the driver and downstream.
+
+#include "support/Device.h"
+#include "support/Fixture.h"
+
+#include <set>
+
+namespace structurize::test {
+namespace {
+
+class Shader : public testing::TestWithParam<Path> {
+protected:
+  void SetUp() override {
+    // Debian 12's glslang is older than mesh and ray tracing debug information.
+    if (!hasCurrentTools() && GetParam().extension() != ".comp")
+      GTEST_SKIP() << "needs current SPIRV-Tools and glslang";
+  }
+
+  static Words compile(bool WithDebugInfo = false) {
+    return compileGlsl(readText(GetParam()), GetParam().filename().string(),
+                       WithDebugInfo && hasCurrentTools());
+  }
+};
+
+class ComputeShader : public Shader {};
+class Kernel : public testing::TestWithParam<Path> {};
+
+} // namespace
+
+/// The header and the merge block of each reachable construct.
+static std::set<std::pair<Id, Id>> mergesOf(const Words &Binary) {
+  Module M = parsed(Binary);
+  std::set<std::pair<Id, Id>> Merges;
+  for (const Function &F : M.functions())
+    for (Node Block : reversePostorder(F.Graph))
+      if (const Instruction *Merge = F.Blocks[Block].Merge)
+        Merges.emplace(F.Blocks[Block].Label, (*Merge)[1]);
+  return Merges;
+}
+
+TEST_P(Shader, GetsItsStructureBackWithoutFlags) {
+  Words Plain = compile();
+  for (const Words &Original : {Plain, compile(true), optimize(Plain)}) {
+    EXPECT_EQ(lift(Original).Binary, Original);
+    Words Stripped = stripMerges(Original);
+    EXPECT_EQ(countDecisions(lift(Stripped).Binary), countDecisions(Original));
+    for (const api::Options &Options : {SingleExit, Portable, AllPasses})
+      lift(Stripped, Options);
+  }
+}
+
+TEST_P(Shader, KeepsTheMergesThatItHas) {
+  Words Original = compile();
+  for (uint32_t Seed : llvm::seq(4U)) {
+    std::mt19937 Random(Seed);
+    Words Half = stripMerges(Original, [&] { return Random() % 2 == 0; });
+    EXPECT_THAT(mergesOf(lift(Half).Binary), testing::IsSupersetOf(mergesOf(Half)));
+  }
+}
+
+TEST_P(Shader, SurvivesTheOptimizer) {
+  for (const api::Options &Options : {{}, SingleExit, Portable})
+    EXPECT_EQ(api::check(optimize(lift(stripMerges(compile()), Options).Binary)),
+              api::Status::Success);
+}
+
+TEST_P(ComputeShader, ComputesWhatTheOriginalDoes) {
+  Words Plain = compile();
+  std::vector<uint32_t> Expected = execute(Plain).Buffer;
+  ASSERT_THAT(Expected, testing::Contains(testing::Ne(0U)));
+  for (const Words &Original : {Plain, optimize(Plain)})
+    for (const api::Options &Options : {{}, SingleExit, Portable, AllPasses})
+      EXPECT_EQ(execute(lift(stripMerges(Original), Options).Binary).Buffer, Expected);
+}
+
+TEST_P(ComputeShader, GoesThroughSpirvCross) {
+  Words Plain = compile();
+  for (const api::Options &Options : {{}, Portable}) {
+    Words Output = lift(stripMerges(optimize(Plain)), Options).Binary;
+    auto Cross = [&](std::vector<std::string> Flags) {
+      Flags.insert(Flags.begin(), {"spirv-cross", "IN", "--output", "OUT"});
+      return filter(Flags, toBytes(Output));
+    };
+    EXPECT_EQ(execute(compileGlsl(Cross({"-V"}))).Buffer, execute(Plain).Buffer);
+    EXPECT_THAT(Cross({"--hlsl", "--shader-model", "60"}), testing::HasSubstr("numthreads"));
+    EXPECT_THAT(Cross({"--msl", "--msl-version", "20100"}), testing::HasSubstr("kernel void"));
+  }
+}
+
+TEST_P(Kernel, IsStructured) {
+  for (const char *Level : {"-O0", "-O2"}) {
+    Words Input = toWords(filter({STRUCTURIZE_CLANG, "--target=spirv64", "-cl-std=CL2.0",
+                                  "-c", Level, "IN", "-o", "OUT"},
+                                 readText(GetParam()), "in.cl"));
+    EXPECT_EQ(api::check(Input), api::Status::NotStructured);
+    for (const api::Options &Options : {{}, SingleExit, AllPasses})
+      EXPECT_EQ(api::check(lift(Input, Options).Binary), api::Status::Success);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Shader, testing::ValuesIn(shadersIn("glsl")), nameOf);
+INSTANTIATE_TEST_SUITE_P(, ComputeShader, testing::ValuesIn(shadersIn("glsl", ".comp")), nameOf);
+INSTANTIATE_TEST_SUITE_P(, Kernel, testing::ValuesIn(shadersIn("opencl")), nameOf);
+
+} // namespace structurize::test

@@ -1,0 +1,52 @@
+// Builds a graph with some merges, right or wrong, and checks both forms with the
+// validator and the prover.
+
+#include "fuzz/Harness.h"
+#include "support/Program.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+#include <fuzzer/FuzzedDataProvider.h>
+
+namespace api = spirv_structurize;
+using namespace structurize;
+using namespace structurize::test;
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
+  FuzzedDataProvider Bytes(Data, Size);
+  auto Pick = [&](uint32_t Below) {
+    return Bytes.ConsumeIntegralInRange<uint32_t>(0, Below - 1);
+  };
+  api::Options Options;
+  Options.portable = Pick(4) == 1;
+  Options.loop_exits = Pick(4) == 1 ? api::LoopExits::After : api::LoopExits::Inside;
+  Options.max_depth = Pick(4) == 1 ? 3 + Pick(8) : 127;
+  if (Pick(4) == 1)
+    Options.passes = {api::Pass::NormalizeLoops, api::Pass::Whilify,
+                      api::Pass::Mem2Reg, api::Pass::Sccp};
+
+  Graph Targets(1 + Pick(20));
+  Node Blocks = Targets.size();
+  for (std::vector<Node> &Own : Targets)
+    for (uint32_t Count = std::array{1, 2, 2, 2, 1, 0, 3, 4}.at(Pick(8)); Count != 0; --Count)
+      Own.push_back(Pick(Blocks));
+  Program Shader(Targets);
+  Shader.ReconvergesMaximally = Pick(2) == 1;
+  auto AnyLabel = [&] { return Program::FirstLabel + Pick(Blocks); };
+  for (Node Block : llvm::seq(Blocks)) {
+    uint32_t Extra = Pick(8);
+    if (Extra == 1)
+      Shader.Voters.insert(Block);
+    if (Extra == 2 || Extra == 3)
+      Shader.Merges[Block] = llvm::formatv("OpSelectionMerge %{0} {1}", AnyLabel(),
+                                           Extra == 2 ? "None" : "Flatten");
+    if (Id Merge = Extra == 4 ? AnyLabel() : 0)
+      Shader.Merges[Block] = llvm::formatv("OpLoopMerge %{0} %{1} Unroll", Merge, AnyLabel());
+  }
+
+  Words Input = Shader.binary();
+  Words Output = liftOrDie(Input, Options, false).words;
+  liftOrDie(Input, {.form = api::Form::SingleExit}, false);
+  liftOrDie(stripMerges(Output, [&] { return Pick(3) == 0; }), Options, false);
+  return 0;
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# run.sh BUILD [SECONDS [LIBFUZZER FLAGS]]: runs both fuzzers side by side.
+# Findings are left in BUILD.
+set -euo pipefail
+
+shaders=$(cd "$(dirname "$0")/../../shaders" && pwd)
+cd "$1"
+seconds=${2:-1200}
+shift $(($# < 2 ? $# : 2))
+
+mkdir -p corpus-bytes corpus-graphs
+cp "$shaders/irreducible.spvasm" corpus-bytes/
+for shader in "$shaders"/glsl/*; do
+  name=corpus-bytes/$(basename "$shader")
+  glslangValidator --quiet --target-env vulkan1.2 "$shader" -o seed.spv || continue
+  spirv-opt -O --skip-block-layout seed.spv -o - | spirv-dis --raw-id - | grep -v Merge |
+    spirv-as --target-env spv1.5 --preserve-numeric-ids - -o "$name.spv"
+done
+glslangValidator --quiet -V -x "$shaders/glsl/mandelbrot.comp" -o corpus-bytes/words.txt
+
+# MLIR is not instrumented, so it does not unpoison what our inline code poisons.
+export ASAN_OPTIONS=allow_user_poisoning=0:detect_container_overflow=0
+fuzz() {
+  local target=$1
+  shift
+  "bin/fuzz-$target" "corpus-$target" -max_total_time="$seconds" -timeout=20 \
+    -artifact_prefix="$target-" "$@" >"$target.log" 2>&1 || { tail -n 60 "$target.log" && false; }
+  echo "fuzz-$target: $(tail -n 1 "$target.log")"
+}
+fuzz bytes -max_len=8192 "$@" &
+status=0
+fuzz graphs -max_len=192 -len_control=0 "$@" || status=1
+wait $! || status=1
+exit $status

@@ -1,0 +1,51 @@
+#include "check/Constructs.h"
+#include "support/Fixture.h"
+
+#include <set>
+
+namespace structurize::test {
+
+using Kind = DeclaredConstructs::Kind;
+
+static std::set<std::string> dislikedShapes(const Words &Binary, Id FirstAdded) {
+  Module M = parsed(Binary);
+  const Function &F = M.functions().front();
+  DeclaredConstructs Nest(M, F);
+  std::set<std::string> Found;
+  for (Node Block : Nest.order()) {
+    const auto &Own = Nest[Nest.within(Block)];
+    const auto &Loop = Nest[Own.Loop];
+    ArrayRef<Node> Targets = F.Graph.successors(Block);
+    const Instruction &Branch = F.Blocks[Block].terminator();
+    if (Branch.is(Op::OpSwitch) && Targets.size() == 1)
+      Found.insert("one-body switch");
+    if (Loop.Is == Kind::Continue && Targets.size() > 1)
+      Found.insert("branch in a continue construct");
+    for (Node To : Targets) {
+      if (Own.Is == Kind::Case && Nest[Nest.around(To)].Is == Kind::Case &&
+          Nest[Nest.around(To)].Header == To)
+        Found.insert("fallthrough");
+      if (Own.Switch != 0 && Own.Loop != 0 &&
+          (To == Nest.merge(Loop.Header) || To == Nest.continueTarget(Loop.Header)))
+        Found.insert("loop exit from a switch");
+    }
+  }
+  for (const Instruction &I : M.instructions())
+    if (I.is(Op::OpUndef) && I.Result >= FirstAdded)
+      Found.insert("undefined value");
+  return Found;
+}
+
+TEST(Portable, AvoidsWhatTheDefaultUses) {
+  std::set<std::string> ByDefault;
+  for (uint32_t Seed : llvm::seq(300U)) {
+    Words Input = Program(randomGraph(Seed)).binary();
+    ByDefault.merge(dislikedShapes(lift(Input).Binary, Input[BoundWord]));
+    EXPECT_THAT(dislikedShapes(lift(Input, Portable).Binary, Input[BoundWord]),
+                testing::IsEmpty())
+        << Seed;
+  }
+  EXPECT_EQ(ByDefault.size(), 5U) << "the sample no longer shows every shape";
+}
+
+} // namespace structurize::test

@@ -1,0 +1,178 @@
+#include "check/Constructs.h"
+#include "support/Device.h"
+#include "support/Fixture.h"
+
+namespace structurize::test {
+
+static void expectPrediction(const Program &Own, const api::Options &Options) {
+  Words Output = lift(Own.binary(), Options).Binary;
+  if (!Own.terminates())
+    return;
+  std::vector<uint32_t> Expected = Own.predict();
+  std::vector<uint32_t> Buffer = execute(Output).Buffer;
+  Buffer.resize(Expected.size());
+  EXPECT_EQ(Buffer, Expected);
+}
+
+namespace {
+
+struct NamedShape {
+  const char *Name;
+  const char *Edges;
+  bool NeedsFlag = false;
+};
+
+class Shape : public testing::TestWithParam<NamedShape> {};
+class RandomGraphs : public testing::TestWithParam<uint32_t> {};
+
+} // namespace
+
+TEST_P(Shape, ComputesTheSameInEveryForm) {
+  Program Own(parseGraph(GetParam().Edges));
+  for (const api::Options &Options : {{}, SingleExit, Portable, AllPasses})
+    expectPrediction(Own, Options);
+  size_t Added = countDecisions(lift(Own.binary()).Binary);
+  if (!GetParam().NeedsFlag) {
+    EXPECT_EQ(Added, countDecisions(Own.binary()));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , Shape,
+    testing::Values(
+        NamedShape{"IfThen", "a:bc b:c"}, NamedShape{"IfElse", "a:bc b:d c:d"},
+        NamedShape{"Guards", "a:xb b:yc c:zd"}, NamedShape{"While", "a:bx b:a"},
+        NamedShape{"DoWhile", "a:b b:ax"}, NamedShape{"SelfLoop", "a:ax"},
+        NamedShape{"GuardedDoWhile", "g:ax a:b b:ax"},
+        NamedShape{"BreakContinueReturn", "h:ax a:kb k:x b:lc c:rd d:l l:h"},
+        NamedShape{"TwoBackEdges", "h:ab a:hx b:hx"},
+        NamedShape{"OrElse", "a:tb b:tf t:j f:j"},
+        NamedShape{"AndThen", "a:bj b:cj c:j"},
+        NamedShape{"CrossingJumps", "a:bc b:de c:de d:j e:j"},
+        NamedShape{"Fallthrough", "s:abcj a:b b:c c:j"},
+        NamedShape{"FallIntoDefault", "s:bac a:b b:c c:j"},
+        NamedShape{"SharedCases", "s:abab a:j b:j"},
+        NamedShape{"SameTargetTwice", "a:bb b:ccc"},
+        NamedShape{"SwitchInLoop", "h:sx s:abl a:j b:jx j:l l:h"},
+        NamedShape{"SwitchHeadsLoop", "h:abx a:h b:hx"},
+        NamedShape{"LeavePastSwitch", "a:sb s:cdx c:j d:j j:x b:x"},
+        NamedShape{"EndlessLoop", "a:a"}, NamedShape{"EndlessOrReturn", "a:bx b:b"},
+        NamedShape{"DeadCycle", "a:x b:c c:bx"},
+        NamedShape{"BreakTwoLoops", "o:i i:bx b:il l:ox", true},
+        NamedShape{"ContinueOuterLoop", "o:ix i:bl b:oi l:o", true},
+        NamedShape{"Irreducible", "e:ab a:bx b:ax", true},
+        NamedShape{"ThreeEntries", "e:abc a:bx b:c c:ax", true},
+        NamedShape{"IrreducibleInLoop", "h:ab a:bl b:ax l:h", true},
+        NamedShape{"DuffsDevice", "s:abcd a:b b:c c:d d:ax", true},
+        // Mesa loses a continue from a switch inside a one-target switch.
+        NamedShape{"ContinueFromTwoSwitches",
+                   "h:arb a:ch b:hd d:ef f:c c:gk g:e e:xk k:x", true},
+NamedShape{"SwitchInLoopInCase", "a:db b:ec d:fg f:hd h:gi g:i i:jc c:e e:d j:kil k:xl l:x", true}),
+    [](const auto &Info) { return Info.param.Name; });
+
+TEST_P(RandomGraphs, ComputeThePrediction) {
+  for (uint32_t Seed : llvm::seq(GetParam(), GetParam() + 30)) {
+    SCOPED_TRACE(Seed);
+    Program Own(randomGraph(Seed));
+    expectPrediction(Own, {});
+    expectPrediction(Own, Seed % 2 == 0 ? SingleExit : AllPasses);
+  }
+}
+
+static unsigned depthOf(const Words &Binary) {
+  Module M = parsed(Binary);
+  DeclaredConstructs Nest(M, M.functions().front());
+  unsigned Depth = 0;
+  for (const auto &Construct : Nest.all())
+    Depth = std::max(Depth, Construct.Depth);
+  return Depth;
+}
+
+TEST_P(RandomGraphs, AreProvedUnderEveryOption) {
+  for (uint32_t Seed : llvm::seq(GetParam(), GetParam() + 150)) {
+    SCOPED_TRACE(Seed);
+    Program Own(randomGraph(Seed));
+    Own.ReconvergesMaximally = hasCurrentTools() && Seed % 2 == 0;
+    Words Input = Own.binary();
+    Words Output = lift(Input).Binary;
+    EXPECT_EQ(lift(Input).Binary, Output) << "not deterministic";
+    EXPECT_EQ(lift(Output).Binary, Output) << "a structured module changed";
+    lift(Output, {.force = true});
+    lift(Input, SingleExit);
+    lift(Input, Portable);
+    lift(Input, {.loop_exits = api::LoopExits::After});
+    unsigned Limit = 3 + Seed % 6;
+    EXPECT_LE(depthOf(lift(Input, {.max_depth = Limit}).Binary), Limit);
+    std::mt19937 Random(Seed);
+    lift(stripMerges(Output, [&] { return Random() % 2 == 0; }));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, RandomGraphs, testing::Values(0, 1000, 2000));
+
+TEST(Limits, FamiliesStayWithinTheDefaultDepth) {
+  for (const Family &Own : families()) {
+    SCOPED_TRACE(Own.Name.str());
+    Words Input = Program(Own.Make(3000)).binary();
+    Words Output = lift(Input, {.validate = false}).Binary;
+    EXPECT_LE(depthOf(Output), 127U);
+    EXPECT_LE(Output.size(), 3 * Input.size());
+  }
+}
+
+TEST(Limits, GuardsStayFlatOrAreRefused) {
+  Words Input = Program(familyGraph("early-returns", 2200)).binary();
+  EXPECT_EQ(depthOf(lift(Input, {.validate = false}).Binary), 1U);
+  std::string Messages;
+  EXPECT_EQ(api::structurize(Input, SingleExit, collectInto(Messages)).status,
+            api::Status::Unsupported);
+  EXPECT_THAT(Messages, testing::HasSubstr("deeper than --max-depth=127"));
+}
+
+TEST(Limits, DeepLoopsBecomeADispatchLoop) {
+  for (Node Depth : {100U, 3000U}) {
+    Graph Nest(2 * Depth + 1);
+    for (Node Level : llvm::seq(Depth)) {
+      Nest[Level] = {Level + 1};
+      Nest[Depth + Level] = {Depth - 1 - Level, Depth + Level + 1};
+    }
+    unsigned Reached = depthOf(lift(Program(Nest).binary(), {.validate = false}).Binary);
+    EXPECT_LE(Reached, 127U);
+    EXPECT_TRUE(Depth > 127 || Reached == Depth);
+  }
+}
+
+TEST(Limits, DeepSelectionsGoFlat) {
+  constexpr Node Depth = 40;
+  Graph Nest(2 * Depth + 1);
+  for (Node Level : llvm::seq(Depth)) {
+    Nest[Level] = {Level + 1, 2 * Depth - Level};
+    Nest[Depth + Level] = {Depth + Level + 1};
+  }
+  Program Own(Nest);
+  EXPECT_EQ(depthOf(lift(Own.binary()).Binary), Depth);
+  EXPECT_LE(depthOf(lift(Own.binary(), {.max_depth = 8}).Binary), 8U);
+  expectPrediction(Own, {.max_depth = 8});
+}
+
+TEST(Limits, WideSwitchesAreSplit) {
+  constexpr Node Cases = 20000;
+  Graph Star(Cases + 1);
+  for (Node Case = 1; Case <= Cases; ++Case)
+    Star[0].push_back(Case);
+  EXPECT_EQ(count(lift(Program(Star).binary(), {.validate = false}).Binary, Op::OpSwitch), 2U);
+}
+
+TEST(Limits, WidePhisBecomeVariables) {
+  // Two targets share a loop's merge block, which then has too many predecessors.
+  constexpr Node Tests = 34000;
+  Graph Row(Tests + 3);
+  for (Node From : llvm::seq(Tests))
+    Row[From] = {From + 1, Tests + 1 + From % 2};
+  Row[Tests] = {0};
+  Words Input = Program(Row).binary();
+  Words Output = lift(Input, {.loop_exits = api::LoopExits::After, .validate = false}).Binary;
+  EXPECT_GT(count(Output, Op::OpVariable), count(Input, Op::OpVariable));
+}
+
+} // namespace structurize::test

@@ -1,0 +1,151 @@
+// A mutant that the prover accepts must compute what the input does, on the driver.
+
+#include "support/Device.h"
+#include "support/Fixture.h"
+
+namespace structurize::test {
+
+using Mutation = std::function<void(Words &)>;
+
+static void addMutations(const Module &M, const Instruction &I, Id Zero, Id One,
+                         std::vector<Mutation> &Into) {
+  ptrdiff_t At = I.Begin - M.words().data();
+  auto Size = static_cast<ptrdiff_t>(I.size());
+  auto Swap = [&](ptrdiff_t A, ptrdiff_t B) {
+    if (I[A] != I[B])
+      Into.emplace_back([=](Words &W) { std::swap(W[At + A], W[At + B]); });
+  };
+  if (I.is(Op::OpBranchConditional))
+    Swap(2, 3);
+  if (I.is(Op::OpSwitch) && Size > 3)
+    Swap(2, 4);
+  if (I.is(Op::OpSelect))
+    Swap(4, 5);
+  if (I.is(Op::OpPhi))
+    for (ptrdiff_t Word = 3; Word < Size; Word += 2)
+      if (M.typeOf(Zero) == I.Type)
+        Into.emplace_back(
+            [=](Words &W) { W[At + Word] = W[At + Word] == Zero ? One : Zero; });
+  if (I.is(Op::OpIEqual))
+    Into.emplace_back([=](Words &W) { W[At + 4] = W[At + 4] == Zero ? One : Zero; });
+  if (I.is(Op::OpStore)) {
+    Into.emplace_back(
+        [=](Words &W) { W.erase(W.begin() + At, W.begin() + At + Size); });
+    auto Before = static_cast<ptrdiff_t>((&I)[-1].size());
+    if (!(&I)[-1].is(Op::OpLabel) && !(&I)[-1].is(Op::OpPhi))
+      Into.emplace_back([=](Words &W) {
+        std::rotate(W.begin() + At - Before, W.begin() + At, W.begin() + At + Size);
+      });
+  }
+}
+
+static std::vector<Mutation> mutationsOf(const Module &M) {
+  std::array<Id, 2> Small{};
+  for (const Instruction &I : M.globals())
+    if (I.is(Op::OpConstant) && I[3] < 2)
+      Small.at(I[3]) = I.Result;
+  std::vector<Mutation> Mutations;
+  for (const Instruction &I : M.functions().front().All)
+    addMutations(M, I, Small[0], Small[1], Mutations);
+  return Mutations;
+}
+
+TEST(Prover, CatchesEveryMutantThatChangesBehaviour) {
+  size_t Caught = 0;
+  size_t Accepted = 0;
+  for (uint32_t Seed : llvm::seq(36U)) {
+    Program Own(randomGraph(Seed));
+    if (!Own.terminates())
+      continue;
+    Words Input = Own.binary();
+    api::Options Options = Seed % 4 == 3 ? SingleExit : api::Options();
+    Options.max_depth = Seed % 4 == 2 ? 4 : 127;
+    Words Output = lift(Input, Options).Binary;
+    std::vector<uint32_t> Expected = Own.predict();
+    size_t Tried = 0;
+    for (const Mutation &Change : mutationsOf(parsed(Output))) {
+      Words Mutant = Output;
+      Change(Mutant);
+      api::Status Verdict = api::compare(Input, Mutant);
+      ASSERT_NE(Verdict, api::Status::InternalError);
+      ++(Verdict == api::Status::Success ? Accepted : Caught);
+      // Most of these only change a value that is never read; run a sample.
+      if (Verdict != api::Status::Success || Tried++ % 8 != 0)
+        continue;
+      std::vector<uint32_t> Buffer = execute(Mutant).Buffer;
+      Buffer.resize(Expected.size());
+      EXPECT_EQ(Buffer, Expected) << Seed;
+    }
+  }
+  std::cout << Caught << " mutants caught, " << Accepted << " proved equivalent\n";
+  EXPECT_GT(Caught, 2 * Accepted);
+}
+
+/// The prover's message about two versions of a function's blocks.
+static std::string compareBodies(StringRef Before, StringRef After) {
+  auto Wrap = [](StringRef Body) {
+    return (R"(OpCapability Shader
+      OpCapability Linkage
+      OpMemoryModel Logical GLSL450
+      %1 = OpTypeVoid
+      %2 = OpTypeBool
+      %3 = OpTypeInt 32 0
+      %4 = OpTypePointer Private %3
+      %5 = OpTypeFunction %1 %2 %2 %3
+      %6 = OpVariable %4 Private
+      %7 = OpConstant %3 0
+      %8 = OpConstant %3 1
+      %9 = OpTypePointer Function %3
+      %10 = OpFunction %1 None %5
+      %11 = OpFunctionParameter %2
+      %12 = OpFunctionParameter %2
+      %13 = OpFunctionParameter %3
+      %20 = OpLabel )" + Body + " OpFunctionEnd").str();
+  };
+  std::string Messages;
+  api::compare(Wrap(Before), Wrap(After), {}, collectInto(Messages));
+  return Messages;
+}
+
+using testing::HasSubstr;
+
+TEST(Prover, NamesReorderedStores) {
+  EXPECT_THAT(compareBodies("OpStore %6 %7 OpStore %6 %8 OpReturn",
+                            "OpStore %6 %8 OpStore %6 %7 OpReturn"),
+              HasSubstr("function %10, block %20: the second module has %"));
+}
+
+TEST(Prover, NoticesAnotherCondition) {
+  std::string Arms = " %21 %22 %21 = OpLabel OpReturn %22 = OpLabel OpKill";
+  EXPECT_THAT(compareBodies("OpBranchConditional %11" + Arms,
+                            "OpBranchConditional %12" + Arms),
+              HasSubstr("has %12 where the first has %11"));
+}
+
+TEST(Prover, NoticesACaseTakenOutOfTheDefault) {
+  std::string Arms = " %21 = OpLabel OpReturn %22 = OpLabel OpKill";
+  EXPECT_THAT(compareBodies("OpSwitch %13 %21 1 %22" + Arms,
+                            "OpSwitch %13 %21 1 %22 77 %22" + Arms),
+              HasSubstr("when %13 is 77"));
+}
+
+TEST(Prover, NoticesAValueFromTheIterationBefore) {
+  std::string Tail = " OpBranchConditional %11 %21 %22 %22 = OpLabel OpReturn";
+  std::string Old = "OpBranch %21 %21 = OpLabel %30 = OpLoad %3 %6 OpStore %6 %30";
+  auto New = [&](StringRef Order) {
+    return "%40 = OpVariable %9 Function OpBranch %21 %21 = OpLabel "
+           "%30 = OpLoad %3 %6 " + Order.str() + " OpStore %6 %41" + Tail;
+  };
+  EXPECT_EQ(compareBodies(Old + Tail, New("OpStore %40 %30 %41 = OpLoad %3 %40")), "");
+  EXPECT_THAT(compareBodies(Old + Tail, New("%41 = OpLoad %3 %40 OpStore %40 %30")),
+              HasSubstr("where the first has %30"));
+}
+
+TEST(Prover, FailsWhereItCannotDecide) {
+  EXPECT_THAT(compareBodies("OpBranch %21 %21 = OpLabel OpReturn",
+                            "OpBranchConditional %11 %21 %30 %30 = OpLabel "
+                            "OpBranch %21 %21 = OpLabel OpReturn"),
+              HasSubstr("cannot decide"));
+}
+
+} // namespace structurize::test

@@ -1,0 +1,88 @@
+#include "support/Compilers.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Program.h"
+
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+namespace structurize::test {
+
+Scratch::Scratch() {
+  llvm::SmallString<64> Made;
+  if (std::error_code Why = llvm::sys::fs::createUniqueDirectory("structurize", Made))
+    throw std::system_error(Why);
+  Folder = Made.str().str();
+}
+
+Scratch::~Scratch() {
+  std::error_code Ignored;
+  std::filesystem::remove_all(Folder, Ignored);
+}
+
+std::string readText(const Path &File) {
+  std::stringstream Text;
+  Text << std::ifstream(File, std::ios::binary).rdbuf();
+  return Text.str();
+}
+
+void writeText(const Path &File, StringRef Text) {
+  std::ofstream(File, std::ios::binary) << std::string_view(Text);
+}
+
+Words toWords(StringRef Bytes) {
+  Words Binary(Bytes.size() / sizeof(uint32_t));
+  std::memcpy(Binary.data(), Bytes.data(), Binary.size() * sizeof(uint32_t));
+  return Binary;
+}
+
+StringRef toBytes(ArrayRef<uint32_t> Binary) {
+  return {reinterpret_cast<const char *>(Binary.data()),
+          Binary.size() * sizeof(uint32_t)};
+}
+
+std::string filter(std::vector<std::string> Command, StringRef Input,
+                   StringRef InputName) {
+  Scratch Own;
+  std::string In = Own.Folder / InputName.str();
+  std::string Out = Own.Folder / "out";
+  std::string Log = Own.Folder / "log";
+  writeText(In, Input);
+  std::ranges::replace(Command, std::string("IN"), In);
+  std::ranges::replace(Command, std::string("OUT"), Out);
+  llvm::ErrorOr<std::string> Program = llvm::sys::findProgramByName(Command[0]);
+  if (!Program)
+    throw std::runtime_error(Command[0] + " is not on PATH");
+  SmallVector<StringRef> Arguments(Command.begin(), Command.end());
+  if (llvm::sys::ExecuteAndWait(*Program, Arguments, std::nullopt,
+                                {std::nullopt, Log, Log}) != 0)
+    throw std::runtime_error(Command[0] + " failed: " + readText(Log));
+  return readText(Out);
+}
+
+Words compileGlsl(StringRef Source, StringRef Name, bool WithDebugInfo) {
+  return toWords(filter({"glslangValidator", "--target-env", "vulkan1.2",
+                         WithDebugInfo ? "-gVS" : "--quiet", "IN", "-o", "OUT"},
+                        Source, Name));
+}
+
+Words optimize(ArrayRef<uint32_t> Binary) {
+  return toWords(filter({"spirv-opt", "-O", "--skip-block-layout", "IN", "-o", "OUT"},
+                        toBytes(Binary)));
+}
+
+std::vector<Path> shadersIn(StringRef Folder, StringRef Extension) {
+  std::vector<Path> Files;
+  for (const Path &File :
+       std::filesystem::directory_iterator(Path(STRUCTURIZE_SHADERS) / Folder.str()))
+    if (Extension.empty() || File.extension() == Extension.str())
+      Files.push_back(File);
+  llvm::sort(Files);
+  return Files;
+}
+
+bool hasCurrentTools() { return StringRef(spvSoftwareVersionString()) >= "v2025"; }
+
+} // namespace structurize::test

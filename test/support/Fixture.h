@@ -1,0 +1,70 @@
+#ifndef STRUCTURIZE_TEST_FIXTURE_H
+#define STRUCTURIZE_TEST_FIXTURE_H
+
+#include "binary/Module.h"
+#include "spirv-structurize/structurize.hpp"
+#include "support/Compilers.h"
+#include "support/Program.h"
+
+#include <gmock/gmock.h>
+
+namespace structurize::test {
+
+namespace api = spirv_structurize;
+
+inline api::Diagnostics collectInto(std::string &Messages) {
+  return {[](api::Severity, const char *Message, void *Into) {
+            *static_cast<std::string *>(Into) += std::string(Message) + "\n";
+          },
+          &Messages};
+}
+
+struct Lifted {
+  Words Binary;
+  std::string Messages;
+};
+
+/// Structurizes and proves, and validates unless told not to. Throws on failure.
+inline Lifted lift(const Words &Input, api::Options Options = {}) {
+  Options.verify = true;
+  Lifted Done;
+  api::Result Result = api::structurize(Input, Options, collectInto(Done.Messages));
+  if (!Result)
+    throw std::runtime_error(Done.Messages);
+  Done.Binary = std::move(Result.words);
+  return Done;
+}
+
+inline Module parsed(const Words &Binary) {
+  return llvm::cantFail(Module::parse(Binary));
+}
+
+inline size_t count(const Words &Binary, Op Opcode) {
+  Module M = parsed(Binary);
+  return llvm::count_if(M.instructions(),
+                        [&](const Instruction &I) { return I.is(Opcode); });
+}
+
+/// The reachable blocks that branch several ways.
+inline size_t countDecisions(const Words &Binary) {
+  Module M = parsed(Binary);
+  size_t Count = 0;
+  for (const Function &F : M.functions())
+    for (Node Block : reversePostorder(F.Graph))
+      Count += F.Graph.successors(Block).size() > 1 ? 1 : 0;
+  return Count;
+}
+
+inline const api::Options SingleExit{.form = api::Form::SingleExit};
+inline const api::Options Portable{.portable = true};
+inline const api::Options AllPasses{
+    .passes = {api::Pass::Mem2Reg, api::Pass::NormalizeLoops, api::Pass::Whilify,
+               api::Pass::Sccp}};
+
+inline std::string nameOf(const testing::TestParamInfo<Path> &Info) {
+  return Info.param.stem();
+}
+
+} // namespace structurize::test
+
+#endif

@@ -1,0 +1,185 @@
+#include "support/Program.h"
+
+#include "binary/Opcodes.h"
+#include "graph/Dominators.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+#include <set>
+
+namespace structurize::test {
+
+using llvm::formatv;
+
+static constexpr uint32_t Fuel = 40;
+static constexpr uint32_t Multiplier = 747796405;
+
+static constexpr StringRef Preamble = R"(OpCapability Shader
+OpCapability GroupNonUniformBallot
+{0}OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" %invocation
+OpExecutionMode %main LocalSize 32 1 1
+{1}OpDecorate %invocation BuiltIn GlobalInvocationId
+OpDecorate %array ArrayStride 4
+OpDecorate %Buffer Block
+OpMemberDecorate %Buffer 0 Offset 0
+OpDecorate %buffer DescriptorSet 0
+OpDecorate %buffer Binding 0
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%bool = OpTypeBool
+%yes = OpConstantTrue %bool
+%u = OpTypeInt 32 0
+%u3 = OpTypeVector %u 3
+%u4 = OpTypeVector %u 4
+%array = OpTypeRuntimeArray %u
+%Buffer = OpTypeStruct %array
+%toBuffer = OpTypePointer StorageBuffer %Buffer
+%toWord = OpTypePointer StorageBuffer %u
+%toInput = OpTypePointer Input %u3
+%buffer = OpVariable %toBuffer StorageBuffer
+%invocation = OpVariable %toInput Input
+{2}%main = OpFunction %void None %signature
+%start = OpLabel
+%xyz = OpLoad %u3 %invocation
+%lane = OpCompositeExtract %u %xyz 0
+%even = OpIMul %u %lane %k2
+%odd = OpIAdd %u %even %k1
+OpBranch %1000
+)";
+
+Program::Program(Graph Own)
+    : Targets(std::move(Own)), Shape(toDigraph(Targets)),
+      Order(reversePostorder(Shape)), WayOut(Targets.size(), NoNode) {
+  Tree Dominators = dominatorTree(Shape);
+  std::vector<Node> Queue;
+  for (Node Block : llvm::seq(Shape.size())) {
+    Above.push_back(Dominators.parent(Block));
+    if (Targets[Block].empty()) {
+      WayOut[Block] = 0;
+      Queue.push_back(Block);
+    }
+  }
+  for (size_t Index = 0; Index < Queue.size(); ++Index)
+    for (Node From : Shape.predecessors(Queue[Index]))
+      if (WayOut[From] == NoNode) {
+        WayOut[From] = llvm::find(Targets[From], Queue[Index]) - Targets[From].begin();
+        Queue.push_back(From);
+      }
+}
+
+bool Program::terminates() const {
+  return llvm::none_of(Order, [&](Node N) { return WayOut[N] == NoNode; });
+}
+
+void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
+  Out << formatv("%{0} = OpLabel\n", FirstLabel + Block);
+  for (auto [Name, First] : {std::pair("hash", "%lane"), std::pair("used", "%k0")}) {
+    Out << formatv("%{0}In{1} = ", Name, Block);
+    if (Block != 0 && Shape.predecessors(Block).empty()) {
+      Out << "OpCopyObject %u %k0\n";
+      continue;
+    }
+    Out << "OpPhi %u" << (Block == 0 ? formatv(" {0} %start", First).str() : "");
+    for (Node From : Shape.predecessors(Block))
+      Out << formatv(" %{0}{1} %{2}", Name, From, FirstLabel + From);
+    Out << "\n";
+  }
+  std::string Salt = Above[Block] == NoNode ? "%k1" : formatv("%high{0}", Above[Block]).str();
+  if (Voters.contains(Block)) {
+    Out << formatv("%ballot{0} = OpGroupNonUniformBallot %u4 %k3 %yes\n"
+                   "%votes{0} = OpCompositeExtract %u %ballot{0} 0\n", Block);
+    Salt = formatv("%votes{0}", Block);
+  }
+  Out << formatv("%salted{0} = OpIAdd %u %hashIn{0} {1}\n"
+                 "%hash{0} = OpIMul %u %salted{0} %k{2}\n"
+                 "%high{0} = OpShiftRightLogical %u %hash{0} %k20\n"
+                 "%used{0} = OpIAdd %u %usedIn{0} %k1\n", Block, Salt, Multiplier);
+  if (UsesPointers) {
+    Out << formatv("%word{0} = OpAccessChain %toWord %buffer %k0 %odd\n", Block);
+    if (Above[Block] != NoNode)
+      Out << formatv("OpStore %word{0} %high{1}\n", Above[Block], Block);
+  }
+  writeBranch(Out, Block);
+}
+
+void Program::writeBranch(llvm::raw_ostream &Out, Node Block) const {
+  ArrayRef<Node> To = Targets[Block];
+  if (To.size() > 1)
+    Out << formatv("%roll{0} = OpUMod %u %high{0} %k{1}\n"
+                   "%spent{0} = OpUGreaterThan %bool %used{0} %k{2}\n"
+                   "%way{0} = OpSelect %u %spent{0} %k{3} %roll{0}\n",
+                   Block, To.size(), Fuel, WayOut[Block] == NoNode ? 0 : WayOut[Block]);
+  if (To.size() == 2)
+    Out << formatv("%first{0} = OpIEqual %bool %way{0} %k0\n", Block);
+  if (To.empty())
+    Out << formatv("%result{0} = OpAccessChain %toWord %buffer %k0 %even\n"
+                   "OpStore %result{0} %hash{0}\n", Block);
+  Out << Merges.lookup(Block) << "\n";
+  Out << (To.empty()       ? "OpReturn"
+          : To.size() == 1 ? "OpBranch"
+          : To.size() == 2 ? formatv("OpBranchConditional %first{0}", Block).str()
+                           : formatv("OpSwitch %way{0}", Block).str());
+  for (auto [Index, Target] : llvm::enumerate(To))
+    Out << (To.size() > 2 && Index != 0 ? " " + std::to_string(Index) : "") << " %"
+        << FirstLabel + Target;
+  Out << "\n";
+}
+
+std::string Program::assembly() const {
+  std::set<uint32_t> Numbers{0, 1, 2, 3, 20, Fuel, Multiplier};
+  for (auto [Own, Way] : llvm::zip(Targets, WayOut))
+    Numbers.insert({static_cast<uint32_t>(Own.size()), Way == NoNode ? 0 : Way});
+  std::string Constants;
+  for (uint32_t Number : Numbers)
+    Constants += formatv("%k{0} = OpConstant %u {0}\n", Number);
+
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  Out << formatv(
+      Preamble.data(),
+      ReconvergesMaximally ? "OpExtension \"SPV_KHR_maximal_reconvergence\"\n" : "",
+      ReconvergesMaximally ? "OpExecutionMode %main MaximallyReconvergesKHR\n" : "",
+      Constants);
+  for (Node Block : Order)
+    writeBlock(Out, Block);
+  for (Node Block : llvm::seq<Node>(1, Shape.size()))
+    if (Above[Block] == NoNode)
+      writeBlock(Out, Block);
+  return Text + "OpFunctionEnd\n";
+}
+
+Words Program::binary() const {
+  return llvm::cantFail(assemble(assembly(), SPV_ENV_UNIVERSAL_1_3));
+}
+
+std::vector<uint32_t> Program::predict() const {
+  std::vector<uint32_t> Buffer;
+  std::vector<uint32_t> High(Targets.size());
+  for (uint32_t Lane : llvm::seq(Lanes)) {
+    uint32_t Hash = Lane;
+    uint32_t Stored = 0;
+    for (Node Block = 0, Used = 1;; ++Used) {
+      Hash = (Hash + (Block == 0 ? 1 : High[Above[Block]])) * Multiplier;
+      High[Block] = Hash >> 20;
+      if (UsesPointers && Block != 0)
+        Stored = High[Block];
+      ArrayRef<Node> To = Targets[Block];
+      if (To.empty())
+        break;
+      Block = To[Used > Fuel ? WayOut[Block] : High[Block] % To.size()];
+    }
+    Buffer.insert(Buffer.end(), {Hash, Stored});
+  }
+  return Buffer;
+}
+
+Words stripMerges(ArrayRef<uint32_t> Binary, function_ref<bool()> Drops) {
+  Words Kept = Binary.take_front(HeaderWords).vec();
+  for (size_t At = HeaderWords; At < Binary.size(); At += Binary[At] >> 16)
+    if (!isMerge(opcodeIn(Binary[At])) || (Drops && !Drops()))
+      llvm::append_range(Kept, Binary.slice(At, Binary[At] >> 16));
+  return Kept;
+}
+
+} // namespace structurize::test

@@ -1,0 +1,54 @@
+#ifndef STRUCTURIZE_TEST_PROGRAM_H
+#define STRUCTURIZE_TEST_PROGRAM_H
+
+#include "binary/Tools.h"
+#include "support/Graphs.h"
+
+namespace structurize::test {
+
+/// A compute shader with a given graph and no merges. Each block stirs a hash
+/// with a value from its immediate dominator, and branches on it. Once a lane's
+/// fuel is spent, it takes the shortest way out and stores the hash.
+class Program {
+public:
+  static constexpr uint32_t Lanes = 128;
+  /// Block n has the label FirstLabel + n.
+  static constexpr Id FirstLabel = 1000;
+
+  explicit Program(Graph Targets);
+
+  /// Each block also stores through a pointer that its dominator made.
+  bool UsesPointers = true;
+  bool ReconvergesMaximally = false;
+  /// These blocks stir in a ballot. Prediction does not cover them.
+  DenseSet<Node> Voters;
+  /// Merge instructions, as assembly, by block.
+  DenseMap<Node, std::string> Merges;
+
+  std::string assembly() const;
+  Words binary() const;
+
+  /// Whether every block can reach a return.
+  bool terminates() const;
+  /// The first two words for each lane.
+  std::vector<uint32_t> predict() const;
+
+private:
+  void writeBlock(llvm::raw_ostream &Out, Node Block) const;
+  void writeBranch(llvm::raw_ostream &Out, Node Block) const;
+
+  Graph Targets;
+  Digraph Shape;
+  std::vector<Node> Order;
+  /// The immediate dominator, or NoNode.
+  std::vector<Node> Above;
+  /// The index of the target that is nearest to a return, or NoNode.
+  std::vector<Node> WayOut;
+};
+
+/// Without its merge instructions, or without those that Drops accepts.
+Words stripMerges(ArrayRef<uint32_t> Binary, function_ref<bool()> Drops = {});
+
+} // namespace structurize::test
+
+#endif
