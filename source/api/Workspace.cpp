@@ -27,6 +27,19 @@ Workspace::Workspace(Run &Own)
   Own.finishStage("start MLIR");
 }
 
+/// MLIR walks an op once for each region around it when it erases from the
+/// outside.
+Workspace::~Workspace() {
+  if (!Holder)
+    return;
+  Operation *Root = Holder.get();
+  Root->dropAllReferences();
+  Root->walk([&](Operation *Inst) {
+    if (Inst != Root)
+      Inst->erase();
+  });
+}
+
 const TypeTable &Workspace::typesOf(const Module &M) {
   return Types ? *Types : Types.emplace(M, &Context);
 }

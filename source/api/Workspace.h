@@ -14,6 +14,9 @@ class CallGraph;
 class Workspace {
 public:
   explicit Workspace(Run &Own);
+  Workspace(const Workspace &) = delete;
+  Workspace &operator=(const Workspace &) = delete;
+  ~Workspace();
 
   /// Reads a function of M and structurizes it. One that IsStructured keeps its
   /// constructs, whatever the options say.

@@ -22,8 +22,7 @@ CallGraph::CallGraph(const Module &M) : M(M) {
     if (I.is(Op::OpFunctionCall))
       if (const Instruction *Callee = M.definition(I[3], Op::OpFunction))
         Calls.push_back({I.InFunction, Callee->InFunction});
-    if (isConvergentItself(I) ||
-        M.functions()[I.InFunction].Blocks.empty())
+    if (isConvergentItself(I) || M.functions()[I.InFunction].Blocks.empty())
       ConvergentLeaves.push_back(I.InFunction);
   }
   size_t Size = M.functions().size();

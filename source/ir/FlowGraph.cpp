@@ -45,9 +45,17 @@ void FlowGraph::cutRuns(FuncOp Function, std::vector<Edge> &Found) {
   }
 }
 
-FlowGraph::FlowGraph(FuncOp Function) {
+FlowGraph::FlowGraph(FuncOp Function, Form Known) {
   std::vector<Edge> Found;
-  cutRuns(Function, Found);
+  if (Known == Form::Any) {
+    cutRuns(Function, Found);
+  } else {
+    for (Block &B : Function.getBody())
+      Runs.push_back({&B, nullptr, &B.back()});
+    FirstRun.reserve(size());
+    for (Node N : llvm::seq(size()))
+      FirstRun[block(N)] = N;
+  }
   for (Node From : llvm::seq(size())) {
     unsigned Index = 0;
     if (boundary(From) == &block(From)->back())

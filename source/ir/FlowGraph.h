@@ -30,7 +30,11 @@ public:
     }
   };
 
-  explicit FlowGraph(FuncOp Function);
+  /// Flat spares a look at every op: the function has no constructs, and labels
+  /// only at the starts of blocks.
+  enum class Form : uint8_t { Any, Flat };
+
+  explicit FlowGraph(FuncOp Function, Form Known = Form::Any);
 
   Node size() const { return Runs.size(); }
   const Digraph &graph() const { return Graph; }

@@ -1,6 +1,7 @@
 #include "lift/Forms.h"
 
 #include "repair/Repair.h"
+#include "support/Limits.h"
 #include "tidy/Tidy.h"
 
 namespace structurize {
@@ -29,12 +30,15 @@ Error liftFunction(FuncOp Function, MergeTable Hints,
 
   // Flags have to be free of copies to be narrowed, and narrow to be recognised
   // as a branch's own condition. Selects then leave arguments with one value.
-  simplifyArguments(Function);
+  simplifyArguments(Function, FlowGraph::Form::Flat);
   narrowFlags(Function, Pool);
-  removeEmptyArms(Function, *Merges);
-  simplifyArguments(Function);
+  if (removeEmptyArms(Function, *Merges)) {
+    simplifyArguments(Function, FlowGraph::Form::Flat);
+    testConditionsDirectly(Function, Pool);
+  }
   returnPhiIds(Function);
-  spillWidePhis(Function);
+  if (llvm::hasNItemsOrMore(Function.getBody(), limits::PhiEntries))
+    spillWidePhis(Function);
   if (Options.Rules.Portable)
     zeroUnusedValues(Function);
   eraseUnusedOps(Function);

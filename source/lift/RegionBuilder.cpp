@@ -64,12 +64,13 @@ mlir::FailureOr<Operation *> RegionBuilder::createStructuredDoWhileLoopOp(
     ValueRange Next, Region &&Body) {
   size_t IntoLatch = llvm::range_size(Body.back().getUses());
   bool Fits = withinLimits(Builder, Next.size() * (IntoLatch + 2));
-  // The driver redirects every branch to the header, so the entry block has to wait.
-  // Until then, an op before the loop holds the initial values.
+  // The driver redirects every branch to the header, so the entry block has to
+  // wait. Until then, an op before the loop holds the initial values.
   spirv::MergeOp::create(Builder, Pool.Added, Initial);
-  Operation *Loop = createConstruct(Builder, Pool.Added, true, 0, Initial.getTypes());
+  Operation *Loop =
+      createConstruct(Builder, Pool.Added, true, 0, Initial.getTypes());
   Region &Own = Loop->getRegion(0);
-  
+
   Own.getBlocks().splice(Own.end(), Body.getBlocks());
 
   SmallVector<Value> Yielded{Repeats};

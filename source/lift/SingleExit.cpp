@@ -104,6 +104,22 @@ static void markBlocks(const NumberedFunction &Numbered,
   }
 }
 
+/// An argument that only ever holds one value of the input inherits its
+/// decorations.
+static Location locationOfCarrier(const FlowGraph &Flow, Node N,
+                                  BlockArgument Argument, ValuePool &Pool) {
+  Value Carried;
+  for (const FlowGraph::Edge &E : Flow.incoming(N)) {
+    Value Passed = E.operand(Argument).get();
+    if (ValuePool::isUnused(Passed))
+      continue;
+    if (E.From >= N || (Carried && sourceId(Carried) != sourceId(Passed)))
+      return Pool.Added;
+    Carried = Passed;
+  }
+  return Carried ? copyLocation(Carried) : Pool.Added;
+}
+
 /// Undoes markBlocks on the flat function.
 static void restoreMarks(FuncOp Function, MergeTable &Merges, ValuePool &Pool) {
   FlowGraph Flow(Function);
@@ -117,7 +133,7 @@ static void restoreMarks(FuncOp Function, MergeTable &Merges, ValuePool &Pool) {
     if (auto Own = Merges.find(B); Own != Merges.end() && Own->second.IsLoop)
       Loops.push_back(&Own->second);
     for (BlockArgument Argument : Flow.arguments(N))
-      Argument.setLoc(Pool.Added);
+      Argument.setLoc(locationOfCarrier(Flow, N, Argument, Pool));
     for (InstOp Marker : llvm::make_early_inc_range(B->getOps<InstOp>())) {
       if (opcodeOf(Marker) == Op::OpLoopMerge) {
         Loops.back()->Control.assign(SmallVector<uint32_t>(

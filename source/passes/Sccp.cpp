@@ -58,8 +58,9 @@ struct Sccp : impl::SccpPassBase<Sccp> {
   using Base::Base;
 
   Error propagate(FuncOp Function) {
-// A value can vary in its loop and be constant after it, so it needs two names.
-closeLoops(Function, false);
+    // A value can vary in its loop and be constant after it, so it needs two
+    // names.
+    closeLoops(Function, false);
     FlowGraph Flow(Function);
     ConstantFacts Facts = findConstants(Flow);
     if (report)

@@ -20,10 +20,12 @@ public:
     Options.Rules = {loopExits != "after", portable, maxDepth};
     if ((!Options.SingleExit && form != "early-exit") ||
         (Options.Rules.BreakPathsInside && loopExits != "inside") ||
-        (Options.SingleExit && portable) || maxDepth < 1 || maxDepth > limits::Nesting) {
+        (Options.SingleExit && portable) || maxDepth < 1 ||
+        maxDepth > limits::Nesting) {
       mlir::emitError(getOperation()->getLoc(),
                       "form is early-exit or single-exit, loop-exits is inside "
-                      "or after, max-depth is from 1 to 1023, and portable needs early-exit");
+                      "or after, max-depth is from 1 to 1023, and portable "
+                      "needs early-exit");
       return signalPassFailure();
     }
     for (FuncOp Function : functionsIn(getOperation()))

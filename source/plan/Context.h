@@ -8,8 +8,9 @@ namespace structurize {
 /// Where code is being placed, and the exits that are open there.
 ///
 /// One legal shape is kept closed. Mesa makes a loop of each selection or case
-/// that is left from its middle, and loses a `continue` that crosses two of those
-/// (seen in 26.2). Whichever jump would complete that shape takes a flag instead.
+/// that is left from its middle, and loses a `continue` that crosses two of
+/// those (seen in 26.2). Whichever jump would complete that shape takes a flag
+/// instead.
 struct Context {
   Position End = 0;
   unsigned Depth = 0;
@@ -22,8 +23,8 @@ struct Context {
   // ...and these only their own.
   Landing *Continue = nullptr;
   Landing *Fallthrough = nullptr;
-  /// The switches around that a continue could cross. Mesa takes an inner switch
-  /// that names its own merge block to leave the outer case early.
+  /// The switches around that a continue could cross. Mesa takes an inner
+  /// switch that names its own merge block to leave the outer case early.
   unsigned SwitchesInLoops = 0;
 
   Landing *exitFor(Position Target) const {
@@ -33,7 +34,8 @@ struct Context {
       return Fallthrough;
     if (LoopBreak && Target >= LoopBreak->At)
       return LoopBreak;
-    if (SwitchBreak && Target >= SwitchBreak->At && SwitchBreak->mayLeaveEarly())
+    if (SwitchBreak && Target >= SwitchBreak->At &&
+        SwitchBreak->mayLeaveEarly())
       return SwitchBreak;
     return Merge;
   }
@@ -77,7 +79,8 @@ struct Context {
   }
 
 private:
-  /// Among the selections between here and the loop. The input's own shapes stay.
+  /// Among the selections between here and the loop. The input's own shapes
+  /// stay.
   unsigned countLeftEarly() const {
     unsigned Count = 0;
     bool CrossesKept = false;

@@ -190,10 +190,21 @@ private:
 
     Escapes Open = escapesOfConstruct(N);
     size_t Passed = 0;
+    // A loop's follows of one layer become arms of one dispatch, so they do not
+    // cross each other.
+    Escapes OfLayer;
+    uint32_t Layer = 0;
+    auto EndLayer = [&] {
+      for (const Escape &E : std::exchange(OfLayer, {}))
+        add(Open, E);
+    };
     for (auto [Index, Child] : llvm::enumerate(S.Children)) {
       Scope &Follow = Scopes[Child];
       if (Follow.As != Role::Follow)
         continue;
+      if (std::exchange(Layer, Follow.Layer) != Follow.Layer ||
+          S.Is != Scope::Kind::Loop)
+        EndLayer();
       Need Needs = Need::Nothing;
       if (!Open.empty() && Open[0].Target == Child) {
         Needs = Open[0].Needs;
@@ -210,9 +221,10 @@ private:
       for (Escape &E : Open)
         E.Needs = std::max(E.Needs, Crossing);
       for (const Escape &E : Pending[Child])
-        add(Open, E);
+        add(OfLayer, E);
       ++Passed;
     }
+    EndLayer();
     S.NearestEscape = Open.empty() ? NoNode : Open[0].Target;
     Pending[N] = std::move(Open);
   }

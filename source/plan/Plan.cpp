@@ -79,8 +79,8 @@ private:
     Steps[Header].Is = Is;
     Context Inner = Outer.upTo(End);
     Inner.Merge = newLanding(End);
-Inner.Merge->Outer = Outer.Merge;
-Inner.Merge->IsKept = !IsNew;
+    Inner.Merge->Outer = Outer.Merge;
+    Inner.Merge->IsKept = !IsNew;
     Inner.Fallthrough = nullptr;
     ++Inner.Depth;
     Inner.NewDepth += IsNew ? 1 : 0;
@@ -99,8 +99,8 @@ Inner.Merge->IsKept = !IsNew;
                      bool IsNew = true) {
     Context Inner = open(Header, Step::Heads::Selection, End, Outer, IsNew);
     Inner.SwitchBreak = Inner.Merge;
-if (Outer.Continue)
-++Inner.SwitchesInLoops;
+    if (Outer.Continue)
+      ++Inner.SwitchesInLoops;
     if (Rules.Portable)
       Inner.LoopBreak = Inner.Continue = nullptr;
     return Inner;
@@ -175,8 +175,8 @@ if (Outer.Continue)
     Steps[Header].Ends = Step::Ending::Enter;
     F = Steps.branchOff(Header, std::move(F.Targets));
     Context Inner = openSwitch(Header, End, Outer);
-Inner.Merge->IsLeftEarly = true;
-return Inner;
+    Inner.Merge->IsLeftEarly = true;
+    return Inner;
   }
 
   void placeBlock(const Flow &F, bool HasCode, const Context &In) {
@@ -288,10 +288,11 @@ return Inner;
       Landing *Exit = Inner.exitFor(F);
       if (!Exit || ShareExit)
         Exit = Inner.Merge;
-      if (!Taken.insert(Exit).second || (IsSwitch && (Exit != Inner.Merge || Inner.SwitchesInLoops > 1)))
+      if (!Taken.insert(Exit).second ||
+          (IsSwitch && (Exit != Inner.Merge || Inner.SwitchesInLoops > 1)))
         F = Steps.detour(std::move(F));
       Inner.send(std::move(F), *Exit);
-}
+    }
   }
 
   /// Makes a step that sends each of Singled its own way, and the rest another.

@@ -10,6 +10,9 @@ namespace {
 
 using CaseTable = std::map<uint64_t, Id>;
 
+/// A route passes a dispatch loop once more for each multiplexer inside it.
+constexpr unsigned MaxPasses = 64;
+
 class RouteFinder {
 public:
   RouteFinder(const Pairing &Both, GlueEvaluator &Glue)
@@ -118,8 +121,13 @@ private:
     R.NewPath.push_back(Block);
     for (bool MayStop = R.StartsFunction;
          !MayStop || Both.oldBlock(Block) == NoNode; MayStop = true) {
-      if (std::exchange(PassedOn[Block], Routes.size()) == Routes.size())
-        return differ(R, "the second module circles in " + newName(Block));
+      auto &[LastRoute, Passes] = PassedOn[Block];
+      Passes = std::exchange(LastRoute, Routes.size()) == Routes.size()
+                   ? Passes + 1
+                   : 1;
+      if (Passes > MaxPasses)
+        return differ(R, "cannot decide: the second module circles in " +
+                             newName(Block));
       const Instruction &Branch = Both.New.Blocks[Block].terminator();
       if (!isBranch(Branch.opcode()))
         return R.EndsFunction ? Error::success()
@@ -196,8 +204,8 @@ private:
   const Pairing &Both;
   GlueEvaluator &Glue;
   std::deque<Route> Routes;
-  /// For each new block, the number of the last route that passed it.
-  std::vector<size_t> PassedOn;
+  /// For each new block, the last route that passed it, and how often.
+  std::vector<std::pair<size_t, unsigned>> PassedOn;
   std::map<const Instruction *, CaseTable> Tables;
   SmallVector<const Instruction *> SwitchesOnSubject;
 };

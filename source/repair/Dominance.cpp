@@ -117,7 +117,7 @@ private:
 } // namespace
 
 Error restoreDominance(FuncOp Function, ValuePool &Pool, Carrier Preferred) {
-  FlowGraph Flow(Function);
+  FlowGraph Flow(Function, FlowGraph::Form::Flat);
   if (Error E = recomputeValues(Function, Flow, [&](Node From, Node To) {
         return Flow.isReachable(To) && !Flow.dominates(From, To);
       }))

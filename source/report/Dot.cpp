@@ -61,8 +61,13 @@ private:
     for (Node Block : llvm::seq(F.Graph.size()))
       Blocks[Nest.within(Block)].push_back(Block);
     std::vector<Arc> Holds;
-    for (Node Index : llvm::seq<Node>(1, Blocks.size()))
-      Holds.push_back({Nest[Index].Parent, Index});
+    for (Node Index : llvm::seq<Node>(1, Blocks.size())) {
+      // A continue construct is drawn in its loop's box.
+      Node Loop = Nest.within(Nest[Index].Header);
+      bool IsInLoop =
+          Nest[Index].Is == DeclaredConstructs::Kind::Continue && Loop != Index;
+      Holds.push_back({IsInLoop ? Loop : Nest[Index].Parent, Index});
+    }
 
     auto Open = [&](Node Index, Node) {
       if (Index != 0)

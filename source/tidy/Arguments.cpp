@@ -2,6 +2,8 @@
 
 #include "ir/Instructions.h"
 
+#include "mlir/IR/Iterators.h"
+
 namespace structurize {
 
 /// The one value that Argument has wherever it is read, or null.
@@ -74,14 +76,14 @@ static DenseSet<Value> findDeadArguments(const FlowGraph &Flow) {
   return Dead;
 }
 
-void simplifyArguments(FuncOp Function) {
-  FlowGraph Flow(Function);
+void simplifyArguments(FuncOp Function, FlowGraph::Form Known) {
+  FlowGraph Flow(Function, Known);
   replaceTrivialArguments(Flow);
   eraseArguments(Flow, findDeadArguments(Flow));
 }
 
 void returnPhiIds(FuncOp Function) {
-  FlowGraph Flow(Function);
+  FlowGraph Flow(Function, FlowGraph::Form::Flat);
   DenseSet<Value> Erased;
   for (Node N : llvm::seq(Flow.size())) {
     if (Flow.incoming(N).size() != 1)
@@ -107,16 +109,13 @@ void zeroUnusedValues(FuncOp Function) {
 }
 
 void eraseUnusedOps(FuncOp Function) {
-  FlowGraph Flow(Function);
-  std::vector<Operation *> Candidates;
-  for (Node N : llvm::seq(Flow.size()))
-    for (Operation &Inst : Flow.ops(N))
-      if (Inst.getNumResults() == 1 && isAdded(Inst.getLoc()) &&
-          debugOpOf(&Inst) == DebugOp::None)
-        Candidates.push_back(&Inst);
-  for (Operation *Inst : llvm::reverse(Candidates))
-    if (Inst->use_empty())
-      Inst->erase();
+  Function.getBody().walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>(
+      [](Operation *Inst) {
+        if (Inst->getNumResults() == 1 && Inst->use_empty() &&
+            Inst->getNumRegions() == 0 && isAdded(Inst->getLoc()) &&
+            debugOpOf(Inst) == DebugOp::None)
+          Inst->erase();
+      });
 }
 
 } // namespace structurize

@@ -2,7 +2,8 @@
 
 namespace structurize {
 
-void removeEmptyArms(FuncOp Function, MergeTable &Merges) {
+bool removeEmptyArms(FuncOp Function, MergeTable &Merges) {
+  bool MadeSelect = false;
   DenseSet<Block *> Named;
   for (auto &[Header, Own] : Merges) {
     Named.insert(Own.Merge);
@@ -40,6 +41,7 @@ void removeEmptyArms(FuncOp Function, MergeTable &Merges) {
     if (Both) {
       Named.erase(Both->Target);
       Merges.erase(&B);
+      MadeSelect = true;
       replaceWithBranch(Branch, *Both);
     } else {
       setJumps(Branch, Onward);
@@ -48,6 +50,7 @@ void removeEmptyArms(FuncOp Function, MergeTable &Merges) {
       if (Old.Target->hasNoPredecessors())
         Old.Target->erase();
   }
+  return MadeSelect;
 }
 
 } // namespace structurize

@@ -62,7 +62,7 @@ static Value compare(OpBuilder Builder, Value Flag, Value Comparand,
 }
 
 void narrowFlags(FuncOp Function, ValuePool &Pool) {
-  FlowGraph Flow(Function);
+  FlowGraph Flow(Function, FlowGraph::Form::Flat);
   // Going backwards, a comparison moves up a chain of flags to the constants.
   for (Node N : llvm::reverse(llvm::seq(Flow.size())))
     for (BlockArgument Flag : Flow.arguments(N)) {
@@ -84,6 +84,18 @@ void narrowFlags(FuncOp Function, ValuePool &Pool) {
         Test->erase();
       }
     }
+}
+
+void testConditionsDirectly(FuncOp Function, ValuePool &Pool) {
+  for (Block &B : Function.getBody()) {
+    auto Branch = dyn_cast<spirv::BranchConditionalOp>(B.back());
+    Operation *Test = Branch ? Branch.getCondition().getDefiningOp() : nullptr;
+    if (isa_and_nonnull<spirv::IEqualOp>(Test) && isAdded(Test->getLoc()) &&
+        selectOfConstants(Test->getOperand(0)) &&
+        constantOf(Test->getOperand(1)))
+      Branch->setOperand(0, compare(OpBuilder(Branch), Test->getOperand(0),
+                                    Test->getOperand(1), Pool));
+  }
 }
 
 std::optional<Jump> selectBetween(spirv::BranchConditionalOp Branch,

@@ -12,13 +12,17 @@ namespace structurize {
 
 /// Erases the added arguments that are never read, or that have one value.
 /// Takes a flat or an open function.
-void simplifyArguments(FuncOp Function);
+void simplifyArguments(FuncOp Function,
+                       FlowGraph::Form Known = FlowGraph::Form::Any);
 
 /// Where a phi of the input only passes on an added one, that one takes its id.
 void returnPhiIds(FuncOp Function);
 
 /// Turns a flag that is only compared with one constant into a boolean.
 void narrowFlags(FuncOp Function, ValuePool &Pool);
+
+/// Replaces the tests of a flag that a select sets with its condition.
+void testConditionsDirectly(FuncOp Function, ValuePool &Pool);
 
 /// One jump that does what Branch does by taking IfTrue or IfFalse, which have
 /// one target. Nothing if that needs a select of more than scalars, or would
@@ -28,7 +32,8 @@ std::optional<Jump> selectBetween(spirv::BranchConditionalOp Branch,
 
 /// Bypasses empty arms, and turns a selection that only sets flags into
 /// selects.
-void removeEmptyArms(FuncOp Function, MergeTable &Merges);
+/// Returns whether it made a select.
+bool removeEmptyArms(FuncOp Function, MergeTable &Merges);
 
 /// Makes the added undefined values zero, for compilers that reject them.
 void zeroUnusedValues(FuncOp Function);

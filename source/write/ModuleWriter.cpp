@@ -12,9 +12,23 @@ void appendLiteral(SmallVectorImpl<uint32_t> &Into, const APInt &Bits, Type T) {
     Into.push_back(llvm::Hi_32(Extended));
 }
 
+static bool isPhysicalPointer(const Instruction &I) {
+  return (I.is(Op::OpTypePointer) || I.is(OpTypeUntypedPointer) ||
+          I.is(Op::OpTypeForwardPointer)) &&
+         static_cast<spv::StorageClass>(I[2]) ==
+             spv::StorageClass::PhysicalStorageBuffer;
+}
+
 ModuleWriter::ModuleWriter(const Module &Source, const TypeTable &Types)
     : Source(Source), Types(Types), Bound(Source.bound()), Kept(Bound) {
   for (const Instruction &I : Source.globals()) {
+    auto LacksNull = [&](uint16_t Word) {
+      return WithoutNull.contains(I[Word]);
+    };
+    if (isPhysicalPointer(I) ||
+        ((I.is(Op::OpTypeArray) || I.is(Op::OpTypeStruct)) &&
+         llvm::any_of(Source.idOperands(I), LacksNull)))
+      WithoutNull.insert(I[1]);
     if (isDecoration(I.opcode()))
       Decorations[I[1]].push_back(&I);
     if (I.is(Op::OpGroupDecorate))
@@ -100,9 +114,7 @@ void ModuleWriter::decorateVariable(Id Variable, Type Pointee) {
   while (Held && Held->is(Op::OpTypeArray) &&
          Source.definition((*Held)[2]) < Held)
     Held = Source.definition((*Held)[2]);
-  if (Held && Held->is(Op::OpTypePointer) &&
-      static_cast<spv::StorageClass>((*Held)[2]) ==
-          spv::StorageClass::PhysicalStorageBuffer)
+  if (Held && isPhysicalPointer(*Held))
     appendInstruction(
         NewDecorations, Op::OpDecorate,
         {Variable, static_cast<uint32_t>(spv::Decoration::AliasedPointer)});

@@ -32,7 +32,12 @@ public:
   /// These find a declaration or add one. Zero if the type has no SPIR-V form.
   Id typeId(Type T);
   Id constantId(Type T, const APInt &Bits);
-  Id nullId(Type T) { return declare(Op::OpConstantNull, typeId(T), {}); }
+  /// Undefined for a type that has no null.
+  Id nullId(Type T) {
+    return WithoutNull.contains(typeId(T))
+               ? undefId(T)
+               : declare(Op::OpConstantNull, typeId(T), {});
+  }
   Id undefId(Type T) { return declare(Op::OpUndef, typeId(T), {}); }
 
   /// A value that is only carried inherits just what says how it varies.
@@ -54,6 +59,8 @@ private:
   const TypeTable &Types;
   Id Bound;
   BitVector Kept;
+  /// Physical storage buffer pointers, and the types that hold one.
+  DenseSet<uint64_t> WithoutNull;
   /// By opcode, type and operands.
   std::map<SmallVector<uint32_t, 4>, Id> Declared;
   DenseMap<uint64_t, SmallVector<const Instruction *, 1>> Decorations;

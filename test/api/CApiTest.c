@@ -28,7 +28,8 @@ static void expect(int Holds, const char *What) {
 }
 #define EXPECT(Condition) expect(Condition, #Condition)
 
-static void countNamed(spvs_severity Severity, const char *Message, void *Count) {
+static void countNamed(spvs_severity Severity, const char *Message,
+                       void *Count) {
   if (Severity == SPVS_SEVERITY_ERROR && strstr(Message, "block %5"))
     ++*(int *)Count;
 }
@@ -55,7 +56,8 @@ int main(void) {
   spvs_binary_free(&Result);
   EXPECT(Result.words == NULL);
 
-  EXPECT(spvs_structurize(Endless, Size - 1, NULL, &Result) == SPVS_INVALID_INPUT);
+  EXPECT(spvs_structurize(Endless, Size - 1, NULL, &Result) ==
+         SPVS_INVALID_INPUT);
   Options.pass_count = 2;
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
   Options.pass_count = 0;

@@ -22,8 +22,8 @@ TEST(SharedLibrary, WorksBesideTheDriver) {
   ASSERT_TRUE(Early);
   std::vector<uint32_t> Buffer = structurize::test::execute(Early.words).Buffer;
   EXPECT_NE(Buffer[0], 0U);
-  api::Result Single =
-      api::structurize(example(), {.form = api::Form::SingleExit, .verify = true});
+  api::Result Single = api::structurize(
+      example(), {.form = api::Form::SingleExit, .verify = true});
   ASSERT_TRUE(Single);
   EXPECT_EQ(structurize::test::execute(Single.words).Buffer, Buffer);
 }

@@ -26,14 +26,19 @@ void benchGraphs(Node MaxBlocks, unsigned TimeLimit) {
   const Contestant Field[] = {
       {{Tool, "--skip-validation"}, asSpirv},
       {{Tool, "--skip-validation", "--form=single-exit"}, asSpirv},
-      {{Llvm + "/llc", "-O0", "-mtriple=spirv1.6-unknown-vulkan1.3-compute", "-filetype=obj"},
-       [](const Graph &G) { return asLlvmIr(G, true); }, true},
-      {{Llvm + "/opt", "-S", "-passes=lower-switch,fix-irreducible,unify-loop-exits,structurizecfg"},
+      {{Llvm + "/llc", "-O0", "-mtriple=spirv1.6-unknown-vulkan1.3-compute",
+        "-filetype=obj"},
+       [](const Graph &G) { return asLlvmIr(G, true); },
+       true},
+      {{Llvm + "/opt", "-S",
+        "-passes=lower-switch,fix-irreducible,unify-loop-exits,structurizecfg"},
        [](const Graph &G) { return asLlvmIr(G, false); }},
       {{Llvm + "/mlir-opt", "--lift-cf-to-scf"}, asControlFlowDialect}};
-  llvm::outs() << "\nSeconds, peak MiB, and the size of the output over the input's:\n\n"
-               << "| Family | Blocks | early-exit | single-exit | llc | opt | mlir-opt |\n"
-               << "|---|--:|---|---|---|---|---|\n";
+  llvm::outs()
+      << "\nSeconds, peak MiB, and the size of the output over the input's:\n\n"
+      << "| Family | Blocks | early-exit | single-exit | llc | opt | mlir-opt "
+         "|\n"
+      << "|---|--:|---|---|---|---|---|\n";
   Scratch Own;
   Path In = Own.Folder / "in";
   Path Out = Own.Folder / "out";
@@ -59,8 +64,10 @@ void benchGraphs(Node MaxBlocks, unsigned TimeLimit) {
         if (Dropped[Index])
           llvm::outs() << " " << Spent.Failure << " |";
         else
-          llvm::outs() << llvm::formatv(" {0:F3}, {1:F0}, x{2:F2} |", Spent.Seconds, Spent.MiB,
-                                        static_cast<double>(file_size(Out)) / static_cast<double>(file_size(In)));
+          llvm::outs() << llvm::formatv(" {0:F3}, {1:F0}, x{2:F2} |",
+                                        Spent.Seconds, Spent.MiB,
+                                        static_cast<double>(file_size(Out)) /
+                                            static_cast<double>(file_size(In)));
       }
       llvm::outs() << "\n";
     }

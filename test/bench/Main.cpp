@@ -12,11 +12,14 @@
 
 namespace structurize::test {
 
-static Cost measureOnce(const Command &Words, const Path &Log, unsigned TimeLimit) {
-  // Through GNU time, because a child of this process would start with its memory.
+static Cost measureOnce(const Command &Words, const Path &Log,
+                        unsigned TimeLimit) {
+  // Through GNU time, because a child of this process would start with its
+  // memory.
   std::string Report = Log.string() + ".memory";
-  Command Wrapped{"time", "-qf", "%M", "-o", Report, "timeout", "-s", "KILL",
-                  std::to_string(TimeLimit)};
+  Command Wrapped{"time", "-qf",  "%M",
+                  "-o",   Report, "timeout",
+                  "-s",   "KILL", std::to_string(TimeLimit)};
   if (TimeLimit == 0)
     Wrapped.clear();
   llvm::append_range(Wrapped, Words);
@@ -32,27 +35,31 @@ static Cost measureOnce(const Command &Words, const Path &Log, unsigned TimeLimi
   posix_spawn_file_actions_adddup2(&Streams, STDOUT_FILENO, STDERR_FILENO);
   auto Start = std::chrono::steady_clock::now();
   pid_t Child = 0;
-  int Status = posix_spawnp(&Child, Arguments[0], &Streams, nullptr, Arguments.data(), environ);
+  int Status = posix_spawnp(&Child, Arguments[0], &Streams, nullptr,
+                            Arguments.data(), environ);
   posix_spawn_file_actions_destroy(&Streams);
   if (Status != 0)
     throw std::runtime_error("cannot start " + Wrapped[0]);
   waitpid(Child, &Status, 0);
-  std::chrono::duration<double> Spent = std::chrono::steady_clock::now() - Start;
+  std::chrono::duration<double> Spent =
+      std::chrono::steady_clock::now() - Start;
 
   Cost Own{"", Spent.count()};
   if (Status != 0)
     Own.Failure = Own.Seconds >= TimeLimit && TimeLimit != 0 ? "too slow"
-                  : WEXITSTATUS(Status) == 1               ? "refuses"
-                                                           : "crashes";
+                  : WEXITSTATUS(Status) == 1                 ? "refuses"
+                                                             : "crashes";
   else if (TimeLimit != 0)
     Own.MiB = std::stod(readText(Report)) / 1024;
   return Own;
 }
 
-Cost measure(const Command &Words, const Path &Log, unsigned Runs, unsigned TimeLimit) {
+Cost measure(const Command &Words, const Path &Log, unsigned Runs,
+             unsigned TimeLimit) {
   Cost Best = measureOnce(Words, Log, TimeLimit);
   while (--Runs != 0 && Best.Failure.empty() && Best.Seconds < 0.5)
-    Best.Seconds = std::min(Best.Seconds, measureOnce(Words, Log, TimeLimit).Seconds);
+    Best.Seconds =
+        std::min(Best.Seconds, measureOnce(Words, Log, TimeLimit).Seconds);
   return Best;
 }
 

@@ -16,7 +16,8 @@ static Words compile(const Path &File) {
   return compileGlsl(readText(File), File.filename().string());
 }
 
-static double secondsOf(const Command &Line, const Path &Folder, unsigned Runs) {
+static double secondsOf(const Command &Line, const Path &Folder,
+                        unsigned Runs) {
   Cost Spent = measure(Line, Folder / "log", Runs, 0);
   if (!Spent.Failure.empty())
     throw std::runtime_error(Line[0] + ": " + readText(Folder / "log"));
@@ -43,7 +44,8 @@ void benchShaders() {
     writeText(Bare, toBytes(Stripped.emplace_back(stripMerges(Original))));
     PeerRuns.push_back({"spirv-opt", "--skip-block-layout", Whole, "-o", Out});
     Times[0].push_back(secondsOf({Tool, Bare, "-o", Out}, Own.Folder, 15));
-    Times[1].push_back(secondsOf({Tool, "--verify", Bare, "-o", Out}, Own.Folder, 15));
+    Times[1].push_back(
+        secondsOf({Tool, "--verify", Bare, "-o", Out}, Own.Folder, 15));
     Times[2].push_back(secondsOf(PeerRuns.back(), Own.Folder, 15));
   }
 
@@ -54,19 +56,24 @@ void benchShaders() {
               toBytes(Stripped[Index % Stripped.size()]));
     PeerBatch += secondsOf(PeerRuns[Index % PeerRuns.size()], Own.Folder, 1);
   }
-  double OwnBatch = secondsOf({Tool, Own.Folder / "many", "--output-dir", Own.Folder / "done"},
-                              Own.Folder, 1);
-  llvm::outs() << "\n| Real shaders | This tool | With --verify | spirv-opt, no passes |\n"
-               << "|---|--:|--:|--:|\n"
-               << formatv("| One, median of {0} | {1:F2} ms | {2:F2} ms | {3:F2} ms |\n",
-                          Stripped.size(), 1e3 * median(Times[0]), 1e3 * median(Times[1]),
-                          1e3 * median(Times[2]))
-               << formatv("| A directory of {0} | {1:F2} s | | {2:F2} s |\n", Batch, OwnBatch, PeerBatch);
+  double OwnBatch = secondsOf(
+      {Tool, Own.Folder / "many", "--output-dir", Own.Folder / "done"},
+      Own.Folder, 1);
+  llvm::outs()
+      << "\n| Real shaders | This tool | With --verify | spirv-opt, no passes "
+         "|\n"
+      << "|---|--:|--:|--:|\n"
+      << formatv("| One, median of {0} | {1:F2} ms | {2:F2} ms | {3:F2} ms |\n",
+                 Stripped.size(), 1e3 * median(Times[0]),
+                 1e3 * median(Times[1]), 1e3 * median(Times[2]))
+      << formatv("| A directory of {0} | {1:F2} s | | {2:F2} s |\n", Batch,
+                 OwnBatch, PeerBatch);
 }
 
 void benchDriver() {
   std::vector<double> Ratios;
-  llvm::outs() << "\n| Shader | Original, ms | Restructured over original |\n|---|--:|--:|\n";
+  llvm::outs() << "\n| Shader | Original, ms | Restructured over original "
+                  "|\n|---|--:|--:|\n";
   for (const Path &File : shadersIn("glsl", ".comp")) {
     Words Original = compile(File);
     Words Rebuilt = spirv_structurize::structurize(stripMerges(Original)).words;
@@ -77,7 +84,8 @@ void benchDriver() {
       After = std::min(After, execute(Rebuilt, 40).Seconds);
     }
     Ratios.push_back(After / Before);
-    llvm::outs() << formatv("| {0} | {1:F3} | {2:F3} |\n", File.stem().string(), 1e3 * Before, Ratios.back());
+    llvm::outs() << formatv("| {0} | {1:F3} | {2:F3} |\n", File.stem().string(),
+                            1e3 * Before, Ratios.back());
   }
   llvm::outs() << formatv("| median | | {0:F3} |\n", median(Ratios));
 }
@@ -92,33 +100,50 @@ static size_t constantStores(const Path &File) {
 
 void benchConstants() {
   constexpr unsigned Pieces = 100;
-  std::string Source = "#version 460\nlayout(binding = 0) buffer B { int w[]; };\nvoid main() {\n";
+  std::string Source = "#version 460\nlayout(binding = 0) buffer B { int w[]; "
+                       "};\nvoid main() {\n";
   for (unsigned N : llvm::seq(Pieces))
     Source += formatv(
         "{{ int k = {0}; if (k * 2 > 50) k += 3; w[0] = k; }\n"
         "{{ int k = 4; for (int i = 0; i < w[1]; ++i) k = 8 - k; w[2] = k; }\n"
-        "{{ int c = 0; for (int i = 0; i < 5; ++i) if (i == 2) c = {0}; w[3] = c + 1; }\n", N);
+        "{{ int c = 0; for (int i = 0; i < 5; ++i) if (i == 2) c = {0}; w[3] = "
+        "c + 1; }\n",
+        N);
   Scratch Own;
   auto At = [&](const char *Name) -> std::string { return Own.Folder / Name; };
   writeText(At("variables.spv"), toBytes(compileGlsl(Source + "}\n")));
-  secondsOf({Tool, "--mem2reg", At("variables.spv"), "-o", At("in.spv")}, Own.Folder, 1);
-  secondsOf({Tool, "--emit=mlir", At("in.spv"), "-o", At("in.mlir")}, Own.Folder, 1);
+  secondsOf({Tool, "--mem2reg", At("variables.spv"), "-o", At("in.spv")},
+            Own.Folder, 1);
+  secondsOf({Tool, "--emit=mlir", At("in.spv"), "-o", At("in.mlir")},
+            Own.Folder, 1);
 
-  llvm::outs() << formatv("\n| Constant propagation | Time | Constant stores, of {0} |\n|---|--:|--:|\n", 3 * Pieces);
-  auto Row = [&](StringRef Name, const Command &Line, const Command &Finish = {}) {
+  llvm::outs() << formatv("\n| Constant propagation | Time | Constant stores, "
+                          "of {0} |\n|---|--:|--:|\n",
+                          3 * Pieces);
+  auto Row = [&](StringRef Name, const Command &Line,
+                 const Command &Finish = {}) {
     double Seconds = secondsOf(Line, Own.Folder, 3);
     if (!Finish.empty())
       secondsOf(Finish, Own.Folder, 1);
-    llvm::outs() << formatv("| {0} | {1:F1} ms | {2} |\n", Name, 1e3 * Seconds, constantStores(At("out.spv")));
+    llvm::outs() << formatv("| {0} | {1:F1} ms | {2} |\n", Name, 1e3 * Seconds,
+                            constantStores(At("out.spv")));
   };
   std::string Opt = Tool + "-opt";
-  Command Serialize{Tool, "--skip-validation", At("out.mlir"), "-o", At("out.spv")};
-  Row("--sccp", {Tool, "--skip-validation", "--sccp", At("in.spv"), "-o", At("out.spv")});
-  Row("spirv-opt --ccp", {"spirv-opt", "--skip-validation", "--ccp", At("in.spv"), "-o", At("out.spv")});
-  Row("--sccp, on MLIR text", {Opt, "--sccp", At("in.mlir"), "-o", At("out.mlir")}, Serialize);
-  Row("MLIR's -sccp, on MLIR text", {Opt, "--upstream-sccp", At("in.mlir"), "-o", At("out.mlir")}, Serialize);
-  secondsOf({Opt, "--sccp=report=true", "--mlir-print-op-on-diagnostic=false", At("in.mlir"), "-o", At("out.mlir")}, Own.Folder, 1);
-  llvm::outs() << "\n--sccp: " << StringRef(readText(At("log"))).split("remark: ").second;
+  Command Serialize{Tool, "--skip-validation", At("out.mlir"), "-o",
+                    At("out.spv")};
+  Row("--sccp",
+      {Tool, "--skip-validation", "--sccp", At("in.spv"), "-o", At("out.spv")});
+  Row("spirv-opt --ccp", {"spirv-opt", "--skip-validation", "--ccp",
+                          At("in.spv"), "-o", At("out.spv")});
+  Row("--sccp, on MLIR text",
+      {Opt, "--sccp", At("in.mlir"), "-o", At("out.mlir")}, Serialize);
+  Row("MLIR's -sccp, on MLIR text",
+      {Opt, "--upstream-sccp", At("in.mlir"), "-o", At("out.mlir")}, Serialize);
+  secondsOf({Opt, "--sccp=report=true", "--mlir-print-op-on-diagnostic=false",
+             At("in.mlir"), "-o", At("out.mlir")},
+            Own.Folder, 1);
+  llvm::outs() << "\n--sccp: "
+               << StringRef(readText(At("log"))).split("remark: ").second;
 }
 
 } // namespace structurize::test

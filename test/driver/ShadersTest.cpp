@@ -54,14 +54,16 @@ TEST_P(Shader, KeepsTheMergesThatItHas) {
   for (uint32_t Seed : llvm::seq(4U)) {
     std::mt19937 Random(Seed);
     Words Half = stripMerges(Original, [&] { return Random() % 2 == 0; });
-    EXPECT_THAT(mergesOf(lift(Half).Binary), testing::IsSupersetOf(mergesOf(Half)));
+    EXPECT_THAT(mergesOf(lift(Half).Binary),
+                testing::IsSupersetOf(mergesOf(Half)));
   }
 }
 
 TEST_P(Shader, SurvivesTheOptimizer) {
   for (const api::Options &Options : {{}, SingleExit, Portable})
-    EXPECT_EQ(api::check(optimize(lift(stripMerges(compile()), Options).Binary)),
-              api::Status::Success);
+    EXPECT_EQ(
+        api::check(optimize(lift(stripMerges(compile()), Options).Binary)),
+        api::Status::Success);
 }
 
 TEST_P(ComputeShader, ComputesWhatTheOriginalDoes) {
@@ -70,7 +72,8 @@ TEST_P(ComputeShader, ComputesWhatTheOriginalDoes) {
   ASSERT_THAT(Expected, testing::Contains(testing::Ne(0U)));
   for (const Words &Original : {Plain, optimize(Plain)})
     for (const api::Options &Options : {{}, SingleExit, Portable, AllPasses})
-      EXPECT_EQ(execute(lift(stripMerges(Original), Options).Binary).Buffer, Expected);
+      EXPECT_EQ(execute(lift(stripMerges(Original), Options).Binary).Buffer,
+                Expected);
 }
 
 TEST_P(ComputeShader, GoesThroughSpirvCross) {
@@ -81,25 +84,35 @@ TEST_P(ComputeShader, GoesThroughSpirvCross) {
       Flags.insert(Flags.begin(), {"spirv-cross", "IN", "--output", "OUT"});
       return filter(Flags, toBytes(Output));
     };
-    EXPECT_EQ(execute(compileGlsl(Cross({"-V"}))).Buffer, execute(Plain).Buffer);
-    EXPECT_THAT(Cross({"--hlsl", "--shader-model", "60"}), testing::HasSubstr("numthreads"));
-    EXPECT_THAT(Cross({"--msl", "--msl-version", "20100"}), testing::HasSubstr("kernel void"));
+    EXPECT_EQ(execute(compileGlsl(Cross({"-V"}))).Buffer,
+              execute(Plain).Buffer);
+    // HLSL has no gl_SubgroupID.
+    if (!StringRef(readText(GetParam())).contains("gl_SubgroupID")) {
+      EXPECT_THAT(Cross({"--hlsl", "--shader-model", "60"}),
+                  testing::HasSubstr("numthreads"));
+    }
+    EXPECT_THAT(Cross({"--msl", "--msl-version", "20100"}),
+                testing::HasSubstr("kernel void"));
   }
 }
 
 TEST_P(Kernel, IsStructured) {
   for (const char *Level : {"-O0", "-O2"}) {
-    Words Input = toWords(filter({STRUCTURIZE_CLANG, "--target=spirv64", "-cl-std=CL2.0",
-                                  "-c", Level, "IN", "-o", "OUT"},
-                                 readText(GetParam()), "in.cl"));
+    Words Input =
+        toWords(filter({STRUCTURIZE_CLANG, "--target=spirv64", "-cl-std=CL2.0",
+                        "-c", Level, "IN", "-o", "OUT"},
+                       readText(GetParam()), "in.cl"));
     EXPECT_EQ(api::check(Input), api::Status::NotStructured);
     for (const api::Options &Options : {{}, SingleExit, AllPasses})
       EXPECT_EQ(api::check(lift(Input, Options).Binary), api::Status::Success);
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Shader, testing::ValuesIn(shadersIn("glsl")), nameOf);
-INSTANTIATE_TEST_SUITE_P(, ComputeShader, testing::ValuesIn(shadersIn("glsl", ".comp")), nameOf);
-INSTANTIATE_TEST_SUITE_P(, Kernel, testing::ValuesIn(shadersIn("opencl")), nameOf);
+INSTANTIATE_TEST_SUITE_P(, Shader, testing::ValuesIn(shadersIn("glsl")),
+                         nameOf);
+INSTANTIATE_TEST_SUITE_P(, ComputeShader,
+                         testing::ValuesIn(shadersIn("glsl", ".comp")), nameOf);
+INSTANTIATE_TEST_SUITE_P(, Kernel, testing::ValuesIn(shadersIn("opencl")),
+                         nameOf);
 
 } // namespace structurize::test

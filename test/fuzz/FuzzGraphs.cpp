@@ -1,5 +1,5 @@
-// Builds a graph with some merges, right or wrong, and checks both forms with the
-// validator and the prover.
+// Builds a graph with some merges, right or wrong, and checks both forms with
+// the validator and the prover.
 
 #include "fuzz/Harness.h"
 #include "support/Program.h"
@@ -19,7 +19,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   };
   api::Options Options;
   Options.portable = Pick(4) == 1;
-  Options.loop_exits = Pick(4) == 1 ? api::LoopExits::After : api::LoopExits::Inside;
+  Options.loop_exits =
+      Pick(4) == 1 ? api::LoopExits::After : api::LoopExits::Inside;
   Options.max_depth = Pick(4) == 1 ? 3 + Pick(8) : 127;
   if (Pick(4) == 1)
     Options.passes = {api::Pass::NormalizeLoops, api::Pass::Whilify,
@@ -28,7 +29,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   Graph Targets(1 + Pick(20));
   Node Blocks = Targets.size();
   for (std::vector<Node> &Own : Targets)
-    for (uint32_t Count = std::array{1, 2, 2, 2, 1, 0, 3, 4}.at(Pick(8)); Count != 0; --Count)
+    for (uint32_t Count = std::array{1, 2, 2, 2, 1, 0, 3, 4}.at(Pick(8));
+         Count != 0; --Count)
       Own.push_back(Pick(Blocks));
   Program Shader(Targets);
   Shader.ReconvergesMaximally = Pick(2) == 1;
@@ -38,10 +40,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     if (Extra == 1)
       Shader.Voters.insert(Block);
     if (Extra == 2 || Extra == 3)
-      Shader.Merges[Block] = llvm::formatv("OpSelectionMerge %{0} {1}", AnyLabel(),
-                                           Extra == 2 ? "None" : "Flatten");
+      Shader.Merges[Block] =
+          llvm::formatv("OpSelectionMerge %{0} {1}", AnyLabel(),
+                        Extra == 2 ? "None" : "Flatten");
     if (Id Merge = Extra == 4 ? AnyLabel() : 0)
-      Shader.Merges[Block] = llvm::formatv("OpLoopMerge %{0} %{1} Unroll", Merge, AnyLabel());
+      Shader.Merges[Block] =
+          llvm::formatv("OpLoopMerge %{0} %{1} Unroll", Merge, AnyLabel());
   }
 
   Words Input = Shader.binary();

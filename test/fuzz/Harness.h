@@ -8,8 +8,8 @@
 
 namespace structurize::test {
 
-/// Structurizes with the prover on. Stops the fuzzer at an internal error, and at
-/// any other failure unless MayFail.
+/// Structurizes with the prover on. Stops the fuzzer at an internal error, and
+/// at any other failure unless MayFail.
 inline spirv_structurize::Result liftOrDie(spirv_structurize::Input Input,
                                            spirv_structurize::Options Options,
                                            bool MayFail) {
@@ -19,7 +19,8 @@ inline spirv_structurize::Result liftOrDie(spirv_structurize::Input Input,
     *static_cast<std::string *>(Into) = Message;
   };
   auto Done = spirv_structurize::structurize(Input, Options, {Keep, &Said});
-  if (Done.status == spirv_structurize::Status::InternalError || (!Done && !MayFail)) {
+  if (Done.status == spirv_structurize::Status::InternalError ||
+      (!Done && !MayFail)) {
     std::fprintf(stderr, "%s\n", Said.c_str());
     std::abort();
   }

@@ -11,7 +11,8 @@ static BitVector reachedAvoiding(const Digraph &Shape, Node Avoided) {
   BitVector Seen(Shape.size());
   BitVector Reached(Shape.size());
   Seen.set(Avoided);
-  searchDepthFirst(Shape, 0, Seen, [&](Node N, Node) { Reached.set(N); }, [](Node) {});
+  searchDepthFirst(
+      Shape, 0, Seen, [&](Node N, Node) { Reached.set(N); }, [](Node) {});
   return Reached;
 }
 
@@ -36,10 +37,11 @@ TEST(Dominators, PostDominatorsLeaveOutEndlessLoops) {
 
 TEST(Cycles, TellIrreducibleFromNatural) {
   std::vector<std::vector<Node>> Entries;
-  forEachCycle(toDigraph(parseGraph("a:b b:cd c:d d:ce e:bf")), [&](const Cycle &C) {
-    Entries.push_back(C.Entries);
-    return true;
-  });
+  forEachCycle(toDigraph(parseGraph("a:b b:cd c:d d:ce e:bf")),
+               [&](const Cycle &C) {
+                 Entries.push_back(C.Entries);
+                 return true;
+               });
   EXPECT_EQ(Entries, (std::vector<std::vector<Node>>{{1}, {2, 3}}));
 }
 

@@ -7,7 +7,8 @@ namespace structurize::test {
 
 using Kind = DeclaredConstructs::Kind;
 
-static std::set<std::string> dislikedShapes(const Words &Binary, Id FirstAdded) {
+static std::set<std::string> dislikedShapes(const Words &Binary,
+                                            Id FirstAdded) {
   Module M = parsed(Binary);
   const Function &F = M.functions().front();
   DeclaredConstructs Nest(M, F);
@@ -26,7 +27,8 @@ static std::set<std::string> dislikedShapes(const Words &Binary, Id FirstAdded) 
           Nest[Nest.around(To)].Header == To)
         Found.insert("fallthrough");
       if (Own.Switch != 0 && Own.Loop != 0 &&
-          (To == Nest.merge(Loop.Header) || To == Nest.continueTarget(Loop.Header)))
+          (To == Nest.merge(Loop.Header) ||
+           To == Nest.continueTarget(Loop.Header)))
         Found.insert("loop exit from a switch");
     }
   }

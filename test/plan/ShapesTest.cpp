@@ -56,7 +56,8 @@ INSTANTIATE_TEST_SUITE_P(
         NamedShape{"SwitchInLoop", "h:sx s:abl a:j b:jx j:l l:h"},
         NamedShape{"SwitchHeadsLoop", "h:abx a:h b:hx"},
         NamedShape{"LeavePastSwitch", "a:sb s:cdx c:j d:j j:x b:x"},
-        NamedShape{"EndlessLoop", "a:a"}, NamedShape{"EndlessOrReturn", "a:bx b:b"},
+        NamedShape{"EndlessLoop", "a:a"},
+        NamedShape{"EndlessOrReturn", "a:bx b:b"},
         NamedShape{"DeadCycle", "a:x b:c c:bx"},
         NamedShape{"BreakTwoLoops", "o:i i:bx b:il l:ox", true},
         NamedShape{"ContinueOuterLoop", "o:ix i:bl b:oi l:o", true},
@@ -67,7 +68,9 @@ INSTANTIATE_TEST_SUITE_P(
         // Mesa loses a continue from a switch inside a one-target switch.
         NamedShape{"ContinueFromTwoSwitches",
                    "h:arb a:ch b:hd d:ef f:c c:gk g:e e:xk k:x", true},
-NamedShape{"SwitchInLoopInCase", "a:db b:ec d:fg f:hd h:gi g:i i:jc c:e e:d j:kil k:xl l:x", true}),
+        NamedShape{"SwitchInLoopInCase",
+                   "a:db b:ec d:fg f:hd h:gi g:i i:jc c:e e:d j:kil k:xl l:x",
+                   true}),
     [](const auto &Info) { return Info.param.Name; });
 
 TEST_P(RandomGraphs, ComputeThePrediction) {
@@ -136,7 +139,8 @@ TEST(Limits, DeepLoopsBecomeADispatchLoop) {
       Nest[Level] = {Level + 1};
       Nest[Depth + Level] = {Depth - 1 - Level, Depth + Level + 1};
     }
-    unsigned Reached = depthOf(lift(Program(Nest).binary(), {.validate = false}).Binary);
+    unsigned Reached =
+        depthOf(lift(Program(Nest).binary(), {.validate = false}).Binary);
     EXPECT_LE(Reached, 127U);
     EXPECT_TRUE(Depth > 127 || Reached == Depth);
   }
@@ -160,18 +164,23 @@ TEST(Limits, WideSwitchesAreSplit) {
   Graph Star(Cases + 1);
   for (Node Case = 1; Case <= Cases; ++Case)
     Star[0].push_back(Case);
-  EXPECT_EQ(count(lift(Program(Star).binary(), {.validate = false}).Binary, Op::OpSwitch), 2U);
+  EXPECT_EQ(count(lift(Program(Star).binary(), {.validate = false}).Binary,
+                  Op::OpSwitch),
+            2U);
 }
 
 TEST(Limits, WidePhisBecomeVariables) {
-  // Two targets share a loop's merge block, which then has too many predecessors.
+  // Two targets share a loop's merge block, which then has too many
+  // predecessors.
   constexpr Node Tests = 34000;
   Graph Row(Tests + 3);
   for (Node From : llvm::seq(Tests))
     Row[From] = {From + 1, Tests + 1 + From % 2};
   Row[Tests] = {0};
   Words Input = Program(Row).binary();
-  Words Output = lift(Input, {.loop_exits = api::LoopExits::After, .validate = false}).Binary;
+  Words Output =
+      lift(Input, {.loop_exits = api::LoopExits::After, .validate = false})
+          .Binary;
   EXPECT_GT(count(Output, Op::OpVariable), count(Input, Op::OpVariable));
 }
 

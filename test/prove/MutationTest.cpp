@@ -1,4 +1,5 @@
-// A mutant that the prover accepts must compute what the input does, on the driver.
+// A mutant that the prover accepts must compute what the input does, on the
+// driver.
 
 #include "support/Device.h"
 #include "support/Fixture.h"
@@ -24,17 +25,20 @@ static void addMutations(const Module &M, const Instruction &I, Id Zero, Id One,
   if (I.is(Op::OpPhi))
     for (ptrdiff_t Word = 3; Word < Size; Word += 2)
       if (M.typeOf(Zero) == I.Type)
-        Into.emplace_back(
-            [=](Words &W) { W[At + Word] = W[At + Word] == Zero ? One : Zero; });
+        Into.emplace_back([=](Words &W) {
+          W[At + Word] = W[At + Word] == Zero ? One : Zero;
+        });
   if (I.is(Op::OpIEqual))
-    Into.emplace_back([=](Words &W) { W[At + 4] = W[At + 4] == Zero ? One : Zero; });
+    Into.emplace_back(
+        [=](Words &W) { W[At + 4] = W[At + 4] == Zero ? One : Zero; });
   if (I.is(Op::OpStore)) {
     Into.emplace_back(
         [=](Words &W) { W.erase(W.begin() + At, W.begin() + At + Size); });
     auto Before = static_cast<ptrdiff_t>((&I)[-1].size());
     if (!(&I)[-1].is(Op::OpLabel) && !(&I)[-1].is(Op::OpPhi))
       Into.emplace_back([=](Words &W) {
-        std::rotate(W.begin() + At - Before, W.begin() + At, W.begin() + At + Size);
+        std::rotate(W.begin() + At - Before, W.begin() + At,
+                    W.begin() + At + Size);
       });
   }
 }
@@ -77,7 +81,8 @@ TEST(Prover, CatchesEveryMutantThatChangesBehaviour) {
       EXPECT_EQ(Buffer, Expected) << Seed;
     }
   }
-  std::cout << Caught << " mutants caught, " << Accepted << " proved equivalent\n";
+  std::cout << Caught << " mutants caught, " << Accepted
+            << " proved equivalent\n";
   EXPECT_GT(Caught, 2 * Accepted);
 }
 
@@ -100,7 +105,9 @@ static std::string compareBodies(StringRef Before, StringRef After) {
       %11 = OpFunctionParameter %2
       %12 = OpFunctionParameter %2
       %13 = OpFunctionParameter %3
-      %20 = OpLabel )" + Body + " OpFunctionEnd").str();
+      %20 = OpLabel )" +
+            Body + " OpFunctionEnd")
+        .str();
   };
   std::string Messages;
   api::compare(Wrap(Before), Wrap(After), {}, collectInto(Messages));
@@ -131,14 +138,19 @@ TEST(Prover, NoticesACaseTakenOutOfTheDefault) {
 
 TEST(Prover, NoticesAValueFromTheIterationBefore) {
   std::string Tail = " OpBranchConditional %11 %21 %22 %22 = OpLabel OpReturn";
-  std::string Old = "OpBranch %21 %21 = OpLabel %30 = OpLoad %3 %6 OpStore %6 %30";
+  std::string Old =
+      "OpBranch %21 %21 = OpLabel %30 = OpLoad %3 %6 OpStore %6 %30";
   auto New = [&](StringRef Order) {
     return "%40 = OpVariable %9 Function OpBranch %21 %21 = OpLabel "
-           "%30 = OpLoad %3 %6 " + Order.str() + " OpStore %6 %41" + Tail;
+           "%30 = OpLoad %3 %6 " +
+           Order.str() + " OpStore %6 %41" + Tail;
   };
-  EXPECT_EQ(compareBodies(Old + Tail, New("OpStore %40 %30 %41 = OpLoad %3 %40")), "");
-  EXPECT_THAT(compareBodies(Old + Tail, New("%41 = OpLoad %3 %40 OpStore %40 %30")),
-              HasSubstr("where the first has %30"));
+  EXPECT_EQ(
+      compareBodies(Old + Tail, New("OpStore %40 %30 %41 = OpLoad %3 %40")),
+      "");
+  EXPECT_THAT(
+      compareBodies(Old + Tail, New("%41 = OpLoad %3 %40 OpStore %40 %30")),
+      HasSubstr("where the first has %30"));
 }
 
 TEST(Prover, FailsWhereItCannotDecide) {

@@ -12,7 +12,8 @@ namespace structurize::test {
 
 Scratch::Scratch() {
   llvm::SmallString<64> Made;
-  if (std::error_code Why = llvm::sys::fs::createUniqueDirectory("structurize", Made))
+  if (std::error_code Why =
+          llvm::sys::fs::createUniqueDirectory("structurize", Made))
     throw std::system_error(Why);
   Folder = Made.str().str();
 }
@@ -69,20 +70,23 @@ Words compileGlsl(StringRef Source, StringRef Name, bool WithDebugInfo) {
 }
 
 Words optimize(ArrayRef<uint32_t> Binary) {
-  return toWords(filter({"spirv-opt", "-O", "--skip-block-layout", "IN", "-o", "OUT"},
-                        toBytes(Binary)));
+  return toWords(
+      filter({"spirv-opt", "-O", "--skip-block-layout", "IN", "-o", "OUT"},
+             toBytes(Binary)));
 }
 
 std::vector<Path> shadersIn(StringRef Folder, StringRef Extension) {
   std::vector<Path> Files;
-  for (const Path &File :
-       std::filesystem::directory_iterator(Path(STRUCTURIZE_SHADERS) / Folder.str()))
+  for (const Path &File : std::filesystem::directory_iterator(
+           Path(STRUCTURIZE_SHADERS) / Folder.str()))
     if (Extension.empty() || File.extension() == Extension.str())
       Files.push_back(File);
   llvm::sort(Files);
   return Files;
 }
 
-bool hasCurrentTools() { return StringRef(spvSoftwareVersionString()) >= "v2025"; }
+bool hasCurrentTools() {
+  return StringRef(spvSoftwareVersionString()) >= "v2025";
+}
 
 } // namespace structurize::test

@@ -26,7 +26,8 @@ void writeText(const Path &File, StringRef Text);
 Words toWords(StringRef Bytes);
 StringRef toBytes(ArrayRef<uint32_t> Binary);
 
-/// Runs a command in which IN and OUT stand for files, and returns OUT's content.
+/// Runs a command in which IN and OUT stand for files, and returns OUT's
+/// content.
 std::string filter(std::vector<std::string> Command, StringRef Input,
                    StringRef InputName = "in.spv");
 

@@ -32,19 +32,22 @@ struct Device {
     Sets = Own->createDescriptorPoolUnique({{}, 1, Size});
     Set = Own->allocateDescriptorSets({*Sets, *SetLayout}).at(0);
     vk::DescriptorBufferInfo Whole(*Buffer, 0, VK_WHOLE_SIZE);
-    Own->updateDescriptorSets(vk::WriteDescriptorSet(Set, 0, 0, Storage, {}, Whole), {});
+    Own->updateDescriptorSets(
+        vk::WriteDescriptorSet(Set, 0, 0, Storage, {}, Whole), {});
     Commands = Own->createCommandPoolUnique({{}, 0});
   }
 
   void createBuffer(vk::PhysicalDevice Gpu) {
-    Buffer = Own->createBufferUnique({{}, BufferWords * sizeof(uint32_t),
+    Buffer = Own->createBufferUnique({{},
+                                      BufferWords * sizeof(uint32_t),
                                       vk::BufferUsageFlagBits::eStorageBuffer});
     vk::MemoryRequirements Needs = Own->getBufferMemoryRequirements(*Buffer);
     auto Mappable = vk::MemoryPropertyFlagBits::eHostVisible |
                     vk::MemoryPropertyFlagBits::eHostCoherent;
     uint32_t Kind = 0;
     while ((Needs.memoryTypeBits >> Kind & 1) == 0 ||
-           (Gpu.getMemoryProperties().memoryTypes.at(Kind).propertyFlags & Mappable) != Mappable)
+           (Gpu.getMemoryProperties().memoryTypes.at(Kind).propertyFlags &
+            Mappable) != Mappable)
       ++Kind;
     Memory = Own->allocateMemoryUnique({Needs.size, Kind});
     Own->bindBufferMemory(*Buffer, *Memory, 0);
@@ -71,8 +74,10 @@ Execution execute(const std::vector<uint32_t> &Shader, unsigned Runs) {
   vk::Device Own = *Shared.Own;
   vk::UniqueShaderModule Code = Own.createShaderModuleUnique({{}, Shader});
   vk::ComputePipelineCreateInfo Stage(
-      {}, {{}, vk::ShaderStageFlagBits::eCompute, *Code, "main"}, *Shared.Layout);
-  vk::UniquePipeline Pipeline = Own.createComputePipelineUnique({}, Stage).value;
+      {}, {{}, vk::ShaderStageFlagBits::eCompute, *Code, "main"},
+      *Shared.Layout);
+  vk::UniquePipeline Pipeline =
+      Own.createComputePipelineUnique({}, Stage).value;
 
   auto Recorded = Own.allocateCommandBuffersUnique(
       {*Shared.Commands, vk::CommandBufferLevel::ePrimary, 1});
@@ -82,10 +87,11 @@ Execution execute(const std::vector<uint32_t> &Shader, unsigned Runs) {
   Work.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *Shared.Layout, 0,
                           Shared.Set, {});
   Work.dispatch(4, 1, 1);
-  Work.pipelineBarrier(
-      vk::PipelineStageFlagBits::eComputeShader, vk::PipelineStageFlagBits::eHost, {},
-      vk::MemoryBarrier(vk::AccessFlagBits::eShaderWrite, vk::AccessFlagBits::eHostRead),
-      {}, {});
+  Work.pipelineBarrier(vk::PipelineStageFlagBits::eComputeShader,
+                       vk::PipelineStageFlagBits::eHost, {},
+                       vk::MemoryBarrier(vk::AccessFlagBits::eShaderWrite,
+                                         vk::AccessFlagBits::eHostRead),
+                       {}, {});
   Work.end();
 
   double Fastest = HUGE_VAL;
@@ -94,7 +100,8 @@ Execution execute(const std::vector<uint32_t> &Shader, unsigned Runs) {
     auto Start = std::chrono::steady_clock::now();
     Own.getQueue(0, 0).submit(vk::SubmitInfo({}, {}, Work));
     Own.waitIdle();
-    std::chrono::duration<double> Spent = std::chrono::steady_clock::now() - Start;
+    std::chrono::duration<double> Spent =
+        std::chrono::steady_clock::now() - Start;
     Fastest = std::min(Fastest, Spent.count());
   }
   return {{Shared.Mapped, Shared.Mapped + BufferWords}, Fastest};

@@ -24,11 +24,13 @@ struct Lifted {
   std::string Messages;
 };
 
-/// Structurizes and proves, and validates unless told not to. Throws on failure.
+/// Structurizes and proves, and validates unless told not to. Throws on
+/// failure.
 inline Lifted lift(const Words &Input, api::Options Options = {}) {
   Options.verify = true;
   Lifted Done;
-  api::Result Result = api::structurize(Input, Options, collectInto(Done.Messages));
+  api::Result Result =
+      api::structurize(Input, Options, collectInto(Done.Messages));
   if (!Result)
     throw std::runtime_error(Done.Messages);
   Done.Binary = std::move(Result.words);
@@ -58,8 +60,8 @@ inline size_t countDecisions(const Words &Binary) {
 inline const api::Options SingleExit{.form = api::Form::SingleExit};
 inline const api::Options Portable{.portable = true};
 inline const api::Options AllPasses{
-    .passes = {api::Pass::Mem2Reg, api::Pass::NormalizeLoops, api::Pass::Whilify,
-               api::Pass::Sccp}};
+    .passes = {api::Pass::Mem2Reg, api::Pass::NormalizeLoops,
+               api::Pass::Whilify, api::Pass::Sccp}};
 
 inline std::string nameOf(const testing::TestParamInfo<Path> &Info) {
   return Info.param.stem();

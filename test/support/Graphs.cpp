@@ -20,7 +20,8 @@ Digraph toDigraph(const Graph &Targets) {
   std::vector<Arc> Arcs;
   for (Node From : llvm::seq<Node>(Targets.size()))
     for (auto To = Targets[From].begin(); To != Targets[From].end(); ++To)
-      if (Targets[From].size() > 8 || std::find(Targets[From].begin(), To, *To) == To)
+      if (Targets[From].size() > 8 ||
+          std::find(Targets[From].begin(), To, *To) == To)
         Arcs.push_back({From, *To});
   return {Targets.size(), Arcs};
 }
@@ -96,7 +97,8 @@ static Graph stateMachine(Node Size) {
 
 static Graph tangle(Node Size) {
   std::mt19937 Random(Size);
-  Graph Targets = randomGraph(Size, 35, [&](uint32_t N) { return Random() % N; });
+  Graph Targets =
+      randomGraph(Size, 35, [&](uint32_t N) { return Random() % N; });
   for (Node From : llvm::seq(Size - 1))
     if (Targets[From].empty())
       Targets[From] = {From + 1};
@@ -113,7 +115,8 @@ ArrayRef<Family> families() {
       {"overlapping-jumps", overlappingJumps},
       {"loop-nests",
        [](Node N) {
-         return chain(N, parseGraph("a:b b:c c:d d:e e:fghij f:dg g:ch h:bi i:aj"));
+         return chain(
+             N, parseGraph("a:b b:c c:d d:e e:fghij f:dg g:ch h:bi i:aj"));
        }},
       {"state-machine", stateMachine},
       {"irreducible-pairs",
@@ -123,7 +126,8 @@ ArrayRef<Family> families() {
 }
 
 Graph familyGraph(StringRef Name, Node Size) {
-  return llvm::find_if(families(), [&](const Family &F) { return F.Name == Name; })
+  return llvm::find_if(families(),
+                       [&](const Family &F) { return F.Name == Name; })
       ->Make(Size);
 }
 

@@ -16,7 +16,8 @@ Graph parseGraph(StringRef Text);
 
 Digraph toDigraph(const Graph &Targets);
 
-/// Pick gives a number below its argument. BackPercent of the extra edges go back.
+/// Pick gives a number below its argument. BackPercent of the extra edges go
+/// back.
 Graph randomGraph(Node Size, unsigned BackPercent,
                   function_ref<uint32_t(uint32_t)> Pick);
 /// Acyclic, with few or with many back edges, by turns.

@@ -63,7 +63,8 @@ Program::Program(Graph Own)
   for (size_t Index = 0; Index < Queue.size(); ++Index)
     for (Node From : Shape.predecessors(Queue[Index]))
       if (WayOut[From] == NoNode) {
-        WayOut[From] = llvm::find(Targets[From], Queue[Index]) - Targets[From].begin();
+        WayOut[From] =
+            llvm::find(Targets[From], Queue[Index]) - Targets[From].begin();
         Queue.push_back(From);
       }
 }
@@ -74,29 +75,35 @@ bool Program::terminates() const {
 
 void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
   Out << formatv("%{0} = OpLabel\n", FirstLabel + Block);
-  for (auto [Name, First] : {std::pair("hash", "%lane"), std::pair("used", "%k0")}) {
+  for (auto [Name, First] :
+       {std::pair("hash", "%lane"), std::pair("used", "%k0")}) {
     Out << formatv("%{0}In{1} = ", Name, Block);
     if (Block != 0 && Shape.predecessors(Block).empty()) {
       Out << "OpCopyObject %u %k0\n";
       continue;
     }
-    Out << "OpPhi %u" << (Block == 0 ? formatv(" {0} %start", First).str() : "");
+    Out << "OpPhi %u"
+        << (Block == 0 ? formatv(" {0} %start", First).str() : "");
     for (Node From : Shape.predecessors(Block))
       Out << formatv(" %{0}{1} %{2}", Name, From, FirstLabel + From);
     Out << "\n";
   }
-  std::string Salt = Above[Block] == NoNode ? "%k1" : formatv("%high{0}", Above[Block]).str();
+  std::string Salt =
+      Above[Block] == NoNode ? "%k1" : formatv("%high{0}", Above[Block]).str();
   if (Voters.contains(Block)) {
     Out << formatv("%ballot{0} = OpGroupNonUniformBallot %u4 %k3 %yes\n"
-                   "%votes{0} = OpCompositeExtract %u %ballot{0} 0\n", Block);
+                   "%votes{0} = OpCompositeExtract %u %ballot{0} 0\n",
+                   Block);
     Salt = formatv("%votes{0}", Block);
   }
   Out << formatv("%salted{0} = OpIAdd %u %hashIn{0} {1}\n"
                  "%hash{0} = OpIMul %u %salted{0} %k{2}\n"
                  "%high{0} = OpShiftRightLogical %u %hash{0} %k20\n"
-                 "%used{0} = OpIAdd %u %usedIn{0} %k1\n", Block, Salt, Multiplier);
+                 "%used{0} = OpIAdd %u %usedIn{0} %k1\n",
+                 Block, Salt, Multiplier);
   if (UsesPointers) {
-    Out << formatv("%word{0} = OpAccessChain %toWord %buffer %k0 %odd\n", Block);
+    Out << formatv("%word{0} = OpAccessChain %toWord %buffer %k0 %odd\n",
+                   Block);
     if (Above[Block] != NoNode)
       Out << formatv("OpStore %word{0} %high{1}\n", Above[Block], Block);
   }
@@ -109,27 +116,31 @@ void Program::writeBranch(llvm::raw_ostream &Out, Node Block) const {
     Out << formatv("%roll{0} = OpUMod %u %high{0} %k{1}\n"
                    "%spent{0} = OpUGreaterThan %bool %used{0} %k{2}\n"
                    "%way{0} = OpSelect %u %spent{0} %k{3} %roll{0}\n",
-                   Block, To.size(), Fuel, WayOut[Block] == NoNode ? 0 : WayOut[Block]);
+                   Block, To.size(), Fuel,
+                   WayOut[Block] == NoNode ? 0 : WayOut[Block]);
   if (To.size() == 2)
     Out << formatv("%first{0} = OpIEqual %bool %way{0} %k0\n", Block);
   if (To.empty())
     Out << formatv("%result{0} = OpAccessChain %toWord %buffer %k0 %even\n"
-                   "OpStore %result{0} %hash{0}\n", Block);
+                   "OpStore %result{0} %hash{0}\n",
+                   Block);
   Out << Merges.lookup(Block) << "\n";
   Out << (To.empty()       ? "OpReturn"
           : To.size() == 1 ? "OpBranch"
-          : To.size() == 2 ? formatv("OpBranchConditional %first{0}", Block).str()
-                           : formatv("OpSwitch %way{0}", Block).str());
+          : To.size() == 2
+              ? formatv("OpBranchConditional %first{0}", Block).str()
+              : formatv("OpSwitch %way{0}", Block).str());
   for (auto [Index, Target] : llvm::enumerate(To))
-    Out << (To.size() > 2 && Index != 0 ? " " + std::to_string(Index) : "") << " %"
-        << FirstLabel + Target;
+    Out << (To.size() > 2 && Index != 0 ? " " + std::to_string(Index) : "")
+        << " %" << FirstLabel + Target;
   Out << "\n";
 }
 
 std::string Program::assembly() const {
   std::set<uint32_t> Numbers{0, 1, 2, 3, 20, Fuel, Multiplier};
   for (auto [Own, Way] : llvm::zip(Targets, WayOut))
-    Numbers.insert({static_cast<uint32_t>(Own.size()), Way == NoNode ? 0 : Way});
+    Numbers.insert(
+        {static_cast<uint32_t>(Own.size()), Way == NoNode ? 0 : Way});
   std::string Constants;
   for (uint32_t Number : Numbers)
     Constants += formatv("%k{0} = OpConstant %u {0}\n", Number);
@@ -138,8 +149,10 @@ std::string Program::assembly() const {
   llvm::raw_string_ostream Out(Text);
   Out << formatv(
       Preamble.data(),
-      ReconvergesMaximally ? "OpExtension \"SPV_KHR_maximal_reconvergence\"\n" : "",
-      ReconvergesMaximally ? "OpExecutionMode %main MaximallyReconvergesKHR\n" : "",
+      ReconvergesMaximally ? "OpExtension \"SPV_KHR_maximal_reconvergence\"\n"
+                           : "",
+      ReconvergesMaximally ? "OpExecutionMode %main MaximallyReconvergesKHR\n"
+                           : "",
       Constants);
   for (Node Block : Order)
     writeBlock(Out, Block);

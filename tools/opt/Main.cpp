@@ -41,8 +41,12 @@ int main(int Count, char **Arguments) {
   structurize::registerStructurizePasses();
   for (const char *Short : {"normalize-loops", "whilify", "mem2reg", "sccp"})
     registerShortName(Short, "Short for the structurize- pass of this name");
-  mlir::PassPipelineRegistration<>("upstream-sccp", "MLIR's own sccp, for comparison", [](mlir::OpPassManager &Manager) { Manager.addPass(mlir::createSCCPPass()); });
-auto [InputName, OutputName] = mlir::registerAndParseCLIOptions(
+  mlir::PassPipelineRegistration<>("upstream-sccp",
+                                   "MLIR's own sccp, for comparison",
+                                   [](mlir::OpPassManager &Manager) {
+                                     Manager.addPass(mlir::createSCCPPass());
+                                   });
+  auto [InputName, OutputName] = mlir::registerAndParseCLIOptions(
       Count, Arguments, "spirv-structurize-opt", Registry);
 
   mlir::MlirOptMainConfig Config =

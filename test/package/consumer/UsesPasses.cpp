@@ -8,7 +8,8 @@ int main() {
   mlir::MLIRContext Context;
   Context.loadDialect<structurize::StructurizeDialect>();
   auto Module = mlir::parseSourceString<mlir::ModuleOp>(
-      R"(spirv.func @spin() "None" { spirv.Branch ^a  ^a: spirv.Branch ^a })", &Context);
+      R"(spirv.func @spin() "None" { spirv.Branch ^a  ^a: spirv.Branch ^a })",
+      &Context);
   mlir::PassManager Passes(&Context);
   Passes.addPass(structurize::createStructurizePass());
   if (!Module || failed(Passes.run(*Module)))
