@@ -8,6 +8,7 @@
 
 #include "analysis/Loops.h"
 #include "ir/Jumps.h"
+#include "ir/Types.h"
 
 namespace structurize {
 namespace {
@@ -171,6 +172,12 @@ private:
 
   Known compute(Operation &Inst) const {
     Op Opcode = opcodeOf(&Inst);
+    // In a kernel, a decoration that we do not see can make these saturate.
+    if ((Opcode == Op::OpUConvert || Opcode == Op::OpSConvert) &&
+        Inst.getResult(0).getType().getIntOrFloatBitWidth() <
+            Inst.getOperand(0).getType().getIntOrFloatBitWidth() &&
+        Flow.block(0)->getParentOp()->hasAttr(PhysicalAttribute))
+      return std::nullopt;
     if (Opcode == Op::OpSelect) {
       if (Known Condition = get(Inst.getOperand(0)))
         return get(Inst.getOperand(Condition->isZero() ? 2 : 1));

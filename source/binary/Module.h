@@ -63,8 +63,8 @@ public:
   /// each function consists of blocks that branch to its own labels.
   static Expected<Module> parse(Words Binary);
 
-  Module(Module &&) = default;
-  Module &operator=(Module &&) = default;
+  Module(Module &&) noexcept = default;
+  Module &operator=(Module &&) noexcept = default;
   Module(const Module &) = delete;
   Module &operator=(const Module &) = delete;
   ~Module() = default;

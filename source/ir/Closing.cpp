@@ -1,5 +1,6 @@
 // Between the open and the closed form.
 
+#include "ir/Instructions.h"
 #include "ir/Origins.h"
 #include "ir/Regions.h"
 #include "ir/Types.h"
@@ -19,10 +20,35 @@ static Operation *withResults(ConstructOpInterface Old, mlir::TypeRange Types) {
   return New;
 }
 
+/// The dialect's parser rejects `%5#1` as the argument of a switch's edge, so
+/// such a result is passed through a copy.
+static void copyForSwitches(Operation *Construct) {
+  if (Construct->getNumResults() < 2)
+    return;
+  for (Value Result : Construct->getResults())
+    for (OpOperand &Use : llvm::make_early_inc_range(Result.getUses()))
+      if (isa<spirv::SwitchOp>(Use.getOwner()) && Use.getOperandNumber() != 0) {
+        OpBuilder Builder(Use.getOwner());
+        Use.set(createInstruction(Builder, addedLocation(Builder.getContext()),
+                                  Op::OpCopyObject, Result.getType(), Result));
+      }
+}
+
+static void eraseCopies(Operation *Construct) {
+  for (Operation *User : llvm::to_vector(Construct->getUsers()))
+    if (isa<InstOp>(User) && opcodeOf(User) == Op::OpCopyObject &&
+        isAdded(User->getLoc()) && User->getNumResults() == 1 &&
+        User->getNumOperands() == 1) {
+      User->replaceAllUsesWith(User->getOperands());
+      User->erase();
+    }
+}
+
 void openRegions(FuncOp Function) {
   for (ConstructOpInterface Construct : constructsOf(FlowGraph(Function))) {
     if (Construct->getNumResults() == 0)
       continue;
+    eraseCopies(Construct);
     Operation *Yield = Construct.getMerge()->getTerminator();
     Construct->replaceAllUsesWith(Yield->getOperands());
     Yield->setOperands({});
@@ -124,6 +150,7 @@ private:
                                    ValueRange(Results).getTypes());
       for (auto [Old, Result] : llvm::zip(Results, New->getResults()))
         Old.replaceAllUsesWith(Result);
+      copyForSwitches(New);
     }
   }
 
@@ -143,6 +170,14 @@ private:
 } // namespace
 
 void closeRegions(FuncOp Function) {
+  // The dialect refuses this op in an entry block, even after an endless loop.
+  if (Block &Entry = Function.front();
+      isa<spirv::UnreachableOp>(Entry.back())) {
+    Block *Rest = Entry.splitBlock(&Entry.back());
+    OpBuilder Builder = OpBuilder::atBlockEnd(&Entry);
+    spirv::BranchOp::create(Builder, addedLocation(Function.getContext()),
+                            Rest);
+  }
   auto Level = [&](Value V) {
     Operation *Parent = V.getParentBlock()->getParentOp();
     return Parent == Function ? nullptr : Parent;

@@ -110,10 +110,24 @@ DebugOp debugOpOf(Operation *Inst) {
   return static_cast<DebugOp>(Generic.getWords()[2]);
 }
 
+static unsigned arityOf(Op Opcode) {
+  using enum spv::Op;
+  if (Opcode == OpSelect)
+    return 3;
+  return llvm::is_contained({OpSNegate, OpNot, OpLogicalNot, OpUConvert,
+                             OpSConvert, OpBitcast},
+                            Opcode)
+             ? 1
+             : 2;
+}
+
 bool isScalarArithmetic(Operation *Inst) {
   auto IsInteger = [](Type T) { return isa<mlir::IntegerType>(T); };
+  auto Generic = dyn_cast<InstOp>(Inst);
+  Op Opcode = opcodeOf(Inst);
   return Inst->getNumResults() == 1 &&
-         scalarOps().Ops.contains(static_cast<uint32_t>(opcodeOf(Inst))) &&
+         (!Generic || Inst->getNumOperands() == arityOf(Opcode)) &&
+         scalarOps().Ops.contains(static_cast<uint32_t>(Opcode)) &&
          llvm::all_of(Inst->getResultTypes(), IsInteger) &&
          llvm::all_of(Inst->getOperandTypes(), IsInteger);
 }

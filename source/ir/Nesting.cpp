@@ -188,9 +188,9 @@ static bool continuesBlock(const FlowGraph &Flow, Node N) {
   // A loop's header has to stay free for the loop's merge instruction.
   auto Around =
       dyn_cast<ConstructOpInterface>(Flow.block(N - 1)->getParentOp());
-  return Before->getNumRegions() != 0 &&
-         !(Around && Around.isLoop() && Flow.startsBlock(N - 1) &&
-           Around.getHeader() == Flow.block(N - 1));
+  bool IsInHeader = Around && Around.isLoop() && Flow.startsBlock(N - 1) &&
+                    Around.getHeader() == Flow.block(N - 1);
+  return Before->getNumRegions() != 0 && !IsInHeader;
 }
 
 MergeTable flattenRegions(FuncOp Function) {

@@ -23,8 +23,9 @@ Error liftFunction(FuncOp Function, MergeTable Hints,
                    const LiftOptions &Options, std::vector<Remark> &Warnings) {
   ValuePool Pool(Function);
   Expected<MergeTable> Merges =
-      (Options.SingleExit ? liftSingleExit : liftEarlyExit)(
-          Function, Hints, Pool, Options, Warnings);
+      Options.SingleExit
+          ? liftSingleExit(Function, Hints, Pool, Options, Warnings)
+          : liftEarlyExit(Function, Hints, Pool, Options, Warnings);
   if (!Merges)
     return Merges.takeError();
 

@@ -36,8 +36,8 @@ static void mergeCounters(FuncOp Function) {
     for (Counter &Own : findCounters(Flow, Loop)) {
       Value Equal;
       for (const Counter &Earlier : Kept)
-        if ((Equal = expressBy(Earlier, Own, Pool)))
-          break;
+        if (!Equal)
+          Equal = expressBy(Earlier, Own, Pool);
       if (!Equal) {
         Kept.push_back(Own);
         continue;

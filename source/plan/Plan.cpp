@@ -193,7 +193,7 @@ private:
                 !In.canBreak({{}, {Near}}, {{}, {Far}});
     }
 
-    StepIndex Here = Steps.reach(F, Selects);
+    StepIndex Here = Steps.reach(F, Selects || Own.Successors.empty());
     Steps[Here].Ends = Step::Ending::Original;
     Steps[Here].BranchOf = Own.Block;
     if (HasCode)

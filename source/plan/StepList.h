@@ -79,10 +79,10 @@ public:
   }
 
   /// Like append, but fills the empty step that the flow comes from if it can.
-  StepIndex reach(const Flow &Into, bool WillHeadConstruct) {
+  StepIndex reach(const Flow &Into, bool CannotHeadLoop) {
     StepIndex From = Into.Along.From;
     if (From != Reusable || From + 1 != size() ||
-        (WillHeadConstruct && Steps[From].Is != Step::Heads::Nothing))
+        (CannotHeadLoop && Steps[From].Is != Step::Heads::Nothing))
       return append(Into);
     Reusable = NoNode;
     Steps[From].Ways.clear();

@@ -69,12 +69,14 @@ Error compareGlobals(const Module &Before,
         Targets = I.words().slice(1, 1);
       if (I.is(Op::OpGroupDecorate))
         Targets = I.words().drop_front(2);
-      for (Id Target : Targets)
-        if (Before.definition(Target) && After.definition(Target) &&
+      for (Id Target : Targets) {
+        // Ids in function bodies may come and go; the proof looks at those.
+        const Instruction *Twin = After.definition(Target);
+        if (Twin && (Before.definition(Target) || Twin->InBlock == NoNode) &&
             OldDecorations.lookup(Target) != NewDecorations.lookup(Target))
           return fail(Fault::Different, "the decorations of " +
-                                            Before.describe(Target) +
-                                            " differ");
+                                            After.describe(Target) + " differ");
+      }
     }
   return Error::success();
 }

@@ -34,6 +34,8 @@ const Instruction *GlueEvaluator::pullBack(Term &T, Point &At, unsigned Depth) {
         !T.IsCell && Known != Decided.end() && Known->second.second == At.Step)
       return Source;
 
+    if (Depth == 0 && !Both.Before.definition(T.Of))
+      Passed.push_back(T.Of);
     if (Source->is(Op::OpPhi)) {
       if (At.Step == 0)
         return nullptr;
@@ -96,6 +98,7 @@ std::optional<uint64_t> GlueEvaluator::decide(Id Value, Point At,
       Bits && !IsSubject)
     return Bits;
   if (!Along || Along->Subject == 0 ||
+      (Along->IsRepresentative && RoutesAreFinal) ||
       Both.After.typeOf(Value) != Both.Before.typeOf(Along->Subject))
     return std::nullopt;
   // Nothing else that is unknown may steer the new function.

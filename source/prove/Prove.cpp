@@ -186,10 +186,24 @@ private:
            Twin >= C.At.Before;
   }
 
+  static bool isRelaxed(const DecorationTable &Table, Id Value) {
+    auto Found = Table.find(Value);
+    return Found != Table.end() &&
+           llvm::any_of(Found->second, [](const Words &Own) {
+             return Own.size() > 2 && static_cast<spv::Decoration>(Own[2]) ==
+                                          spv::Decoration::RelaxedPrecision;
+           });
+  }
+
   Error settle(Claim C) {
     if (isEvident(C))
       return Error::success();
+    Glue.Passed.clear();
     const Instruction *Source = Glue.pullBack(C.New, C.At);
+    for (Id Carrier : Glue.Passed)
+      if (isRelaxed(NewDecorations, Carrier) &&
+          !isRelaxed(OldDecorations, C.Old))
+        return refute({{Carrier}, C.Old, C.At});
     if (Before.definition(C.Old, Op::OpUndef) ||
         (!isTooEarly(C) && isEvident(C)))
       return Error::success();

@@ -27,6 +27,7 @@ public:
       if (Both.newBlock(Block) != NoNode)
         if (Error E = leave(Block))
           return E;
+    Glue.RoutesAreFinal = true;
     return std::move(Routes);
   }
 
@@ -77,6 +78,7 @@ private:
         return Error::success();
       if (Error E = Try(Other))
         return E;
+      Routes.back().IsRepresentative = !Singled.contains(Other);
       if (Untried.empty())
         return Error::success();
     }
@@ -112,6 +114,7 @@ private:
         return differ(R, "cannot decide: it enters a cycle of empty blocks");
     }
     Glue.Decided.clear();
+    Glue.Passed.clear();
     Error E = walkNew(R, NewStart);
     Glue.Decided.clear();
     return E;

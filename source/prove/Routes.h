@@ -20,6 +20,8 @@ struct Route {
   /// The value that the old branch tests, if it tests one, and what it is here.
   Id Subject = 0;
   uint64_t Choice = 0;
+  /// Choice stands for all values that no branch singles out.
+  bool IsRepresentative = false;
 };
 
 /// The value of an id of the new function, or the content of a cell.
@@ -66,6 +68,11 @@ public:
   DenseMap<Id, std::pair<uint64_t, size_t>> Decided;
   /// Whether a term was taken for the subject since this was last cleared.
   bool UsedSubject = false;
+  /// Set once the routes are found, and no more values will be singled out.
+  bool RoutesAreFinal = false;
+  /// The added values that pullBack has seen through since this was last
+  /// cleared.
+  SmallVector<Id> Passed;
 
 private:
   std::optional<uint64_t> compute(const Instruction &Glue, Point At,

@@ -61,7 +61,7 @@ private:
     for (Node Block : llvm::seq(F.Graph.size()))
       Blocks[Nest.within(Block)].push_back(Block);
     std::vector<Arc> Holds;
-    for (Node Index : llvm::seq<Node>(1, Blocks.size())) {
+    for (Node Index : llvm::reverse(llvm::seq<Node>(1, Blocks.size()))) {
       // A continue construct is drawn in its loop's box.
       Node Loop = Nest.within(Nest[Index].Header);
       bool IsInLoop =

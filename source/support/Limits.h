@@ -14,7 +14,7 @@ constexpr unsigned PhiEntries = (InstructionWords - 3) / 2;
 constexpr unsigned IdBound = 4194303;
 constexpr unsigned LocalVariables = 524287;
 
-// Ours keep a run within 2 GB of address space.
+// Ours are far above real shaders, and are checked before memory is spent.
 constexpr size_t InputBytes = size_t(128) << 20;
 constexpr size_t ModuleBytes = size_t(48) << 20;
 constexpr size_t Instructions = 2500000;

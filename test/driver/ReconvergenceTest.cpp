@@ -52,8 +52,10 @@ TEST(Reconvergence, LanesMeetAfterLoopsAndBranches) {
         "for (uint i = 0; i < key; ++i) { if (i == 5u) return; } VOTE;",
         "uint i = 0; do { if (lane == i) return; } while (++i < key); VOTE;",
         "if (key > 2u) { if (key == 5u) return; VOTE; } VOTE;",
-        "for (uint j = 0; j < 2u; ++j) { for (uint i = j; i < key; ++i) "
-        "{ if (lane == 9u) return; } VOTE; }"}) {
+        R"(for (uint j = 0; j < 2u; ++j) {
+             for (uint i = j; i < key; ++i) if (lane == 9u) return;
+             VOTE;
+           })"}) {
     Words Original = shader(Body);
     for (const api::Options &Options : {{}, SingleExit, Portable}) {
       Lifted Done = lift(stripMerges(Original), Options);

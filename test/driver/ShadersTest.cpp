@@ -46,6 +46,7 @@ TEST_P(Shader, GetsItsStructureBackWithoutFlags) {
     EXPECT_EQ(countDecisions(lift(Stripped).Binary), countDecisions(Original));
     for (const api::Options &Options : {SingleExit, Portable, AllPasses})
       lift(Stripped, Options);
+    expectTextRoundTrip(Stripped);
   }
 }
 

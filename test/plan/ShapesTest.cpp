@@ -31,6 +31,7 @@ TEST_P(Shape, ComputesTheSameInEveryForm) {
   Program Own(parseGraph(GetParam().Edges));
   for (const api::Options &Options : {{}, SingleExit, Portable, AllPasses})
     expectPrediction(Own, Options);
+  expectTextRoundTrip(Own.binary());
   size_t Added = countDecisions(lift(Own.binary()).Binary);
   if (!GetParam().NeedsFlag) {
     EXPECT_EQ(Added, countDecisions(Own.binary()));
@@ -101,6 +102,7 @@ TEST_P(RandomGraphs, AreProvedUnderEveryOption) {
     EXPECT_EQ(lift(Input).Binary, Output) << "not deterministic";
     EXPECT_EQ(lift(Output).Binary, Output) << "a structured module changed";
     lift(Output, {.force = true});
+    expectTextRoundTrip(Input, Seed % 4 == 0 ? SingleExit : api::Options());
     lift(Input, SingleExit);
     lift(Input, Portable);
     lift(Input, {.loop_exits = api::LoopExits::After});
@@ -112,6 +114,12 @@ TEST_P(RandomGraphs, AreProvedUnderEveryOption) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, RandomGraphs, testing::Values(0, 1000, 2000));
+
+TEST(Hints, LoopThatNeverRepeatsMayReturnAtOnce) {
+  Program Own(parseGraph("a: b:c"));
+  Own.Merges[0] = "OpLoopMerge %1001 %1002 None";
+  EXPECT_EQ(count(lift(Own.binary()).Binary, Op::OpLoopMerge), 1U);
+}
 
 TEST(Limits, FamiliesStayWithinTheDefaultDepth) {
   for (const Family &Own : families()) {

@@ -153,6 +153,36 @@ TEST(Prover, NoticesAValueFromTheIterationBefore) {
       HasSubstr("where the first has %30"));
 }
 
+TEST(Prover, NoticesASelectOnOneValueOfTheDefault) {
+  auto Body = [](const std::string &Glue, const std::string &Passed) {
+    return Glue + " OpSwitch %13 %21 %21 = OpLabel %32 = OpPhi %3 " + Passed +
+           " %20 OpStore %6 %32 OpReturn";
+  };
+  EXPECT_THAT(
+      compareBodies(
+          Body("", "%13"),
+          Body("%30 = OpIEqual %2 %13 %8 %31 = OpSelect %3 %30 %7 %13", "%31")),
+      HasSubstr("has %31 where the first has %13"));
+}
+
+TEST(Prover, NoticesDecorationsOnAddedIds) {
+  auto Text = [](const std::string &Decoration, const std::string &Phi) {
+    return "OpCapability Shader OpCapability Linkage OpMemoryModel Logical "
+           "GLSL450 " +
+           Decoration + " %1 = OpTypeInt 32 0 %2 = OpTypeFunction %1 %1 " +
+           (Phi == "%7" ? "" : "%9 = OpConstant %1 7") +
+           " %3 = OpFunction %1 None %2 %4 = OpFunctionParameter %1 %5 = "
+           "OpLabel OpBranch %6 %6 = OpLabel " +
+           Phi + " = OpPhi %1 %4 %5 OpReturnValue " + Phi + " OpFunctionEnd";
+  };
+  std::string Old = Text("", "%7");
+  EXPECT_EQ(api::compare(Old, Text("", "%8")), api::Status::Success);
+  for (const char *Added : {"OpDecorate %8 RelaxedPrecision",
+                            "OpDecorate %9 BuiltIn WorkgroupSize"})
+    EXPECT_EQ(api::compare(Old, Text(Added, "%8")), api::Status::Different)
+        << Added;
+}
+
 TEST(Prover, FailsWhereItCannotDecide) {
   EXPECT_THAT(compareBodies("OpBranch %21 %21 = OpLabel OpReturn",
                             "OpBranchConditional %11 %21 %30 %30 = OpLabel "

@@ -86,7 +86,8 @@ std::vector<Path> shadersIn(StringRef Folder, StringRef Extension) {
 }
 
 bool hasCurrentTools() {
-  return StringRef(spvSoftwareVersionString()) >= "v2025";
+  // Some builds have no version number, so ask for something recent.
+  return !llvm::errorToBool(parseEnvironment("vulkan1.4").takeError());
 }
 
 } // namespace structurize::test

@@ -37,6 +37,18 @@ inline Lifted lift(const Words &Input, api::Options Options = {}) {
   return Done;
 }
 
+/// MLIR verifies the text when it is read back.
+inline void expectTextRoundTrip(const Words &Input, api::Options Options = {}) {
+  Options.emit = api::Emit::Mlir;
+  std::string Messages;
+  api::Result Done = api::structurize(Input, Options, collectInto(Messages));
+  api::Result Again = api::structurize(Done.text, {}, collectInto(Messages));
+  ASSERT_TRUE(Again) << Messages;
+  EXPECT_EQ(api::compare(Input, Again.words, {}, collectInto(Messages)),
+            api::Status::Success)
+      << Messages;
+}
+
 inline Module parsed(const Words &Binary) {
   return llvm::cantFail(Module::parse(Binary));
 }
