@@ -1,6 +1,7 @@
 # Finds MLIR and SPIRV-Tools, and prefers the pinned ones that ./dev installs.
 
-set(STRUCTURIZE_EXTERNAL "${PROJECT_SOURCE_DIR}/external/prefix")
+set(STRUCTURIZE_EXTERNAL "${PROJECT_SOURCE_DIR}/external/prefix" CACHE PATH
+    "Where to look first for SPIRV-Tools and SPIRV-Headers")
 find_package(SPIRV-Tools REQUIRED CONFIG HINTS "${STRUCTURIZE_EXTERNAL}")
 find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.hpp11 REQUIRED
           HINTS "${STRUCTURIZE_EXTERNAL}/include")

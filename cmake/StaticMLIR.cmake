@@ -10,3 +10,7 @@ foreach(target IN LISTS MLIR_EXPORTED_TARGETS)
     endif()
   endif()
 endforeach()
+# It relies on the shared library for more than LLVMSupport.
+if(TARGET MLIRRemarkStreamer)
+  set_property(TARGET MLIRRemarkStreamer APPEND PROPERTY INTERFACE_LINK_LIBRARIES LLVMRemarks)
+endif()

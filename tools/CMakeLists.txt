@@ -5,4 +5,4 @@ target_link_libraries(spirv-structurize PRIVATE structurize-mlir Threads::Thread
 target_link_options(spirv-structurize PRIVATE -no-pie)
 
 add_executable(spirv-structurize-opt opt/Main.cpp)
-target_link_libraries(spirv-structurize-opt PRIVATE structurize-mlir MLIROptLib LLVMRemarks)
+target_link_libraries(spirv-structurize-opt PRIVATE structurize-mlir MLIROptLib)

@@ -92,11 +92,9 @@ std::optional<uint64_t> GlueEvaluator::decide(Id Value, Point At,
       return compute(*Source, At, Depth);
     return std::nullopt;
   }
-  const Route *Along = At.Along;
-  bool IsSubject = Along && Along->Subject == T.Of;
-  if (std::optional<uint64_t> Bits = Both.After.scalarConstant(T.Of);
-      Bits && !IsSubject)
+  if (std::optional<uint64_t> Bits = Both.After.scalarConstant(T.Of))
     return Bits;
+  const Route *Along = At.Along;
   if (!Along || Along->Subject == 0 ||
       (Along->IsRepresentative && RoutesAreFinal) ||
       Both.After.typeOf(Value) != Both.Before.typeOf(Along->Subject))

@@ -34,10 +34,13 @@ public:
 private:
   Error leave(Node Block) {
     const Instruction &Branch = Both.Old.Blocks[Block].terminator();
+    if (!Branch.is(Op::OpBranchConditional) && !Branch.is(Op::OpSwitch))
+      return take(Block, 0, 0, Branch.is(Op::OpBranch) ? Branch[1] : 0);
+    // The constant may serve as a flag too, so it cannot be given other values.
+    if (std::optional<uint64_t> Bits = Both.Before.scalarConstant(Branch[1]))
+      return take(Block, 0, 0, targetFor(Both.Before, Branch, *Bits));
     if (Branch.is(Op::OpSwitch))
       return leaveSwitch(Block, Branch);
-    if (!Branch.is(Op::OpBranchConditional))
-      return take(Block, 0, 0, Branch.is(Op::OpBranch) ? Branch[1] : 0);
     if (Error E = take(Block, Branch[1], 1, Branch[2]))
       return E;
     return take(Block, Branch[1], 0, Branch[3]);
@@ -47,17 +50,15 @@ private:
   /// does.
   Error leaveSwitch(Node Block, const Instruction &Switch) {
     const Module &M = Both.Before;
-    const CaseTable &Cases = casesOf(M, Switch);
+
     auto Largest = llvm::maskTrailingOnes<uint64_t>(
         (*M.definition(M.typeOf(Switch[1])))[2]);
     std::set<uint64_t> Singled;
-    SmallVector<uint64_t> Untried(llvm::make_first_range(Cases));
+    SmallVector<uint64_t> Untried(llvm::make_first_range(casesOf(M, Switch)));
     Singled.insert(Untried.begin(), Untried.end());
     DenseSet<const Instruction *> Harvested;
     auto Try = [&](uint64_t Choice) {
-      auto Found = Cases.find(Choice);
-      Error E = take(Block, Switch[1], Choice,
-                     Found == Cases.end() ? Switch[2] : Found->second);
+      Error E = take(Block, Switch[1], Choice, targetFor(M, Switch, Choice));
       for (const Instruction *Other : std::exchange(SwitchesOnSubject, {}))
         if (Harvested.insert(Other).second)
           llvm::append_range(Glue.ComparedWith, llvm::make_first_range(casesOf(
@@ -90,6 +91,14 @@ private:
       for (auto [Literal, Label] : M.cases(Switch))
         Found->second[Literal] = Label;
     return Found->second;
+  }
+
+  Id targetFor(const Module &M, const Instruction &Branch, uint64_t Tested) {
+    if (Branch.is(Op::OpBranchConditional))
+      return Branch[Tested != 0 ? 2 : 3];
+    const CaseTable &Cases = casesOf(M, Branch);
+    auto Found = Cases.find(Tested);
+    return Found == Cases.end() ? Branch[2] : Found->second;
   }
 
   /// Target is zero if the block ends the function.
@@ -161,13 +170,9 @@ private:
     std::optional<uint64_t> Tested = Glue.decide(Branch[1], Here);
     if (!Tested)
       return std::nullopt;
-    if (Branch.is(Op::OpBranchConditional))
-      return Branch[*Tested != 0 ? 2 : 3];
-    if (Glue.UsedSubject)
+    if (Glue.UsedSubject && Branch.is(Op::OpSwitch))
       SwitchesOnSubject.push_back(&Branch);
-    const CaseTable &Cases = casesOf(Both.After, Branch);
-    auto Found = Cases.find(*Tested);
-    return Found == Cases.end() ? Branch[2] : Found->second;
+    return targetFor(Both.After, Branch, *Tested);
   }
 
   /// Keeps the value of a flag, so that the next test need not go back as far.

@@ -39,6 +39,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     uint32_t Extra = Pick(8);
     if (Extra == 1)
       Shader.Voters.insert(Block);
+    if (Extra == 5)
+      Shader.Decided.insert(Block);
     if (Extra == 2 || Extra == 3)
       Shader.Merges[Block] =
           llvm::formatv("OpSelectionMerge %{0} {1}", AnyLabel(),

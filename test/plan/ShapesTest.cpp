@@ -83,6 +83,19 @@ TEST_P(RandomGraphs, ComputeThePrediction) {
   }
 }
 
+TEST_P(RandomGraphs, MayBranchOnConstants) {
+  for (uint32_t Seed : llvm::seq(GetParam(), GetParam() + 20)) {
+    SCOPED_TRACE(Seed);
+    Graph Targets = randomGraph(Seed);
+    Program Own(Targets);
+    for (Node Block = Seed % 3; Block < Targets.size(); Block += 3)
+      Own.Decided.insert(Block);
+    expectPrediction(Own, Seed % 2 == 0 ? SingleExit : AllPasses);
+    lift(Own.binary());
+    lift(Own.binary(), Portable);
+  }
+}
+
 static unsigned depthOf(const Words &Binary) {
   Module M = parsed(Binary);
   DeclaredConstructs Nest(M, M.functions().front());

@@ -29,6 +29,7 @@ OpDecorate %buffer Binding 0
 %signature = OpTypeFunction %void
 %bool = OpTypeBool
 %yes = OpConstantTrue %bool
+%no = OpConstantFalse %bool
 %u = OpTypeInt 32 0
 %u3 = OpTypeVector %u 3
 %u4 = OpTypeVector %u 4
@@ -112,12 +113,12 @@ void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
 
 void Program::writeBranch(llvm::raw_ostream &Out, Node Block) const {
   ArrayRef<Node> To = Targets[Block];
+  Node Way = WayOut[Block] == NoNode ? 0 : WayOut[Block];
   if (To.size() > 1)
     Out << formatv("%roll{0} = OpUMod %u %high{0} %k{1}\n"
                    "%spent{0} = OpUGreaterThan %bool %used{0} %k{2}\n"
                    "%way{0} = OpSelect %u %spent{0} %k{3} %roll{0}\n",
-                   Block, To.size(), Fuel,
-                   WayOut[Block] == NoNode ? 0 : WayOut[Block]);
+                   Block, To.size(), Fuel, Way);
   if (To.size() == 2)
     Out << formatv("%first{0} = OpIEqual %bool %way{0} %k0\n", Block);
   if (To.empty())
@@ -125,11 +126,16 @@ void Program::writeBranch(llvm::raw_ostream &Out, Node Block) const {
                    "OpStore %result{0} %hash{0}\n",
                    Block);
   Out << Merges.lookup(Block) << "\n";
+  std::string Condition = "%first" + std::to_string(Block);
+  std::string Selector = "%way" + std::to_string(Block);
+  if (Decided.contains(Block)) {
+    Condition = Way == 0 ? "%yes" : "%no";
+    Selector = "%k" + std::to_string(Way);
+  }
   Out << (To.empty()       ? "OpReturn"
           : To.size() == 1 ? "OpBranch"
-          : To.size() == 2
-              ? formatv("OpBranchConditional %first{0}", Block).str()
-              : formatv("OpSwitch %way{0}", Block).str());
+          : To.size() == 2 ? "OpBranchConditional " + Condition
+                           : "OpSwitch " + Selector);
   for (auto [Index, Target] : llvm::enumerate(To))
     Out << (To.size() > 2 && Index != 0 ? " " + std::to_string(Index) : "")
         << " %" << FirstLabel + Target;
@@ -180,7 +186,8 @@ std::vector<uint32_t> Program::predict() const {
       ArrayRef<Node> To = Targets[Block];
       if (To.empty())
         break;
-      Block = To[Used > Fuel ? WayOut[Block] : High[Block] % To.size()];
+      bool Leaves = Used > Fuel || Decided.contains(Block);
+      Block = To[Leaves ? WayOut[Block] : High[Block] % To.size()];
     }
     Buffer.insert(Buffer.end(), {Hash, Stored});
   }

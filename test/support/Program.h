@@ -22,6 +22,8 @@ public:
   bool ReconvergesMaximally = false;
   /// These blocks stir in a ballot. Prediction does not cover them.
   DenseSet<Node> Voters;
+  /// These blocks branch on a constant, which picks the shortest way out.
+  DenseSet<Node> Decided;
   /// Merge instructions, as assembly, by block.
   DenseMap<Node, std::string> Merges;
 
