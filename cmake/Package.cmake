@@ -2,7 +2,6 @@
 
 include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/spirv-structurize")
-set(private_dir "${CMAKE_INSTALL_LIBDIR}/spirv-structurize")
 
 add_custom_target(installed DEPENDS spirv-structurize spirv-structurize-opt
                                     structurize-library)
@@ -11,15 +10,13 @@ set_target_properties(spirv-structurize-opt PROPERTIES EXPORT_NAME opt)
 set_target_properties(structurize-library PROPERTIES EXPORT_NAME library
                       INSTALL_RPATH "$ORIGIN/spirv-structurize")
 set_target_properties(spirv-structurize spirv-structurize-opt PROPERTIES
-                      INSTALL_RPATH "$ORIGIN/../${private_dir}")
+                      INSTALL_RPATH "$ORIGIN/../${private_dir}" BUILD_WITH_INSTALL_RPATH ${is_pinned})
 install(TARGETS spirv-structurize spirv-structurize-opt structurize-library
         EXPORT targets)
 install(EXPORT targets NAMESPACE spirv-structurize:: DESTINATION "${package_dir}")
 
 # For MLIR users; the package's configuration makes a target of these.
 install(TARGETS structurize-mlir structurize-words DESTINATION "${private_dir}")
-get_target_property(spirv_tools_file ${STRUCTURIZE_SPIRV_TOOLS} LOCATION)
-cmake_path(GET spirv_tools_file FILENAME spirv_tools_name)
 file(REAL_PATH "${spirv_tools_file}" spirv_tools_file)
 install(FILES "${spirv_tools_file}" DESTINATION "${private_dir}"
         RENAME "${spirv_tools_name}")

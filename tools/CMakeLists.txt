@@ -1,8 +1,16 @@
 add_executable(spirv-structurize structurize/CommandLine.cpp structurize/Files.cpp
-  structurize/ListJobs.cpp structurize/Main.cpp structurize/RunJobs.cpp)
+  structurize/Heap.cpp structurize/ListJobs.cpp structurize/Main.cpp structurize/RunJobs.cpp)
 target_link_libraries(spirv-structurize PRIVATE structurize-mlir Threads::Threads)
-# Relocating MLIR's tables would take longer than a small shader does.
-target_link_options(spirv-structurize PRIVATE -no-pie)
+# Relocating MLIR's tables would take longer than a small shader does. They refer to the
+# C++ runtime too. Only SPIRV-Tools' C API is called, so it can keep a runtime of its own.
+target_link_options(spirv-structurize PRIVATE -no-pie -static-libstdc++ -static-libgcc)
+
+include(CheckLinkerFlag)
+check_linker_flag(CXX LINKER:--icf=all STRUCTURIZE_LINKER_FOLDS_CODE)
+if(STRUCTURIZE_LINKER_FOLDS_CODE)
+  # MLIR's ops share most of their generated code, and fewer pages load faster.
+  target_link_options(spirv-structurize PRIVATE LINKER:--icf=all)
+endif()
 
 add_executable(spirv-structurize-opt opt/Main.cpp)
 target_link_libraries(spirv-structurize-opt PRIVATE structurize-mlir MLIROptLib)

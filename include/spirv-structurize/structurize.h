@@ -1,5 +1,5 @@
-/* The C API. Every function is safe to call from many threads at once, keeps no
- * state between calls, and never prints or exits. */
+/* The C API. It has no global state, so many threads can call it at once. It
+ * never prints or exits. */
 
 #ifndef SPIRV_STRUCTURIZE_STRUCTURIZE_H
 #define SPIRV_STRUCTURIZE_STRUCTURIZE_H
@@ -91,6 +91,18 @@ typedef struct spvs_binary {
 spvs_status spvs_structurize(const uint32_t *words, size_t word_count,
                              const spvs_options *options, spvs_binary *result);
 void spvs_binary_free(spvs_binary *binary);
+
+/* For many modules: keeps the set-up that is a third of the work on a small
+ * one. Results do not depend on earlier calls. Use one session for each thread.
+ * spvs_session_create returns NULL if memory runs out; such a session works,
+ * but keeps nothing. */
+typedef struct spvs_session spvs_session;
+spvs_session *spvs_session_create(void);
+spvs_status spvs_session_structurize(spvs_session *session,
+                                     const uint32_t *words, size_t word_count,
+                                     const spvs_options *options,
+                                     spvs_binary *result);
+void spvs_session_destroy(spvs_session *session);
 
 /* Reports each function that is not structured, with the rule that it breaks.
  */

@@ -1,5 +1,5 @@
-// The C++ API. Every function is safe to call from many threads at once, keeps
-// no state between calls, and never prints, exits or throws.
+// The C++ API. It has no global state, so many threads can call it at once. It
+// never prints, exits or throws.
 
 #ifndef SPIRV_STRUCTURIZE_STRUCTURIZE_HPP
 #define SPIRV_STRUCTURIZE_STRUCTURIZE_HPP
@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -63,6 +64,24 @@ struct Result {
 
 Result structurize(Input input, const Options &options = {},
                    Diagnostics diagnostics = {});
+
+/// For many modules: keeps the set-up that is a third of the work on a small
+/// one. Results do not depend on earlier calls. Use one session for each
+/// thread.
+class Session {
+public:
+  Session() noexcept;
+  Session(Session &&) noexcept;
+  Session &operator=(Session &&) noexcept;
+  ~Session();
+
+  Result structurize(Input input, const Options &options = {},
+                     Diagnostics diagnostics = {});
+
+private:
+  struct State;
+  std::unique_ptr<State> state;
+};
 
 /// Reports each function that is not structured, with the rule that it breaks.
 Status check(Input input, const Options &options = {},

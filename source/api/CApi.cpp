@@ -69,20 +69,35 @@ static spvs_status withOptions(const spvs_options *Given, Call Run) {
   }
 }
 
+struct spvs_session : api::Session {};
+
+spvs_session *spvs_session_create() { return new (std::nothrow) spvs_session; }
+
+void spvs_session_destroy(spvs_session *session) { delete session; }
+
 spvs_status spvs_structurize(const uint32_t *words, size_t word_count,
                              const spvs_options *options, spvs_binary *result) {
+  return spvs_session_structurize(nullptr, words, word_count, options, result);
+}
+
+spvs_status spvs_session_structurize(spvs_session *session,
+                                     const uint32_t *words, size_t word_count,
+                                     const spvs_options *options,
+                                     spvs_binary *result) {
   if (!result)
     return SPVS_INVALID_OPTIONS;
   *result = {};
-  return withOptions(options, [&](const api::Options &Own,
-                                  api::Diagnostics Sink) {
-    api::Result Done = api::structurize(inputOf(words, word_count), Own, Sink);
-    if (Done) {
-      *result = {new uint32_t[Done.words.size()], Done.words.size()};
-      std::ranges::copy(Done.words, result->words);
-    }
-    return Done.status;
-  });
+  return withOptions(
+      options, [&](const api::Options &Own, api::Diagnostics Sink) {
+        api::Input Module = inputOf(words, word_count);
+        api::Result Done = session ? session->structurize(Module, Own, Sink)
+                                   : api::structurize(Module, Own, Sink);
+        if (Done) {
+          *result = {new uint32_t[Done.words.size()], Done.words.size()};
+          std::ranges::copy(Done.words, result->words);
+        }
+        return Done.status;
+      });
 }
 
 void spvs_binary_free(spvs_binary *binary) {

@@ -22,7 +22,7 @@ std::string Workspace::print(const Module &M) {
     Copied = F.All.back().Begin;
   }
   Rest.append(Copied, M.words().end());
-  mlir::Builder Builder(&Context);
+  mlir::Builder Builder(Context.get());
   Holder.get()->setAttr(FormatAttribute,
                         Builder.getI32IntegerAttr(FormatVersion));
   Holder.get()->setAttr(WordsAttribute, Builder.getDenseI32ArrayAttr(Rest));
@@ -63,7 +63,7 @@ Expected<Words> Workspace::writeText(StringRef Text) {
   if (nestsTooDeep(Text))
     return fail(Fault::InvalidInput,
                 "the MLIR text nests deeper than SPIR-V may");
-  Holder = mlir::parseSourceString<mlir::ModuleOp>(Text, &Context);
+  Holder = mlir::parseSourceString<mlir::ModuleOp>(Text, Context.get());
   if (!Holder)
     return fail(Fault::InvalidInput, Complaint);
   auto Rest =

@@ -27,8 +27,10 @@ static Expected<Module> load(api::Input Given, Run &Own) {
   auto Decoded = decodeFile(Bytes, Own.Options.validator.target_env);
   if (!Decoded)
     return Decoded.takeError();
-  if (auto *Text = std::get_if<MlirText>(&*Decoded))
-    return parseWellFormed(Workspace(Own).writeText(Text->Text));
+  if (auto *Text = std::get_if<MlirText>(&*Decoded)) {
+    ContextCache Private;
+    return parseWellFormed(Workspace(Own, Private, 0).writeText(Text->Text));
+  }
   return parseWellFormed(std::move(std::get<Words>(*Decoded)));
 }
 
@@ -56,10 +58,11 @@ static Error verify(const Module &Input, const Words &Output) {
 }
 
 /// Counters in variables count too, so this promotes them in a copy.
-static Expected<TripCounts> countTrips(const Module &Output) {
+static Expected<TripCounts> countTrips(const Module &Output,
+                                       ContextCache &Contexts) {
   api::Options Quiet;
   Run Scratch(Quiet, {});
-  Workspace Space(Scratch);
+  Workspace Space(Scratch, Contexts, Output.words().size());
   CallGraph Calls(Output);
   for (const Function &F : Output.functions())
     if (!F.Blocks.empty())
@@ -71,7 +74,7 @@ static Expected<TripCounts> countTrips(const Module &Output) {
 }
 
 static Error describe(const Module &Input, const api::Options &Options,
-                      api::Result &Done) {
+                      ContextCache &Contexts, api::Result &Done) {
   if (Options.emit == api::Emit::Assembly)
     if (Error E = disassemble(Done.words).moveInto(Done.text))
       return E;
@@ -84,7 +87,7 @@ static Error describe(const Module &Input, const api::Options &Options,
     Done.text = drawFunctions(Input, *Output);
   if (Options.stats == api::Stats::None)
     return Error::success();
-  Expected<TripCounts> Loops = countTrips(*Output);
+  Expected<TripCounts> Loops = countTrips(*Output, Contexts);
   if (!Loops)
     return Loops.takeError();
   Done.stats =
@@ -94,24 +97,27 @@ static Error describe(const Module &Input, const api::Options &Options,
 }
 
 /// Leaves the words, and the MLIR text if that is asked for, in Done.
-static Error transform(const Module &M, Run &Own, api::Result &Done) {
+static Error transform(const Module &M, Run &Own, ContextCache &Contexts,
+                       api::Result &Done) {
   const api::Options &Options = Own.Options;
   bool NeedsAll = !Options.passes.empty() || Options.emit == api::Emit::Mlir;
   CallGraph Calls(M);
   // MLIR starts only if a function needs it.
   std::optional<Workspace> Space;
+  auto Started = [&]() -> Workspace & {
+    return Space ? *Space : Space.emplace(Own, Contexts, M.words().size());
+  };
   for (const Function &F : M.functions()) {
     bool IsStructured =
         !Options.force && !findBrokenRule(M, F, Calls.reconvergesMaximally(F));
     Own.finishStage("check");
     if (F.Blocks.empty() || (IsStructured && !NeedsAll))
       continue;
-    if (Error E = (Space ? *Space : Space.emplace(Own))
-                      .lift(M, F, Calls, IsStructured))
+    if (Error E = Started().lift(M, F, Calls, IsStructured))
       return E;
   }
-  if (!Space && Options.emit == api::Emit::Mlir)
-    Space.emplace(Own);
+  if (Options.emit == api::Emit::Mlir)
+    Started();
   if (!Space) {
     Done.words = M.words().vec();
     return Error::success();
@@ -136,12 +142,13 @@ static Error transform(const Module &M, Run &Own, api::Result &Done) {
   return Error::success();
 }
 
-static Error structurizeInput(api::Input Given, Run &Own, api::Result &Done) {
+static Error structurizeInput(api::Input Given, Run &Own,
+                              ContextCache &Contexts, api::Result &Done) {
   Expected<Module> M = load(Given, Own);
   if (!M)
     return M.takeError();
   Own.finishStage("parse");
-  if (Error E = transform(*M, Own, Done))
+  if (Error E = transform(*M, Own, Contexts, Done))
     return E;
   Own.finishStage("stop MLIR");
   if (Own.Options.validate) {
@@ -149,7 +156,7 @@ static Error structurizeInput(api::Input Given, Run &Own, api::Result &Done) {
       return E;
     Own.finishStage("validate");
   }
-  return describe(*M, Own.Options, Done);
+  return describe(*M, Own.Options, Contexts, Done);
 }
 
 static api::Status checkInput(api::Input Given, Run &Own) {
@@ -221,12 +228,23 @@ namespace spirv_structurize {
 using ::structurize::guard;
 using ::structurize::Run;
 
-Result structurize(Input input, const Options &options,
-                   Diagnostics diagnostics) {
+struct Session::State {
+  ::structurize::ContextCache Contexts;
+};
+
+Session::Session() noexcept = default;
+Session::Session(Session &&) noexcept = default;
+Session &Session::operator=(Session &&) noexcept = default;
+Session::~Session() = default;
+
+Result Session::structurize(Input input, const Options &options,
+                            Diagnostics diagnostics) {
   Result Done;
   Status Outcome = guard(options, diagnostics, [&](Run &Own) {
-    Status Concluded =
-        Own.conclude(::structurize::structurizeInput(input, Own, Done));
+    if (!state)
+      state = std::make_unique<State>();
+    Status Concluded = Own.conclude(
+        ::structurize::structurizeInput(input, Own, state->Contexts, Done));
     Own.reportTimes();
     return Concluded;
   });
@@ -234,6 +252,11 @@ Result structurize(Input input, const Options &options,
     Done = {};
   Done.status = Outcome;
   return Done;
+}
+
+Result structurize(Input input, const Options &options,
+                   Diagnostics diagnostics) {
+  return Session().structurize(input, options, diagnostics);
 }
 
 Status check(Input input, const Options &options, Diagnostics diagnostics) {

@@ -11,20 +11,21 @@
 
 namespace structurize {
 
-Workspace::Workspace(Run &Own)
-    : Own(Own), Context(MLIRContext::Threading::DISABLED) {
-  Context.loadDialect<StructurizeDialect>();
-  Context.printOpOnDiagnostic(false);
-  Context.getDiagEngine().registerHandler([this](mlir::Diagnostic &Said) {
-    if (Said.getSeverity() != mlir::DiagnosticSeverity::Error ||
-        !Complaint.empty())
-      return;
-    if (auto At = dyn_cast<mlir::FileLineColLoc>(Said.getLocation()))
-      Complaint = "line " + std::to_string(At.getLine()) + ": ";
-    Complaint += printable(Said.str());
-  });
-  Holder = mlir::ModuleOp::create(mlir::UnknownLoc::get(&Context));
+Workspace::Workspace(Run &Own, ContextCache &Contexts, size_t Words)
+    : Own(Own), Context(Contexts, Words),
+      Listener(Context.get(), [this](mlir::Diagnostic &Said) { hear(Said); }),
+      Origins(Context.get()),
+      Holder(mlir::ModuleOp::create(mlir::UnknownLoc::get(Context.get()))) {
   Own.finishStage("start MLIR");
+}
+
+void Workspace::hear(const mlir::Diagnostic &Said) {
+  if (Said.getSeverity() != mlir::DiagnosticSeverity::Error ||
+      !Complaint.empty())
+    return;
+  if (auto At = dyn_cast<mlir::FileLineColLoc>(Said.getLocation()))
+    Complaint = "line " + std::to_string(At.getLine()) + ": ";
+  Complaint += printable(Said.str());
 }
 
 /// MLIR walks an op once for each region around it when it erases from the
@@ -41,7 +42,7 @@ Workspace::~Workspace() {
 }
 
 const TypeTable &Workspace::typesOf(const Module &M) {
-  return Types ? *Types : Types.emplace(M, &Context);
+  return Types ? *Types : Types.emplace(M, Context.get());
 }
 
 void Workspace::finishStage(StringRef Name, Operation *Changed) {
@@ -77,7 +78,7 @@ Error Workspace::report(const Module &M, Id Function, Error Outcome,
 
 Error Workspace::lift(const Module &M, const Function &F,
                       const CallGraph &Calls, bool IsStructured) {
-  FlatFunction Flat = readFunction(M, F, typesOf(M), Calls, *Holder);
+  FlatFunction Flat = readFunction(M, F, typesOf(M), Calls, Origins, *Holder);
   finishStage("read", Flat.Body);
   LiftOptions Options = liftOptions();
   if (IsStructured)
@@ -115,7 +116,7 @@ Error Workspace::runPasses(ArrayRef<api::Pass> Passes) {
   for (api::Pass Kind : Passes) {
     std::unique_ptr<mlir::Pass> Pass = createPass(Kind);
     StringRef Name = Pass->getArgument().split('-').second;
-    mlir::PassManager Manager(&Context);
+    mlir::PassManager Manager(Context.get());
     Manager.enableVerifier(false);
     Manager.addPass(std::move(Pass));
     if (failed(Manager.run(*Holder)))

@@ -1,7 +1,9 @@
 #ifndef STRUCTURIZE_API_WORKSPACE_H
 #define STRUCTURIZE_API_WORKSPACE_H
 
+#include "api/ContextCache.h"
 #include "api/Run.h"
+#include "ir/Origins.h"
 #include "lift/Lift.h"
 #include "read/TypeTable.h"
 #include "report/Report.h"
@@ -13,7 +15,8 @@ class CallGraph;
 /// The functions of a module that are in MLIR, in open form.
 class Workspace {
 public:
-  explicit Workspace(Run &Own);
+  /// For a module of that size.
+  Workspace(Run &Own, ContextCache &Contexts, size_t Words);
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
   ~Workspace();
@@ -31,12 +34,14 @@ public:
   /// The text of the functions, with the rest of M as an attribute.
   std::string print(const Module &M);
 
-  /// Structurizes such a text, and gives the module that it stands for.
+  /// Structurizes such a text, and gives the module that it stands for. A text
+  /// can give a named struct any body, so the context must serve no other.
   Expected<Words> writeText(StringRef Text);
 
   TripCounts countTrips();
 
 private:
+  void hear(const mlir::Diagnostic &Said);
   LiftOptions liftOptions() const;
   Error report(const Module &M, Id Function, Error Outcome,
                ArrayRef<Remark> Warnings) const;
@@ -44,7 +49,9 @@ private:
   const TypeTable &typesOf(const Module &M);
 
   Run &Own;
-  MLIRContext Context;
+  ContextCache::Lease Context;
+  mlir::ScopedDiagnosticHandler Listener;
+  OriginPool Origins;
   mlir::OwningOpRef<mlir::ModuleOp> Holder;
   std::optional<TypeTable> Types;
   /// MLIR's first error.

@@ -54,6 +54,11 @@ struct Function {
   std::vector<BasicBlock> Blocks;
   /// One arc for each distinct pair of a block and its target.
   Digraph Graph;
+
+  /// How many words the blocks have.
+  size_t bodyWords() const {
+    return All.back().Begin - Head.back().words().end();
+  }
 };
 
 /// An index over the words of a module, which stay as they are.

@@ -1,4 +1,4 @@
-#include "ir/MLIR.h"
+#include "ir/Origins.h"
 
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -31,7 +31,22 @@ struct LoopModel
   }
 };
 
+struct PooledOrigin : detail::OriginAttrStorage {
+  PooledOrigin(const OriginAttrStorage &Fields,
+               const mlir::AbstractAttribute &Kind)
+      : OriginAttrStorage(Fields) {
+    initializeAbstractAttribute(Kind);
+  }
+};
+
 } // namespace
+
+OriginPool::OriginPool(MLIRContext *Context)
+    : Kind(mlir::AbstractAttribute::lookup(OriginAttr::getTypeID(), Context)) {}
+
+OriginAttr OriginPool::create(Id Own, Id File, uint32_t Line, uint32_t Column) {
+  return new (Memory) PooledOrigin({Own, 0, File, Line, Column}, Kind);
+}
 
 void StructurizeDialect::initialize() {
   addAttributes<OriginAttr>();

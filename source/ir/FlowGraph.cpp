@@ -3,8 +3,6 @@
 #include "graph/Dominators.h"
 #include "ir/Jumps.h"
 
-#include "llvm/ADT/MapVector.h"
-
 #include <numeric>
 
 namespace structurize {
@@ -56,7 +54,10 @@ FlowGraph::FlowGraph(FuncOp Function, Form Known) {
     for (Node N : llvm::seq(size()))
       FirstRun[block(N)] = N;
   }
+  size_t FallingEdges = Found.size();
+  Found.reserve(FallingEdges + 2 * size_t(size()));
   for (Node From : llvm::seq(size())) {
+    Runs[From].FirstJump = Found.size() - FallingEdges;
     unsigned Index = 0;
     if (boundary(From) == &block(From)->back())
       forEachJump(boundary(From), [&](Block *Target, unsigned FirstOperand) {
@@ -66,6 +67,7 @@ FlowGraph::FlowGraph(FuncOp Function, Form Known) {
   }
 
   std::vector<Arc> Arcs;
+  Arcs.reserve(Found.size());
   FirstEdge.assign(size() + 1, 0);
   for (const Edge &E : Found) {
     Arcs.push_back({E.From, E.To});
@@ -74,8 +76,13 @@ FlowGraph::FlowGraph(FuncOp Function, Form Known) {
   Graph = Digraph(size(), Arcs);
   std::partial_sum(FirstEdge.begin(), FirstEdge.end(), FirstEdge.begin());
   Edges.resize(Found.size());
-  for (const Edge &E : llvm::reverse(Found))
-    Edges[--FirstEdge[E.To]] = E;
+  JumpEdges.resize(Found.size() - FallingEdges);
+  for (size_t Index : llvm::reverse(llvm::seq(Found.size()))) {
+    uint32_t Place = --FirstEdge[Found[Index].To];
+    Edges[Place] = Found[Index];
+    if (Index >= FallingEdges)
+      JumpEdges[Index - FallingEdges] = Place;
+  }
 }
 
 llvm::iterator_range<Block::iterator> FlowGraph::ops(Node N) const {
@@ -117,68 +124,71 @@ const Tree &FlowGraph::dominators() const {
   return *Dominators;
 }
 
-namespace {
-
-/// The jumps of the terminators that are being changed.
-class JumpEdits {
-public:
-  SmallVectorImpl<Value> &argumentsOf(const FlowGraph::Edge &E) {
-    Jumps &Edges = Edited[E.Terminator];
-    if (Edges.empty())
-      Edges = getJumps(E.Terminator);
-    return Edges[E.JumpIndex].Arguments;
+void FlowGraph::editArguments(
+    const BitVector &Targets,
+    function_ref<void(const Edge &, SmallVectorImpl<Value> &)> Edit) {
+  BitVector Sources(size());
+  for (Node To : Targets.set_bits())
+    for (const Edge &E : incoming(To))
+      Sources.set(E.From);
+  for (Node From : Sources.set_bits()) {
+    ArrayRef<uint32_t> Own =
+        ArrayRef(JumpEdges).drop_front(Runs[From].FirstJump);
+    Jumps Out = getJumps(boundary(From));
+    for (auto [Taken, Index] : llvm::zip_first(Out, Own))
+      if (Targets[Edges[Index].To])
+        Edit(Edges[Index], Taken.Arguments);
+    setJumps(boundary(From), Out);
+    forEachJump(boundary(From), [&](Block *, unsigned FirstOperand) {
+      Edges[Own.consume_front()].FirstOperand = FirstOperand;
+    });
   }
-
-  void commit() {
-    for (auto &[Terminator, Edges] : Edited)
-      setJumps(Terminator, Edges);
-  }
-
-private:
-  llvm::MapVector<Operation *, Jumps> Edited;
-};
-
-} // namespace
+}
 
 BlockArgument ArgumentAdder::add(Node N, Type T, Location At) {
-  Added.push_back(Flow.block(N)->addArgument(T, At));
-  Incoming[Added.back()].resize(Flow.incoming(N).size());
-  return Added.back();
+  BlockArgument Added = Flow.block(N)->addArgument(T, At);
+  Incoming[Added].resize(Flow.incoming(N).size());
+  Extended.set(N);
+  return Added;
 }
 
 void ArgumentAdder::commit() {
-  JumpEdits Edits;
-  for (BlockArgument Argument : Added)
-    for (auto [E, Passed] :
-         llvm::zip(Flow.incoming(Flow.nodeOf(Argument.getOwner())),
-                   Incoming[Argument]))
-      Edits.argumentsOf(E).push_back(Passed);
-  Edits.commit();
+  Flow.editArguments(Extended, [&](const FlowGraph::Edge &E,
+                                   SmallVectorImpl<Value> &Passed) {
+    size_t EdgeIndex = &E - Flow.incoming(E.To).data();
+    for (BlockArgument Added : Flow.arguments(E.To).drop_front(Passed.size()))
+      Passed.push_back(Incoming[Added][EdgeIndex]);
+  });
 }
 
-void eraseArguments(const FlowGraph &Flow, const DenseSet<Value> &Erased) {
-  if (Erased.empty())
-    return;
-  auto IsErased = [&](BlockArgument A) { return Erased.contains(A); };
-  JumpEdits Edits;
-  SmallVector<Block *> Changed;
-  for (Node N : llvm::seq(Flow.size())) {
-    Block::BlockArgListType Arguments = Flow.arguments(N);
-    if (llvm::none_of(Arguments, IsErased))
-      continue;
-    Changed.push_back(Flow.block(N));
-    for (const FlowGraph::Edge &E : Flow.incoming(N)) {
-      SmallVectorImpl<Value> &Passed = Edits.argumentsOf(E);
-      size_t Kept = 0;
-      for (BlockArgument Argument : Arguments)
-        if (!IsErased(Argument))
-          Passed[Kept++] = Passed[Argument.getArgNumber()];
-      Passed.truncate(Kept);
-    }
+void eraseArguments(FlowGraph &Flow,
+                    function_ref<bool(Node, BlockArgument)> IsErased) {
+  BitVector Changed(Flow.size());
+  for (Node N : llvm::seq(Flow.size()))
+    for (BlockArgument Argument : Flow.arguments(N))
+      if (IsErased(N, Argument))
+        Changed.set(N);
+  Flow.editArguments(
+      Changed, [&](const FlowGraph::Edge &E, SmallVectorImpl<Value> &Passed) {
+        size_t Kept = 0;
+        for (auto [Index, Argument] : llvm::enumerate(Flow.arguments(E.To)))
+          if (!IsErased(E.To, Argument))
+            Passed[Kept++] = Passed[Index];
+        Passed.truncate(Kept);
+      });
+  BitVector Erased;
+  for (Node N : Changed.set_bits()) {
+    Erased.clear();
+    for (BlockArgument Argument : Flow.arguments(N))
+      Erased.push_back(IsErased(N, Argument));
+    Flow.block(N)->eraseArguments(Erased);
   }
-  Edits.commit();
-  for (Block *B : Changed)
-    B->eraseArguments(IsErased);
+}
+
+void eraseArguments(FlowGraph &Flow, const DenseSet<Value> &Erased) {
+  if (!Erased.empty())
+    eraseArguments(Flow,
+                   [&](Node, BlockArgument A) { return Erased.contains(A); });
 }
 
 } // namespace structurize

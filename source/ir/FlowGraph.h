@@ -13,7 +13,8 @@ namespace structurize {
 ///
 /// A node is a straight run of ops: a block is cut after each construct and
 /// before each label. Nodes are numbered in the order of the text. The graph
-/// survives adding and erasing ordinary ops, but no change to blocks or jumps.
+/// survives adding and erasing ordinary ops, and editArguments, but no other
+/// change to blocks or jumps.
 class FlowGraph {
 public:
   struct Edge {
@@ -67,12 +68,19 @@ public:
            (isReachable(Below) && dominators().encloses(Above, Below));
   }
 
+  /// Calls Edit with what each edge into one of Targets passes. Each terminator
+  /// is rebuilt once.
+  void editArguments(
+      const BitVector &Targets,
+      function_ref<void(const Edge &, SmallVectorImpl<Value> &)> Edit);
+
 private:
   struct Run {
     Block *Within;
     /// The previous boundary in the same block.
     Operation *After;
     Operation *Boundary;
+    uint32_t FirstJump = 0;
   };
 
   void cutRuns(FuncOp Function, std::vector<Edge> &Found);
@@ -80,6 +88,8 @@ private:
   std::vector<Run> Runs;
   std::vector<Edge> Edges;
   std::vector<uint32_t> FirstEdge;
+  /// The indices in Edges of the jumps, by their source and in its order.
+  std::vector<uint32_t> JumpEdges;
   Digraph Graph;
   DenseMap<Block *, Node> FirstRun;
   mutable DenseMap<Operation *, Node> RunOfOp;
@@ -89,7 +99,7 @@ private:
 /// Adds block arguments. Each terminator is rebuilt once, however many it gets.
 class ArgumentAdder {
 public:
-  explicit ArgumentAdder(const FlowGraph &Flow) : Flow(Flow) {}
+  explicit ArgumentAdder(FlowGraph &Flow) : Flow(Flow), Extended(Flow.size()) {}
 
   /// N must start a block.
   BlockArgument add(Node N, Type T, Location At);
@@ -97,18 +107,18 @@ public:
   void pass(BlockArgument Argument, size_t EdgeIndex, Value Passed) {
     Incoming[Argument][EdgeIndex] = Passed;
   }
-  /// Leaves the graph's edges stale.
   void commit();
 
 private:
-  const FlowGraph &Flow;
-  std::vector<BlockArgument> Added;
+  FlowGraph &Flow;
+  BitVector Extended;
   DenseMap<Value, SmallVector<Value, 2>> Incoming;
 };
 
-/// Erases arguments whose only uses are as operands for each other. Leaves the
-/// graph's edges stale.
-void eraseArguments(const FlowGraph &Flow, const DenseSet<Value> &Erased);
+/// Erases arguments whose only uses are as operands for each other.
+void eraseArguments(FlowGraph &Flow,
+                    function_ref<bool(Node, BlockArgument)> IsErased);
+void eraseArguments(FlowGraph &Flow, const DenseSet<Value> &Erased);
 
 } // namespace structurize
 

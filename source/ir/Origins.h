@@ -17,6 +17,21 @@ inline OriginAttr originOf(Location At) {
   return dyn_cast<OriginAttr>(mlir::LocationAttr(At));
 }
 
+/// Makes origins without the context's table, where looking them up would take
+/// a fifth of a large run: few instructions share one. These must be compared
+/// by their fields, and live as long as the pool.
+class OriginPool {
+public:
+  explicit OriginPool(MLIRContext *Context);
+
+  OriginAttr create(Id Own, Id File = 0, uint32_t Line = 0,
+                    uint32_t Column = 0);
+
+private:
+  const mlir::AbstractAttribute &Kind;
+  llvm::BumpPtrAllocator Memory;
+};
+
 /// The id that V had in the input, or the one that it stands in for, or zero.
 inline Id sourceId(Value V) {
   OriginAttr Origin = originOf(V.getLoc());

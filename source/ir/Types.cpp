@@ -9,8 +9,15 @@ static constexpr StringRef KindNames[] = {
 Type getStandIn(MLIRContext *Context, TypeKind Kind, Id TypeId, Type Wide) {
   std::string Name =
       (KindNames[static_cast<size_t>(Kind)] + "." + Twine(TypeId)).str();
+  // A context outlives a module, and there a name has one body for good.
+  if (Wide) {
+    llvm::raw_string_ostream Out(Name);
+    Out << ".";
+    if (auto Vector = dyn_cast<mlir::VectorType>(Wide))
+      Out << Vector.getNumElements() << "x";
+    Out << mlir::getElementTypeOrSelf(Wide);
+  }
   auto Struct = spirv::StructType::getIdentified(Context, Name);
-  // This fails only for a struct that has another body, and the name fixes it.
   (void)Struct.trySetBody(Wide ? ArrayRef(Wide) : ArrayRef<Type>());
   return Struct;
 }
@@ -22,7 +29,8 @@ static std::optional<std::pair<TypeKind, Id>> parseStandIn(Type T) {
   auto [KindName, Number] = Struct.getIdentifier().split('.');
   const StringRef *Found = llvm::find(KindNames, KindName);
   Id TypeId = 0;
-  if (Found == std::end(KindNames) || Number.getAsInteger(10, TypeId))
+  if (Found == std::end(KindNames) || Number.consumeInteger(10, TypeId) ||
+      !(Number.empty() || Number.starts_with(".")))
     return std::nullopt;
   auto Kind = static_cast<TypeKind>(Found - KindNames);
   if (Kind == TypeKind::Narrow && Struct.getNumElements() != 1)

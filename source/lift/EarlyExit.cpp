@@ -2,7 +2,6 @@
 
 #include "lift/Realize.h"
 #include "lift/Reducible.h"
-#include "repair/Repair.h"
 #include "support/Limits.h"
 
 namespace structurize {
@@ -51,13 +50,7 @@ Expected<MergeTable> liftEarlyExit(FuncOp Function, MergeTable &Hints,
     return Planned.takeError();
   warnAboutBreakPaths(Numbered, Planned->Ambiguous,
                       Options.Rules.BreakPathsInside, Warnings);
-  MergeTable Merges =
-      realizePlan(Function, Numbered.Blocks, Planned->Steps, Hints, Pool);
-  Options.report("lift", Function);
-  if (Error E = restoreDominance(Function, Pool, Carrier::Phis))
-    return E;
-  Options.report("repair", Function);
-  return Merges;
+  return realizePlan(Function, Numbered.Blocks, Planned->Steps, Hints, Pool);
 }
 
 } // namespace structurize

@@ -1,5 +1,5 @@
 // The two drivers. Each takes a flat function and leaves it flat, structured by
-// the table that it returns, laid out as a Plan is, and with valid dominance.
+// the table that it returns and laid out as a Plan is. Dominance may be broken.
 
 #ifndef STRUCTURIZE_LIFT_FORMS_H
 #define STRUCTURIZE_LIFT_FORMS_H

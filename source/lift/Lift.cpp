@@ -1,7 +1,6 @@
 #include "lift/Forms.h"
 
 #include "repair/Repair.h"
-#include "support/Limits.h"
 #include "tidy/Tidy.h"
 
 namespace structurize {
@@ -29,17 +28,28 @@ Error liftFunction(FuncOp Function, MergeTable Hints,
   if (!Merges)
     return Merges.takeError();
 
+  Options.report("lift", Function);
+
+  FlowGraph Flow(Function, FlowGraph::Form::Flat);
+  if (Error E = restoreDominance(Function, Flow, Pool,
+                                 Options.SingleExit ? Carrier::Variables
+                                                    : Carrier::Phis))
+    return E;
+  Options.report("repair", Function);
+
   // Flags have to be free of copies to be narrowed, and narrow to be recognised
   // as a branch's own condition. Selects then leave arguments with one value.
-  simplifyArguments(Function, FlowGraph::Form::Flat);
-  narrowFlags(Function, Pool);
-  if (removeEmptyArms(Function, *Merges)) {
-    simplifyArguments(Function, FlowGraph::Form::Flat);
+  simplifyArguments(Flow);
+  narrowFlags(Flow, Pool);
+  ArmChanges Changes = removeEmptyArms(Function, *Merges);
+  if (Changes.Jumps)
+    Flow = FlowGraph(Function, FlowGraph::Form::Flat);
+  if (Changes.Selects) {
+    simplifyArguments(Flow);
     testConditionsDirectly(Function, Pool);
   }
-  returnPhiIds(Function);
-  if (llvm::hasNItemsOrMore(Function.getBody(), limits::PhiEntries))
-    spillWidePhis(Function);
+  returnPhiIds(Flow);
+  spillWidePhis(Function, Flow);
   if (Options.Rules.Portable)
     zeroUnusedValues(Function);
   eraseUnusedOps(Function);

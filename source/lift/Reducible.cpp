@@ -82,6 +82,11 @@ static void multiplex(FuncOp Function, const NumberedFunction &Numbered,
   }
 }
 
+static Error repairWithVariables(FuncOp Function, ValuePool &Pool) {
+  FlowGraph Flow(Function, FlowGraph::Form::Flat);
+  return restoreDominance(Function, Flow, Pool, Carrier::Variables);
+}
+
 void warnAboutCycle(const NumberedFunction &Numbered, ArrayRef<Node> Nodes,
                     bool IsIrreducible, std::vector<Remark> &Warnings) {
   const Node *Found = llvm::find_if(
@@ -128,7 +133,7 @@ Error makeReducible(FuncOp Function, NumberedFunction &Numbered,
   // An entry is reached from outside its cycle, so nothing inside dominates it,
   // and a multiplexer of entries alone breaks no dominance.
   if (BreaksDominance)
-    if (Error E = restoreDominance(Function, Pool, Carrier::Variables))
+    if (Error E = repairWithVariables(Function, Pool))
       return E;
   Numbered = normalize(Function, Hints);
   return Error::success();
@@ -145,7 +150,7 @@ Error makeDispatchLoop(FuncOp Function, NumberedFunction &Numbered,
   for (auto &[Header, Hint] : Hints)
     Hint.NamesBlocks = false;
   multiplex(Function, Numbered, All, Hints, Pool);
-  if (Error E = restoreDominance(Function, Pool, Carrier::Variables))
+  if (Error E = repairWithVariables(Function, Pool))
     return E;
   Numbered = normalize(Function, Hints);
   return Error::success();

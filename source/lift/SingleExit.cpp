@@ -195,9 +195,7 @@ Expected<MergeTable> liftSingleExit(FuncOp Function, MergeTable &Hints,
   MergeTable Merges = flattenRegions(Function);
   Exit.expand(Merges);
   restoreMarks(Function, Merges, Pool);
-  Options.report("lift", Function);
-  if (Error E = restoreDominance(Function, Pool, Carrier::Variables))
-    return E;
+
   return Merges;
 }
 

@@ -74,10 +74,11 @@ public:
     for (Block *Target : Targets)
       if (Target->getNumArguments() > Widest)
         Crowded.insert(Target);
-    if (!Crowded.empty())
-      spillArguments(Function, Pool, [&](const FlowGraph &Flow, Node N) {
-        return Crowded.contains(Flow.block(N));
-      });
+    if (Crowded.empty())
+      return;
+    FlowGraph Flow(Function);
+    spillArguments(Function, Flow, Pool,
+                   [&](Node N) { return Crowded.contains(Flow.block(N)); });
   }
 
 private:

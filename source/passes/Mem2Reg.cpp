@@ -199,8 +199,9 @@ struct Mem2Reg : impl::Mem2RegPassBase<Mem2Reg> {
   void runOnOperation() override {
     if (failed(transformFunctions(getOperation(), [](FuncOp Function) {
           Promoter(Function).run();
-          simplifyArguments(Function);
-          spillWidePhis(Function);
+          FlowGraph Flow(Function);
+          simplifyArguments(Flow);
+          spillWidePhis(Function, Flow);
           return Error::success();
         })))
       signalPassFailure();

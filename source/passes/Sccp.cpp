@@ -9,7 +9,7 @@ namespace structurize {
 #define GEN_PASS_DEF_SCCPPASS
 #include "spirv-structurize/mlir/Passes.h.inc"
 
-static void replaceConstants(FuncOp Function, const FlowGraph &Flow,
+static void replaceConstants(FuncOp Function, FlowGraph &Flow,
                              const ConstantFacts &Facts) {
   ValuePool Pool(Function);
   auto Replace = [&](Value V) {

@@ -8,13 +8,23 @@ namespace structurize {
 
 namespace {
 
+struct PhiEntry {
+  Node From = 0;
+  unsigned Phi = 0;
+  Id Passed = 0;
+
+  auto operator<=>(const PhiEntry &) const = default;
+};
+
 class FunctionReader {
 public:
   FunctionReader(const Module &M, const Function &F, const TypeTable &Types,
-                 const CallGraph &Calls, mlir::ModuleOp Into)
-      : M(M), F(F), Types(Types), Calls(Calls), Context(Into.getContext()),
+                 const CallGraph &Calls, OriginPool &Origins,
+                 mlir::ModuleOp Into)
+      : M(M), F(F), Types(Types), Calls(Calls), Origins(Origins),
+        Context(Into.getContext()),
         Builder(OpBuilder::atBlockEnd(Into.getBody())), Blocks(F.Blocks.size()),
-        Locals(F.All.size()) {}
+        Locals(F.All.size()), FirstEntry(F.Blocks.size()) {}
 
   FlatFunction run() {
     createFunction();
@@ -34,8 +44,8 @@ public:
 private:
   Location locate(Id Own) const {
     if (!Line)
-      return OriginAttr::get(Context, Own, 0, 0, 0, 0);
-    return OriginAttr::get(Context, Own, 0, (*Line)[1], (*Line)[2], (*Line)[3]);
+      return Origins.create(Own);
+    return Origins.create(Own, (*Line)[1], (*Line)[2], (*Line)[3]);
   }
 
   void trackLine(const Instruction &Marker) {
@@ -78,6 +88,7 @@ private:
                          : Builder.createBlock(&Result.Body.getBody(),
                                                Result.Body.end());
     Blocks[Index] = Own;
+    FirstEntry[Index] = Entries.size();
     startLines(Index);
     for (const Instruction &I : F.Blocks[Index].Body) {
       if (isLineMarker(I.opcode()))
@@ -86,8 +97,18 @@ private:
         continue;
       local(I) = Own->addArgument(Types.typeOf(I.Type), locate(I.Result));
       for (size_t Word = 3; Word < I.size(); Word += 2)
-        Passed[{M.block(F, I[Word + 1]), Index}].push_back(I[Word]);
+        Entries.push_back(
+            {M.block(F, I[Word + 1]), Own->getNumArguments(), I[Word]});
     }
+    llvm::sort(llvm::drop_begin(Entries, FirstEntry[Index]));
+  }
+
+  /// What the phis of an edge's target take from its source.
+  ArrayRef<PhiEntry> passed(Node From, Node To) const {
+    ArrayRef<PhiEntry> All = ArrayRef(Entries).drop_front(FirstEntry[To]);
+    size_t Phis = Blocks[To]->getNumArguments();
+    All = All.take_front(Phis * F.Graph.predecessors(To).size());
+    return {llvm::lower_bound(All, PhiEntry{From}), Phis};
   }
 
   void readBlock(Node Index) {
@@ -148,7 +169,7 @@ private:
       return GlobalOp::create(Globals, Globals.getUnknownLoc(), Own,
                               static_cast<int32_t>(I.Result));
     return spirv::ConstantOp::create(
-        Globals, OriginAttr::get(Context, I.Result, 0, 0, 0, 0), Own,
+        Globals, Origins.create(I.Result), Own,
         mlir::IntegerAttr::get(Own, APInt(Own.getIntOrFloatBitWidth(), *Bits)));
   }
 
@@ -157,9 +178,8 @@ private:
     for (Id Label : M.targets(I)) {
       Node To = M.block(F, Label);
       Edges.push_back({Blocks[To], {}});
-      if (Blocks[To]->getNumArguments() != 0)
-        for (Id Argument : Passed[{I.InBlock, To}])
-          Edges.back().Arguments.push_back(valueOf(Argument));
+      for (const PhiEntry &Entry : passed(I.InBlock, To))
+        Edges.back().Arguments.push_back(valueOf(Entry.Passed));
     }
     if (I.is(Op::OpBranch)) {
       spirv::BranchOp::create(Builder, locate(0), Edges[0].Target,
@@ -248,6 +268,7 @@ private:
   const Function &F;
   const TypeTable &Types;
   const CallGraph &Calls;
+  OriginPool &Origins;
   MLIRContext *Context;
   OpBuilder Builder;
   FlatFunction Result;
@@ -256,8 +277,9 @@ private:
   /// By the position of the defining instruction in the function.
   std::vector<Value> Locals;
   DenseMap<Id, Value> GlobalValues;
-  /// What the phis of an edge's target take from its source.
-  DenseMap<std::pair<Node, Node>, SmallVector<Id, 2>> Passed;
+  /// Sorted within each block.
+  std::vector<PhiEntry> Entries;
+  std::vector<size_t> FirstEntry;
   const Instruction *Line = nullptr;
 };
 
@@ -265,8 +287,8 @@ private:
 
 FlatFunction readFunction(const Module &M, const Function &F,
                           const TypeTable &Types, const CallGraph &Calls,
-                          mlir::ModuleOp Into) {
-  return FunctionReader(M, F, Types, Calls, Into).run();
+                          OriginPool &Origins, mlir::ModuleOp Into) {
+  return FunctionReader(M, F, Types, Calls, Origins, Into).run();
 }
 
 } // namespace structurize

@@ -2,6 +2,7 @@
 #define STRUCTURIZE_READ_READFUNCTION_H
 
 #include "binary/CallGraph.h"
+#include "ir/Origins.h"
 #include "ir/Regions.h"
 #include "read/TypeTable.h"
 
@@ -16,7 +17,7 @@ struct FlatFunction {
 /// function's location holds its id.
 FlatFunction readFunction(const Module &M, const Function &F,
                           const TypeTable &Types, const CallGraph &Calls,
-                          mlir::ModuleOp Into);
+                          OriginPool &Origins, mlir::ModuleOp Into);
 
 } // namespace structurize
 

@@ -15,7 +15,7 @@ using Uses = SmallVector<OpOperand *, 2>;
 
 class DominanceRestorer {
 public:
-  DominanceRestorer(const FlowGraph &Flow, ValuePool &Pool)
+  DominanceRestorer(FlowGraph &Flow, ValuePool &Pool)
       : Flow(Flow), Pool(Pool), Arguments(Flow),
         SharedEntries(4096 + 2 * int64_t(Flow.size())) {}
 
@@ -116,8 +116,8 @@ private:
 
 } // namespace
 
-Error restoreDominance(FuncOp Function, ValuePool &Pool, Carrier Preferred) {
-  FlowGraph Flow(Function, FlowGraph::Form::Flat);
+Error restoreDominance(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
+                       Carrier Preferred) {
   if (Error E = recomputeValues(Function, Flow, [&](Node From, Node To) {
         return Flow.isReachable(To) && !Flow.dominates(From, To);
       }))

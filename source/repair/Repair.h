@@ -24,16 +24,17 @@ enum class Carrier : uint8_t {
 
 /// Makes each definition dominate its uses again. On every path that can be
 /// taken, it must still run before them.
-Error restoreDominance(FuncOp Function, ValuePool &Pool, Carrier Preferred);
+Error restoreDominance(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
+                       Carrier Preferred);
 
 /// Replaces the arguments of the nodes that Chosen accepts with local
 /// variables, as far as their types allow.
-void spillArguments(FuncOp Function, ValuePool &Pool,
-                    function_ref<bool(const FlowGraph &, Node)> Chosen);
+void spillArguments(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
+                    function_ref<bool(Node)> Chosen);
 
 /// Spills the phis that have more entries than an instruction can hold. Also
 /// takes an open function.
-void spillWidePhis(FuncOp Function);
+void spillWidePhis(FuncOp Function, FlowGraph &Flow);
 
 } // namespace structurize
 

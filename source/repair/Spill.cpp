@@ -4,12 +4,11 @@
 
 namespace structurize {
 
-void spillArguments(FuncOp Function, ValuePool &Pool,
-                    function_ref<bool(const FlowGraph &, Node)> Chosen) {
-  FlowGraph Flow(Function);
+void spillArguments(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
+                    function_ref<bool(Node)> Chosen) {
   DenseSet<Value> Spilled;
   for (Node N : llvm::seq(Flow.size())) {
-    if (Flow.arguments(N).empty() || !Chosen(Flow, N))
+    if (!Chosen(N) || Flow.arguments(N).empty())
       continue;
     OpBuilder AtStart = builderAtStart(*Flow.block(N));
     for (BlockArgument Argument : Flow.arguments(N)) {
@@ -36,9 +35,9 @@ void spillArguments(FuncOp Function, ValuePool &Pool,
   eraseArguments(Flow, Spilled);
 }
 
-void spillWidePhis(FuncOp Function) {
+void spillWidePhis(FuncOp Function, FlowGraph &Flow) {
   ValuePool Pool(Function);
-  spillArguments(Function, Pool, [](const FlowGraph &Flow, Node N) {
+  spillArguments(Function, Flow, Pool, [&](Node N) {
     return Flow.incoming(N).size() > limits::PhiEntries;
   });
 }

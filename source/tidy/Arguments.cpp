@@ -46,44 +46,89 @@ static void replaceTrivialArguments(const FlowGraph &Flow) {
   }
 }
 
-static DenseSet<Value> findDeadArguments(const FlowGraph &Flow) {
-  // How often each added argument is passed to another one.
-  DenseMap<Value, unsigned> PassedOn;
-  for (Node N : llvm::seq(Flow.size()))
-    for (BlockArgument Argument : Flow.arguments(N))
-      if (isAdded(Argument.getLoc())) {
-        PassedOn.try_emplace(Argument);
-        for (const FlowGraph::Edge &E : Flow.incoming(N))
-          if (Value Passed = E.operand(Argument).get();
-              isa<BlockArgument>(Passed) && isAdded(Passed.getLoc()))
-            ++PassedOn[Passed];
+namespace {
+
+/// Finds the added arguments that are only passed on to one another.
+class DeadArguments {
+public:
+  explicit DeadArguments(const FlowGraph &Flow) : Flow(Flow), First{0} {
+    for (Node N : llvm::seq(Flow.size()))
+      First.push_back(First.back() + Flow.arguments(N).size());
+    Dead.resize(First.back());
+    std::vector<unsigned> PassedOn(First.back());
+    forEachArgument([&](Place Own) {
+      if (!isAdded(Own.Argument.getLoc()))
+        return;
+      Dead.set(indexOf(Own));
+      forEachSource(Own, [&](Place From) { ++PassedOn[indexOf(From)]; });
+    });
+
+    SmallVector<Place> Live;
+    auto Revive = [&](Place Own) {
+      if (Dead[indexOf(Own)]) {
+        Dead.reset(indexOf(Own));
+        Live.push_back(Own);
       }
-
-  DenseSet<Value> Dead;
-  SmallVector<Value> Live;
-  for (auto [Argument, Count] : PassedOn) {
-    if (Argument.hasNUsesOrMore(Count + 1))
-      Live.push_back(Argument);
-    else
-      Dead.insert(Argument);
+    };
+    forEachArgument([&](Place Own) {
+      if (Dead[indexOf(Own)] &&
+          Own.Argument.hasNUsesOrMore(PassedOn[indexOf(Own)] + 1))
+        Revive(Own);
+      while (!Live.empty())
+        forEachSource(Live.pop_back_val(), Revive);
+    });
   }
-  while (!Live.empty()) {
-    auto Argument = cast<BlockArgument>(Live.pop_back_val());
-    for (const auto &E : Flow.incoming(Flow.nodeOf(Argument.getOwner())))
-      if (Dead.erase(E.operand(Argument).get()))
-        Live.push_back(E.operand(Argument).get());
-  }
-  return Dead;
-}
 
-void simplifyArguments(FuncOp Function, FlowGraph::Form Known) {
-  FlowGraph Flow(Function, Known);
+  bool any() const { return Dead.any(); }
+  bool operator()(Node N, BlockArgument Argument) const {
+    return Dead[indexOf({N, Argument})];
+  }
+
+private:
+  struct Place {
+    Node At;
+    BlockArgument Argument;
+  };
+
+  size_t indexOf(Place Own) const {
+    return First[Own.At] + Own.Argument.getArgNumber();
+  }
+
+  void forEachArgument(function_ref<void(Place)> Visit) const {
+    for (Node N : llvm::seq(Flow.size()))
+      if (First[N] != First[N + 1])
+        for (BlockArgument Argument : Flow.arguments(N))
+          Visit({N, Argument});
+  }
+
+  /// Visits the arguments that are passed to Own.
+  void forEachSource(Place Own, function_ref<void(Place)> Visit) const {
+    for (const FlowGraph::Edge &E : Flow.incoming(Own.At))
+      if (auto Passed = dyn_cast<BlockArgument>(E.operand(Own.Argument).get()))
+        if (Node At = Flow.nodeOf(Passed.getOwner()); At != 0)
+          Visit({At, Passed});
+  }
+
+  const FlowGraph &Flow;
+  /// The index of each node's first argument.
+  std::vector<size_t> First;
+  BitVector Dead;
+};
+
+} // namespace
+
+void simplifyArguments(FlowGraph &Flow) {
   replaceTrivialArguments(Flow);
-  eraseArguments(Flow, findDeadArguments(Flow));
+  if (DeadArguments Dead(Flow); Dead.any())
+    eraseArguments(Flow, Dead);
 }
 
-void returnPhiIds(FuncOp Function) {
-  FlowGraph Flow(Function, FlowGraph::Form::Flat);
+void simplifyArguments(FuncOp Function) {
+  FlowGraph Flow(Function);
+  simplifyArguments(Flow);
+}
+
+void returnPhiIds(FlowGraph &Flow) {
   DenseSet<Value> Erased;
   for (Node N : llvm::seq(Flow.size())) {
     if (Flow.incoming(N).size() != 1)

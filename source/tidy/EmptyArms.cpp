@@ -2,8 +2,8 @@
 
 namespace structurize {
 
-bool removeEmptyArms(FuncOp Function, MergeTable &Merges) {
-  bool MadeSelect = false;
+ArmChanges removeEmptyArms(FuncOp Function, MergeTable &Merges) {
+  ArmChanges Changes;
   DenseSet<Block *> Named;
   for (auto &[Header, Own] : Merges) {
     Named.insert(Own.Merge);
@@ -38,10 +38,14 @@ bool removeEmptyArms(FuncOp Function, MergeTable &Merges) {
         Onward[Kept] = Direct[Kept];
     }
 
+    if (!Both && Onward[0].Target == Direct[0].Target &&
+        Onward[1].Target == Direct[1].Target)
+      continue;
+    Changes.Jumps = true;
     if (Both) {
       Named.erase(Both->Target);
       Merges.erase(&B);
-      MadeSelect = true;
+      Changes.Selects = true;
       replaceWithBranch(Branch, *Both);
     } else {
       setJumps(Branch, Onward);
@@ -50,7 +54,7 @@ bool removeEmptyArms(FuncOp Function, MergeTable &Merges) {
       if (Old.Target->hasNoPredecessors())
         Old.Target->erase();
   }
-  return MadeSelect;
+  return Changes;
 }
 
 } // namespace structurize

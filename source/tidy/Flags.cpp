@@ -61,8 +61,7 @@ static Value compare(OpBuilder Builder, Value Flag, Value Comparand,
   return spirv::IEqualOp::create(Builder, Pool.Added, Flag, Comparand);
 }
 
-void narrowFlags(FuncOp Function, ValuePool &Pool) {
-  FlowGraph Flow(Function, FlowGraph::Form::Flat);
+void narrowFlags(const FlowGraph &Flow, ValuePool &Pool) {
   // Going backwards, a comparison moves up a chain of flags to the constants.
   for (Node N : llvm::reverse(llvm::seq(Flow.size())))
     for (BlockArgument Flag : Flow.arguments(N)) {
@@ -78,7 +77,7 @@ void narrowFlags(FuncOp Function, ValuePool &Pool) {
       for (const FlowGraph::Edge &E : Flow.incoming(N))
         E.operand(Flag).set(compare(OpBuilder(E.Terminator),
                                     E.operand(Flag).get(), Comparand, Pool));
-      Flag.setType(mlir::IntegerType::get(Function.getContext(), 1));
+      Flag.setType(mlir::IntegerType::get(Flag.getContext(), 1));
       for (Operation *Test : llvm::to_vector(Flag.getUsers())) {
         Test->getResult(0).replaceAllUsesWith(Flag);
         Test->erase();

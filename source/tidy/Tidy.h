@@ -12,14 +12,14 @@ namespace structurize {
 
 /// Erases the added arguments that are never read, or that have one value.
 /// Takes a flat or an open function.
-void simplifyArguments(FuncOp Function,
-                       FlowGraph::Form Known = FlowGraph::Form::Any);
+void simplifyArguments(FlowGraph &Flow);
+void simplifyArguments(FuncOp Function);
 
 /// Where a phi of the input only passes on an added one, that one takes its id.
-void returnPhiIds(FuncOp Function);
+void returnPhiIds(FlowGraph &Flow);
 
 /// Turns a flag that is only compared with one constant into a boolean.
-void narrowFlags(FuncOp Function, ValuePool &Pool);
+void narrowFlags(const FlowGraph &Flow, ValuePool &Pool);
 
 /// Replaces the tests of a flag that a select sets with its condition.
 void testConditionsDirectly(FuncOp Function, ValuePool &Pool);
@@ -30,10 +30,14 @@ void testConditionsDirectly(FuncOp Function, ValuePool &Pool);
 std::optional<Jump> selectBetween(spirv::BranchConditionalOp Branch,
                                   const Jump &IfTrue, const Jump &IfFalse);
 
+struct ArmChanges {
+  bool Jumps = false;
+  bool Selects = false;
+};
+
 /// Bypasses empty arms, and turns a selection that only sets flags into
 /// selects.
-/// Returns whether it made a select.
-bool removeEmptyArms(FuncOp Function, MergeTable &Merges);
+ArmChanges removeEmptyArms(FuncOp Function, MergeTable &Merges);
 
 /// Makes the added undefined values zero, for compilers that reject them.
 void zeroUnusedValues(FuncOp Function);

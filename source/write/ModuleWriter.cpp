@@ -153,7 +153,11 @@ Expected<Words> ModuleWriter::finish() const {
                     Twine(limits::IdBound) +
                     "; run spirv-opt --skip-validation --compact-ids first");
   Words Out(Source.words().begin(), Source.words().begin() + HeaderWords);
-  Out.reserve(Source.words().size());
+  size_t AtMost =
+      Source.words().size() + NewDecorations.size() + NewDeclarations.size();
+  for (const auto &[Result, Body] : Bodies)
+    AtMost += Body.size() - Source.function(Result)->bodyWords();
+  Out.reserve(AtMost);
   Out[BoundWord] = Bound;
 
   // Line markers before the first function belong to it.

@@ -17,7 +17,8 @@ public:
   FunctionWriter(FuncOp Function, ModuleWriter &Module)
       : Module(Module), Flow(Function), Layout(Flow) {}
 
-  Expected<Words> run() {
+  Expected<Words> run(size_t ExpectedWords) {
+    Out.reserve(ExpectedWords);
     for (const BlockLayout::OutputBlock &B : Layout.blocks()) {
       Labels.push_back(B.Label != 0 ? B.Label : Module.freshId());
       Module.keep(B.Label);
@@ -217,10 +218,13 @@ private:
 } // namespace
 
 Error writeFunction(FuncOp Function, ModuleWriter &Into) {
-  Expected<Words> Body = FunctionWriter(Function, Into).run();
+  Id Result = originOf(Function.getLoc()).getId();
+  size_t Before = Into.source().function(Result)->bodyWords();
+  Expected<Words> Body =
+      FunctionWriter(Function, Into).run(Before + Before / 2);
   if (!Body)
     return Body.takeError();
-  Into.setBody(originOf(Function.getLoc()).getId(), std::move(*Body));
+  Into.setBody(Result, std::move(*Body));
   return Error::success();
 }
 

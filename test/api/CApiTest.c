@@ -53,6 +53,16 @@ int main(void) {
   EXPECT(spvs_check(Result.words, Result.word_count, NULL) == SPVS_SUCCESS);
   EXPECT(spvs_compare(Endless, Size, Result.words, Result.word_count, NULL) ==
          SPVS_SUCCESS);
+  spvs_session *Session = spvs_session_create();
+  for (int Round = 0; Round < 2; ++Round) {
+    spvs_binary Again;
+    EXPECT(spvs_session_structurize(Session, Endless, Size, &Options, &Again) ==
+           SPVS_SUCCESS);
+    EXPECT(Again.word_count == Result.word_count &&
+           memcmp(Again.words, Result.words, 4 * Result.word_count) == 0);
+    spvs_binary_free(&Again);
+  }
+  spvs_session_destroy(Session);
   spvs_binary_free(&Result);
   EXPECT(Result.words == NULL);
 

@@ -5,16 +5,21 @@
 
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <thread>
 
 namespace api = spirv_structurize;
 
-static std::string example() {
+static std::string read(const std::filesystem::path &File) {
   std::stringstream Text;
-  Text << std::ifstream(STRUCTURIZE_SHADERS "/irreducible.spvasm").rdbuf();
+  Text << std::ifstream(File).rdbuf();
   return Text.str();
+}
+
+static std::string example() {
+  return read(STRUCTURIZE_SHADERS "/irreducible.spvasm");
 }
 
 TEST(SharedLibrary, WorksBesideTheDriver) {
@@ -43,6 +48,27 @@ TEST(SharedLibrary, GivesManyThreadsTheSameBytes) {
   }
   ASSERT_FALSE(Outputs[0].empty());
   EXPECT_THAT(Outputs, testing::Each(api::structurize(Input, Options).words));
+}
+
+// These modules give the same ids to different types, and some are refused.
+TEST(SharedLibrary, SessionsRememberNothingOfAModule) {
+  api::Session Kept;
+  size_t Successes = 0;
+  for (const auto &Entry : std::filesystem::directory_iterator(
+           STRUCTURIZE_SHADERS "/../test/repair")) {
+    SCOPED_TRACE(Entry.path());
+    std::string Input = read(Entry.path());
+    for (api::Emit Form : {api::Emit::Binary, api::Emit::Mlir}) {
+      api::Result Alone = api::structurize(Input, {.emit = Form});
+      api::Result Later = Kept.structurize(Input, {.emit = Form});
+      EXPECT_EQ(Later.status, Alone.status);
+      EXPECT_EQ(Later.words, Alone.words);
+      EXPECT_EQ(Later.text, Alone.text);
+      Successes += Later ? 1 : 0;
+    }
+    Kept = api::Session(std::move(Kept));
+  }
+  EXPECT_GT(Successes, 30U);
 }
 
 TEST(SharedLibrary, NeverPrints) {

@@ -89,7 +89,7 @@ void writeFile(const std::string &Path, std::string_view Content) {
 
   // A link stays a link, and the file that it names is replaced.
   std::filesystem::path Target = Path;
-  if (Exists)
+  if (Exists && std::filesystem::is_symlink(Target))
     Target = std::filesystem::canonical(Path);
   std::string Temporary;
   int Descriptor = -1;

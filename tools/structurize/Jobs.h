@@ -2,6 +2,7 @@
 #define STRUCTURIZE_TOOL_JOBS_H
 
 #include "CommandLine.h"
+#include "spirv-structurize/structurize.hpp"
 
 namespace tool {
 
@@ -16,18 +17,10 @@ struct Job {
 /// One job for each file that the command names or that its directories hold.
 std::vector<Job> listJobs(const Command &Given);
 
-struct Outcome {
-  bool Succeeded = false;
-  /// For standard error and standard output.
-  std::string Messages;
-  std::string Report;
-};
-
-Outcome runJob(const Job &Own, const Command &Given);
-
 /// Reports on the jobs in their order, however many threads run them. Returns
 /// how many failed.
-size_t runJobs(const std::vector<Job> &Jobs, const Command &Given);
+size_t runJobs(const std::vector<Job> &Jobs, const Command &Given,
+               spirv_structurize::Session &OfThisThread);
 
 } // namespace tool
 

@@ -1,11 +1,14 @@
 // A thin client of the public API.
 
 #include "Files.h"
+#include "Heap.h"
 #include "Jobs.h"
 #include "spirv-structurize/structurize.hpp"
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 
 namespace api = spirv_structurize;
 
@@ -13,7 +16,14 @@ static void printError(api::Severity, const char *Message, void *) {
   std::fprintf(stderr, "error: %s\n", Message);
 }
 
-static bool run(const tool::Command &Given) {
+static size_t sizeOfFirst(const std::vector<tool::Job> &Jobs) {
+  std::error_code Unknown;
+  size_t Size =
+      Jobs.empty() ? 0 : std::filesystem::file_size(Jobs[0].Input, Unknown);
+  return Unknown ? 0 : Size;
+}
+
+static bool run(const tool::Command &Given, api::Session &Session) {
   using Verb = tool::Command::Verb;
   if (Given.Does == Verb::Help || Given.Does == Verb::Version) {
     tool::writeFile("-", Given.Does == Verb::Help
@@ -25,7 +35,8 @@ static bool run(const tool::Command &Given) {
   if (api::check_options(Given.Options, {printError}) != api::Status::Success)
     return false;
   std::vector<tool::Job> Jobs = tool::listJobs(Given);
-  size_t Failures = tool::runJobs(Jobs, Given);
+  tool::prepareHeap(sizeOfFirst(Jobs));
+  size_t Failures = tool::runJobs(Jobs, Given, Session);
   if (!Given.OutputDirectory.empty() || (Jobs.size() > 1 && Failures != 0))
     std::fprintf(stderr, "%zu succeeded, %zu failed\n", Jobs.size() - Failures,
                  Failures);
@@ -37,7 +48,11 @@ int main(int Count, char **Arguments) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return run(tool::parseCommandLine({Arguments, Arguments + Count})) ? 0 : 1;
+    api::Session Session;
+    bool Succeeded =
+        run(tool::parseCommandLine({Arguments, Arguments + Count}), Session);
+    // Nothing is buffered, and taking MLIR down would only cost time.
+    std::quick_exit(Succeeded ? 0 : 1);
   } catch (const std::exception &Thrown) {
     printError(api::Severity::Error, Thrown.what(), nullptr);
     return 1;

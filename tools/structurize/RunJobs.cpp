@@ -18,6 +18,13 @@ namespace api = spirv_structurize;
 
 namespace {
 
+struct Outcome {
+  bool Succeeded = false;
+  /// For standard error and standard output.
+  std::string Messages;
+  std::string Report;
+};
+
 /// Collects the messages about one file.
 struct Log {
   static void add(api::Severity Level, const char *Message, void *Data) {
@@ -38,8 +45,8 @@ static std::string displayName(const std::string &Path) {
   return Path == "-" ? "<stdin>" : Path;
 }
 
-static bool perform(const Job &Own, const Command &Given, Log &Said,
-                    std::string &Report) {
+static bool perform(const Job &Own, const Command &Given, api::Session &Session,
+                    Log &Said, std::string &Report) {
   api::Diagnostics Sink{Log::add, &Said};
   std::string Content = readFile(Own.Input);
   if (Given.Does == Command::Verb::Check)
@@ -54,7 +61,7 @@ static bool perform(const Job &Own, const Command &Given, Log &Said,
 
   api::Options Options = Given.Options;
   Options.input_name = Said.File;
-  api::Result Done = api::structurize(Content, Options, Sink);
+  api::Result Done = Session.structurize(Content, Options, Sink);
   if (!Done)
     return false;
   if (!Given.OutputDirectory.empty())
@@ -69,11 +76,12 @@ static bool perform(const Job &Own, const Command &Given, Log &Said,
   return true;
 }
 
-Outcome runJob(const Job &Own, const Command &Given) {
+static Outcome runJob(const Job &Own, const Command &Given,
+                      api::Session &Session) {
   Outcome Result;
   Log Said{displayName(Own.Input)};
   try {
-    Result.Succeeded = perform(Own, Given, Said, Result.Report);
+    Result.Succeeded = perform(Own, Given, Session, Said, Result.Report);
   } catch (const std::exception &Thrown) {
     Log::add(api::Severity::Error, Thrown.what(), &Said);
   }
@@ -129,20 +137,24 @@ private:
 
 } // namespace
 
-size_t runJobs(const std::vector<Job> &Jobs, const Command &Given) {
+size_t runJobs(const std::vector<Job> &Jobs, const Command &Given,
+               api::Session &OfThisThread) {
   Reporter Out(Jobs.size());
   std::atomic<size_t> Next = 0;
-  auto Work = [&] {
+  auto Work = [&](api::Session &Session) {
     for (size_t Index = Next++; Index < Jobs.size(); Index = Next++)
-      Out.finish(Index, runJob(Jobs[Index], Given));
+      Out.finish(Index, runJob(Jobs[Index], Given, Session));
   };
   size_t Threads = Given.Jobs;
   if (Threads == 0 && Jobs.size() > 1)
     Threads = std::thread::hardware_concurrency();
   std::vector<std::jthread> Helpers;
   while (Helpers.size() + 1 < std::min(Threads, Jobs.size()))
-    Helpers.emplace_back(Work);
-  Work();
+    Helpers.emplace_back([&] {
+      api::Session Own;
+      Work(Own);
+    });
+  Work(OfThisThread);
   Helpers.clear();
   return Out.failures();
 }
