@@ -14,7 +14,7 @@ using llvm::formatv;
 static constexpr uint32_t Fuel = 40;
 static constexpr uint32_t Multiplier = 747796405;
 
-static constexpr StringRef Preamble = R"(OpCapability Shader
+static constexpr const char *Preamble = R"(OpCapability Shader
 OpCapability GroupNonUniformBallot
 {0}OpMemoryModel Logical GLSL450
 OpEntryPoint GLCompute %main "main" %invocation
@@ -154,7 +154,7 @@ std::string Program::assembly() const {
   std::string Text;
   llvm::raw_string_ostream Out(Text);
   Out << formatv(
-      Preamble.data(),
+      Preamble,
       ReconvergesMaximally ? "OpExtension \"SPV_KHR_maximal_reconvergence\"\n"
                            : "",
       ReconvergesMaximally ? "OpExecutionMode %main MaximallyReconvergesKHR\n"
