@@ -152,14 +152,50 @@ static Error checkIdsAreDefined(const Module &M) {
   return Error::success();
 }
 
+/// Only a name or a decoration may refer into a function from outside.
+static Error checkLocalsStayInside(const Module &M) {
+  for (const Instruction &I : M.instructions()) {
+    if (I.InFunction != NoNode || I.is(Op::OpGroupDecorate))
+      continue;
+    bool Annotates = I.is(Op::OpName) || isDecoration(I.opcode());
+    for (uint16_t Word : M.idOperands(I))
+      if (const Instruction *Used = M.definition(I[Word]);
+          Used && Used->InFunction != NoNode && !Used->is(Op::OpFunction) &&
+          !(Annotates && Word == 1))
+        return M.invalid(I, "Op" + opcodeName(I.opcode()) + " uses " +
+                                M.describe(I[Word]) +
+                                ", which is local to a function");
+  }
+  return Error::success();
+}
+
+/// Branches test these types, and flags are made of them.
+static Error checkScalarTypesDiffer(const Module &M) {
+  DenseMap<std::pair<uint64_t, uint64_t>, Id> Declared;
+  for (const Instruction &I : M.instructions()) {
+    if (!I.is(Op::OpTypeInt) && !I.is(Op::OpTypeBool))
+      continue;
+    if (I[3] > 1 || (I.is(Op::OpTypeInt) && I[2] == 0))
+      return M.invalid(I, "the integer type " + M.describe(I.Result) +
+                              " needs a width, and a signedness of 0 or 1");
+    if (auto [First, IsNew] = Declared.try_emplace({I[2], I[3]}, I.Result);
+        !IsNew)
+      return M.invalid(I, M.describe(I.Result) + " declares the type " +
+                              M.describe(First->second) + " again");
+  }
+  return Error::success();
+}
+
 Error checkWellFormed(const Module &M) {
   if (llvm::none_of(M.globals(), [](const Instruction &I) {
         return I.is(Op::OpMemoryModel);
       }))
     return fail(Fault::InvalidInput, "the module has no OpMemoryModel; it is "
                                      "incomplete or cut short");
-  if (Error E = checkIdsAreDefined(M))
-    return E;
+  for (auto Check :
+       {checkIdsAreDefined, checkLocalsStayInside, checkScalarTypesDiffer})
+    if (Error E = Check(M))
+      return E;
   for (const Function &F : M.functions())
     if (!F.Blocks.empty())
       if (Error E = FunctionChecker(M, F).run())
