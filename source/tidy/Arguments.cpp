@@ -40,7 +40,9 @@ static void replaceTrivialArguments(const FlowGraph &Flow) {
           Argument.replaceAllUsesWith(Sole);
           Changed |= AfterLoopHeader;
         } else {
-          AfterLoopHeader |= Flow.incoming(N).back().From >= N;
+          // A folded branch can leave a block without predecessors.
+          AfterLoopHeader |=
+              !Flow.incoming(N).empty() && Flow.incoming(N).back().From >= N;
         }
       }
   }

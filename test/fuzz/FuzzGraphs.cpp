@@ -40,7 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     if (Extra == 1)
       Shader.Voters.insert(Block);
     if (Extra == 5)
-      Shader.Decided.insert(Block);
+      Shader.Decided[Block] = Pick(3);
     if (Extra == 2 || Extra == 3)
       Shader.Merges[Block] =
           llvm::formatv("OpSelectionMerge %{0} {1}", AnyLabel(),

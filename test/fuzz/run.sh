@@ -3,13 +3,19 @@
 # Findings are left in BUILD.
 set -euo pipefail
 
-shaders=$(cd "$(dirname "$0")/../../shaders" && pwd)
+tests=$(cd "$(dirname "$0")/.." && pwd)
+shaders=$tests/../shaders
 cd "$1"
 seconds=${2:-1200}
 shift $(($# < 2 ? $# : 2))
 
 mkdir -p corpus-bytes corpus-graphs
-cp "$shaders/irreducible.spvasm" corpus-bytes/
+cp "$shaders/irreducible.spvasm" "$tests/ir/Inputs/format-1.mlir" corpus-bytes/
+for text in "$tests"/{check,passes,repair,write}/*.spvasm; do
+  version=$(sed -n 's/^; Version: //p' "$text" | head -n 1)
+  spirv-as --target-env "spv${version:-1.6}" "$text" \
+    -o "corpus-bytes/$(basename "$text" .spvasm).spv" 2>/dev/null || continue
+done
 for shader in "$shaders"/glsl/*; do
   name=corpus-bytes/$(basename "$shader")
   glslangValidator --quiet --target-env vulkan1.2 "$shader" -o seed.spv || continue
@@ -27,7 +33,7 @@ fuzz() {
     -artifact_prefix="$target-" "$@" >"$target.log" 2>&1 || { tail -n 60 "$target.log" && false; }
   echo "fuzz-$target: $(tail -n 1 "$target.log")"
 }
-fuzz bytes -max_len=8192 "$@" &
+fuzz bytes -max_len=8192 -len_control=0 "$@" &
 status=0
 fuzz graphs -max_len=192 -len_control=0 "$@" || status=1
 wait $! || status=1

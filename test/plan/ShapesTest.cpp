@@ -89,10 +89,13 @@ TEST_P(RandomGraphs, MayBranchOnConstants) {
     Graph Targets = randomGraph(Seed);
     Program Own(Targets);
     for (Node Block = Seed % 3; Block < Targets.size(); Block += 3)
-      Own.Decided.insert(Block);
+      Own.Decided[Block] = 0;
     expectPrediction(Own, Seed % 2 == 0 ? SingleExit : AllPasses);
     lift(Own.binary());
     lift(Own.binary(), Portable);
+    for (auto &[Block, Further] : Own.Decided)
+      Further = 1;
+    lift(Own.binary(), AllPasses);
   }
 }
 

@@ -128,7 +128,8 @@ void Program::writeBranch(llvm::raw_ostream &Out, Node Block) const {
   Out << Merges.lookup(Block) << "\n";
   std::string Condition = "%first" + std::to_string(Block);
   std::string Selector = "%way" + std::to_string(Block);
-  if (Decided.contains(Block)) {
+  if (Decided.contains(Block) && !To.empty()) {
+    Way = (Way + Decided.at(Block)) % To.size();
     Condition = Way == 0 ? "%yes" : "%no";
     Selector = "%k" + std::to_string(Way);
   }
@@ -147,6 +148,9 @@ std::string Program::assembly() const {
   for (auto [Own, Way] : llvm::zip(Targets, WayOut))
     Numbers.insert(
         {static_cast<uint32_t>(Own.size()), Way == NoNode ? 0 : Way});
+  for (Node Block : llvm::make_first_range(Decided))
+    for (uint32_t Way : llvm::seq<uint32_t>(Targets[Block].size()))
+      Numbers.insert(Way);
   std::string Constants;
   for (uint32_t Number : Numbers)
     Constants += formatv("%k{0} = OpConstant %u {0}\n", Number);

@@ -22,8 +22,9 @@ public:
   bool ReconvergesMaximally = false;
   /// These blocks stir in a ballot. Prediction does not cover them.
   DenseSet<Node> Voters;
-  /// These blocks branch on a constant, which picks the shortest way out.
-  DenseSet<Node> Decided;
+  /// These blocks branch on a constant. It picks the shortest way out, or the
+  /// target that many places further on; prediction covers only the first.
+  DenseMap<Node, unsigned> Decided;
   /// Merge instructions, as assembly, by block.
   DenseMap<Node, std::string> Merges;
 
