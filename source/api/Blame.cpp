@@ -66,7 +66,7 @@ Error validateOutput(const Module &Input, ArrayRef<uint32_t> Output,
     return Error::success();
   if (Error E = validateWithoutMerges(Input, Options))
     return E;
-  Expected<Module> Written = Module::parse(Output.vec());
+  Expected<Module> Written = Module::parse(Output.vec(), Module::Size::Any);
   if (!Written)
     return fail(Fault::Internal, llvm::toString(Written.takeError()));
   const Instruction *At = culprit(*Written, *Said);

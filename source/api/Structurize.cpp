@@ -11,10 +11,12 @@
 
 namespace structurize {
 
-static Expected<Module> parseWellFormed(Expected<Words> Binary) {
+static Expected<Module>
+parseWellFormed(Expected<Words> Binary,
+                Module::Size Allowed = Module::Size::Limited) {
   if (!Binary)
     return Binary.takeError();
-  Expected<Module> M = Module::parse(std::move(*Binary));
+  Expected<Module> M = Module::parse(std::move(*Binary), Allowed);
   if (M)
     if (Error E = checkWellFormed(*M))
       return E;
@@ -45,7 +47,7 @@ static Error asOurBug(Error Outcome, StringRef What) {
 
 /// Proves the output, and holds it to the rules that the validator misses.
 static Error verify(const Module &Input, const Words &Output) {
-  Expected<Module> Written = parseWellFormed(Output);
+  Expected<Module> Written = parseWellFormed(Output, Module::Size::Any);
   if (!Written)
     return asOurBug(Written.takeError(), "the result is malformed");
   CallGraph Calls(*Written);
@@ -80,7 +82,7 @@ static Error describe(const Module &Input, const api::Options &Options,
       return E;
   if (Options.emit != api::Emit::Dot && Options.stats == api::Stats::None)
     return Error::success();
-  Expected<Module> Output = Module::parse(Done.words);
+  Expected<Module> Output = Module::parse(Done.words, Module::Size::Any);
   if (!Output)
     return asOurBug(Output.takeError(), "the result is malformed");
   if (Options.emit == api::Emit::Dot)

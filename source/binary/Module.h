@@ -64,9 +64,12 @@ struct Function {
 /// An index over the words of a module, which stay as they are.
 class Module {
 public:
+  /// The size limits are for inputs; a result may outgrow them.
+  enum class Size : uint8_t { Limited, Any };
+
   /// Takes words in host order. Succeeds only if each id is defined once and
   /// each function consists of blocks that branch to its own labels.
-  static Expected<Module> parse(Words Binary);
+  static Expected<Module> parse(Words Binary, Size Allowed = Size::Limited);
 
   Module(Module &&) noexcept = default;
   Module &operator=(Module &&) noexcept = default;
@@ -138,6 +141,7 @@ private:
   std::vector<uint16_t> IdOperands;
   std::vector<uint32_t> Definitions;
   std::vector<Function> Functions;
+  bool IsLimited = true;
   size_t GlobalCount = 0;
   SmallVector<spv::Capability> Capabilities;
   DenseMap<uint64_t, StringRef> Names;

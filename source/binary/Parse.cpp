@@ -21,10 +21,7 @@ static Error checkHeader(ArrayRef<uint32_t> Binary) {
     return fail(Fault::InvalidInput,
                 "word 3: the id bound " + Twine(Binary[BoundWord]) +
                     " is above SPIR-V's limit of " + Twine(limits::IdBound));
-  if (Binary.size() > limits::ModuleBytes / sizeof(uint32_t))
-    return fail(Fault::Unsupported, "the module is larger than the limit of " +
-                                        Twine(limits::ModuleBytes >> 20) +
-                                        " MiB");
+
   return Error::success();
 }
 
@@ -42,10 +39,7 @@ static Expected<size_t> countInstructions(ArrayRef<uint32_t> Binary) {
                       ": the module is cut short inside an instruction");
     At += Size;
   }
-  if (Count > limits::Instructions)
-    return fail(Fault::Unsupported, "the module has more than the limit of " +
-                                        Twine(limits::Instructions) +
-                                        " instructions");
+
   return Count;
 }
 
@@ -64,9 +58,17 @@ static bool usesId(const spv_parsed_instruction_t &Parsed,
 }
 
 Error Module::parseInstructions() {
+  if (IsLimited && Binary.size() > limits::ModuleBytes / sizeof(uint32_t))
+    return fail(Fault::Unsupported, "the module is larger than the limit of " +
+                                        Twine(limits::ModuleBytes >> 20) +
+                                        " MiB");
   Expected<size_t> Count = countInstructions(Binary);
   if (!Count)
     return Count.takeError();
+  if (IsLimited && *Count > limits::Instructions)
+    return fail(Fault::Unsupported, "the module has more than the limit of " +
+                                        Twine(limits::Instructions) +
+                                        " instructions");
   Instructions.reserve(*Count);
 
   auto Append = [](void *Data, const spv_parsed_instruction_t *Parsed) {
@@ -179,7 +181,7 @@ Error Module::findBlocks(Function &F) {
     if (isTerminator(I.opcode()))
       Label = nullptr;
   }
-  if (F.Blocks.size() > limits::FunctionBlocks)
+  if (IsLimited && F.Blocks.size() > limits::FunctionBlocks)
     return fail(Fault::Unsupported,
                 place(F.All.front()) + ": it has more than the limit of " +
                     Twine(limits::FunctionBlocks) + " blocks");
@@ -204,11 +206,12 @@ Error Module::connectBlocks(Function &F) {
   return Error::success();
 }
 
-Expected<Module> Module::parse(Words Binary) {
+Expected<Module> Module::parse(Words Binary, Size Allowed) {
   if (Error E = checkHeader(Binary))
     return E;
   Module M;
   M.Binary = std::move(Binary);
+  M.IsLimited = Allowed == Size::Limited;
   for (auto Stage : {&Module::parseInstructions, &Module::indexDefinitions,
                      &Module::findFunctions})
     if (Error E = (M.*Stage)())

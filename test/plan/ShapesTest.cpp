@@ -2,6 +2,8 @@
 #include "support/Device.h"
 #include "support/Fixture.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 namespace structurize::test {
 
 static void expectPrediction(const Program &Own, const api::Options &Options) {
@@ -181,6 +183,22 @@ TEST(Limits, DeepSelectionsGoFlat) {
   EXPECT_EQ(depthOf(lift(Own.binary()).Binary), Depth);
   EXPECT_LE(depthOf(lift(Own.binary(), {.max_depth = 8}).Binary), 8U);
   expectPrediction(Own, {.max_depth = 8});
+}
+
+TEST(Limits, AResultPastTheInputLimitsIsProved) {
+  constexpr Id First = 10;
+  constexpr Id Last = First + 130000;
+  std::string Text =
+      "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450 "
+      "%1 = OpTypeVoid %2 = OpTypeFunction %1 %3 = OpTypeBool %4 = "
+      "OpSpecConstantTrue %3 %5 = OpFunction %1 None %2\n";
+  for (Id Loop : llvm::seq(First, Last))
+    Text += llvm::formatv("%{0} = OpLabel OpBranchConditional %4 %{0} %{1}\n",
+                          Loop, Loop + 1);
+  Text += llvm::formatv("%{0} = OpLabel OpReturn OpFunctionEnd", Last);
+  Words Input = llvm::cantFail(assemble(Text, SPV_ENV_UNIVERSAL_1_3));
+  Words Output = lift(Input, {.validate = false}).Binary;
+  EXPECT_EQ(api::check(Output), api::Status::Unsupported);
 }
 
 TEST(Limits, WideSwitchesAreSplit) {
