@@ -24,6 +24,11 @@ include(cmake/Dependencies.cmake)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections
                     $<$<BOOL:${STRUCTURIZE_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # When it optimises, g++ 12 reports these wrongly inside its own std::string.
+  add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict
+                      -Wno-stringop-overflow)
+endif()
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 if(STRUCTURIZE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link,address,undefined
