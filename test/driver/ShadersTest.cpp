@@ -1,7 +1,7 @@
 // The shaders in shaders/, from their compilers to the driver and downstream.
 
-#include "support/Device.h"
 #include "support/Fixture.h"
+#include "support/SoundDriver.h"
 
 #include <set>
 
@@ -10,12 +10,7 @@ namespace {
 
 class Shader : public testing::TestWithParam<Path> {
 protected:
-  void SetUp() override {
-    // Debian 12's glslang is older than mesh and ray tracing debug information.
-    if (!hasCurrentTools() && GetParam().extension() != ".comp")
-      GTEST_SKIP() << "needs current SPIRV-Tools and glslang";
-  }
-
+  /// Debian 12's glslang is older than mesh and ray tracing debug information.
   static Words compile(bool WithDebugInfo = false) {
     return compileGlsl(readText(GetParam()), GetParam().filename().string(),
                        WithDebugInfo && hasCurrentTools());
@@ -67,7 +62,16 @@ TEST_P(Shader, SurvivesTheOptimizer) {
         api::Status::Success);
 }
 
+// Otherwise the tests that need the driver would all be skipped.
+TEST(Driver, IsSoundWhenItIsThePinnedOne) {
+  if (!hasCurrentTools())
+    GTEST_SKIP() << "needs the pinned tools";
+  EXPECT_TRUE(driverIsSound());
+}
+
 TEST_P(ComputeShader, ComputesWhatTheOriginalDoes) {
+  if (!driverIsSound())
+    GTEST_SKIP() << UnsoundDriver;
   Words Plain = compile();
   std::vector<uint32_t> Expected = execute(Plain).Buffer;
   ASSERT_THAT(Expected, testing::Contains(testing::Ne(0U)));

@@ -1,6 +1,6 @@
 #include "check/Constructs.h"
-#include "support/Device.h"
 #include "support/Fixture.h"
+#include "support/SoundDriver.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -10,6 +10,8 @@ static void expectPrediction(const Program &Own, const api::Options &Options) {
   Words Output = lift(Own.binary(), Options).Binary;
   if (!Own.terminates())
     return;
+  if (!driverIsSound())
+    GTEST_SKIP() << UnsoundDriver;
   std::vector<uint32_t> Expected = Own.predict();
   std::vector<uint32_t> Buffer = execute(Output).Buffer;
   Buffer.resize(Expected.size());

@@ -1,8 +1,8 @@
 // A mutant that the prover accepts must compute what the input does, on the
 // driver.
 
-#include "support/Device.h"
 #include "support/Fixture.h"
+#include "support/SoundDriver.h"
 
 namespace structurize::test {
 
@@ -57,6 +57,8 @@ static std::vector<Mutation> mutationsOf(const Module &M) {
 TEST(Prover, CatchesEveryMutantThatChangesBehaviour) {
   size_t Caught = 0;
   size_t Accepted = 0;
+  if (!driverIsSound())
+    GTEST_SKIP() << UnsoundDriver;
   for (uint32_t Seed : llvm::seq(36U)) {
     Program Own(randomGraph(Seed));
     if (!Own.terminates())

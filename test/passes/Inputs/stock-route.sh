@@ -24,7 +24,7 @@ upstream_copes() {
 for shader; do
   name=${shader##*/}
   t=$scratch/$name
-  if ! glslang -V --quiet --target-env vulkan1.2 "$shader" -o "$t.spv" ||
+  if ! glslangValidator -V --quiet --target-env vulkan1.2 "$shader" -o "$t.spv" ||
     ! spirv-dis --raw-id "$t.spv" | grep -vE 'Op(Loop|Selection)Merge' |
     spirv-as --target-env vulkan1.2 - -o "$t.flat.spv"; then
     echo "FAILED $name"
