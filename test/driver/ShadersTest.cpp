@@ -64,8 +64,8 @@ TEST_P(Shader, SurvivesTheOptimizer) {
 
 // Otherwise the tests that need the driver would all be skipped.
 TEST(Driver, IsSoundWhenItIsThePinnedOne) {
-  if (!hasCurrentTools())
-    GTEST_SKIP() << "needs the pinned tools";
+  if (!std::getenv("VK_DRIVER_FILES"))
+    GTEST_SKIP() << "needs the pinned driver";
   EXPECT_TRUE(driverIsSound());
 }
 
