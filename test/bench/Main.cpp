@@ -73,7 +73,7 @@ int main(int Count, char **Arguments) {
                               cl::desc("[graphs] [shaders] [driver] [sccp]"));
   cl::opt<unsigned> MaxBlocks("blocks", cl::init(100000), cl::cat(Ours),
                               cl::desc("The largest graphs"));
-  cl::opt<unsigned> TimeLimit("seconds", cl::init(20), cl::cat(Ours),
+  cl::opt<unsigned> TimeLimit("seconds", cl::init(10), cl::cat(Ours),
                               cl::desc("When a tool counts as too slow"));
   cl::HideUnrelatedOptions(Ours);
   cl::ParseCommandLineOptions(Count, Arguments);

@@ -43,10 +43,16 @@ void benchShaders() {
     writeText(Whole, toBytes(Original));
     writeText(Bare, toBytes(Stripped.emplace_back(stripMerges(Original))));
     PeerRuns.push_back({"spirv-opt", "--skip-block-layout", Whole, "-o", Out});
-    Times[0].push_back(secondsOf({Tool, Bare, "-o", Out}, Own.Folder, 15));
-    Times[1].push_back(
-        secondsOf({Tool, "--verify", Bare, "-o", Out}, Own.Folder, 15));
-    Times[2].push_back(secondsOf(PeerRuns.back(), Own.Folder, 15));
+    const Command Lines[] = {{Tool, Bare, "-o", Out},
+                             {Tool, "--verify", Bare, "-o", Out},
+                             PeerRuns.back()};
+    for (std::vector<double> &Best : Times)
+      Best.push_back(HUGE_VAL);
+    // In turns, so that a busy spell hits them alike, and twice, to warm
+    // caches.
+    for (int Round = 0; Round < 20; ++Round)
+      for (auto [Line, Best] : llvm::zip(Lines, Times))
+        Best.back() = std::min(Best.back(), secondsOf(Line, Own.Folder, 2));
   }
 
   create_directory(Own.Folder / "many");
@@ -72,22 +78,29 @@ void benchShaders() {
 
 void benchDriver() {
   std::vector<double> Ratios;
-  llvm::outs() << "\n| Shader | Original, ms | Restructured over original "
-                  "|\n|---|--:|--:|\n";
+  std::vector<double> Noise;
+  llvm::outs() << "\n| Shader | Original, ms | Restructured over original | "
+                  "Original over itself "
+                  "|\n|---|--:|--:|--:|\n";
   for (const Path &File : shadersIn("glsl", ".comp")) {
     Words Original = compile(File);
     Words Rebuilt = spirv_structurize::structurize(stripMerges(Original)).words;
     double Before = HUGE_VAL;
     double After = HUGE_VAL;
-    for (int Round = 0; Round < 3; ++Round) {
-      Before = std::min(Before, execute(Original, 40).Seconds);
-      After = std::min(After, execute(Rebuilt, 40).Seconds);
+    double Again = HUGE_VAL;
+    for (int Round = 0; Round < 12; ++Round) {
+      Before = std::min(Before, execute(Original, 100).Seconds);
+      After = std::min(After, execute(Rebuilt, 100).Seconds);
+      Again = std::min(Again, execute(Original, 100).Seconds);
     }
     Ratios.push_back(After / Before);
-    llvm::outs() << formatv("| {0} | {1:F3} | {2:F3} |\n", File.stem().string(),
-                            1e3 * Before, Ratios.back());
+    Noise.push_back(Again / Before);
+    llvm::outs() << formatv("| {0} | {1:F3} | {2:F3} | {3:F3} |\n",
+                            File.stem().string(), 1e3 * Before, Ratios.back(),
+                            Noise.back());
   }
-  llvm::outs() << formatv("| median | | {0:F3} |\n", median(Ratios));
+  llvm::outs() << formatv("| median | | {0:F3} | {1:F3} |\n", median(Ratios),
+                          median(Noise));
 }
 
 /// How many stores of a module write a constant.
