@@ -171,7 +171,7 @@ static Error checkLocalsStayInside(const Module &M) {
     for (uint16_t Word : M.idOperands(I))
       if (const Instruction *Used = M.definition(I[Word]);
           Used && Used->InFunction != NoNode && !Used->is(Op::OpFunction) &&
-          !(Annotates && Word == 1))
+          (!Annotates || Word != 1))
         return M.invalid(I, "Op" + opcodeName(I.opcode()) + " uses " +
                                 M.describe(I[Word]) +
                                 ", which is local to a function");

@@ -156,7 +156,7 @@ void benchConstants() {
              At("in.mlir"), "-o", At("out.mlir")},
             Own.Folder, 1);
   llvm::outs() << "\n--sccp: "
-               << StringRef(readText(At("log"))).split("remark: ").second;
+               << StringRef(readText(At("log"))).rsplit(": ").second;
 }
 
 } // namespace structurize::test
