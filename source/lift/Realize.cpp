@@ -37,16 +37,12 @@ public:
     layOutBlocks();
     // A step's luggage is known once all earlier steps have sent theirs, and
     // its jumps can be made once all steps have their arguments.
-    std::vector<SmallVector<Luggage, 2>> Sent(Steps.size());
     for (StepIndex Index : llvm::seq<StepIndex>(Steps.size())) {
       receive(Index);
-      Sent[Index] = pack(Index);
-      for (auto [Out, Packed] : llvm::zip(Steps[Index].Ways, Sent[Index]))
-        if (Out.To > Index && Steps[Out.To].CodeOf == NoNode)
-          announce(Passages[Out.To], Packed);
+      announce(Index);
     }
     for (StepIndex Index : llvm::seq<StepIndex>(Steps.size()))
-      terminate(Index, Sent[Index]);
+      terminate(Index);
     return declareMerges(Hints);
   }
 
@@ -92,12 +88,23 @@ private:
     From.back().moveBefore(&To, To.end());
   }
 
-  static void announce(Passage &At, const Luggage &Arriving) {
-    if (!std::exchange(At.IsReached, true))
-      At.Held = Arriving;
-    else if (At.Held.Destination != Arriving.Destination)
-      At.Held.Destination = NoNode;
-    llvm::append_range(At.Slots, llvm::make_first_range(Arriving.Values));
+  /// Tells the passages ahead of a step what it sends them.
+  void announce(StepIndex Index) {
+    auto EntersPassage = [&](const Way &Out) {
+      return Out.To > Index && Steps[Out.To].CodeOf == NoNode;
+    };
+    if (llvm::none_of(Steps[Index].Ways, EntersPassage))
+      return;
+    for (auto [Out, Arriving] : llvm::zip(Steps[Index].Ways, pack(Index))) {
+      if (!EntersPassage(Out))
+        continue;
+      Passage &At = Passages[Out.To];
+      if (!std::exchange(At.IsReached, true))
+        At.Held = Arriving;
+      else if (At.Held.Destination != Arriving.Destination)
+        At.Held.Destination = NoNode;
+      llvm::append_range(At.Slots, llvm::make_first_range(Arriving.Values));
+    }
   }
 
   void receive(StepIndex Index) {
@@ -165,11 +172,11 @@ private:
     return Edge;
   }
 
-  void terminate(StepIndex Index, ArrayRef<Luggage> Packed) {
+  void terminate(StepIndex Index) {
     const Step &Own = Steps[Index];
     Jumps Edges;
     SmallVector<Value> Tested;
-    for (auto [Out, Taken] : llvm::zip(Own.Ways, Packed)) {
+    for (auto [Out, Taken] : llvm::zip(Own.Ways, pack(Index))) {
       Edges.push_back(jumpFor(Out, Taken));
       if (&Out != &Own.Ways.back() && Own.Ends == Step::Ending::Dispatch)
         Tested.push_back(flagFor(Taken));
