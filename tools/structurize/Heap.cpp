@@ -17,24 +17,24 @@ namespace tool {
 void prepareHeap(size_t InputBytes) {
   constexpr size_t MiB = size_t(1) << 20;
   // What MLIR and the validator take for any module, and for each byte of it.
-  constexpr size_t Least = MiB / 2;
+  constexpr size_t Least = MiB / 3;
   constexpr size_t PerByte = 32;
   size_t Expected = Least + std::min(InputBytes, 24 * MiB) * PerByte;
 
   // Large blocks come from the heap too, and what is freed stays for reuse.
   mallopt(M_MMAP_THRESHOLD, 32 * MiB);
   mallopt(M_TRIM_THRESHOLD, -1);
-  char *Start = static_cast<char *>(sbrk(0));
   mallopt(M_TOP_PAD, static_cast<int>(Expected));
   void *volatile Trigger = std::malloc(Least);
   mallopt(M_TOP_PAD, MiB);
+  char *Start = static_cast<char *>(Trigger);
+  Start -= reinterpret_cast<uintptr_t>(Start) % getpagesize();
   std::free(Trigger);
 
-  size_t Gained = static_cast<char *>(sbrk(0)) - Start;
-  if (Expected >= 8 * MiB)
-    madvise(Start, Gained, MADV_HUGEPAGE);
+  if (Expected < 8 * MiB)
+    madvise(Start, Least, MADV_POPULATE_WRITE);
   else
-    madvise(Start, std::min(Gained, Least - MiB / 8), MADV_POPULATE_WRITE);
+    madvise(Start, static_cast<char *>(sbrk(0)) - Start, MADV_HUGEPAGE);
 }
 
 #else
