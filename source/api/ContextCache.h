@@ -5,14 +5,17 @@
 
 namespace structurize {
 
-/// Keeps an MLIR context between runs: registering the spirv dialect's ops
-/// takes longer than the rest of the work on a small shader.
+/// How much of the spirv dialect a context has.
+enum class Vocabulary : uint8_t { ForLifting, Whole };
+
+/// Keeps an MLIR context between runs: setting one up is a large part of the
+/// work on a small shader.
 class ContextCache {
 public:
   /// A context for one module of that size.
   class Lease {
   public:
-    Lease(ContextCache &From, size_t Words);
+    Lease(ContextCache &From, size_t Words, Vocabulary Needed);
     Lease(const Lease &) = delete;
     Lease &operator=(const Lease &) = delete;
     ~Lease();
@@ -27,6 +30,7 @@ public:
 
 private:
   std::unique_ptr<MLIRContext> Idle;
+  Vocabulary Loaded = Vocabulary::ForLifting;
   size_t WordsSeen = 0;
 };
 

@@ -31,7 +31,8 @@ static Expected<Module> load(api::Input Given, Run &Own) {
     return Decoded.takeError();
   if (auto *Text = std::get_if<MlirText>(&*Decoded)) {
     ContextCache Private;
-    return parseWellFormed(Workspace(Own, Private, 0).writeText(Text->Text));
+    return parseWellFormed(
+        Workspace(Own, Private, 0, Vocabulary::Whole).writeText(Text->Text));
   }
   return parseWellFormed(std::move(std::get<Words>(*Decoded)));
 }
@@ -64,7 +65,7 @@ static Expected<TripCounts> countTrips(const Module &Output,
                                        ContextCache &Contexts) {
   api::Options Quiet;
   Run Scratch(Quiet, {});
-  Workspace Space(Scratch, Contexts, Output.words().size());
+  Workspace Space(Scratch, Contexts, Output.words().size(), Vocabulary::Whole);
   CallGraph Calls(Output);
   for (const Function &F : Output.functions())
     if (!F.Blocks.empty())
@@ -103,11 +104,14 @@ static Error transform(const Module &M, Run &Own, ContextCache &Contexts,
                        api::Result &Done) {
   const api::Options &Options = Own.Options;
   bool NeedsAll = !Options.passes.empty() || Options.emit == api::Emit::Mlir;
+  Vocabulary Needed = NeedsAll || Options.print_all ? Vocabulary::Whole
+                                                    : Vocabulary::ForLifting;
   CallGraph Calls(M);
   // MLIR starts only if a function needs it.
   std::optional<Workspace> Space;
   auto Started = [&]() -> Workspace & {
-    return Space ? *Space : Space.emplace(Own, Contexts, M.words().size());
+    return Space ? *Space
+                 : Space.emplace(Own, Contexts, M.words().size(), Needed);
   };
   for (const Function &F : M.functions()) {
     bool IsStructured =

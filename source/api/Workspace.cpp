@@ -11,8 +11,9 @@
 
 namespace structurize {
 
-Workspace::Workspace(Run &Own, ContextCache &Contexts, size_t Words)
-    : Own(Own), Context(Contexts, Words),
+Workspace::Workspace(Run &Own, ContextCache &Contexts, size_t Words,
+                     Vocabulary Needed)
+    : Own(Own), Context(Contexts, Words, Needed),
       Listener(Context.get(), [this](mlir::Diagnostic &Said) { hear(Said); }),
       Origins(Context.get()),
       Holder(mlir::ModuleOp::create(mlir::UnknownLoc::get(Context.get()))) {

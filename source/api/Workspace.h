@@ -15,8 +15,8 @@ class CallGraph;
 /// The functions of a module that are in MLIR, in open form.
 class Workspace {
 public:
-  /// For a module of that size.
-  Workspace(Run &Own, ContextCache &Contexts, size_t Words);
+  /// For a module of that size. Passes and text need the whole vocabulary.
+  Workspace(Run &Own, ContextCache &Contexts, size_t Words, Vocabulary Needed);
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
   ~Workspace();

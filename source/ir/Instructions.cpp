@@ -1,29 +1,18 @@
 #include "ir/Instructions.h"
 
 #include "ir/Origins.h"
+#include "ir/ScalarOps.h"
 
 namespace structurize {
 namespace {
 
 struct ScalarOps {
   ScalarOps() {
-#define ADD(Name) add<spirv::Name##Op>(Op::Op##Name)
-    ADD(IAdd), ADD(ISub), ADD(IMul), ADD(UDiv), ADD(SDiv), ADD(UMod), ADD(SMod);
-    ADD(SRem), ADD(SNegate), ADD(Not), ADD(BitwiseAnd), ADD(BitwiseOr);
-    ADD(BitwiseXor), ADD(ShiftLeftLogical), ADD(ShiftRightLogical);
-    ADD(ShiftRightArithmetic), ADD(IEqual), ADD(INotEqual), ADD(ULessThan);
-    ADD(ULessThanEqual), ADD(UGreaterThan), ADD(UGreaterThanEqual);
-    ADD(SLessThan), ADD(SLessThanEqual), ADD(SGreaterThan);
-    ADD(SGreaterThanEqual), ADD(LogicalAnd), ADD(LogicalOr), ADD(LogicalNot);
-    ADD(LogicalEqual), ADD(LogicalNotEqual), ADD(Select), ADD(UConvert);
-    ADD(SConvert), ADD(Bitcast);
-#undef ADD
-  }
-
-  template <typename DialectOp> void add(Op Opcode) {
-    Opcodes.try_emplace(mlir::TypeID::get<DialectOp>(), Opcode);
-    Ops.try_emplace(static_cast<uint32_t>(Opcode),
-                    mlir::TypeID::get<DialectOp>());
+    forEachScalarOp([this](auto Kind, Op Opcode) {
+      mlir::TypeID Own = mlir::TypeID::get<decltype(Kind)>();
+      Opcodes.try_emplace(Own, Opcode);
+      Ops.try_emplace(static_cast<uint32_t>(Opcode), Own);
+    });
   }
 
   DenseMap<mlir::TypeID, Op> Opcodes;

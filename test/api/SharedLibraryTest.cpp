@@ -71,6 +71,26 @@ TEST(SharedLibrary, SessionsRememberNothingOfAModule) {
   EXPECT_GT(Successes, 30U);
 }
 
+// Plain structurizing loads only part of the spirv dialect.
+TEST(SharedLibrary, SessionsServeOtherOptionsAfterAPlainRun) {
+  const std::string Input = example();
+  const api::Options Plain;
+  for (const api::Options &Later :
+       {api::Options{.passes = {api::Pass::NormalizeLoops, api::Pass::Sccp}},
+        api::Options{.emit = api::Emit::Mlir},
+        api::Options{.stats = api::Stats::Json},
+        api::Options{.print_all = true}}) {
+    api::Session Kept;
+    api::Result First = Kept.structurize(Input, Plain);
+    api::Result Second = Kept.structurize(Input, Later);
+    api::Result Alone = api::structurize(Input, Later);
+    ASSERT_TRUE(First && Second);
+    EXPECT_EQ(std::tie(Second.words, Second.text, Second.stats),
+              std::tie(Alone.words, Alone.text, Alone.stats));
+    EXPECT_EQ(Kept.structurize(Input, Plain).words, First.words);
+  }
+}
+
 TEST(SharedLibrary, NeverPrints) {
   testing::internal::CaptureStderr();
   EXPECT_EQ(api::structurize(std::string("module { oops }")).status,
