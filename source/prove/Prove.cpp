@@ -224,8 +224,24 @@ private:
         (Old.InBlock == Block ||
          (!C.New.IsCell && !Both.isGlue(*After.definition(C.New.Of)))))
       return refute(C);
-    splitAtStart(C, Block);
+    if (Old.InBlock == Block || !skipToStore(C))
+      splitAtStart(C, Block);
     return Error::success();
+  }
+
+  /// If a cell is written only in the block that defines the old value, neither
+  /// changes between two runs of that block, and one claim at the store stands
+  /// for the whole live range.
+  bool skipToStore(const Claim &C) {
+    const Instruction *Store =
+        C.New.IsCell ? Both.onlyStore(C.New.Of) : nullptr;
+    Node Home = Before.definition(C.Old)->InBlock;
+    if (!Store || (*Store)[2] != C.Old || Home == NoNode ||
+        Both.newBlock(Home) != Store->InBlock)
+      return false;
+    if (isNew(C, Store))
+      Open.push_back({C.New, C.Old, {Store + 1}, C.Widening});
+    return true;
   }
 
   bool isNew(const Claim &C, const void *Context) {

@@ -50,6 +50,9 @@ private:
   /// does.
   Error leaveSwitch(Node Block, const Instruction &Switch) {
     const Module &M = Both.Before;
+    // What earlier branches left here is about their own subjects.
+    SwitchesOnSubject.clear();
+    Glue.ComparedWith.clear();
 
     auto Largest = llvm::maskTrailingOnes<uint64_t>(
         (*M.definition(M.typeOf(Switch[1])))[2]);

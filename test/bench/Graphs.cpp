@@ -25,6 +25,7 @@ void benchGraphs(Node MaxBlocks, unsigned TimeLimit) {
   const std::string Llvm = STRUCTURIZE_LLVM_BIN;
   const Contestant Field[] = {
       {{Tool, "--skip-validation"}, asSpirv},
+      {{Tool, "--skip-validation", "--verify"}, asSpirv},
       {{Tool, "--skip-validation", "--form=single-exit"}, asSpirv},
       {{Llvm + "/llc", "-O0", "-mtriple=spirv1.6-unknown-vulkan1.3-compute",
         "-filetype=obj"},
@@ -36,9 +37,9 @@ void benchGraphs(Node MaxBlocks, unsigned TimeLimit) {
       {{Llvm + "/mlir-opt", "--lift-cf-to-scf"}, asControlFlowDialect}};
   llvm::outs()
       << "\nSeconds, peak MiB, and the size of the output over the input's:\n\n"
-      << "| Family | Blocks | early-exit | single-exit | llc | opt | mlir-opt "
-         "|\n"
-      << "|---|--:|---|---|---|---|---|\n";
+      << "| Family | Blocks | early-exit | with --verify | single-exit | llc | "
+         "opt | mlir-opt |\n"
+      << "|---|--:|---|---|---|---|---|---|\n";
   Scratch Own;
   Path In = Own.Folder / "in";
   Path Out = Own.Folder / "out";

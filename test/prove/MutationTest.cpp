@@ -155,6 +155,30 @@ TEST(Prover, NoticesAValueFromTheIterationBefore) {
       HasSubstr("where the first has %30"));
 }
 
+TEST(Prover, NoticesAVariableThatFallsBehindItsValue) {
+  auto Body = [](const std::string &AtDefinition, const std::string &InArm,
+                 const std::string &AtUse) {
+    return "OpBranch %21 %21 = OpLabel %30 = OpLoad %3 %6 " + AtDefinition +
+           " OpBranchConditional %11 %22 %23 %22 = OpLabel " + InArm +
+           " OpBranch %23 %23 = OpLabel " + AtUse +
+           " OpBranchConditional %12 %21 %24 %24 = OpLabel OpReturn";
+  };
+  auto Compare = [&](const std::string &AtDefinition,
+                     const std::string &InArm) {
+    return compareBodies(
+        Body("", "", "OpStore %6 %30"),
+        "%40 = OpVariable %9 Function " +
+            Body(AtDefinition, InArm, "%41 = OpLoad %3 %40 OpStore %6 %41"));
+  };
+  EXPECT_EQ(Compare("OpStore %40 %30", ""), "");
+  EXPECT_THAT(Compare("", "OpStore %40 %30"),
+              HasSubstr("where the first has %30"));
+  EXPECT_THAT(Compare("OpStore %40 %13", ""),
+              HasSubstr("where the first has %30"));
+  EXPECT_THAT(Compare("OpStore %40 %30", "OpStore %40 %13"),
+              HasSubstr("where the first has %30"));
+}
+
 TEST(Prover, NoticesASelectOnOneValueOfTheDefault) {
   auto Body = [](const std::string &Glue, const std::string &Passed) {
     return Glue + " OpSwitch %13 %21 %21 = OpLabel %32 = OpPhi %3 " + Passed +
