@@ -45,7 +45,7 @@ target_link_libraries(test-device PRIVATE Vulkan::Vulkan)
 
 add_executable(structurize-tests driver/ReconvergenceTest.cpp driver/ShadersTest.cpp
   graph/GraphTest.cpp plan/PortableTest.cpp plan/ShapesTest.cpp
-  prove/MutationTest.cpp prove/RoutesTest.cpp)
+  prove/MutationTest.cpp prove/RoutesTest.cpp prove/ShortcutsTest.cpp)
 target_link_libraries(structurize-tests PRIVATE structurize-mlir test-programs
                       test-device GTest::gmock_main)
 target_compile_definitions(structurize-tests PRIVATE

@@ -27,11 +27,8 @@ void Pairing::findCells() {
     for (uint16_t Word : After.idOperands(I))
       if (Word != Pointer)
         Cells.erase(I[Word]);
-    if (!IsStore || !isCell(I[1]))
-      continue;
-    Stores[{I[1], I.InBlock}].push_back(&I);
-    if (auto [Known, IsFirst] = OnlyStores.try_emplace(I[1], &I); !IsFirst)
-      Known->second = nullptr;
+    if (IsStore && isCell(I[1]))
+      Stores[{I[1], I.InBlock}].push_back(&I);
   }
 }
 

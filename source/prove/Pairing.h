@@ -33,10 +33,6 @@ public:
   bool isCell(Id Variable) const { return Cells.contains(Variable); }
   /// The last store to Cell that comes before Point in its block, or null.
   const Instruction *lastStore(Id Cell, const Instruction &Point) const;
-  /// Null if New has several stores to Cell, or none.
-  const Instruction *onlyStore(Id Cell) const {
-    return OnlyStores.lookup(Cell);
-  }
 
   /// What a phi of Old or New takes from the block with that label.
   Id incoming(const Instruction &Phi, Id From) const;
@@ -52,7 +48,6 @@ private:
   std::vector<Node> OldOf;
   DenseSet<Id> Cells;
   DenseMap<std::pair<Id, Node>, SmallVector<const Instruction *, 1>> Stores;
-  DenseMap<Id, const Instruction *> OnlyStores;
   mutable DenseMap<const Instruction *, DenseMap<Id, Id>> WidePhis;
 };
 

@@ -7,7 +7,7 @@
 #include "prove/Prove.h"
 
 #include "prove/Globals.h"
-#include "prove/Routes.h"
+#include "prove/Shortcuts.h"
 
 namespace structurize {
 namespace {
@@ -44,11 +44,14 @@ public:
         if (isSharedPhi(I.Result))
           splitAtStart({{I.Result}, I.Result}, Block);
 
+    Expected<Shortcuts> Skips = Shortcuts::find(Both, *Routes);
+    if (!Skips)
+      return Skips.takeError();
     while (!Open.empty() || !Glue.Assumed.empty()) {
       std::vector<Claim> &From = Open.empty() ? Glue.Assumed : Open;
       Claim Next = From.back();
       From.pop_back();
-      if (Error E = settle(Next))
+      if (Error E = settle(Next, *Skips))
         return E;
     }
     return Error::success();
@@ -195,7 +198,7 @@ private:
            });
   }
 
-  Error settle(Claim C) {
+  Error settle(Claim C, const Shortcuts &Skips) {
     if (isEvident(C))
       return Error::success();
     Glue.Passed.clear();
@@ -224,24 +227,8 @@ private:
         (Old.InBlock == Block ||
          (!C.New.IsCell && !Both.isGlue(*After.definition(C.New.Of)))))
       return refute(C);
-    if (Old.InBlock == Block || !skipToStore(C))
-      splitAtStart(C, Block);
+    splitAtStart(C, Skips.earliest(C, Block));
     return Error::success();
-  }
-
-  /// If a cell is written only in the block that defines the old value, neither
-  /// changes between two runs of that block, and one claim at the store stands
-  /// for the whole live range.
-  bool skipToStore(const Claim &C) {
-    const Instruction *Store =
-        C.New.IsCell ? Both.onlyStore(C.New.Of) : nullptr;
-    Node Home = Before.definition(C.Old)->InBlock;
-    if (!Store || (*Store)[2] != C.Old || Home == NoNode ||
-        Both.newBlock(Home) != Store->InBlock)
-      return false;
-    if (isNew(C, Store))
-      Open.push_back({C.New, C.Old, {Store + 1}, C.Widening});
-    return true;
   }
 
   bool isNew(const Claim &C, const void *Context) {
