@@ -46,11 +46,12 @@ Error openForeignFunction(FuncOp Function) {
   return Error::success();
 }
 
-Error rebuildConstructs(FuncOp Function) {
+Error rebuildConstructs(FuncOp Function, MergeTable Merges) {
   LiftOptions Options;
   Options.Rules.MaxDepth = limits::Nesting;
   std::vector<Remark> Warnings;
-  return reliftFunction(Function, Options, Warnings);
+  simplifyArguments(Function);
+  return liftFunction(Function, std::move(Merges), Options, Warnings);
 }
 
 static bool flowsForward(FuncOp Function) {
@@ -67,7 +68,7 @@ static Error transformFunction(FuncOp Function,
   if (Error E = openForeignFunction(Function))
     return E;
   if (!flowsForward(Function))
-    if (Error E = rebuildConstructs(Function))
+    if (Error E = rebuildConstructs(Function, flattenRegions(Function)))
       return E;
   if (Error E = Transform(Function))
     return E;

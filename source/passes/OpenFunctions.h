@@ -20,8 +20,9 @@ Error openForeignFunction(FuncOp Function);
 LogicalResult transformFunctions(Operation *Root,
                                  function_ref<Error(FuncOp)> Transform);
 
-/// Mends the constructs of an open function after its branches have changed.
-Error rebuildConstructs(FuncOp Function);
+/// Opens a flattened function again after its branches have changed, keeping
+/// those of Merges that are still valid.
+Error rebuildConstructs(FuncOp Function, MergeTable Merges);
 
 /// Erases V's definition, and then its operands', as far as they are scalar
 /// arithmetic without a use.

@@ -41,15 +41,20 @@ static void replaceConstants(FuncOp Function, FlowGraph &Flow,
     Inst->erase();
 }
 
-static bool foldBranches(const FlowGraph &Flow, const ConstantFacts &Facts) {
-  bool Folded = false;
+static Error foldBranches(FuncOp Function, const FlowGraph &Flow,
+                          const ConstantFacts &Facts) {
+  std::vector<std::pair<Operation *, Node>> Decided;
   for (Node N : llvm::seq(Flow.size()))
-    if (Facts.OnlyJump[N] != NoNode && Flow.graph().successors(N).size() > 1) {
-      replaceWithBranch(Flow.boundary(N),
-                        getJumps(Flow.boundary(N))[Facts.OnlyJump[N]]);
-      Folded = true;
-    }
-  return Folded;
+    if (Facts.OnlyJump[N] != NoNode && Flow.graph().successors(N).size() > 1)
+      Decided.emplace_back(Flow.boundary(N), Facts.OnlyJump[N]);
+  if (Decided.empty())
+    return Error::success();
+  // A break finds its target by the switch around it, so it has to become a
+  // plain jump before that switch goes.
+  MergeTable Merges = flattenRegions(Function);
+  for (auto [Branch, Taken] : Decided)
+    replaceWithBranch(Branch, getJumps(Branch)[Taken]);
+  return rebuildConstructs(Function, std::move(Merges));
 }
 
 namespace {
@@ -68,8 +73,7 @@ struct Sccp : impl::SccpPassBase<Sccp> {
           << Facts.Ops << " ops, " << Facts.Visits << " visits, "
           << Facts.Values.size() << " constants";
     replaceConstants(Function, Flow, Facts);
-    return foldBranches(Flow, Facts) ? rebuildConstructs(Function)
-                                     : Error::success();
+    return foldBranches(Function, Flow, Facts);
   }
 
   void runOnOperation() override {

@@ -266,7 +266,9 @@ static Error whilify(FuncOp Function) {
     keepOneWay(R.Guard, R.EntersOn);
     keepOneWay(R.Latch.Branch, R.Latch.StaysOn);
   }
-  return Rotations.empty() ? Error::success() : rebuildConstructs(Function);
+  if (Rotations.empty())
+    return Error::success();
+  return rebuildConstructs(Function, flattenRegions(Function));
 }
 
 namespace {
