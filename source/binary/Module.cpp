@@ -80,6 +80,21 @@ std::string printable(StringRef Text) {
   return Result;
 }
 
+bool Module::isStorageOnly(const Instruction &Type) const {
+  using spv::Capability;
+  // The capabilities for dot products imply those for their operands.
+  auto Lacks = [&](auto... Arithmetic) {
+    return !(has(Capability::Kernel) || ... || has(Arithmetic));
+  };
+  if (Type.is(Op::OpTypeFloat))
+    return Type[2] == 16 && Type.size() == 3 &&
+           Lacks(Capability::Float16, DotProductFloat16AccFloat32,
+                 DotProductFloat16AccFloat16);
+  return Type.is(Op::OpTypeInt) &&
+         (Type[2] == 8 ? Lacks(Capability::Int8, DotProductInput4x8Bit)
+                       : Type[2] == 16 && Lacks(Capability::Int16));
+}
+
 std::string Module::describe(Id Named) const {
   std::string Text = "%" + std::to_string(Named);
   if (StringRef Name = name(Named); !Name.empty())

@@ -118,6 +118,8 @@ public:
   bool has(spv::Capability Capability) const {
     return llvm::is_contained(Capabilities, Capability);
   }
+  /// Whether Type is an 8- or 16-bit scalar without its arithmetic capability.
+  bool isStorageOnly(const Instruction &Type) const;
   /// What OpName calls the id, or nothing.
   StringRef name(Id Named) const { return Names.lookup(Named); }
   /// The id for a message, such as `%12 "sum"`.

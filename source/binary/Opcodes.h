@@ -16,6 +16,9 @@ constexpr auto OpTypeUntypedPointer = static_cast<Op>(4417);
 constexpr auto OpUntypedVariable = static_cast<Op>(4418);
 constexpr auto OpAbort = static_cast<Op>(5121);
 constexpr uint32_t MaximallyReconvergesMode = 6023;
+constexpr auto DotProductInput4x8Bit = static_cast<spv::Capability>(6017);
+constexpr auto DotProductFloat16AccFloat32 = static_cast<spv::Capability>(6912);
+constexpr auto DotProductFloat16AccFloat16 = static_cast<spv::Capability>(6913);
 
 /// Instruction numbers in the debug information sets.
 enum class DebugOp : uint8_t {

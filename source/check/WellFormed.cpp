@@ -124,6 +124,10 @@ private:
       if (!Integer || !isValueOf(I[1], Type) || (*Integer)[2] > 64 ||
           (*Integer)[2] < 2)
         return M.invalid(I, "the selector is not an integer of up to 64 bits");
+      if (M.isStorageOnly(*Integer))
+        return M.invalid(I, "a switch on " + Twine((*Integer)[2]) +
+                                " bits needs the capability Int" +
+                                Twine((*Integer)[2]));
       std::vector<std::pair<uint64_t, Id>> Cases = M.cases(I);
       llvm::sort(Cases);
       for (size_t Index = 1; Index < Cases.size(); ++Index)

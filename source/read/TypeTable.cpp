@@ -40,20 +40,11 @@ TypeKind TypeTable::classifyPointer(spv::StorageClass Storage) const {
 }
 
 TypeKind TypeTable::classify(const Instruction &I) const {
-  auto NarrowUnless = [&](Capability Arithmetic) {
-    return M.has(Arithmetic) || M.has(Capability::Kernel) ? TypeKind::Plain
-                                                          : TypeKind::Narrow;
-  };
+  if (M.isStorageOnly(I))
+    return TypeKind::Narrow;
   if (I.is(Op::OpTypePointer) || I.is(OpTypeUntypedPointer))
     return classifyPointer(static_cast<spv::StorageClass>(I[2]));
   switch (I.opcode()) {
-  case Op::OpTypeInt:
-    if (I[2] != 8 && I[2] != 16)
-      return TypeKind::Plain;
-    return NarrowUnless(I[2] == 8 ? Capability::Int8 : Capability::Int16);
-  case Op::OpTypeFloat:
-    return I[2] == 16 && I.size() == 3 ? NarrowUnless(Capability::Float16)
-                                       : TypeKind::Plain;
   case Op::OpTypeVector:
     if (Kinds.lookup(I[2]) == TypeKind::Narrow && (I[3] < 2 || I[3] > 16))
       return TypeKind::Fixed;
