@@ -43,7 +43,8 @@ set(launcher "${CMAKE_COMMAND}" -E env ${environment})
 add_library(test-device STATIC support/Device.cpp)
 target_link_libraries(test-device PRIVATE Vulkan::Vulkan)
 
-add_executable(structurize-tests driver/ReconvergenceTest.cpp driver/ShadersTest.cpp
+add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.cpp
+  driver/ShadersTest.cpp support/RandomGlsl.cpp
   graph/GraphTest.cpp plan/PortableTest.cpp plan/ShapesTest.cpp
   prove/MutationTest.cpp prove/RoutesTest.cpp prove/ShortcutsTest.cpp)
 target_link_libraries(structurize-tests PRIVATE structurize-mlir test-programs

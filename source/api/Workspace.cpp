@@ -97,25 +97,25 @@ Error Workspace::lift(const Module &M, const Function &F,
   return report(M, F.Result, std::move(Outcome), Warnings);
 }
 
-static std::unique_ptr<mlir::Pass> createPass(api::Pass Kind) {
+static std::unique_ptr<mlir::Pass> createPass(api::Pass Kind, bool Portable) {
   switch (Kind) {
   case api::Pass::NormalizeLoops:
     return createNormalizeLoopsPass();
   case api::Pass::Whilify:
-    return createWhilifyPass();
+    return createWhilifyPass({.portable = Portable});
   case api::Pass::Mem2Reg:
     return createMem2RegPass();
   case api::Pass::Sccp:
     break;
   }
-  return createSccpPass();
+  return createSccpPass({.portable = Portable});
 }
 
 Error Workspace::runPasses(ArrayRef<api::Pass> Passes) {
   SmallVector<FuncOp> Functions = functionsIn(*Holder);
   llvm::for_each(Functions, closeRegions);
   for (api::Pass Kind : Passes) {
-    std::unique_ptr<mlir::Pass> Pass = createPass(Kind);
+    std::unique_ptr<mlir::Pass> Pass = createPass(Kind, Own.Options.portable);
     StringRef Name = Pass->getArgument().split('-').second;
     mlir::PassManager Manager(Context.get());
     Manager.enableVerifier(false);

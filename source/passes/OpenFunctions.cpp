@@ -46,8 +46,9 @@ Error openForeignFunction(FuncOp Function) {
   return Error::success();
 }
 
-Error rebuildConstructs(FuncOp Function, MergeTable Merges) {
+Error rebuildConstructs(FuncOp Function, MergeTable Merges, bool Portable) {
   LiftOptions Options;
+  Options.Rules.Portable = Portable;
   Options.Rules.MaxDepth = limits::Nesting;
   std::vector<Remark> Warnings;
   simplifyArguments(Function);
@@ -68,7 +69,7 @@ static Error transformFunction(FuncOp Function,
   if (Error E = openForeignFunction(Function))
     return E;
   if (!flowsForward(Function))
-    if (Error E = rebuildConstructs(Function, flattenRegions(Function)))
+    if (Error E = rebuildConstructs(Function, flattenRegions(Function), false))
       return E;
   if (Error E = Transform(Function))
     return E;

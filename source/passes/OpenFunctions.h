@@ -22,7 +22,7 @@ LogicalResult transformFunctions(Operation *Root,
 
 /// Opens a flattened function again after its branches have changed, keeping
 /// those of Merges that are still valid.
-Error rebuildConstructs(FuncOp Function, MergeTable Merges);
+Error rebuildConstructs(FuncOp Function, MergeTable Merges, bool Portable);
 
 /// Erases V's definition, and then its operands', as far as they are scalar
 /// arithmetic without a use.

@@ -42,7 +42,7 @@ static void replaceConstants(FuncOp Function, FlowGraph &Flow,
 }
 
 static Error foldBranches(FuncOp Function, const FlowGraph &Flow,
-                          const ConstantFacts &Facts) {
+                          const ConstantFacts &Facts, bool Portable) {
   std::vector<std::pair<Operation *, Node>> Decided;
   for (Node N : llvm::seq(Flow.size()))
     if (Facts.OnlyJump[N] != NoNode && Flow.graph().successors(N).size() > 1)
@@ -54,7 +54,7 @@ static Error foldBranches(FuncOp Function, const FlowGraph &Flow,
   MergeTable Merges = flattenRegions(Function);
   for (auto [Branch, Taken] : Decided)
     replaceWithBranch(Branch, getJumps(Branch)[Taken]);
-  return rebuildConstructs(Function, std::move(Merges));
+  return rebuildConstructs(Function, std::move(Merges), Portable);
 }
 
 namespace {
@@ -73,7 +73,7 @@ struct Sccp : impl::SccpPassBase<Sccp> {
           << Facts.Ops << " ops, " << Facts.Visits << " visits, "
           << Facts.Values.size() << " constants";
     replaceConstants(Function, Flow, Facts);
-    return foldBranches(Function, Flow, Facts);
+    return foldBranches(Function, Flow, Facts, portable);
   }
 
   void runOnOperation() override {

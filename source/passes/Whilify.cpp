@@ -248,7 +248,7 @@ static void addHeaderTest(const Rotation &R, ValuePool &Pool) {
                                      Results);
 }
 
-static Error whilify(FuncOp Function) {
+static Error whilify(FuncOp Function, bool Portable) {
   closeLoops(Function, false);
   FlowGraph Flow(Function);
   std::vector<Rotation> Rotations;
@@ -268,14 +268,18 @@ static Error whilify(FuncOp Function) {
   }
   if (Rotations.empty())
     return Error::success();
-  return rebuildConstructs(Function, flattenRegions(Function));
+  return rebuildConstructs(Function, flattenRegions(Function), Portable);
 }
 
 namespace {
 
 struct Whilify : impl::WhilifyPassBase<Whilify> {
+  using Base::Base;
+
   void runOnOperation() override {
-    if (failed(transformFunctions(getOperation(), whilify)))
+    if (failed(transformFunctions(getOperation(), [&](FuncOp Function) {
+          return whilify(Function, portable);
+        })))
       signalPassFailure();
   }
 };

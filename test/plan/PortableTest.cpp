@@ -1,5 +1,6 @@
 #include "check/Constructs.h"
 #include "support/Fixture.h"
+#include "support/RandomGlsl.h"
 
 #include <set>
 
@@ -10,7 +11,7 @@ using Kind = DeclaredConstructs::Kind;
 static std::set<std::string> dislikedShapes(const Words &Binary,
                                             Id FirstAdded) {
   Module M = parsed(Binary);
-  const Function &F = M.functions().front();
+  const Function &F = M.functions().back();
   DeclaredConstructs Nest(M, F);
   std::set<std::string> Found;
   for (Node Block : Nest.order()) {
@@ -48,6 +49,17 @@ TEST(Portable, AvoidsWhatTheDefaultUses) {
         << Seed;
   }
   EXPECT_EQ(ByDefault.size(), 5U) << "the sample no longer shows every shape";
+}
+
+TEST(Portable, HoldsAfterThePasses) {
+  api::Options Options = AllPasses;
+  Options.portable = Options.force = true;
+  for (uint32_t Seed : llvm::seq(30U)) {
+    Words Input = compileGlsl(randomGlsl(Seed));
+    EXPECT_THAT(dislikedShapes(lift(Input, Options).Binary, Input[BoundWord]),
+                testing::IsEmpty())
+        << Seed;
+  }
 }
 
 } // namespace structurize::test

@@ -6,6 +6,9 @@ class FunctionsPass<string name> : Pass<name> {
   let dependentDialects = ["::structurize::StructurizeDialect"];
 }
 
+def PortableOption : Option<"portable", "portable", "bool", "false",
+                            "Avoid shapes that are disliked downstream">;
+
 def StructurizePass : FunctionsPass<"structurize"> {
   let summary = "Lift any control flow into selections and loops";
   let options = [
@@ -14,8 +17,7 @@ def StructurizePass : FunctionsPass<"structurize"> {
     Option<"loopExits", "loop-exits", "std::string", "\"inside\"",
            "Where an ambiguous break path goes: inside or after">,
     Option<"maxDepth", "max-depth", "unsigned", "127", "The deepest new nesting">,
-    Option<"portable", "portable", "bool", "false",
-           "Avoid shapes that are disliked downstream">,
+    PortableOption,
     Option<"strict", "strict", "bool", "false", "Make warnings errors">,
   ];
 }
@@ -26,6 +28,7 @@ def NormalizeLoopsPass : FunctionsPass<"structurize-normalize-loops"> {
 
 def WhilifyPass : FunctionsPass<"structurize-whilify"> {
   let summary = "Turn guarded do-while loops into header-tested loops";
+  let options = [PortableOption];
 }
 
 def Mem2RegPass : FunctionsPass<"structurize-mem2reg"> {
@@ -37,5 +40,6 @@ def SccpPass : FunctionsPass<"structurize-sccp"> {
   let options = [
     Option<"report", "report", "bool", "false",
            "Emit a remark with the counts of ops, op visits and constants">,
+    PortableOption,
   ];
 }

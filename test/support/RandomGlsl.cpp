@@ -1,0 +1,110 @@
+#include "support/RandomGlsl.h"
+
+#include "support/LLVM.h"
+
+#include <random>
+
+namespace structurize::test {
+namespace {
+
+// In these patterns, E is an expression, C a condition, K a constant and V a
+// variable. B is a block, S one in a switch, L one in a loop.
+
+constexpr StringRef Leaves[] = {"K", "K", "V", "V", "i", "lane"};
+constexpr StringRef Expressions[] = {
+    "(E + E)",  "(E - E)",     "(E * E)",           "(E ^ E)",  "(E / 3)",
+    "(E >> 1)", "(C ? E : E)", "int(uint(E) % 5u)", "(E << 29)"};
+constexpr StringRef Conditions[] = {
+    "E < E",        "V == K",          "i != K",       "uint(V) >= uint(K)",
+    "(C && V > K)", "(lane & K) == 0", "(C || i <= V)"};
+constexpr StringRef Actions[] = {"V = E;", "V = K;", "V += K;", "note(E);",
+                                 "note(V);"};
+constexpr StringRef Constructs[] = {
+    "if (C) {B}",
+    "if (C) {B} else {B}",
+    "switch (V & 3) { case 0: S break; case 1: S case 2: S break; default: S }",
+    "switch (E) { case 1: S break; case 3: case 4: S }",
+    "for (int i = K; i < K; i++) {L}",
+    "for (int i = K, j = K; i >= (V & 3); i -= 2, j -= 2) { note(j); L}",
+    "{ int i = 0, n = E & 3; if (i < n) do {L} while (++i < n); V = i; }",
+    "{ int i = K; do {L} while (i++ < 3); note(i); }",
+    "{ int i = 0; while (true) { if (++i > K) break; L} V += i; }"};
+
+class Writer {
+public:
+  explicit Writer(uint32_t Seed) : Random(Seed) {}
+
+  struct Place {
+    unsigned Depth = 0;
+    bool MayBreak = false;
+    bool MayContinue = false;
+  };
+
+  void expand(StringRef Pattern, Place At) {
+    Place Inner{At.Depth + 1, At.MayBreak, At.MayContinue};
+    for (char Symbol : Pattern)
+      if (Symbol == 'B')
+        block(Inner);
+      else if (Symbol == 'S')
+        block({Inner.Depth, true, At.MayContinue});
+      else if (Symbol == 'L')
+        block({Inner.Depth, true, true});
+      else if (Symbol == 'E')
+        expand(oneIn(2 + At.Depth) ? pick(Expressions) : pick(Leaves), Inner);
+      else if (Symbol == 'C')
+        expand(pick(Conditions), Inner);
+      else if (Symbol == 'K')
+        Text += std::to_string(Random() % 6);
+      else if (Symbol == 'V')
+        Text += pick({"a", "b", "c", "d"});
+      else
+        Text += Symbol;
+  }
+
+  std::string Text;
+
+private:
+  static constexpr unsigned MaxDepth = 5;
+
+  bool oneIn(unsigned Count) { return Random() % Count == 0; }
+  StringRef pick(ArrayRef<StringRef> From) {
+    return From[Random() % From.size()];
+  }
+
+  void block(Place At) {
+    for (unsigned Left = 1 + Random() % 2; Left != 0; --Left) {
+      bool Nests = At.Depth + Random() % 4 < MaxDepth;
+      expand(Nests ? pick(Constructs) : pick(Actions), At);
+      Text += '\n';
+      if (At.MayBreak && oneIn(4))
+        expand("if (C) { V = K; break; }", At);
+      if (At.MayContinue && oneIn(8))
+        expand("if (C) continue;", At);
+      if (oneIn(24))
+        expand("if (C) return E;", At);
+    }
+  }
+
+  std::mt19937 Random;
+};
+
+} // namespace
+
+std::string randomGlsl(uint32_t Seed) {
+  Writer Body(Seed);
+  Body.expand("int i = K, a = K, b = K, c = K, d = lane; B B", {});
+  return R"(#version 460
+    layout(local_size_x = 8) in;
+    layout(binding = 0) buffer Data { int hashes[]; };
+    #define note(x) hashes[lane] = hashes[lane] * 31 + (x) + 1
+    int work(int lane) {)" +
+         Body.Text + R"(
+      return ((a * 31 + b) * 31 + c) * 31 + d;
+    }
+    void main() {
+      int lane = int(gl_GlobalInvocationID.x), result = work(lane);
+      note(result);
+    })";
+}
+
+} // namespace structurize::test

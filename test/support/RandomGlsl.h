@@ -1,0 +1,16 @@
+#ifndef STRUCTURIZE_TEST_RANDOMGLSL_H
+#define STRUCTURIZE_TEST_RANDOMGLSL_H
+
+#include <cstdint>
+#include <string>
+
+namespace structurize::test {
+
+/// A compute shader that ends, and that gives the passes much to do: local
+/// variables, short loops, and early exits under conditions that are often
+/// constant. Each lane leaves a hash of its path in the buffer.
+std::string randomGlsl(uint32_t Seed);
+
+} // namespace structurize::test
+
+#endif
