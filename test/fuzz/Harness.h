@@ -3,8 +3,9 @@
 
 #include "spirv-structurize/structurize.hpp"
 
-#include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <iostream>
 
 namespace structurize::test {
 
@@ -21,7 +22,13 @@ inline spirv_structurize::Result liftOrDie(spirv_structurize::Input Input,
   auto Done = spirv_structurize::structurize(Input, Options, {Keep, &Said});
   if (Done.status == spirv_structurize::Status::InternalError ||
       (!Done && !MayFail)) {
-    std::fprintf(stderr, "%s\n", Said.c_str());
+    std::ofstream("failed.spv", std::ios::binary)
+        << std::string_view(static_cast<const char *>(Input.data), Input.bytes);
+    std::cerr << Said << "\nfailed.spv has the input; form "
+              << static_cast<int>(Options.form) << ", loop exits "
+              << static_cast<int>(Options.loop_exits) << ", portable "
+              << Options.portable << ", depth " << Options.max_depth << ", "
+              << Options.passes.size() << " passes\n";
     std::abort();
   }
   return Done;
