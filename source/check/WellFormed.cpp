@@ -166,10 +166,12 @@ static Error checkIdsAreDefined(const Module &M) {
   return Error::success();
 }
 
-/// Only a name or a decoration may refer into a function from outside.
+/// Only a name or a decoration may refer to a local id, other than the code
+/// in blocks.
 static Error checkLocalsStayInside(const Module &M) {
   for (const Instruction &I : M.instructions()) {
-    if (I.InFunction != NoNode || I.is(Op::OpGroupDecorate))
+    bool IsCode = I.InBlock != NoNode && !isLineMarker(I.opcode());
+    if (IsCode || I.is(Op::OpGroupDecorate))
       continue;
     bool Annotates = I.is(Op::OpName) || isDecoration(I.opcode());
     for (uint16_t Word : M.idOperands(I))
