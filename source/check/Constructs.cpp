@@ -43,6 +43,7 @@ uint32_t DeclaredConstructs::open(Kind Is, Node Header, uint32_t Parent) {
   Inner.Is = Is;
   Inner.Header = Header;
   Inner.Parent = Parent;
+  Inner.InContinue |= Is == Kind::Continue;
   if (Is != Kind::Case)
     ++Inner.Depth;
   if (Is == Kind::Switch)

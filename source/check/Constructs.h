@@ -29,6 +29,8 @@ public:
     uint32_t Loop = 0;
     uint32_t Switch = 0;
     unsigned Depth = 0;
+    /// Whether this or any construct around it is a continue construct.
+    bool InContinue = false;
   };
 
   DeclaredConstructs(const Module &M, const Function &F);

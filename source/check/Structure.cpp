@@ -151,8 +151,8 @@ private:
   }
 
   Broken checkExits(Node Block) {
-    const auto &Loop = Nest[Nest[Nest.within(Block)].Loop];
-    if (Loop.Is == Kind::Continue && F.Graph.successors(Block).empty())
+    if (Nest[Nest.within(Block)].InContinue &&
+        F.Graph.successors(Block).empty())
       return at(Block, "a continue construct must not end the function");
     for (Node To : F.Graph.successors(Block))
       if (!isLegalEdge(Block, To))

@@ -12,9 +12,10 @@ namespace {
 
 class Placer {
 public:
-  Placer(const Problem &Input, const Policy &Rules)
-      : Input(Input), Graph(Input.Graph), Rules(Rules), Natural(Graph),
-        Dominators(dominatorTree(Graph)),
+  Placer(const Problem &Input, const Policy &Rules,
+         const DenseSet<Node> &KeptShort)
+      : Input(Input), Graph(Input.Graph), Rules(Rules), KeptShort(KeptShort),
+        Natural(Graph), Dominators(dominatorTree(Graph)),
         MainExits(findMainExits(Input, Natural, Dominators)),
         KeepsHint(Graph.size()), IsHintedMerge(Graph.size()),
         Visited(Graph.size(), NoLoop) {
@@ -235,13 +236,14 @@ private:
     Node Latch = soleLatch(L);
     if (Latch == NoNode)
       return;
+    bool IsShort = Rules.Portable || KeptShort.contains(Loop.Header);
     auto Try = [&](Node Start, bool IsOurChoice) {
       SmallVector<Node> Blocks = continueConstruct(L, Start, Latch);
       auto MustStayOut = [&](Node Block) {
         const BlockFacts &Facts = Input.Blocks[Block];
         return Facts.IsConvergent || Facts.HasCall;
       };
-      if (Blocks.empty() || (Rules.Portable && Blocks.size() > 1) ||
+      if (Blocks.empty() || (IsShort && Blocks.size() > 1) ||
           (IsOurChoice &&
            (IsHintedMerge[Start] || llvm::any_of(Blocks, MustStayOut))))
         return false;
@@ -260,6 +262,7 @@ private:
   const Problem &Input;
   const Digraph &Graph;
   const Policy &Rules;
+  const DenseSet<Node> &KeptShort;
   NaturalLoops Natural;
   Tree Dominators;
   std::vector<Node> MainExits;
@@ -272,8 +275,9 @@ private:
 
 } // namespace
 
-Placement placeBlocks(const Problem &Input, const Policy &Rules) {
-  return Placer(Input, Rules).run();
+Placement placeBlocks(const Problem &Input, const Policy &Rules,
+                      const DenseSet<Node> &KeptShort) {
+  return Placer(Input, Rules, KeptShort).run();
 }
 
 } // namespace structurize

@@ -34,7 +34,10 @@ struct Placement {
   }
 };
 
-Placement placeBlocks(const Problem &Input, const Policy &Rules);
+/// The loops whose headers are in KeptShort get at most one block as their
+/// continue construct.
+Placement placeBlocks(const Problem &Input, const Policy &Rules,
+                      const DenseSet<Node> &KeptShort = {});
 
 } // namespace structurize
 

@@ -369,15 +369,35 @@ private:
 
 } // namespace
 
+/// No block of a continue construct may end the function, and an unreachable
+/// merge block does. Marks the loops with one; false if none is new.
+static bool markDeadEndsInContinues(ArrayRef<Step> Steps,
+                                    DenseSet<Node> &Headers) {
+  std::vector<uint32_t> DeadBefore{0};
+  for (const Step &Own : Steps)
+    DeadBefore.push_back(DeadBefore.back() +
+                         (Own.Ends == Step::Ending::Unreachable ? 1 : 0));
+  size_t Known = Headers.size();
+  for (const Step &Own : Steps)
+    if (Own.Is == Step::Heads::Loop &&
+        DeadBefore[Own.Continue] != DeadBefore[Own.Merge])
+      Headers.insert(Own.HintOf);
+  return Headers.size() != Known;
+}
+
 std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules) {
-  Placement Placed = placeBlocks(Input, Rules);
-  ScopeTree Scopes = buildScopeTree(Input, Placed);
-  chooseFreeJumps(Scopes, Input, Rules);
-  std::vector<Item> Items = layOut(std::move(Scopes));
-  std::optional<std::vector<Step>> Steps = Planner(Input, Rules, Items).run();
-  if (!Steps)
-    return std::nullopt;
-  return Plan{std::move(*Steps), std::move(Placed.Ambiguous)};
+  DenseSet<Node> KeptShort;
+  while (true) {
+    Placement Placed = placeBlocks(Input, Rules, KeptShort);
+    ScopeTree Scopes = buildScopeTree(Input, Placed);
+    chooseFreeJumps(Scopes, Input, Rules);
+    std::vector<Item> Items = layOut(std::move(Scopes));
+    std::optional<std::vector<Step>> Steps = Planner(Input, Rules, Items).run();
+    if (!Steps)
+      return std::nullopt;
+    if (!markDeadEndsInContinues(*Steps, KeptShort))
+      return Plan{std::move(*Steps), std::move(Placed.Ambiguous)};
+  }
 }
 
 } // namespace structurize

@@ -70,6 +70,10 @@ INSTANTIATE_TEST_SUITE_P(
         NamedShape{"ThreeEntries", "e:abc a:bx b:c c:ax", true},
         NamedShape{"IrreducibleInLoop", "h:ab a:bl b:ax l:h", true},
         NamedShape{"DuffsDevice", "s:abcd a:b b:c c:d d:ax", true},
+        // The switches in the last cycle have unreachable merge blocks.
+        NamedShape{"CycleBeforeTheLatch",
+                   "a:jbgh b:dgcf c:d d:e f:bh g:l h:i i:j j:kkl k:a l:imi m:l",
+                   true},
         // Mesa loses a continue from a switch inside a one-target switch.
         NamedShape{"ContinueFromTwoSwitches",
                    "h:arb a:ch b:hd d:ef f:c c:gk g:e e:xk k:x", true},
