@@ -76,6 +76,9 @@ private:
                        "the continue target");
     if (std::exchange(MergeOf[Target], Block) != NoNode)
       return at(Block, name(Target) + " is the merge block of two headers");
+    if (IsLoop && !isLive(Block) && isLive(Nest.continueTarget(Block)))
+      return at(Block, "an unreachable loop must not have a reachable continue "
+                       "target");
     if (IsLoop)
       ContinueOf[Nest.continueTarget(Block)] = Block;
     return std::nullopt;
@@ -126,7 +129,8 @@ private:
       return at(Block, "a switch needs an OpSelectionMerge");
     ArrayRef<Node> Targets = F.Graph.successors(Block);
     auto IsDeclared = [&](Node To) {
-      return MergeOf[To] != NoNode || ContinueOf[To] != NoNode;
+      return (MergeOf[To] != NoNode && isLive(MergeOf[To])) ||
+             ContinueOf[To] != NoNode;
     };
     if ((Merge == NoNode || isLoopHeader(Block)) && Targets.size() > 1 &&
         llvm::none_of(Targets, IsDeclared))
