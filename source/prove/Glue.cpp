@@ -80,11 +80,10 @@ std::optional<uint64_t> GlueEvaluator::compute(const Instruction &Glue,
   return (*Left == *Right) == Glue.is(Op::OpIEqual);
 }
 
-std::optional<uint64_t> GlueEvaluator::decide(Id Value, Point At,
+std::optional<uint64_t> GlueEvaluator::decide(Term T, Id Type, Point At,
                                               unsigned Depth) {
   if (Depth > MaxDepth)
     return std::nullopt;
-  Term T{Value};
   const Instruction *Source = pullBack(T, At, Depth);
   if (Source && Both.isGlue(*Source)) {
     if (Source->is(Op::OpPhi) || Source->is(Op::OpLogicalNot) ||
@@ -97,7 +96,7 @@ std::optional<uint64_t> GlueEvaluator::decide(Id Value, Point At,
   const Route *Along = At.Along;
   if (!Along || Along->Subject == 0 ||
       (Along->IsRepresentative && RoutesAreFinal) ||
-      Both.After.typeOf(Value) != Both.Before.typeOf(Along->Subject))
+      Type != Both.Before.typeOf(Along->Subject))
     return std::nullopt;
   // Nothing else that is unknown may steer the new function.
   Assumed.push_back({T, Along->Subject, At});

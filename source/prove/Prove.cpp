@@ -210,6 +210,8 @@ private:
     if (Before.definition(C.Old, Op::OpUndef) ||
         (!isTooEarly(C) && isEvident(C)))
       return Error::success();
+    if (followsFromChoice(C))
+      return Error::success();
     if (Source) {
       C.At.Before = Source;
       return Both.isGlue(*Source) && !isTooEarly(C) ? settleComputed(C, *Source)
@@ -229,6 +231,20 @@ private:
       return refute(C);
     splitAtStart(C, Skips.earliest(C, Block));
     return Error::success();
+  }
+
+  /// A phi of true and false may have become the condition that chose between
+  /// them, whose value the route knows.
+  bool followsFromChoice(const Claim &C) {
+    Id Type = Before.typeOf(C.Old);
+    std::optional<uint64_t> Bits = Before.scalarConstant(C.Old);
+    if (!Bits || !Before.definition(Type, Op::OpTypeBool))
+      return false;
+    size_t Assumptions = Glue.Assumed.size();
+    if (Glue.decide(C.New, Type, C.At) == Bits)
+      return true;
+    Glue.Assumed.resize(Assumptions);
+    return false;
   }
 
   bool isNew(const Claim &C, const void *Context) {

@@ -58,7 +58,10 @@ public:
   const Instruction *pullBack(Term &T, Point &At, unsigned Depth = 0);
 
   /// The bits of a boolean or integer, if the route decides them.
-  std::optional<uint64_t> decide(Id Value, Point At, unsigned Depth = 0);
+  std::optional<uint64_t> decide(Id Value, Point At, unsigned Depth = 0) {
+    return decide({Value}, Both.After.typeOf(Value), At, Depth);
+  }
+  std::optional<uint64_t> decide(Term T, Id Type, Point At, unsigned Depth = 0);
 
   /// Terms that decide took for the route's subject; these have to be proved.
   std::vector<Claim> Assumed;

@@ -103,6 +103,8 @@ static std::string compareBodies(StringRef Before, StringRef After) {
       %7 = OpConstant %3 0
       %8 = OpConstant %3 1
       %9 = OpTypePointer Function %3
+      %14 = OpConstantTrue %2
+      %15 = OpConstantFalse %2
       %10 = OpFunction %1 None %5
       %11 = OpFunctionParameter %2
       %12 = OpFunctionParameter %2
@@ -177,6 +179,26 @@ TEST(Prover, NoticesAVariableThatFallsBehindItsValue) {
               HasSubstr("where the first has %30"));
   EXPECT_THAT(Compare("OpStore %40 %30", "OpStore %40 %13"),
               HasSubstr("where the first has %30"));
+}
+
+TEST(Prover, TakesAConditionForThePhiThatItDecides) {
+  std::string Use =
+      " OpBranchConditional %30 %23 %24 %23 = OpLabel OpKill %24 = OpLabel "
+      "OpReturn";
+  std::string Old =
+      "OpBranchConditional %11 %21 %22 %21 = OpLabel OpBranch %22 "
+      "%22 = OpLabel %30 = OpPhi %2 %14 %21 %15 %20" +
+      Use;
+  auto New = [&](const std::string &Passed) {
+    return "%40 = OpLogicalNot %2 %11 %41 = OpLogicalNot %2 %40 OpBranch %22 "
+           "%22 = OpLabel %30 = OpPhi %2 " +
+           Passed + " %20" + Use;
+  };
+  EXPECT_EQ(compareBodies(Old, New("%11")), "");
+  EXPECT_EQ(compareBodies(Old, New("%41")), "");
+  for (const char *Wrong : {"%12", "%14", "%40"})
+    EXPECT_THAT(compareBodies(Old, New(Wrong)),
+                HasSubstr("where the first has"));
 }
 
 TEST(Prover, NoticesASelectOnOneValueOfTheDefault) {
