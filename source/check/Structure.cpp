@@ -151,6 +151,9 @@ private:
                            name(Continue));
     if (BackEdgeOf[Block] == NoNode)
       return at(Block, "a loop must have one back-edge block");
+    if (Continue == Block && BackEdgeOf[Block] != Block)
+      return at(Block,
+                "only a loop of one block may be its own continue target");
     return std::nullopt;
   }
 
@@ -248,27 +251,47 @@ private:
     return std::nullopt;
   }
 
-  /// The validator holds unreachable blocks to these two rules as well.
+  /// The validator holds unreachable blocks to these rules as well.
   Broken checkDeadBlocks() {
     BitVector Seen(F.Blocks.size());
     for (Node Block : Nest.order())
       Seen.set(Block);
     BitVector OnPath(F.Blocks.size());
+    Node Root = F.Graph.size();
+    std::vector<Arc> Arcs;
+    std::vector<Arc> Backward;
     Broken Found;
-    auto Enter = [&](Node Block, Node) {
+    auto Enter = [&](Node Block, Node From) {
       OnPath.set(Block);
+      if (From == NoNode)
+        Arcs.push_back({Root, Block});
+      for (Node To : Nest.graph().successors(Block))
+        Arcs.push_back({Block, To});
       for (Node To : F.Graph.successors(Block)) {
-        if (OnPath[To] && !isLoopHeader(To))
-          Found = at(To, "a loop header needs an OpLoopMerge");
+        if (OnPath[To])
+          Backward.push_back({Block, To});
         if (isLive(To) && ContinueOf[To] != NoNode && ContinueOf[To] != To)
           Found = at(Block, "only its loop may branch to the continue target " +
                                 name(To));
       }
     };
-    for (Node Block : llvm::seq(F.Graph.size()))
-      searchDepthFirst(Nest.graph(), Block, Seen, Enter,
-                       [&](Node Left) { OnPath.reset(Left); });
-    return Found;
+    // As in the validator, blocks without predecessors are entered first.
+    for (bool AnyBlock : {false, true})
+      for (Node Block : llvm::seq(F.Graph.size()))
+        if (AnyBlock || Nest.graph().predecessors(Block).empty())
+          searchDepthFirst(Nest.graph(), Block, Seen, Enter,
+                           [&](Node Left) { OnPath.reset(Left); });
+    if (Found || Backward.empty())
+      return Found;
+
+    Tree Dominators = dominatorTree(Digraph(Root + 1, Arcs), Root);
+    for (auto [From, To] : Backward) {
+      if (!Dominators.encloses(To, From))
+        return at(To, "a cycle must be entered at its header only");
+      if (!isLoopHeader(To))
+        return at(To, "a loop header needs an OpLoopMerge");
+    }
+    return std::nullopt;
   }
 
   Broken checkMaximalReconvergence() {
