@@ -134,7 +134,7 @@ Error Module::findFunctions() {
       Functions.emplace_back().Result = I.Result;
     }
     if (!Open && (I.is(Op::OpLabel) || I.is(Op::OpFunctionEnd) ||
-                  isTerminator(I.opcode())))
+                  I.is(Op::OpPhi) || isTerminator(I.opcode())))
       return invalid(I, "Op" + opcodeName(I.opcode()) +
                             " stands outside any function");
     if (Open)
