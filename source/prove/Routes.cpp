@@ -50,9 +50,6 @@ private:
   /// does.
   Error leaveSwitch(Node Block, const Instruction &Switch) {
     const Module &M = Both.Before;
-    // What earlier branches left here is about their own subjects.
-    SwitchesOnSubject.clear();
-    Glue.ComparedWith.clear();
 
     auto Largest = llvm::maskTrailingOnes<uint64_t>(
         (*M.definition(M.typeOf(Switch[1])))[2]);
@@ -62,11 +59,11 @@ private:
     DenseSet<const Instruction *> Harvested;
     auto Try = [&](uint64_t Choice) {
       Error E = take(Block, Switch[1], Choice, targetFor(M, Switch, Choice));
-      for (const Instruction *Other : std::exchange(SwitchesOnSubject, {}))
+      for (const Instruction *Other : SwitchesOnSubject)
         if (Harvested.insert(Other).second)
           llvm::append_range(Glue.ComparedWith, llvm::make_first_range(casesOf(
                                                     Both.After, *Other)));
-      for (uint64_t Literal : std::exchange(Glue.ComparedWith, {}))
+      for (uint64_t Literal : Glue.ComparedWith)
         if (Singled.insert(Literal).second)
           Untried.push_back(Literal);
       return E;
@@ -127,6 +124,8 @@ private:
     }
     Glue.Decided.clear();
     Glue.Passed.clear();
+    Glue.ComparedWith.clear();
+    SwitchesOnSubject.clear();
     Error E = walkNew(R, NewStart);
     Glue.Decided.clear();
     return E;
@@ -218,6 +217,7 @@ private:
   /// For each new block, the last route that passed it, and how often.
   std::vector<std::pair<size_t, unsigned>> PassedOn;
   std::map<const Instruction *, CaseTable> Tables;
+  /// Those on the route that was walked last.
   SmallVector<const Instruction *> SwitchesOnSubject;
 };
 
