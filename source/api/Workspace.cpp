@@ -2,7 +2,6 @@
 
 #include "analysis/Loops.h"
 #include "passes/OpenFunctions.h"
-#include "read/ReadFunction.h"
 #include "support/Limits.h"
 #include "tidy/Tidy.h"
 #include "write/WriteFunction.h"
@@ -13,7 +12,9 @@ namespace structurize {
 
 Workspace::Workspace(Run &Own, ContextCache &Contexts, size_t Words,
                      Vocabulary Needed)
-    : Own(Own), Context(Contexts, Words, Needed),
+    : Own(Own),
+      Wanted(Needed == Vocabulary::Whole ? Detail::Whole : Detail::ForLifting),
+      Context(Contexts, Words, Needed),
       Listener(Context.get(), [this](mlir::Diagnostic &Said) { hear(Said); }),
       Origins(Context.get()),
       Holder(mlir::ModuleOp::create(mlir::UnknownLoc::get(Context.get()))) {
@@ -79,7 +80,8 @@ Error Workspace::report(const Module &M, Id Function, Error Outcome,
 
 Error Workspace::lift(const Module &M, const Function &F,
                       const CallGraph &Calls, bool IsStructured) {
-  FlatFunction Flat = readFunction(M, F, typesOf(M), Calls, Origins, *Holder);
+  FlatFunction Flat =
+      readFunction(M, F, typesOf(M), Calls, Origins, Wanted, *Holder);
   finishStage("read", Flat.Body);
   LiftOptions Options = liftOptions();
   if (IsStructured)

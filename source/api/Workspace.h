@@ -5,7 +5,7 @@
 #include "api/Run.h"
 #include "ir/Origins.h"
 #include "lift/Lift.h"
-#include "read/TypeTable.h"
+#include "read/ReadFunction.h"
 #include "report/Report.h"
 
 namespace structurize {
@@ -49,6 +49,7 @@ private:
   const TypeTable &typesOf(const Module &M);
 
   Run &Own;
+  Detail Wanted;
   ContextCache::Lease Context;
   mlir::ScopedDiagnosticHandler Listener;
   OriginPool Origins;

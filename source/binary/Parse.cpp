@@ -1,6 +1,6 @@
 // Builds a Module, and refuses words that have no blocks and graph to speak of.
 
-#include "binary/Module.h"
+#include "binary/Decode.h"
 #include "support/Limits.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -43,20 +43,6 @@ static Expected<size_t> countInstructions(ArrayRef<uint32_t> Binary) {
   return Count;
 }
 
-static bool usesId(const spv_parsed_instruction_t &Parsed,
-                   const spv_parsed_operand_t &Operand) {
-  switch (Operand.type) {
-  case SPV_OPERAND_TYPE_TYPE_ID:
-    return Parsed.type_id == 0 || Operand.offset != 1;
-  case SPV_OPERAND_TYPE_ID:
-  case SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID:
-  case SPV_OPERAND_TYPE_SCOPE_ID:
-    return true;
-  default:
-    return false;
-  }
-}
-
 Error Module::parseInstructions() {
   if (IsLimited && Binary.size() > limits::ModuleBytes / sizeof(uint32_t))
     return fail(Fault::Unsupported, "the module is larger than the limit of " +
@@ -70,36 +56,9 @@ Error Module::parseInstructions() {
                                         Twine(limits::Instructions) +
                                         " instructions");
   Instructions.reserve(*Count);
-
-  auto Append = [](void *Data, const spv_parsed_instruction_t *Parsed) {
-    Module &Self = *static_cast<Module *>(Data);
-    Instruction I;
-    I.Begin = Self.Instructions.empty()
-                  ? Self.Binary.data() + HeaderWords
-                  : Self.Instructions.back().words().end();
-    I.Type = Parsed->type_id;
-    I.Result = Parsed->result_id;
-    I.FirstIdOperand = Self.IdOperands.size();
-    for (const auto &Operand : ArrayRef(Parsed->operands, Parsed->num_operands))
-      if (usesId(*Parsed, Operand))
-        Self.IdOperands.push_back(Operand.offset);
-    I.IdOperandCount = Self.IdOperands.size() - I.FirstIdOperand;
-    I.IsDebugInfo = llvm::is_contained(
-        {SPV_EXT_INST_TYPE_DEBUGINFO, SPV_EXT_INST_TYPE_OPENCL_DEBUGINFO_100,
-         SPV_EXT_INST_TYPE_NONSEMANTIC_SHADER_DEBUGINFO_100},
-        Parsed->ext_inst_type);
-    Self.Instructions.push_back(I);
-    return SPV_SUCCESS;
-  };
-  ToolContext Tool;
-  if (spvBinaryParse(Tool.Context, this, Binary.data(), Binary.size(), nullptr,
-                     Append, &Tool.Diagnostic) == SPV_SUCCESS)
-    return Error::success();
-  size_t At = Instructions.empty()
-                  ? HeaderWords
-                  : Instructions.back().words().end() - Binary.data();
-  return fail(Fault::InvalidInput,
-              "word " + Twine(At) + ": " + printable(Tool.message()));
+  for (size_t At = HeaderWords; At < Binary.size(); At += Binary[At] >> 16)
+    Instructions.push_back({&Binary[At]});
+  return decodeOperands(Binary, Instructions, IdOperands);
 }
 
 Error Module::indexDefinitions() {

@@ -56,7 +56,7 @@ private:
     if (isMerge(I.opcode()))
       return Error::success();
     if (I.is(Op::OpFunctionParameter) || (I.Result != 0 && I.Type == 0) ||
-        opcodeName(I.opcode()).starts_with("Constant"))
+        declaresConstant(I.opcode()))
       return M.invalid(I, "Op" + opcodeName(I.opcode()) +
                               " cannot stand in a block");
     if (isVariable(I.opcode()) && I.InBlock != 0)
@@ -70,6 +70,11 @@ private:
         return E;
     }
     return Error::success();
+  }
+
+  bool declaresConstant(Op Opcode) {
+    return Ordinary.insert(static_cast<uint32_t>(Opcode)).second &&
+           opcodeName(Opcode).starts_with("Constant");
   }
 
   bool mayNameLabels(const Instruction &I) const {
@@ -145,6 +150,8 @@ private:
   Tree Dominators;
   /// For each block, the phi that has yet to list it.
   std::vector<Id> AwaitedBy;
+  /// The opcodes that have been seen, since looking up a name is slow.
+  llvm::SmallDenseSet<uint32_t, 64> Ordinary;
 };
 
 } // namespace

@@ -10,6 +10,8 @@
 #define GET_OP_CLASSES
 #include "spirv-structurize/mlir/Ops.cpp.inc"
 
+MLIR_DEFINE_EXPLICIT_TYPE_ID(structurize::VerbatimOp)
+
 namespace structurize {
 namespace {
 
@@ -39,6 +41,10 @@ struct PooledOrigin : detail::OriginAttrStorage {
   }
 };
 
+struct StretchOrigin : PooledOrigin {
+  Stretch Code;
+};
+
 } // namespace
 
 OriginPool::OriginPool(MLIRContext *Context)
@@ -48,8 +54,19 @@ OriginAttr OriginPool::create(Id Own, Id File, uint32_t Line, uint32_t Column) {
   return new (Memory) PooledOrigin({Own, 0, File, Line, Column}, Kind);
 }
 
+OriginAttr OriginPool::create(Stretch Code, OriginAttr At) {
+  return new (Memory) StretchOrigin{
+      {{0, 0, At.getFile(), At.getLine(), At.getColumn()}, Kind},
+      {Code.Instructions, Code.Slots.copy(Memory), Code.Results.copy(Memory)}};
+}
+
+const Stretch &VerbatimOp::stretch() {
+  return static_cast<const StretchOrigin *>(originOf(getLoc()).getImpl())->Code;
+}
+
 void StructurizeDialect::initialize() {
   addAttributes<OriginAttr>();
+  addOperations<VerbatimOp>();
   addOperations<
 #define GET_OP_LIST
 #include "spirv-structurize/mlir/Ops.cpp.inc"

@@ -1,18 +1,29 @@
 #include "ir/Instructions.h"
 
 #include "ir/Origins.h"
-#include "ir/ScalarOps.h"
 
 namespace structurize {
 namespace {
 
+/// The scalar arithmetic that is read as the spirv dialect's own.
 struct ScalarOps {
   ScalarOps() {
-    forEachScalarOp([this](auto Kind, Op Opcode) {
-      mlir::TypeID Own = mlir::TypeID::get<decltype(Kind)>();
-      Opcodes.try_emplace(Own, Opcode);
-      Ops.try_emplace(static_cast<uint32_t>(Opcode), Own);
-    });
+#define OP(Name) add(mlir::TypeID::get<spirv::Name##Op>(), Op::Op##Name)
+    OP(IAdd), OP(ISub), OP(IMul), OP(UDiv), OP(SDiv), OP(UMod), OP(SMod);
+    OP(SRem), OP(SNegate), OP(Not), OP(BitwiseAnd), OP(BitwiseOr);
+    OP(BitwiseXor), OP(ShiftLeftLogical), OP(ShiftRightLogical);
+    OP(ShiftRightArithmetic), OP(IEqual), OP(INotEqual), OP(ULessThan);
+    OP(ULessThanEqual), OP(UGreaterThan), OP(UGreaterThanEqual);
+    OP(SLessThan), OP(SLessThanEqual), OP(SGreaterThan);
+    OP(SGreaterThanEqual), OP(LogicalAnd), OP(LogicalOr), OP(LogicalNot);
+    OP(LogicalEqual), OP(LogicalNotEqual), OP(Select), OP(UConvert);
+    OP(SConvert), OP(Bitcast);
+#undef OP
+  }
+
+  void add(mlir::TypeID Own, Op Opcode) {
+    Opcodes.try_emplace(Own, Opcode);
+    Ops.try_emplace(static_cast<uint32_t>(Opcode), Own);
   }
 
   DenseMap<mlir::TypeID, Op> Opcodes;
@@ -121,16 +132,22 @@ bool isScalarArithmetic(Operation *Inst) {
          llvm::all_of(Inst->getOperandTypes(), IsInteger);
 }
 
+size_t countInstructions(Operation *Inst) {
+  auto Code = dyn_cast<VerbatimOp>(Inst);
+  return Code ? Code.stretch().Instructions.size() : 1;
+}
+
 bool isConvergent(Operation *Inst) {
+  if (isa<LabelOp, VerbatimOp, GlobalOp, spirv::ConstantOp, spirv::BranchOp,
+          spirv::BranchConditionalOp>(Inst))
+    return false;
   if (auto Generic = dyn_cast<InstOp>(Inst))
     return Generic.getConvergent();
   if (auto End = dyn_cast<EndOp>(Inst))
     return End.getConvergent();
   if (Op Opcode = opcodeOf(Inst); Opcode != Op::OpNop)
     return Opcode == Op::OpFunctionCall;
-  return !isa<LabelOp, GlobalOp, spirv::ConstantOp, spirv::BranchOp,
-              spirv::BranchConditionalOp>(Inst) &&
-         isConvergentName(Inst->getName().getStringRef());
+  return isConvergentName(Inst->getName().getStringRef());
 }
 
 bool isGlobal(Operation *Inst) {

@@ -23,6 +23,9 @@ DebugOp debugOpOf(Operation *Inst);
 /// Whether Inst is arithmetic on scalar integers or booleans.
 bool isScalarArithmetic(Operation *Inst);
 
+/// One, except for a VerbatimOp.
+size_t countInstructions(Operation *Inst);
+
 bool isConvergent(Operation *Inst);
 
 /// Whether Inst stands for something that is defined outside functions.

@@ -1,7 +1,5 @@
 #include "ir/LeanDialect.h"
 
-#include "ir/ScalarOps.h"
-
 namespace structurize {
 namespace {
 
@@ -26,9 +24,8 @@ public:
                   spirv::LoadOp, spirv::LoopOp, spirv::MergeOp, spirv::ReturnOp,
                   spirv::ReturnValueOp, spirv::SelectionOp, spirv::StoreOp,
                   spirv::SwitchOp, spirv::UndefOp, spirv::UnreachableOp,
-                  spirv::VariableOp>();
-    forEachScalarOp(
-        [this](auto Kind, Op) { this->addOperations<decltype(Kind)>(); });
+                  spirv::VariableOp, spirv::IEqualOp, spirv::LogicalNotOp,
+                  spirv::SelectOp>();
   }
 };
 

@@ -3,7 +3,7 @@
 #ifndef STRUCTURIZE_IR_ORIGINS_H
 #define STRUCTURIZE_IR_ORIGINS_H
 
-#include "ir/MLIR.h"
+#include "ir/Verbatim.h"
 
 namespace structurize {
 
@@ -26,18 +26,28 @@ public:
 
   OriginAttr create(Id Own, Id File = 0, uint32_t Line = 0,
                     uint32_t Column = 0);
+  /// For a VerbatimOp on the line of At. It copies the slots and the results.
+  OriginAttr create(Stretch Code, OriginAttr At);
 
 private:
   const mlir::AbstractAttribute &Kind;
   llvm::BumpPtrAllocator Memory;
 };
 
+/// The id that V had in the input, or zero.
+inline Id inputId(Value V) {
+  if (auto Code = V.getDefiningOp<VerbatimOp>())
+    return Code.stretch().Results[cast<mlir::OpResult>(V).getResultNumber()];
+  OriginAttr Origin = originOf(V.getLoc());
+  return Origin ? Origin.getId() : 0;
+}
+
 /// The id that V had in the input, or the one that it stands in for, or zero.
 inline Id sourceId(Value V) {
+  if (Id Own = inputId(V))
+    return Own;
   OriginAttr Origin = originOf(V.getLoc());
-  if (!Origin)
-    return 0;
-  return Origin.getId() != 0 ? Origin.getId() : Origin.getCopyOf();
+  return Origin ? Origin.getCopyOf() : 0;
 }
 
 /// For an added value that stands in for V.

@@ -103,7 +103,7 @@ static BlockFacts describe(Block *B, const MergeTable &Hints,
   BlockFacts Facts;
   Facts.IsSwitch = isa<spirv::SwitchOp>(B->getTerminator());
   for (Operation &Inst : *B) {
-    ++Facts.Size;
+    Facts.Size += countInstructions(&Inst);
     Facts.IsConvergent |= isConvergent(&Inst);
     Facts.HasCall |= opcodeOf(&Inst) == Op::OpFunctionCall;
   }

@@ -3,6 +3,7 @@
 #include "ir/Instructions.h"
 #include "ir/Jumps.h"
 #include "ir/Origins.h"
+#include "read/Needs.h"
 
 namespace structurize {
 
@@ -24,11 +25,14 @@ public:
       : M(M), F(F), Types(Types), Calls(Calls), Origins(Origins),
         Context(Into.getContext()),
         Builder(OpBuilder::atBlockEnd(Into.getBody())), Blocks(F.Blocks.size()),
-        Locals(F.All.size()), FirstEntry(F.Blocks.size()) {}
+        Locals(F.All.size()), FirstEntry(F.Blocks.size()),
+        Nowhere(Origins.create(0)) {}
 
-  FlatFunction run() {
+  FlatFunction run(Detail Wanted) {
     createFunction();
     std::vector<Node> Order = reversePostorder(F.Graph);
+    if (Wanted == Detail::ForLifting)
+      Needed.emplace(M, F, Order, Types, Calls, Result.Body);
     for (Node Index : Order)
       createBlock(Index);
     for (Node Index : Order)
@@ -42,9 +46,9 @@ public:
   }
 
 private:
-  Location locate(Id Own) const {
+  OriginAttr locate(Id Own) const {
     if (!Line)
-      return Origins.create(Own);
+      return Own == 0 ? Nowhere : Origins.create(Own);
     return Origins.create(Own, (*Line)[1], (*Line)[2], (*Line)[3]);
   }
 
@@ -117,7 +121,12 @@ private:
     LabelOp::create(Builder, Builder.getUnknownLoc(),
                     static_cast<int32_t>(Source.Label));
     startLines(Index);
-    for (const Instruction &I : Source.Body) {
+    for (ArrayRef<Instruction> Rest = Source.Body; !Rest.empty();) {
+      if (staysWords(Rest.front())) {
+        Rest = Rest.drop_front(readStretch(Rest));
+        continue;
+      }
+      const Instruction &I = Rest.consume_front();
       if (isLineMarker(I.opcode()))
         trackLine(I);
       else if (isBranch(I.opcode()))
@@ -128,6 +137,50 @@ private:
     }
     if (Source.Merge)
       readMerge(*Source.Merge, Result.Merges[Blocks[Index]]);
+  }
+
+  bool staysWords(const Instruction &I) const {
+    return Needed && !Needed->op(I) && !isLineMarker(I.opcode()) &&
+           !isMerge(I.opcode());
+  }
+
+  /// Reads as much of Code as one op can stand for, and returns how much.
+  size_t readStretch(ArrayRef<Instruction> Code) {
+    SmallVector<Value, 8> Operands;
+    SmallVector<uint32_t, 8> Slots;
+    SmallVector<Id, 8> Results;
+    SmallVector<Type, 8> ResultTypes;
+    size_t Count = 0;
+    for (const Instruction &I : Code) {
+      if (!staysWords(I))
+        break;
+      size_t Before = Operands.size();
+      bool StartsAnother = false;
+      for (uint16_t Word : M.idOperands(I))
+        if (const Instruction &Used = *M.definition(I[Word]);
+            Needed->operand(I, Used)) {
+          StartsAnother |= Count != 0 && Needed->copies(Used);
+          Operands.push_back(local(Used));
+          Slots.push_back(I.Begin - Code[0].Begin + Word);
+        }
+      if (StartsAnother) {
+        Operands.truncate(Before);
+        Slots.truncate(Before);
+        break;
+      }
+      if (Needed->value(I)) {
+        Results.push_back(I.Result);
+        ResultTypes.push_back(Types.typeOf(I.Type));
+      }
+      ++Count;
+    }
+    Operation *Read = Builder.insert(Operation::create(
+        Origins.create({Code.take_front(Count), Slots, Results}, locate(0)),
+        VerbatimName, ResultTypes, Operands, mlir::DictionaryAttr::get(Context),
+        nullptr, {}, 0));
+    for (auto [Own, Defined] : llvm::zip(Results, Read->getResults()))
+      local(*M.definition(Own)) = Defined;
+    return Count;
   }
 
   void readMerge(const Instruction &I, MergeInstruction &Merge) {
@@ -280,6 +333,9 @@ private:
   /// Sorted within each block.
   std::vector<PhiEntry> Entries;
   std::vector<size_t> FirstEntry;
+  OriginAttr Nowhere;
+  mlir::OperationName VerbatimName{VerbatimOp::getOperationName(), Context};
+  std::optional<Needs> Needed;
   const Instruction *Line = nullptr;
 };
 
@@ -287,8 +343,9 @@ private:
 
 FlatFunction readFunction(const Module &M, const Function &F,
                           const TypeTable &Types, const CallGraph &Calls,
-                          OriginPool &Origins, mlir::ModuleOp Into) {
-  return FunctionReader(M, F, Types, Calls, Origins, Into).run();
+                          OriginPool &Origins, Detail Wanted,
+                          mlir::ModuleOp Into) {
+  return FunctionReader(M, F, Types, Calls, Origins, Into).run(Wanted);
 }
 
 } // namespace structurize

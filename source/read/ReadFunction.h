@@ -13,11 +13,16 @@ struct FlatFunction {
   MergeTable Merges;
 };
 
+/// Whether each instruction becomes an op, or only those that lifting looks at.
+/// Lifting gives the same words either way.
+enum class Detail : uint8_t { ForLifting, Whole };
+
 /// Appends to Into the reachable blocks of a well-formed function. The
-/// function's location holds its id.
+/// function's location holds its id. It may refer to M.
 FlatFunction readFunction(const Module &M, const Function &F,
                           const TypeTable &Types, const CallGraph &Calls,
-                          OriginPool &Origins, mlir::ModuleOp Into);
+                          OriginPool &Origins, Detail Wanted,
+                          mlir::ModuleOp Into);
 
 } // namespace structurize
 

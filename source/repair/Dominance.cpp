@@ -91,14 +91,15 @@ private:
     return true;
   }
 
+  /// At the ends of blocks, because a VerbatimOp has no places inside it.
   void carryInVariable(Value V, const Uses &Own) {
     Value Variable = Pool.variable(V.getType());
-    OpBuilder Builder = builderAfter(V);
+    OpBuilder Builder(&V.getParentBlock()->back());
     spirv::StoreOp::create(Builder, Pool.Added, Variable, V);
     Value Loaded;
     for (OpOperand *Use : Own) {
       if (!Loaded || Loaded.getParentBlock() != Use->getOwner()->getBlock()) {
-        Builder.setInsertionPoint(Use->getOwner());
+        Builder = builderAtStart(*Use->getOwner()->getBlock());
         Loaded = spirv::LoadOp::create(Builder, copyLocation(V), Variable);
       }
       Use->set(Loaded);

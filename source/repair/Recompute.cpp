@@ -15,7 +15,8 @@ public:
     for (Node At : llvm::seq(Flow.size())) {
       Copies.clear();
       for (Operation &User : *Flow.block(At)) {
-        Allowance += CopiesPerOp;
+        Allowance +=
+            CopiesPerOp * static_cast<int64_t>(countInstructions(&User));
         addUses(&User);
         // Last in, first out, so that a copy stands before all that share it.
         while (!Uses.empty())

@@ -35,9 +35,9 @@ public:
 
 private:
   Id idOf(Value V) {
+    if (Id Own = inputId(V))
+      return Own;
     Operation *Definition = V.getDefiningOp();
-    if (OriginAttr Origin = originOf(V.getLoc()); Origin && Origin.getId() != 0)
-      return Origin.getId();
     if (auto Global = dyn_cast_or_null<GlobalOp>(Definition))
       return Global.getId();
     Id &Known = Added[V];
@@ -102,7 +102,9 @@ private:
       writePhi(Argument, B.First);
     for (Node N : llvm::seq_inclusive(B.First, B.Last))
       for (Operation &Inst : Flow.ops(N))
-        if (!isa<LabelOp>(Inst) && !isGlobal(&Inst))
+        if (auto Code = dyn_cast<VerbatimOp>(Inst))
+          writeStretch(Code);
+        else if (!isa<LabelOp>(Inst) && !isGlobal(&Inst))
           writeInstruction(Inst);
 
     Operation *Terminator = Flow.boundary(B.Last);
@@ -167,6 +169,18 @@ private:
     llvm::append_range(Into, Inst.getWords().drop_front());
     for (auto [Slot, Input] : llvm::zip(Inst.getSlots(), Inst.getInputs()))
       Into[Start + Slot - 1] = idOf(Input);
+  }
+
+  void writeStretch(VerbatimOp Code) {
+    moveToLine(Code.getLoc());
+    const Stretch &Own = Code.stretch();
+    size_t Start = Out.size();
+    Out.insert(Out.end(), Own.Instructions.front().Begin,
+               Own.Instructions.back().words().end());
+    for (auto [Slot, Input] : llvm::zip(Own.Slots, Code->getOperands()))
+      Out[Start + Slot] = idOf(Input);
+    for (const Instruction &I : Own.Instructions)
+      Module.keep(I.Result);
   }
 
   void writeInstruction(Operation &Inst) {

@@ -42,6 +42,7 @@ TEST_P(Shader, GetsItsStructureBackWithoutFlags) {
     for (const api::Options &Options : {SingleExit, Portable, AllPasses})
       lift(Stripped, Options);
     expectTextRoundTrip(Stripped);
+    expectSameWordsInFullDetail(Stripped);
   }
 }
 

@@ -36,6 +36,8 @@ TEST_P(Shape, ComputesTheSameInEveryForm) {
   for (const api::Options &Options : {{}, SingleExit, Portable, AllPasses})
     expectPrediction(Own, Options);
   expectTextRoundTrip(Own.binary());
+  for (const api::Options &Options : {{}, SingleExit, {.max_depth = 4}})
+    expectSameWordsInFullDetail(Own.binary(), Options);
   size_t Added = countDecisions(lift(Own.binary()).Binary);
   if (!GetParam().NeedsFlag) {
     EXPECT_EQ(Added, countDecisions(Own.binary()));

@@ -49,6 +49,15 @@ inline void expectTextRoundTrip(const Words &Input, api::Options Options = {}) {
       << Messages;
 }
 
+/// Printing the stages needs an op for each instruction; lifting does not.
+inline void expectSameWordsInFullDetail(const Words &Input,
+                                        api::Options Options = {}) {
+  Options.validate = false;
+  Words Plain = lift(Input, Options).Binary;
+  Options.print_all = true;
+  EXPECT_EQ(lift(Input, Options).Binary, Plain);
+}
+
 inline Module parsed(const Words &Binary) {
   return llvm::cantFail(Module::parse(Binary));
 }

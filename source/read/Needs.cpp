@@ -1,0 +1,48 @@
+#include "read/Needs.h"
+
+namespace structurize {
+
+Needs::Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
+             const TypeTable &Types, const CallGraph &Calls, FuncOp Body)
+    : M(M), F(F), Types(Types), Body(Body),
+      Entry(F.Graph.predecessors(0).empty() ? 0 : NoNode), Ops(F.All.size()),
+      Values(F.All.size()) {
+  // Only a phi can come before what it uses.
+  for (const Instruction &I : F.All)
+    if (I.is(Op::OpPhi))
+      visit(I, Calls);
+  for (Node Index : llvm::reverse(Order))
+    for (const Instruction &I : llvm::reverse(F.Blocks[Index].Body))
+      if (!I.is(Op::OpPhi) && !isMerge(I.opcode()))
+        visit(I, Calls);
+}
+
+void Needs::visit(const Instruction &I, const CallGraph &Calls) {
+  bool IsOp = I.is(Op::OpPhi) || I.is(Op::OpUndef) ||
+              I.is(Op::OpFunctionCall) || isVariable(I.opcode()) ||
+              isTerminator(I.opcode()) || I.IsDebugInfo ||
+              Calls.isConvergent(I) || (value(I) && copies(I));
+  Ops[indexOf(I)] = IsOp;
+  for (uint16_t Word : M.idOperands(I))
+    if (const Instruction &Definition = *M.definition(I[Word]);
+        Definition.InBlock != NoNode && (IsOp || operand(I, Definition)))
+      Values.set(indexOf(Definition));
+}
+
+bool Needs::operand(const Instruction &User,
+                    const Instruction &Definition) const {
+  if (Definition.InBlock == NoNode || Definition.Type == 0)
+    return false;
+  if (Definition.InBlock == User.InBlock)
+    return Definition.is(Op::OpPhi);
+  return Definition.InBlock != Entry || kind(Definition) == TypeKind::Handle;
+}
+
+TypeKind Needs::kind(const Instruction &I) const {
+  auto [Known, IsNew] = Kinds.try_emplace(I.Type);
+  if (IsNew)
+    Known->second = kindOf(Types.typeOf(I.Type), Body);
+  return Known->second;
+}
+
+} // namespace structurize

@@ -1,0 +1,46 @@
+#ifndef STRUCTURIZE_READ_NEEDS_H
+#define STRUCTURIZE_READ_NEEDS_H
+
+#include "binary/CallGraph.h"
+#include "read/TypeTable.h"
+
+namespace structurize {
+
+/// What lifting has to see of a function's instructions. The rest can stay
+/// words, in a VerbatimOp.
+class Needs {
+public:
+  /// Order is the reverse postorder of the blocks, and Body is made for F.
+  Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
+        const TypeTable &Types, const CallGraph &Calls, FuncOp Body);
+
+  /// Whether I has to be an op of its own.
+  bool op(const Instruction &I) const { return Ops[indexOf(I)]; }
+  /// Whether the result of I has to be a value.
+  bool value(const Instruction &I) const { return Values[indexOf(I)]; }
+  /// Whether lifting might give User something else for this definition.
+  bool operand(const Instruction &User, const Instruction &Definition) const;
+  /// Whether a copy of the definition might have to stand just before a user.
+  bool copies(const Instruction &Definition) const {
+    return kind(Definition) != TypeKind::Plain;
+  }
+
+private:
+  void visit(const Instruction &I, const CallGraph &Calls);
+  TypeKind kind(const Instruction &I) const;
+  size_t indexOf(const Instruction &I) const { return &I - F.All.data(); }
+
+  const Module &M;
+  const Function &F;
+  const TypeTable &Types;
+  FuncOp Body;
+  /// The block whose values stay in reach whatever happens, if there is one.
+  Node Entry;
+  BitVector Ops;
+  BitVector Values;
+  mutable DenseMap<Id, TypeKind> Kinds;
+};
+
+} // namespace structurize
+
+#endif
