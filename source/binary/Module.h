@@ -18,6 +18,9 @@ struct Instruction {
   Node InBlock = NoNode;
   uint16_t IdOperandCount = 0;
   bool IsDebugInfo = false;
+  /// Debug information after a terminator, as spirv-opt writes it. It never
+  /// runs, and a rebuilt function goes without it.
+  bool IsBetweenBlocks = false;
 
   Op opcode() const { return opcodeIn(*Begin); }
   bool is(Op Opcode) const { return opcode() == Opcode; }

@@ -113,7 +113,8 @@ Error Module::findBlocks(Function &F) {
     return I.is(Op::OpLabel) || I.is(Op::OpFunctionEnd);
   });
   for (const Instruction &I : F.Head.drop_front())
-    if (!I.is(Op::OpFunctionParameter) && !isLineMarker(I.opcode()))
+    if (!I.is(Op::OpFunctionParameter) && !isLineMarker(I.opcode()) &&
+        !I.IsDebugInfo)
       return invalid(I, "Op" + opcodeName(I.opcode()) +
                             " stands before the first label");
 
@@ -128,7 +129,8 @@ Error Module::findBlocks(Function &F) {
       F.Blocks.emplace_back().Label = I.Result;
     }
     if (!Label) {
-      if (isLineMarker(I.opcode()) || I.is(Op::OpFunctionEnd))
+      I.IsBetweenBlocks = I.IsDebugInfo;
+      if (I.IsDebugInfo || isLineMarker(I.opcode()) || I.is(Op::OpFunctionEnd))
         continue;
       return invalid(F.Blocks.back().terminator(),
                      "Op" + opcodeName(I.opcode()) + " follows the terminator");

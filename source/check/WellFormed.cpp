@@ -38,6 +38,8 @@ private:
     if (Definition.InFunction != At.InFunction)
       return M.invalid(User,
                        M.describe(Value) + " belongs to another function");
+    if (Definition.IsBetweenBlocks)
+      return M.invalid(User, M.describe(Value) + " stands outside any block");
     if (Definition.InBlock == NoNode || Definition.is(Op::OpLabel) ||
         !Dominators.contains(At.InBlock))
       return Error::success();
@@ -173,18 +175,20 @@ static Error checkIdsAreDefined(const Module &M) {
   return Error::success();
 }
 
-/// Only a name or a decoration may refer to a local id, other than the code
-/// in blocks.
+/// What is copied may refer to an id in a block only by a name or a decoration,
+/// because that id can go.
 static Error checkLocalsStayInside(const Module &M) {
   for (const Instruction &I : M.instructions()) {
     bool IsCode = I.InBlock != NoNode && !isLineMarker(I.opcode());
-    if (IsCode || I.is(Op::OpGroupDecorate))
+    if (IsCode || I.IsBetweenBlocks || I.is(Op::OpGroupDecorate))
       continue;
     bool Annotates = I.is(Op::OpName) || isDecoration(I.opcode());
     for (uint16_t Word : M.idOperands(I))
       if (const Instruction *Used = M.definition(I[Word]);
           Used && Used->InFunction != NoNode && !Used->is(Op::OpFunction) &&
-          (!Annotates || Word != 1))
+          (!Annotates || Word != 1) &&
+          (Used->InFunction != I.InFunction ||
+           !Used->is(Op::OpFunctionParameter)))
         return M.invalid(I, "Op" + opcodeName(I.opcode()) + " uses " +
                                 M.describe(I[Word]) +
                                 ", which is local to a function");

@@ -22,9 +22,10 @@ DecorationTable collectDecorations(const Module &M) {
 static std::vector<const Instruction *> meaningful(const Module &M) {
   std::vector<const Instruction *> Found;
   for (const Instruction &I : M.instructions())
-    if (I.InBlock == NoNode && !isLineMarker(I.opcode()) &&
-        !isDecoration(I.opcode()) && !I.is(Op::OpGroupDecorate) &&
-        !I.is(Op::OpName) && !I.is(Op::OpModuleProcessed))
+    if (I.InBlock == NoNode && !I.IsBetweenBlocks &&
+        !isLineMarker(I.opcode()) && !isDecoration(I.opcode()) &&
+        !I.is(Op::OpGroupDecorate) && !I.is(Op::OpName) &&
+        !I.is(Op::OpModuleProcessed))
       Found.push_back(&I);
   return Found;
 }

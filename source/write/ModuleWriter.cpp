@@ -124,7 +124,7 @@ bool ModuleWriter::survives(Id Target) const {
   if (isKept(Target))
     return true;
   const Instruction *I = Source.definition(Target);
-  return I && (I->InBlock == NoNode ||
+  return I && ((I->InBlock == NoNode && !I->IsBetweenBlocks) ||
                !Bodies.contains(Source.functions()[I->InFunction].Result));
 }
 
