@@ -71,15 +71,14 @@ private:
       return false;
     I.Type = HasType ? I[1] : 0;
     I.Result = Result;
-    I.FirstIdOperand = Own.Model->FirstIdOperand;
-    I.IdOperandCount = Own.Model->IdOperandCount;
+    I.IdOperands = Own.Model->IdOperands;
     return true;
   }
 
   std::optional<Instruction> findModel(Instruction Sample) {
     if (parse(&Sample) == 0)
       return std::nullopt;
-    size_t Ids = Sample.IdOperandCount + (Sample.Type != 0 ? 1 : 0) +
+    size_t Ids = IdOperands[Sample.IdOperands] + (Sample.Type != 0 ? 1 : 0) +
                  (Sample.Result != 0 ? 1 : 0);
     bool DeclaresType =
         Sample.Result != 0 && Sample.Type == 0 && !Sample.is(Op::OpLabel);
@@ -108,11 +107,12 @@ private:
     Instruction &I = *Unread.consume_front();
     I.Type = Parsed.type_id;
     I.Result = Parsed.result_id;
-    I.FirstIdOperand = IdOperands.size();
+    I.IdOperands = IdOperands.size();
+    IdOperands.push_back(0);
     for (const auto &Operand : ArrayRef(Parsed.operands, Parsed.num_operands))
       if (usesId(Parsed, Operand))
         IdOperands.push_back(Operand.offset);
-    I.IdOperandCount = IdOperands.size() - I.FirstIdOperand;
+    IdOperands[I.IdOperands] = IdOperands.size() - I.IdOperands - 1;
     I.IsDebugInfo = llvm::is_contained(
         {SPV_EXT_INST_TYPE_DEBUGINFO, SPV_EXT_INST_TYPE_OPENCL_DEBUGINFO_100,
          SPV_EXT_INST_TYPE_NONSEMANTIC_SHADER_DEBUGINFO_100},

@@ -6,7 +6,7 @@
 namespace structurize {
 
 /// Fills in which words of each instruction are ids, as SPIRV-Tools' parser
-/// reads them. Instructions must cover Binary, with only Begin set.
+/// reads them. Instructions must cover Binary, with only Begin and Opcode set.
 Error decodeOperands(ArrayRef<uint32_t> Binary,
                      llvm::MutableArrayRef<Instruction> Instructions,
                      std::vector<uint16_t> &IdOperands);

@@ -12,18 +12,20 @@ struct Instruction {
   const uint32_t *Begin = nullptr;
   Id Type = 0;
   Id Result = 0;
-  uint32_t FirstIdOperand = 0;
+  /// Where the module lists how many operands are ids, and then which.
+  uint32_t IdOperands = 0;
   /// Indices of the function and the block that hold it.
   uint32_t InFunction = NoNode;
   Node InBlock = NoNode;
-  uint16_t IdOperandCount = 0;
+  /// A copy, which spares most questions a look at the words.
+  uint16_t Opcode = 0;
   bool IsDebugInfo = false;
   /// Debug information after a terminator, as spirv-opt writes it. It never
   /// runs, and a rebuilt function goes without it.
   bool IsBetweenBlocks = false;
 
-  Op opcode() const { return opcodeIn(*Begin); }
-  bool is(Op Opcode) const { return opcode() == Opcode; }
+  Op opcode() const { return static_cast<Op>(Opcode); }
+  bool is(Op Wanted) const { return opcode() == Wanted; }
   size_t size() const { return *Begin >> 16; }
   ArrayRef<uint32_t> words() const { return {Begin, size()}; }
   /// The word at Index, or zero past the end.
@@ -109,7 +111,7 @@ public:
 
   /// The indices of the words of I that use an id, other than its result type.
   ArrayRef<uint16_t> idOperands(const Instruction &I) const {
-    return ArrayRef(IdOperands).slice(I.FirstIdOperand, I.IdOperandCount);
+    return {IdOperands.data() + I.IdOperands + 1, IdOperands[I.IdOperands]};
   }
   /// The labels that a terminator names, in order and with repeats.
   SmallVector<Id, 2> targets(const Instruction &Terminator) const;

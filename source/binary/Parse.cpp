@@ -57,11 +57,16 @@ Error Module::parseInstructions() {
                                         " instructions");
   Instructions.reserve(*Count);
   for (size_t At = HeaderWords; At < Binary.size(); At += Binary[At] >> 16)
-    Instructions.push_back({&Binary[At]});
+    Instructions.push_back(
+        {.Begin = &Binary[At],
+         .Opcode = static_cast<uint16_t>(opcodeIn(Binary[At]))});
   return decodeOperands(Binary, Instructions, IdOperands);
 }
 
 Error Module::indexDefinitions() {
+  // Ids are dense as a rule, but a small module may have a large bound.
+  Definitions.resize(std::min<size_t>(bound(), 2 * Instructions.size()),
+                     NoNode);
   for (auto [Index, I] : llvm::enumerate(Instructions)) {
     if (I.is(Op::OpName))
       Names.try_emplace(I[1], I.string(2));

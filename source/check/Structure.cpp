@@ -92,7 +92,7 @@ private:
         (Maximal || M.version() >= 0x10600))
       return at(Block, "the two labels of a branch must differ");
     if (Branch.is(Op::OpSwitch) &&
-        Branch.IdOperandCount - 2U > limits::SwitchCases)
+        M.idOperands(Branch).size() - 2 > limits::SwitchCases)
       return at(Block, "a switch has at most " + Twine(limits::SwitchCases) +
                            " cases");
     bool AfterNonSemantic = false;

@@ -12,8 +12,6 @@ void FlowGraph::cutRuns(FuncOp Function, std::vector<Edge> &Found) {
   Block *Current = &Function.front();
   Operation *After = nullptr;
   while (true) {
-    if (!After)
-      FirstRun[Current] = size();
     // A label that comes first in a run does not end it.
     Operation *Inst = After ? After->getNextNode() : &Current->front();
     if (isa<LabelOp>(Inst) && !isa_and_nonnull<LabelOp>(After))
@@ -45,15 +43,15 @@ void FlowGraph::cutRuns(FuncOp Function, std::vector<Edge> &Found) {
 
 FlowGraph::FlowGraph(FuncOp Function, Form Known) {
   std::vector<Edge> Found;
-  if (Known == Form::Any) {
+  if (Known == Form::Any)
     cutRuns(Function, Found);
-  } else {
+  else
     for (Block &B : Function.getBody())
       Runs.push_back({&B, nullptr, &B.back()});
-    FirstRun.reserve(size());
-    for (Node N : llvm::seq(size()))
+  FirstRun.reserve(size());
+  for (Node N : llvm::seq(size()))
+    if (startsBlock(N))
       FirstRun[block(N)] = N;
-  }
   size_t FallingEdges = Found.size();
   Found.reserve(FallingEdges + 2 * size_t(size()));
   for (Node From : llvm::seq(size())) {

@@ -86,9 +86,8 @@ Operation *createSwitch(OpBuilder &Builder, Location At, Value Selector,
                                  Arguments);
 }
 
-Operation *createDispatch(OpBuilder &Builder, Value Flag, ArrayRef<Value> Flags,
-                          ArrayRef<Jump> Edges) {
-  Location At = addedLocation(Builder.getContext());
+Operation *createDispatch(OpBuilder &Builder, Location At, Value Flag,
+                          ArrayRef<Value> Flags, ArrayRef<Jump> Edges) {
   if (Edges.size() == 1)
     return spirv::BranchOp::create(Builder, At, Edges[0].Target,
                                    Edges[0].Arguments);

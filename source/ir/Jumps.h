@@ -33,8 +33,8 @@ Operation *createSwitch(OpBuilder &Builder, Location At, Value Selector,
 
 /// Sends each of Flags but the last along the edge of the same index, and any
 /// other value of Flag along the last edge.
-Operation *createDispatch(OpBuilder &Builder, Value Flag, ArrayRef<Value> Flags,
-                          ArrayRef<Jump> Edges);
+Operation *createDispatch(OpBuilder &Builder, Location At, Value Flag,
+                          ArrayRef<Value> Flags, ArrayRef<Jump> Edges);
 
 void replaceWithBranch(Operation *Terminator, const Jump &To);
 

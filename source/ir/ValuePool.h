@@ -13,10 +13,9 @@ public:
       : Added(addedLocation(Function.getContext())), Function(Function) {}
 
   Value constant(Type T, const APInt &Bits) {
-    auto Attribute = mlir::IntegerAttr::get(T, Bits);
-    Value &Known = Constants[Attribute];
+    Value &Known = Constants[{T, Bits}];
     if (!Known)
-      Known = create<spirv::ConstantOp>(T, Attribute);
+      Known = create<spirv::ConstantOp>(T, mlir::IntegerAttr::get(T, Bits));
     return Known;
   }
   Value boolean(bool Truth) {
@@ -70,7 +69,7 @@ private:
   }
 
   FuncOp Function;
-  DenseMap<mlir::Attribute, Value> Constants;
+  DenseMap<std::pair<Type, APInt>, Value> Constants;
   DenseMap<Type, Value> Nulls;
   DenseMap<Type, Value> Unused;
 };

@@ -50,7 +50,7 @@ Expected<MergeTable> liftEarlyExit(FuncOp Function, MergeTable &Hints,
     return Planned.takeError();
   warnAboutBreakPaths(Numbered, Planned->Ambiguous,
                       Options.Rules.BreakPathsInside, Warnings);
-  return realizePlan(Function, Numbered.Blocks, Planned->Steps, Hints, Pool);
+  return realizePlan(Function, Numbered, *Planned, Hints, Pool);
 }
 
 } // namespace structurize

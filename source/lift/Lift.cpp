@@ -44,10 +44,9 @@ Error liftFunction(FuncOp Function, MergeTable Hints,
   ArmChanges Changes = removeEmptyArms(Function, *Merges);
   if (Changes.Jumps)
     Flow = FlowGraph(Function, FlowGraph::Form::Flat);
-  if (Changes.Selects) {
+  if (Changes.Selects)
     simplifyArguments(Flow);
-    testConditionsDirectly(Function, Pool);
-  }
+  testConditionsDirectly(Flow, Pool);
   returnPhiIds(Flow);
   spillWidePhis(Function, Flow);
   if (Options.Rules.Portable)

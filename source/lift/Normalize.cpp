@@ -102,6 +102,9 @@ static BlockFacts describe(Block *B, const MergeTable &Hints,
                            const DenseMap<Block *, Node> &Numbers) {
   BlockFacts Facts;
   Facts.IsSwitch = isa<spirv::SwitchOp>(B->getTerminator());
+  auto Branch = dyn_cast<spirv::BranchConditionalOp>(B->back());
+  Facts.MaySelect = Branch && !Branch.getBranchWeightsAttr() &&
+                    llvm::all_of(Branch->getOperandTypes(), isSelectable);
   for (Operation &Inst : *B) {
     Facts.Size += countInstructions(&Inst);
     Facts.IsConvergent |= isConvergent(&Inst);

@@ -3,6 +3,7 @@
 #include "ir/Instructions.h"
 #include "ir/Jumps.h"
 #include "lift/Slots.h"
+#include "tidy/Tidy.h"
 
 namespace structurize {
 namespace {
@@ -26,11 +27,12 @@ struct Passage {
 
 class Realizer {
 public:
-  Realizer(FuncOp Function, ArrayRef<Block *> Inputs, ArrayRef<Step> Steps,
-           ValuePool &Pool)
-      : Function(Function), Inputs(Inputs), Steps(Steps), Pool(Pool),
-        Table(Function, Pool), Builder(Function.getContext()),
-        Passages(Steps.size()), Flags(Inputs.size()) {}
+  Realizer(FuncOp Function, const NumberedFunction &Numbered,
+           const Plan &Planned, ValuePool &Pool)
+      : Function(Function), Inputs(Numbered.Blocks),
+        Graph(Numbered.Input.Graph), Steps(Planned.Steps), Flags(Planned.Flags),
+        Pool(Pool), Table(Function, Pool), Builder(Function.getContext()),
+        Passages(Steps.size()) {}
 
   MergeTable run(const MergeTable &Hints) {
     countPredecessors();
@@ -39,6 +41,8 @@ public:
     // its jumps can be made once all steps have their arguments.
     for (StepIndex Index : llvm::seq<StepIndex>(Steps.size())) {
       receive(Index);
+      if (Steps[Index].Ends == Step::Ending::Select)
+        select(Index);
       announce(Index);
     }
     for (StepIndex Index : llvm::seq<StepIndex>(Steps.size()))
@@ -54,6 +58,8 @@ private:
       for (const Way &Out : From.Ways) {
         if (Steps[Out.To].CodeOf != NoNode)
           continue;
+        if (From.Ends == Step::Ending::Select)
+          llvm::append_range(Rerouted, Inputs[From.BranchOf]->getSuccessors());
         IntoMultiplexers += ++Passages[Out.To].Predecessors > 1 ? 1 : 0;
         if (From.Ends == Step::Ending::Original)
           Rerouted.push_back(Inputs[Out.Destination]);
@@ -116,6 +122,24 @@ private:
     Own.Held.Values = Table.addArguments(Blocks[Index], Own.Slots);
   }
 
+  /// Takes the place of a branch with the luggage for whichever way it goes.
+  void select(StepIndex Index) {
+    Operation *Branch = &Blocks[Index]->back();
+    Jumps Edges = getJumps(Branch);
+    Cargo IfTrue = Table.load(Edges[0].Target, Edges[0].Arguments);
+    Cargo IfFalse = Table.load(Edges[1].Target, Edges[1].Arguments);
+    ArrayRef<Node> Targets = Graph.successors(Steps[Index].BranchOf);
+    Builder.setInsertionPoint(Branch);
+    auto Choose = [&](Value True, Value False) {
+      return createSelect(Builder, Pool.Added, Branch->getOperand(0), True,
+                          False);
+    };
+    Passages[Index].Held = {
+        NoNode, Choose(flagFor({Targets[0]}), flagFor({Targets[1]})),
+        SlotTable::combine(IfTrue, IfFalse, Choose)};
+    Branch->erase();
+  }
+
   /// One jump for each distinct target, in the order of the plan's ways.
   static Jumps distinctJumps(Operation *Terminator) {
     Jumps Edges = getJumps(Terminator);
@@ -153,10 +177,7 @@ private:
   Value flagFor(const Luggage &Own) {
     if (Own.Destination == NoNode)
       return Own.Flag ? Own.Flag : Pool.unused(Pool.flagType());
-    Value &Known = Flags[Own.Destination];
-    if (!Known)
-      Known = Pool.flag(FlagCount++);
-    return Known;
+    return Pool.flag(Flags[Own.Destination]);
   }
 
   Jump jumpFor(const Way &Out, const Luggage &Packed) {
@@ -189,9 +210,11 @@ private:
       if (!Edges.empty())
         setJumps(&Blocks[Index]->back(), Edges);
       return;
+    case Step::Ending::Select:
     case Step::Ending::Jump:
     case Step::Ending::Dispatch:
-      createDispatch(Builder, Passages[Index].Held.Flag, Tested, Edges);
+      createDispatch(Builder, Pool.Added, Passages[Index].Held.Flag, Tested,
+                     Edges);
       return;
     case Step::Ending::Enter:
       createSwitch(Builder, Pool.Added, Pool.flag(0), {}, Edges);
@@ -226,7 +249,8 @@ private:
   }
 
   MergeTable declareMerges(const MergeTable &Hints) {
-    MergeTable Merges;
+    MergeTable Merges(llvm::count_if(
+        Steps, [](const Step &Own) { return Own.Is != Step::Heads::Nothing; }));
     DenseSet<Id> Revived{0};
     auto KeepLabel = [&](Block *B, Id Label) {
       if (B && B->hasNoPredecessors() && Revived.insert(Label).second) {
@@ -254,23 +278,22 @@ private:
 
   FuncOp Function;
   ArrayRef<Block *> Inputs;
+  const Digraph &Graph;
   ArrayRef<Step> Steps;
+  ArrayRef<uint32_t> Flags;
   ValuePool &Pool;
   SlotTable Table;
   OpBuilder Builder;
   std::vector<Block *> Blocks;
   std::vector<Passage> Passages;
-  /// The constant that names each input block.
-  std::vector<Value> Flags;
-  uint32_t FlagCount = 0;
 };
 
 } // namespace
 
-MergeTable realizePlan(FuncOp Function, ArrayRef<Block *> Blocks,
-                       ArrayRef<Step> Steps, const MergeTable &Hints,
+MergeTable realizePlan(FuncOp Function, const NumberedFunction &Numbered,
+                       const Plan &Planned, const MergeTable &Hints,
                        ValuePool &Pool) {
-  return Realizer(Function, Blocks, Steps, Pool).run(Hints);
+  return Realizer(Function, Numbered, Planned, Pool).run(Hints);
 }
 
 } // namespace structurize

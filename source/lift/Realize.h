@@ -9,8 +9,8 @@ namespace structurize {
 
 /// Gives a flat function the blocks and branches of a plan, and carries flags
 /// and the arguments of each edge along. Other values may lose their dominance.
-MergeTable realizePlan(FuncOp Function, ArrayRef<Block *> Blocks,
-                       ArrayRef<Step> Steps, const MergeTable &Hints,
+MergeTable realizePlan(FuncOp Function, const NumberedFunction &Numbered,
+                       const Plan &Planned, const MergeTable &Hints,
                        ValuePool &Pool);
 
 } // namespace structurize

@@ -64,7 +64,8 @@ static void multiplex(FuncOp Function, const NumberedFunction &Numbered,
         Hints.try_emplace(Multiplexer, Hint);
       }
     }
-    createDispatch(Builder, Multiplexer->getArgument(0), Flags, Out);
+    createDispatch(Builder, Pool.Added, Multiplexer->getArgument(0), Flags,
+                   Out);
   }
 
   for (Block *B : Numbered.Blocks) {

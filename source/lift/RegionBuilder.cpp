@@ -101,7 +101,7 @@ void RegionBuilder::createCFGSwitchOp(Location, OpBuilder &Builder, Value Flag,
     Edges.push_back({Target, Passed});
   }
   Edges.push_back({Default, DefaultArguments});
-  createDispatch(Builder, Flag, Flags, Edges);
+  createDispatch(Builder, Pool.Added, Flag, Flags, Edges);
 }
 
 Value RegionBuilder::getUndefValue(Location, OpBuilder &, Type T) {
@@ -141,7 +141,7 @@ void RegionBuilder::finishLoop(Operation *End) {
   Block *Merge = appendBlock(Builder, Body, {}, Pool.Added);
   spirv::MergeOp::create(Builder, Pool.Added, Next);
   Builder.setInsertionPointToEnd(Continue);
-  createDispatch(Builder, Continue->getArgument(0), Pool.flag(1),
+  createDispatch(Builder, Pool.Added, Continue->getArgument(0), Pool.flag(1),
                  {Jump{Header, Next}, Jump{Merge, {}}});
   replaceWithBranch(End, {Continue, End->getOperands()});
 }

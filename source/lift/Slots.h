@@ -19,19 +19,9 @@ public:
   /// The slot of each argument of Target.
   SmallVector<Slot, 4> slotsOf(Block *Target) {
     SmallVector<Slot, 4> Slots;
-    llvm::SmallDenseMap<Type, uintptr_t> Seen;
-    for (BlockArgument Argument : Target->getArguments()) {
-      Type T = Argument.getType();
-      // Variable pointers into different structures must not meet in a phi.
-      uintptr_t Key =
-          kindOf(T, Function) == TypeKind::Plain
-              ? Seen[T]++
-              : reinterpret_cast<uintptr_t>(Argument.getAsOpaquePointer());
-      auto [Found, IsNew] = Numbers.try_emplace({T, Key}, Types.size());
-      if (IsNew)
-        Types.push_back(T);
-      Slots.push_back(Found->second);
-    }
+    ++Visit;
+    for (BlockArgument Argument : Target->getArguments())
+      Slots.push_back(nextSlot(Argument));
     return Slots;
   }
 
@@ -39,7 +29,8 @@ public:
     Cargo Loaded;
     for (auto [Own, Argument] : llvm::zip(slotsOf(Target), Arguments))
       Loaded.emplace_back(Own, Argument);
-    llvm::sort(Loaded, llvm::less_first());
+    if (!llvm::is_sorted(Loaded, llvm::less_first()))
+      llvm::sort(Loaded, llvm::less_first());
     return Loaded;
   }
 
@@ -55,9 +46,25 @@ public:
     }
   }
 
+  /// The slots of both, with what Choose makes of two values in one.
+  static Cargo combine(ArrayRef<std::pair<Slot, Value>> First,
+                       ArrayRef<std::pair<Slot, Value>> Second,
+                       function_ref<Value(Value, Value)> Choose) {
+    Cargo Both;
+    for (auto [Own, Held] : First) {
+      while (!Second.empty() && Second.front().first < Own)
+        Both.push_back(Second.consume_front());
+      bool IsShared = !Second.empty() && Second.front().first == Own;
+      Both.emplace_back(
+          Own, IsShared ? Choose(Held, Second.consume_front().second) : Held);
+    }
+    llvm::append_range(Both, Second);
+    return Both;
+  }
+
   /// Sorts Slots, drops repeats, and gives Multiplexer an argument for each.
   Cargo addArguments(Block *Multiplexer, SmallVectorImpl<Slot> &Slots) {
-    llvm::sort(Slots);
+    llvm::sort(Slots, std::less());
     Slots.erase(llvm::unique(Slots), Slots.end());
     Cargo Held;
     for (Slot Own : Slots)
@@ -82,10 +89,42 @@ public:
   }
 
 private:
+  struct Row {
+    bool IsShared = false;
+    SmallVector<Slot, 4> Slots;
+    /// How many of them the block of this visit has taken.
+    size_t Visit = 0;
+    unsigned Taken = 0;
+  };
+
+  Slot nextSlot(BlockArgument Argument) {
+    Type T = Argument.getType();
+    auto [Found, IsNew] = Rows.try_emplace(T);
+    Row &Own = Found->second;
+    // Variable pointers into different structures must not meet in a phi.
+    if (IsNew)
+      Own.IsShared = kindOf(T, Function) == TypeKind::Plain;
+    if (!Own.IsShared) {
+      auto [Known, IsFirst] = Unshared.try_emplace(Argument, Types.size());
+      if (IsFirst)
+        Types.push_back(T);
+      return Known->second;
+    }
+    if (std::exchange(Own.Visit, Visit) != Visit)
+      Own.Taken = 0;
+    if (Own.Taken == Own.Slots.size()) {
+      Own.Slots.push_back(Types.size());
+      Types.push_back(T);
+    }
+    return Own.Slots[Own.Taken++];
+  }
+
   FuncOp Function;
   ValuePool &Pool;
   std::vector<Type> Types;
-  DenseMap<std::pair<Type, uintptr_t>, Slot> Numbers;
+  DenseMap<Type, Row> Rows;
+  DenseMap<Value, Slot> Unshared;
+  size_t Visit = 0;
 };
 
 } // namespace structurize

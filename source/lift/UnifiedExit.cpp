@@ -69,8 +69,8 @@ void UnifiedExit::expand(MergeTable &Merges) {
     if (Index + 1 < Kinds.size()) {
       Block *Arm = &Body.emplaceBlock();
       Rest = Merges[Builder.getBlock()].Merge = &Body.emplaceBlock();
-      createDispatch(Builder, Unified->getOperand(0), Pool.flag(Index),
-                     {Jump{Arm, {}}, Jump{Rest, {}}});
+      createDispatch(Builder, Pool.Added, Unified->getOperand(0),
+                     Pool.flag(Index), {Jump{Arm, {}}, Jump{Rest, {}}});
       Builder.setInsertionPointToEnd(Arm);
     }
     Operation *Exit = Builder.insert(Own.Exit.release());

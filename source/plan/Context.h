@@ -56,6 +56,18 @@ struct Context {
            (Exit != Merge || exitFor(Near) || Merge->mayLeaveEarly());
   }
 
+  /// Whether a new selection that ends at Limit would have nothing in it, and
+  /// send both of these through its merge.
+  bool takeOneExit(Position First, Position Second, Position Limit) const {
+    Landing Own;
+    Own.Outer = Merge;
+    Context Inner = *this;
+    Inner.Merge = &Own;
+    Inner.Fallthrough = nullptr;
+    return std::min(First, Second) >= Limit &&
+           Inner.exitFor(First) == Inner.exitFor(Second);
+  }
+
   /// CodeFollows says that the branch has another way, which stays here.
   void send(Flow F, Landing &Exit, bool CodeFollows = false) const {
     if (&Exit == Continue) {

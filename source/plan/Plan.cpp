@@ -20,6 +20,7 @@
 #include "plan/Plan.h"
 
 #include "plan/Context.h"
+#include "plan/FlagNumbers.h"
 #include "support/Limits.h"
 
 #include "llvm/ADT/FunctionExtras.h"
@@ -198,6 +199,14 @@ private:
     Steps[Here].BranchOf = Own.Block;
     if (HasCode)
       Steps[Here].CodeOf = Own.Block;
+    bool Nests = Selects && Own.ConstructEnd <= In.End && hasRoom(At, In);
+    Position End = Nests ? Own.ConstructEnd : At + 1;
+    if (Selects && Facts.MaySelect && !Facts.HasControl && !Own.KeepsHint &&
+        In.takeOneExit(Own.Successors[0], Own.Successors[1], End)) {
+      Steps[Here].Ends = Step::Ending::Select;
+      return follow(
+          Steps.branchOff(Here, {Own.Successors[0], Own.Successors[1]}), In);
+    }
     std::vector<Flow> Ways;
     Ways.reserve(Own.Successors.size());
     for (Position To : Own.Successors)
@@ -208,8 +217,6 @@ private:
 
     if (Selects) {
       Steps[Here].HintOf = Own.Block;
-      bool Nests = Own.ConstructEnd <= In.End && hasRoom(At, In);
-      Position End = Nests ? Own.ConstructEnd : At + 1;
       return select(Here, std::move(Ways), End, Facts.IsSwitch, Own.KeepsHint,
                     In);
     }
@@ -395,8 +402,11 @@ std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules) {
     std::optional<std::vector<Step>> Steps = Planner(Input, Rules, Items).run();
     if (!Steps)
       return std::nullopt;
-    if (!markDeadEndsInContinues(*Steps, KeptShort))
-      return Plan{std::move(*Steps), std::move(Placed.Ambiguous)};
+    if (markDeadEndsInContinues(*Steps, KeptShort))
+      continue;
+    std::vector<uint32_t> Flags = numberFlags(Input.Graph, *Steps);
+    return Plan{std::move(*Steps), std::move(Placed.Ambiguous),
+                std::move(Flags)};
   }
 }
 

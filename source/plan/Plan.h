@@ -22,6 +22,9 @@ struct Step {
   enum class Ending : uint8_t {
     /// The terminator of BranchOf, with one way for each of its successors.
     Original,
+    /// Stands for the two-way branch of BranchOf, when both ways would go to
+    /// the same step. It has one way, and selects the flag.
+    Select,
     Jump,
     /// Compares the flag with the destination of each way but the last, which
     /// takes the rest.
@@ -52,6 +55,8 @@ struct Plan {
   std::vector<Step> Steps;
   /// See Placement::Ambiguous.
   std::vector<Node> Ambiguous;
+  /// What a flag holds to name each input block, if one ever does.
+  std::vector<uint32_t> Flags;
 };
 
 /// Nothing if the plan would nest deeper than Rules allow.

@@ -24,6 +24,8 @@ struct BlockFacts {
   bool HasCall = false;
   /// Has a selection control, which needs a selection to stand on.
   bool HasControl = false;
+  /// Ends in a two-way branch that selects can stand for.
+  bool MaySelect = false;
   uint32_t Size = 0;
   MergeHint Hint;
 };

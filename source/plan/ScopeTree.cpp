@@ -11,6 +11,7 @@ public:
         LatchOf(Placed.Loops.size()) {}
 
   ScopeTree run() {
+    Scopes.reserve(Graph.size() + 2 * Placed.Loops.size());
     for (Node Block : llvm::seq(Graph.size()))
       addBlock(Block);
     for (Node Block : llvm::seq(Graph.size()))

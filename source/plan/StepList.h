@@ -45,7 +45,9 @@ struct Landing {
 
 class StepList {
 public:
-  explicit StepList(ArrayRef<Item> Items) : Items(Items) {}
+  explicit StepList(ArrayRef<Item> Items) : Items(Items) {
+    Steps.reserve(2 * Items.size());
+  }
 
   Step &operator[](StepIndex Index) { return Steps[Index]; }
   StepIndex size() const { return Steps.size(); }

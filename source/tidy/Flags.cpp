@@ -30,13 +30,12 @@ static spirv::SelectOp selectOfConstants(Value V) {
              : nullptr;
 }
 
-static Value createSelect(OpBuilder &Builder, Value Condition, Value IfTrue,
-                          Value IfFalse) {
+Value createSelect(OpBuilder &Builder, Location At, Value Condition,
+                   Value IfTrue, Value IfFalse) {
   if (IfTrue == IfFalse || ValuePool::isUnused(IfFalse))
     return IfTrue;
   if (ValuePool::isUnused(IfTrue))
     return IfFalse;
-  Location At = addedLocation(Builder.getContext());
   std::optional<APInt> True = constantOf(IfTrue);
   std::optional<APInt> False = constantOf(IfFalse);
   if (IfTrue.getType().isInteger(1) && True && False && *True != *False)
@@ -55,7 +54,7 @@ static Value compare(OpBuilder Builder, Value Flag, Value Comparand,
   if (constantOf(Flag))
     return Fold(Flag);
   if (spirv::SelectOp Select = selectOfConstants(Flag))
-    return createSelect(Builder, Select.getCondition(),
+    return createSelect(Builder, Pool.Added, Select.getCondition(),
                         Fold(Select.getTrueValue()),
                         Fold(Select.getFalseValue()));
   return spirv::IEqualOp::create(Builder, Pool.Added, Flag, Comparand);
@@ -85,9 +84,11 @@ void narrowFlags(const FlowGraph &Flow, ValuePool &Pool) {
     }
 }
 
-void testConditionsDirectly(FuncOp Function, ValuePool &Pool) {
-  for (Block &B : Function.getBody()) {
-    auto Branch = dyn_cast<spirv::BranchConditionalOp>(B.back());
+void testConditionsDirectly(const FlowGraph &Flow, ValuePool &Pool) {
+  for (Node N : llvm::seq(Flow.size())) {
+    if (Flow.graph().successors(N).size() != 2)
+      continue;
+    auto Branch = dyn_cast<spirv::BranchConditionalOp>(Flow.boundary(N));
     Operation *Test = Branch ? Branch.getCondition().getDefiningOp() : nullptr;
     if (isa_and_nonnull<spirv::IEqualOp>(Test) && isAdded(Test->getLoc()) &&
         selectOfConstants(Test->getOperand(0)) &&
@@ -102,16 +103,17 @@ std::optional<Jump> selectBetween(spirv::BranchConditionalOp Branch,
   auto Pairs = llvm::zip(IfTrue.Arguments, IfFalse.Arguments);
   auto CanSelect = [](auto Pair) {
     auto [True, False] = Pair;
-    return True == False || True.getType().isIntOrFloat() ||
+    return True == False || isSelectable(True.getType()) ||
            ValuePool::isUnused(True) || ValuePool::isUnused(False);
   };
   if (Branch.getBranchWeights() || !llvm::all_of(Pairs, CanSelect))
     return std::nullopt;
   OpBuilder Builder(Branch);
+  Location At = addedLocation(Builder.getContext());
   Jump Both{IfTrue.Target, {}};
   for (auto [True, False] : Pairs)
     Both.Arguments.push_back(
-        createSelect(Builder, Branch.getCondition(), True, False));
+        createSelect(Builder, At, Branch.getCondition(), True, False));
   return Both;
 }
 

@@ -22,7 +22,14 @@ void returnPhiIds(FlowGraph &Flow);
 void narrowFlags(const FlowGraph &Flow, ValuePool &Pool);
 
 /// Replaces the tests of a flag that a select sets with its condition.
-void testConditionsDirectly(FuncOp Function, ValuePool &Pool);
+void testConditionsDirectly(const FlowGraph &Flow, ValuePool &Pool);
+
+/// Every version of SPIR-V can select between two of these.
+inline bool isSelectable(Type T) { return T.isIntOrFloat(); }
+
+/// Adds no select where a simpler value will do.
+Value createSelect(OpBuilder &Builder, Location At, Value Condition,
+                   Value IfTrue, Value IfFalse);
 
 /// One jump that does what Branch does by taking IfTrue or IfFalse, which have
 /// one target. Nothing if that needs a select of more than scalars, or would

@@ -40,7 +40,7 @@ private:
     Operation *Definition = V.getDefiningOp();
     if (auto Global = dyn_cast_or_null<GlobalOp>(Definition))
       return Global.getId();
-    Id &Known = Added[V];
+    Id &Known = Added[V.getImpl()];
     if (Known != 0)
       return Known;
     if (std::optional<APInt> Bits = constantOf(V))
@@ -220,7 +220,8 @@ private:
   std::vector<Id> Labels;
   /// For each block, the last phi that listed it.
   std::vector<Id> ListedBy;
-  DenseMap<Value, Id> Added;
+  /// By address, whose hash keeps neighbours together, as a Value's does not.
+  DenseMap<const void *, Id> Added;
   /// The file, line and column of the OpLine in force.
   std::array<uint32_t, 3> Line{};
   size_t Variables = 0;
