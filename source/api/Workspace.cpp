@@ -6,6 +6,7 @@
 #include "tidy/Tidy.h"
 #include "write/WriteFunction.h"
 
+#include "mlir/IR/Iterators.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace structurize {
@@ -31,16 +32,17 @@ void Workspace::hear(const mlir::Diagnostic &Said) {
 }
 
 /// MLIR walks an op once for each region around it when it erases from the
-/// outside.
+/// outside. Going backwards, most values have lost their uses by their turn.
 Workspace::~Workspace() {
   if (!Holder)
     return;
   Operation *Root = Holder.get();
-  Root->dropAllReferences();
-  Root->walk([&](Operation *Inst) {
-    if (Inst != Root)
-      Inst->erase();
-  });
+  Root->walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>(
+      [&](Operation *Inst) {
+        Inst->dropAllDefinedValueUses();
+        if (Inst != Root)
+          Inst->erase();
+      });
 }
 
 const TypeTable &Workspace::typesOf(const Module &M) {

@@ -73,10 +73,14 @@ private:
 
   Cycle describe(ArrayRef<Node> Nodes) {
     Cycle Result;
-    Result.Nodes = Nodes.vec();
-    llvm::sort(Result.Nodes);
     for (Node N : Nodes)
       Member.set(N);
+    if (Nodes.size() > Member.size() / 64) {
+      llvm::append_range(Result.Nodes, Member.set_bits());
+    } else {
+      Result.Nodes = Nodes.vec();
+      llvm::sort(Result.Nodes);
+    }
     auto IsOutside = [&](Node N) { return Reachable[N] && !Member[N]; };
     for (Node N : Result.Nodes)
       if (N == 0 || llvm::any_of(Graph.predecessors(N), IsOutside))

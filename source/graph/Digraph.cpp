@@ -53,4 +53,15 @@ std::vector<Node> reversePostorder(const Digraph &Graph) {
   return Order;
 }
 
+Digraph renumber(const Digraph &Graph, ArrayRef<Node> Order) {
+  std::vector<Node> Number(Graph.size());
+  for (auto [Index, N] : llvm::enumerate(Order))
+    Number[N] = Index;
+  std::vector<Arc> Arcs;
+  for (Node From : Order)
+    for (Node To : Graph.successors(From))
+      Arcs.push_back({Number[From], Number[To]});
+  return {Order.size(), Arcs};
+}
+
 } // namespace structurize

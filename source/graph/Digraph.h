@@ -51,6 +51,10 @@ void searchDepthFirst(const Digraph &Graph, Node Root, BitVector &Seen,
 /// order is free.
 std::vector<Node> reversePostorder(const Digraph &Graph);
 
+/// The graph in which Order[N] is called N. Order must hold all that it
+/// reaches.
+Digraph renumber(const Digraph &Graph, ArrayRef<Node> Order);
+
 } // namespace structurize
 
 #endif

@@ -6,16 +6,15 @@
 namespace structurize {
 
 /// Also gives the number of operands, which may be ahead of the block's.
-static void
-forEachRange(Operation *Terminator,
-             function_ref<void(Block *, unsigned, unsigned)> Visit) {
+template <typename Visitor>
+static void forEachRange(Operation *Terminator, Visitor Visit) {
   if (auto Branch = dyn_cast<spirv::BranchOp>(Terminator))
     return Visit(Branch.getTarget(), 0, Branch->getNumOperands());
   if (auto Branch = dyn_cast<spirv::BranchConditionalOp>(Terminator)) {
-    unsigned IfTrue = Branch.getNumTrueBlockArguments();
-    Visit(Branch.getTrueBlock(), 1, IfTrue);
-    return Visit(Branch.getFalseBlock(), 1 + IfTrue,
-                 Branch.getNumFalseBlockArguments());
+    auto [Condition, IfTrue, IfFalse] =
+        Branch.getProperties().operandSegmentSizes;
+    Visit(Branch->getSuccessor(0), Condition, IfTrue);
+    return Visit(Branch->getSuccessor(1), Condition + IfTrue, IfFalse);
   }
   if (auto Switch = dyn_cast<spirv::SwitchOp>(Terminator)) {
     unsigned First = 1 + Switch.getDefaultOperands().size();
@@ -41,7 +40,10 @@ void forEachJump(Operation *Terminator,
 Jumps getJumps(Operation *Terminator) {
   Jumps Edges;
   forEachRange(Terminator, [&](Block *Target, unsigned First, unsigned Count) {
-    Edges.push_back({Target, Terminator->getOperands().slice(First, Count)});
+    Jump &Added = Edges.emplace_back();
+    Added.Target = Target;
+    for (OpOperand &Passed : Terminator->getOpOperands().slice(First, Count))
+      Added.Arguments.push_back(Passed.get());
   });
   return Edges;
 }

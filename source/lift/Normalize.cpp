@@ -64,10 +64,8 @@ static void splitWideSwitch(spirv::SwitchOp Switch) {
   Switch.erase();
 }
 
-static Digraph graphOf(ArrayRef<Block *> Blocks,
-                       DenseMap<Block *, Node> &Numbers) {
-  Numbers.clear();
-  Numbers.reserve(Blocks.size());
+static Digraph graphOf(ArrayRef<Block *> Blocks) {
+  DenseMap<Block *, Node> Numbers(Blocks.size());
   for (auto [Index, B] : llvm::enumerate(Blocks))
     Numbers[B] = Index;
   std::vector<Arc> Arcs;
@@ -133,13 +131,20 @@ NumberedFunction normalize(FuncOp Function, MergeTable &Hints) {
   std::vector<Block *> All;
   for (Block &B : Function.getBody())
     All.push_back(&B);
+  Digraph Whole = graphOf(All);
+  std::vector<Node> Order = reversePostorder(Whole);
   NumberedFunction Result;
-  DenseMap<Block *, Node> Numbers;
-  for (Node N : reversePostorder(graphOf(All, Numbers)))
+  for (Node N : Order)
     Result.Blocks.push_back(All[N]);
-  Result.Input.Graph = graphOf(Result.Blocks, Numbers);
-  if (All.size() != Result.Blocks.size())
+  Result.Input.Graph = renumber(Whole, Order);
+  DenseMap<Block *, Node> Numbers;
+  if (!Hints.empty() || All.size() != Order.size()) {
+    Numbers.reserve(Order.size());
+    for (auto [Index, B] : llvm::enumerate(Result.Blocks))
+      Numbers[B] = Index;
     eraseDeadBlocks(All, Numbers, Hints);
+  }
+  Result.Input.Blocks.reserve(Order.size());
   for (Block *B : Result.Blocks)
     Result.Input.Blocks.push_back(describe(B, Hints, Numbers));
   return Result;

@@ -9,8 +9,13 @@ Needs::Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
       Values(F.All.size()) {
   // Only a phi can come before what it uses.
   for (const Instruction &I : F.All)
-    if (I.is(Op::OpPhi))
-      visit(I, Calls);
+    if (I.is(Op::OpPhi)) {
+      Ops.set(indexOf(I));
+      for (size_t Word = 3; Word < I.size(); Word += 2)
+        if (const Instruction &Passed = *M.definition(I[Word]);
+            Passed.InBlock != NoNode)
+          Values.set(indexOf(Passed));
+    }
   for (Node Index : llvm::reverse(Order))
     for (const Instruction &I : llvm::reverse(F.Blocks[Index].Body))
       if (!I.is(Op::OpPhi) && !isMerge(I.opcode()))
@@ -18,12 +23,14 @@ Needs::Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
 }
 
 void Needs::visit(const Instruction &I, const CallGraph &Calls) {
-  bool IsOp = I.is(Op::OpPhi) || I.is(Op::OpUndef) ||
-              I.is(Op::OpFunctionCall) || isVariable(I.opcode()) ||
-              isTerminator(I.opcode()) || I.IsDebugInfo ||
-              Calls.isConvergent(I) || (value(I) && copies(I));
+  bool IsOp = I.is(Op::OpUndef) || I.is(Op::OpFunctionCall) ||
+              isVariable(I.opcode()) || isTerminator(I.opcode()) ||
+              I.IsDebugInfo || Calls.isConvergent(I) || (value(I) && copies(I));
   Ops[indexOf(I)] = IsOp;
-  for (uint16_t Word : M.idOperands(I))
+  ArrayRef<uint16_t> Used = M.idOperands(I);
+  if (isBranch(I.opcode()))
+    Used = Used.take_front(I.is(Op::OpBranch) ? 0 : 1);
+  for (uint16_t Word : Used)
     if (const Instruction &Definition = *M.definition(I[Word]);
         Definition.InBlock != NoNode && (IsOp || operand(I, Definition)))
       Values.set(indexOf(Definition));

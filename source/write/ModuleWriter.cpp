@@ -19,6 +19,14 @@ static bool isPhysicalPointer(const Instruction &I) {
              spv::StorageClass::PhysicalStorageBuffer;
 }
 
+/// The opcode and the type say how many operands there are.
+static std::pair<uint64_t, uint64_t> keyOf(Op Opcode, Id TypeId,
+                                           ArrayRef<uint32_t> Operands) {
+  return {llvm::Make_64(static_cast<uint32_t>(Opcode), TypeId),
+          Operands.empty() ? 0
+                           : llvm::Make_64(Operands.front(), Operands.back())};
+}
+
 ModuleWriter::ModuleWriter(const Module &Source, const TypeTable &Types)
     : Source(Source), Types(Types), Bound(Source.bound()), Kept(Bound) {
   for (const Instruction &I : Source.globals()) {
@@ -36,11 +44,10 @@ ModuleWriter::ModuleWriter(const Module &Source, const TypeTable &Types)
         Decorations[Target].push_back(&I);
     if (I.is(Op::OpConstant) || I.is(Op::OpConstantTrue) ||
         I.is(Op::OpConstantFalse) || I.is(Op::OpConstantNull) ||
-        I.is(Op::OpUndef)) {
-      SmallVector<uint32_t, 4> Key{static_cast<uint32_t>(I.opcode()), I.Type};
-      llvm::append_range(Key, I.words().drop_front(3));
-      Declared.try_emplace(Key, I.Result);
-    }
+        I.is(Op::OpUndef))
+      if (ArrayRef<uint32_t> Literal = I.words().drop_front(3);
+          Literal.size() <= 2)
+        Declared.try_emplace(keyOf(I.opcode(), I.Type, Literal), I.Result);
   }
 }
 
@@ -50,15 +57,13 @@ void ModuleWriter::keep(Id Defined) {
 }
 
 Id ModuleWriter::declare(Op Opcode, Id TypeId, ArrayRef<uint32_t> Operands) {
-  SmallVector<uint32_t, 4> Key{static_cast<uint32_t>(Opcode), TypeId};
-  llvm::append_range(Key, Operands);
-  auto [Found, IsNew] = Declared.try_emplace(Key);
+  auto [Found, IsNew] = Declared.try_emplace(keyOf(Opcode, TypeId, Operands));
   if (IsNew) {
     Found->second = freshId();
-    Key[0] = TypeId;
-    Key[1] = Found->second;
+    SmallVector<uint32_t, 4> Encoded{TypeId, Found->second};
+    llvm::append_range(Encoded, Operands);
     appendInstruction(NewDeclarations, Opcode,
-                      ArrayRef(Key).drop_front(TypeId == 0 ? 1 : 0));
+                      ArrayRef(Encoded).drop_front(TypeId == 0 ? 1 : 0));
   }
   return Found->second;
 }

@@ -61,8 +61,8 @@ private:
   BitVector Kept;
   /// Physical storage buffer pointers, and the types that hold one.
   DenseSet<uint64_t> WithoutNull;
-  /// By opcode, type and operands.
-  std::map<SmallVector<uint32_t, 4>, Id> Declared;
+  /// By opcode, type and operands, of which we never declare more than two.
+  DenseMap<std::pair<uint64_t, uint64_t>, Id> Declared;
   DenseMap<uint64_t, SmallVector<const Instruction *, 1>> Decorations;
   Words NewDecorations;
   Words NewDeclarations;
