@@ -151,18 +151,21 @@ static bool followsDecorations(const Instruction &I) {
          !I.is(Op::OpDecorationGroup);
 }
 
-Expected<Words> ModuleWriter::finish() const {
+/// Copies the shorter of the two, so that a large body is not held twice.
+static void concatenate(Words &Into, Words More) {
+  if (More.size() <= Into.size())
+    return llvm::append_range(Into, More);
+  More.insert(More.begin(), Into.begin(), Into.end());
+  Into = std::move(More);
+}
+
+Expected<Words> ModuleWriter::finish() {
   if (Bound > limits::IdBound)
     return fail(Fault::Unsupported,
                 "the result needs ids past SPIR-V's limit of " +
                     Twine(limits::IdBound) +
                     "; run spirv-opt --skip-validation --compact-ids first");
   Words Out(Source.words().begin(), Source.words().begin() + HeaderWords);
-  size_t AtMost =
-      Source.words().size() + NewDecorations.size() + NewDeclarations.size();
-  for (const auto &[Result, Body] : Bodies)
-    AtMost += Body.size() - Source.function(Result)->bodyWords();
-  Out.reserve(AtMost);
   Out[BoundWord] = Bound;
 
   // Line markers before the first function belong to it.
@@ -185,7 +188,7 @@ Expected<Words> ModuleWriter::finish() const {
     if (Found == Bodies.end())
       continue;
     Out.insert(Out.end(), Copied, F.Head.back().words().end());
-    llvm::append_range(Out, Found->second);
+    concatenate(Out, std::move(Found->second));
     Copied = F.All.back().Begin;
   }
   Out.insert(Out.end(), Copied, Source.words().end());

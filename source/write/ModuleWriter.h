@@ -47,8 +47,9 @@ public:
   /// Body holds the function's blocks.
   void setBody(Id Function, Words Body) { Bodies[Function] = std::move(Body); }
 
-  /// Drops the names and decorations of ids that the new bodies lack.
-  Expected<Words> finish() const;
+  /// Drops the names and decorations of ids that the new bodies lack, and uses
+  /// up those bodies.
+  Expected<Words> finish();
 
 private:
   Id declare(Op Opcode, Id TypeId, ArrayRef<uint32_t> Operands);

@@ -1,5 +1,7 @@
 #include "Heap.h"
 
+#include "SmallBlocks.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
@@ -22,7 +24,7 @@ void prepareHeap(size_t InputBytes) {
   size_t Expected = Least + std::min(InputBytes, 24 * MiB) * PerByte;
 
   // Large blocks come from the heap too, and what is freed stays for reuse.
-  mallopt(M_MMAP_THRESHOLD, 32 * MiB);
+  mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
   mallopt(M_TOP_PAD, static_cast<int>(Expected));
   void *volatile Trigger = std::malloc(Least);
@@ -31,10 +33,14 @@ void prepareHeap(size_t InputBytes) {
   Start -= reinterpret_cast<uintptr_t>(Start) % getpagesize();
   std::free(Trigger);
 
-  if (Expected < 8 * MiB)
+  if (Expected < 8 * MiB) {
     madvise(Start, Least, MADV_POPULATE_WRITE);
-  else
-    madvise(Start, static_cast<char *>(sbrk(0)) - Start, MADV_HUGEPAGE);
+    return;
+  }
+  madvise(Start, static_cast<char *>(sbrk(0)) - Start, MADV_HUGEPAGE);
+  size_t ForSmallBlocks = Expected / 8 * 3;
+  if (void *Memory = std::malloc(ForSmallBlocks))
+    serveSmallBlocksFrom({static_cast<char *>(Memory), ForSmallBlocks});
 }
 
 #else
