@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   Options.portable = Pick(4) == 1;
   Options.loop_exits =
       Pick(4) == 1 ? api::LoopExits::After : api::LoopExits::Inside;
-  Options.max_depth = Pick(4) == 1 ? 3 + Pick(8) : 127;
+  Options.max_depth = Pick(4) == 1 ? 4 + Pick(7) : 127;
   if (Pick(4) == 1)
     Options.passes = {api::Pass::NormalizeLoops, api::Pass::Whilify,
                       api::Pass::Mem2Reg, api::Pass::Sccp};
