@@ -33,6 +33,8 @@ include(GoogleTest)
 
 # Tests find the pinned tools and driver even when ctest is run by hand.
 set(environment MESA_SHADER_CACHE_DISABLE=true)
+# Freed memory is overwritten, which shows misuse inside MLIR, where no sanitizer looks.
+list(APPEND environment GLIBC_TUNABLES=glibc.malloc.perturb=165:glibc.malloc.tcache_count=0)
 file(GLOB driver "${STRUCTURIZE_EXTERNAL}/share/vulkan/icd.d/lvp_icd.*.json")
 if(driver)
   list(APPEND environment "VK_DRIVER_FILES=${driver}" --modify

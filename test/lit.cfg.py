@@ -57,8 +57,9 @@ config.environment["PATH"] = os.pathsep.join(
         os.environ.get("PATH", os.defpath),
     ]
 )
-if "VK_DRIVER_FILES" in os.environ:
-    config.environment["VK_DRIVER_FILES"] = os.environ["VK_DRIVER_FILES"]
+for name in ("VK_DRIVER_FILES", "GLIBC_TUNABLES"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
 
 if spirv_tools_year(config.environment) >= 2025:
     config.available_features.add("current-spirv-tools")

@@ -88,12 +88,25 @@ Value RegionBuilder::getCFGSwitchValue(Location, OpBuilder &, unsigned Number) {
   return Pool.flag(Number);
 }
 
+/// Once a loop has its latch, the driver goes through the uses of each value.
+/// At the first one outside the loop it adds operands to the jumps into the
+/// latch, which moves those they have, and then goes on to the next use, even
+/// if that was one of them. So theirs are put first in the lists of uses.
+static void listUsesOfJumpsFirst(Block *Into) {
+  llvm::SmallPtrSet<Operation *, 8> Seen;
+  for (Operation *Branch : Into->getUsers())
+    if (Seen.insert(Branch).second)
+      for (OpOperand &Use : Branch->getOpOperands())
+        Use.set(Use.get());
+}
+
 void RegionBuilder::createCFGSwitchOp(Location, OpBuilder &Builder, Value Flag,
                                       ArrayRef<unsigned> Numbers,
                                       mlir::BlockRange Targets,
                                       ArrayRef<ValueRange> Arguments,
                                       Block *Default,
                                       ValueRange DefaultArguments) {
+  listUsesOfJumpsFirst(Builder.getBlock());
   SmallVector<Value> Flags;
   Jumps Edges;
   for (auto [Number, Target, Passed] : llvm::zip(Numbers, Targets, Arguments)) {

@@ -76,6 +76,11 @@ INSTANTIATE_TEST_SUITE_P(
         NamedShape{"CycleBeforeTheLatch",
                    "a:jbgh b:dgcf c:d d:e f:bh g:l h:i i:j j:kkl k:a l:imi m:l",
                    true},
+        // Upstream's driver moves the operands whose uses it is going through.
+        NamedShape{"NestedIrreducibleCycles",
+                   "a:b b:c c:dace e:fd f:gdh h:gij j:dbk k:lmn n:lam l:dc m:i "
+                   "i:co o:gke g:f d:d",
+                   true},
         // Mesa loses a continue from a switch inside a one-target switch.
         NamedShape{"ContinueFromTwoSwitches",
                    "h:arb a:ch b:hd d:ef f:c c:gk g:e e:xk k:x", true},
