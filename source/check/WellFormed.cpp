@@ -38,7 +38,7 @@ private:
     if (Definition.InFunction != At.InFunction)
       return M.invalid(User,
                        M.describe(Value) + " belongs to another function");
-    if (Definition.IsBetweenBlocks)
+    if (Definition.InBlock == NoNode && !Definition.is(Op::OpFunctionParameter))
       return M.invalid(User, M.describe(Value) + " stands outside any block");
     if (Definition.InBlock == NoNode || Definition.is(Op::OpLabel) ||
         !Dominators.contains(At.InBlock))

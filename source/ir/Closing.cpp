@@ -34,11 +34,12 @@ static void copyForSwitches(Operation *Construct) {
       }
 }
 
+/// A copy that repeats one of the input has that one's decorations, and stays.
 static void eraseCopies(Operation *Construct) {
   for (Operation *User : llvm::to_vector(Construct->getUsers()))
     if (isa<InstOp>(User) && opcodeOf(User) == Op::OpCopyObject &&
         isAdded(User->getLoc()) && User->getNumResults() == 1 &&
-        User->getNumOperands() == 1) {
+        User->getNumOperands() == 1 && sourceId(User->getResult(0)) == 0) {
       User->replaceAllUsesWith(User->getOperands());
       User->erase();
     }

@@ -25,7 +25,8 @@ Needs::Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
 void Needs::visit(const Instruction &I, const CallGraph &Calls) {
   bool IsOp = I.is(Op::OpUndef) || I.is(Op::OpFunctionCall) ||
               isVariable(I.opcode()) || isTerminator(I.opcode()) ||
-              I.IsDebugInfo || Calls.isConvergent(I) || (value(I) && copies(I));
+              I.IsDebugInfo || Calls.isConvergent(I) ||
+              (value(I) && isRemade(I));
   Ops[indexOf(I)] = IsOp;
   ArrayRef<uint16_t> Used = M.idOperands(I);
   if (isBranch(I.opcode()))

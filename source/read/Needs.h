@@ -20,9 +20,9 @@ public:
   bool value(const Instruction &I) const { return Values[indexOf(I)]; }
   /// Whether lifting might give User something else for this definition.
   bool operand(const Instruction &User, const Instruction &Definition) const;
-  /// Whether a copy of the definition might have to stand just before a user.
-  bool copies(const Instruction &Definition) const {
-    return kind(Definition) != TypeKind::Plain;
+  /// Whether the definition might be copied or moved for the sake of one user.
+  bool isRemade(const Instruction &Definition) const {
+    return kind(Definition) != TypeKind::Plain || Definition.is(Op::OpUndef);
   }
 
 private:

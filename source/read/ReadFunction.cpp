@@ -81,9 +81,11 @@ private:
   /// A line marker may stand before the label that it applies to.
   void startLines(Node Index) {
     Line = nullptr;
-    const Instruction &BeforeLabel = F.Blocks[Index].Body.data()[-2];
-    if (Index != 0 && isLineMarker(BeforeLabel.opcode()))
-      trackLine(BeforeLabel);
+    const Instruction *BeforeLabel = F.Blocks[Index].Body.data() - 2;
+    while (BeforeLabel->IsBetweenBlocks)
+      --BeforeLabel;
+    if (Index != 0 && isLineMarker(BeforeLabel->opcode()))
+      trackLine(*BeforeLabel);
   }
 
   void createBlock(Node Index) {
@@ -159,7 +161,7 @@ private:
       for (uint16_t Word : M.idOperands(I))
         if (const Instruction &Used = *M.definition(I[Word]);
             Needed->operand(I, Used)) {
-          StartsAnother |= Count != 0 && Needed->copies(Used);
+          StartsAnother |= Count != 0 && Needed->isRemade(Used);
           Operands.push_back(local(Used));
           Slots.push_back(I.Begin - Code[0].Begin + Word);
         }

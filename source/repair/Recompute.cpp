@@ -60,8 +60,7 @@ private:
     if (!WantsCopy && (From == 0 || !Crosses(From, At)))
       return Error::success();
     if (auto Undefined = V.getDefiningOp<spirv::UndefOp>()) {
-      Undefined->remove();
-      builderAtStart(Function.front()).insert(Undefined);
+      Undefined->moveBefore(&Function.front().back());
       return Error::success();
     }
     if (!canRecompute(V) && kind(V) == TypeKind::VariablePointer)
