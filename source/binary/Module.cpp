@@ -27,10 +27,9 @@ Node Module::block(const Function &Within, Id Label) const {
 
 SmallVector<Id, 2> Module::targets(const Instruction &Terminator) const {
   SmallVector<Id, 2> Labels;
-  if (isBranch(Terminator.opcode()))
-    for (uint16_t Word :
-         idOperands(Terminator).drop_front(Terminator.is(Op::OpBranch) ? 0 : 1))
-      Labels.push_back(Terminator[Word]);
+  for (uint16_t Word :
+       idOperands(Terminator).drop_front(inputs(Terminator).size()))
+    Labels.push_back(Terminator[Word]);
   return Labels;
 }
 

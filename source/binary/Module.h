@@ -113,6 +113,12 @@ public:
   ArrayRef<uint16_t> idOperands(const Instruction &I) const {
     return {IdOperands.data() + I.IdOperands + 1, IdOperands[I.IdOperands]};
   }
+  /// Those of them that are not the targets of a branch.
+  ArrayRef<uint16_t> inputs(const Instruction &I) const {
+    if (!isBranch(I.opcode()))
+      return idOperands(I);
+    return idOperands(I).take_front(I.is(Op::OpBranch) ? 0 : 1);
+  }
   /// The labels that a terminator names, in order and with repeats.
   SmallVector<Id, 2> targets(const Instruction &Terminator) const;
   /// The literal and the label of each case of a switch.

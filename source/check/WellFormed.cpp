@@ -64,7 +64,7 @@ private:
     if (isVariable(I.opcode()) && I.InBlock != 0)
       return M.invalid(I, "the variable " + M.describe(I.Result) +
                               " is not in the first block");
-    for (uint16_t Word : M.idOperands(I)) {
+    for (uint16_t Word : M.inputs(I)) {
       if (M.definition(I[Word], Op::OpLabel) && !mayNameLabels(I))
         return M.invalid(I, "the label " + M.describe(I[Word]) +
                                 " is used as a value");
@@ -80,9 +80,8 @@ private:
   }
 
   bool mayNameLabels(const Instruction &I) const {
-    return isBranch(I.opcode()) ||
-           (I.is(Op::OpExtInst) &&
-            M.definition(I[3])->string(2).starts_with("NonSemantic."));
+    return I.is(Op::OpExtInst) &&
+           M.definition(I[3])->string(2).starts_with("NonSemantic.");
   }
 
   Error checkPhi(const Instruction &Phi) {

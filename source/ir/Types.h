@@ -35,6 +35,24 @@ Id standInId(Type T);
 
 TypeKind kindOf(Type T, FuncOp Within);
 
+/// Remembers what kindOf says.
+class TypeKinds {
+public:
+  explicit TypeKinds(FuncOp Within) : Within(Within) {}
+
+  TypeKind of(Value V) { return of(V.getType()); }
+  TypeKind of(Type T) {
+    auto [Kind, IsNew] = Known.try_emplace(T);
+    if (IsNew)
+      Kind->second = kindOf(T, Within);
+    return Kind->second;
+  }
+
+private:
+  FuncOp Within;
+  DenseMap<Type, TypeKind> Known;
+};
+
 } // namespace structurize
 
 #endif

@@ -12,8 +12,9 @@ namespace structurize {
 /// arguments have to come from different blocks.
 static void separateParallelEdges(Operation *Branch, bool HasHint) {
   auto Targets = Branch->getSuccessors();
+  llvm::SmallPtrSet<Block *, 8> Reached(llvm::from_range, Targets);
   if (isa<spirv::BranchOp>(Branch) || Targets.empty() ||
-      (Targets.size() == 2 && Targets[0] != Targets[1]))
+      (Targets.size() > 1 && Reached.size() == Targets.size()))
     return;
   Jumps Edges = getJumps(Branch);
   auto Conditional = dyn_cast<spirv::BranchConditionalOp>(Branch);
@@ -30,7 +31,7 @@ static void separateParallelEdges(Operation *Branch, bool HasHint) {
             selectBetween(Conditional, Edges[0], Edges[1]))
       return replaceWithBranch(Branch, *Both);
 
-  DenseSet<Block *> Reached;
+  Reached.clear();
   std::map<SmallVector<const void *>, Jump> Replacements;
   for (Jump &Edge : Edges) {
     SmallVector<const void *> Key{Edge.Target};

@@ -4,9 +4,9 @@ namespace structurize {
 
 Needs::Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
              const TypeTable &Types, const CallGraph &Calls, FuncOp Body)
-    : M(M), F(F), Types(Types), Body(Body),
+    : M(M), F(F), Types(Types),
       Entry(F.Graph.predecessors(0).empty() ? 0 : NoNode), Ops(F.All.size()),
-      Values(F.All.size()) {
+      Values(F.All.size()), Kinds(Body) {
   // Only a phi can come before what it uses.
   for (const Instruction &I : F.All)
     if (I.is(Op::OpPhi)) {
@@ -28,10 +28,7 @@ void Needs::visit(const Instruction &I, const CallGraph &Calls) {
               I.IsDebugInfo || Calls.isConvergent(I) ||
               (value(I) && isRemade(I));
   Ops[indexOf(I)] = IsOp;
-  ArrayRef<uint16_t> Used = M.idOperands(I);
-  if (isBranch(I.opcode()))
-    Used = Used.take_front(I.is(Op::OpBranch) ? 0 : 1);
-  for (uint16_t Word : Used)
+  for (uint16_t Word : M.inputs(I))
     if (const Instruction &Definition = *M.definition(I[Word]);
         Definition.InBlock != NoNode && (IsOp || operand(I, Definition)))
       Values.set(indexOf(Definition));
@@ -44,13 +41,6 @@ bool Needs::operand(const Instruction &User,
   if (Definition.InBlock == User.InBlock)
     return Definition.is(Op::OpPhi);
   return Definition.InBlock != Entry || kind(Definition) == TypeKind::Handle;
-}
-
-TypeKind Needs::kind(const Instruction &I) const {
-  auto [Known, IsNew] = Kinds.try_emplace(I.Type);
-  if (IsNew)
-    Known->second = kindOf(Types.typeOf(I.Type), Body);
-  return Known->second;
 }
 
 } // namespace structurize

@@ -27,18 +27,19 @@ public:
 
 private:
   void visit(const Instruction &I, const CallGraph &Calls);
-  TypeKind kind(const Instruction &I) const;
+  TypeKind kind(const Instruction &I) const {
+    return Kinds.of(Types.typeOf(I.Type));
+  }
   size_t indexOf(const Instruction &I) const { return &I - F.All.data(); }
 
   const Module &M;
   const Function &F;
   const TypeTable &Types;
-  FuncOp Body;
   /// The block whose values stay in reach whatever happens, if there is one.
   Node Entry;
   BitVector Ops;
   BitVector Values;
-  mutable DenseMap<Id, TypeKind> Kinds;
+  mutable TypeKinds Kinds;
 };
 
 } // namespace structurize

@@ -19,23 +19,49 @@ public:
       : Flow(Flow), Pool(Pool), Arguments(Flow),
         SharedEntries(4096 + 2 * int64_t(Flow.size())) {}
 
-  void run(Carrier Preferred) {
-    llvm::MapVector<Value, Uses> Broken;
-    for (Node At : llvm::seq(Flow.size()))
-      for (Operation &User : *Flow.block(At))
-        for (OpOperand &Use : User.getOpOperands())
-          if (Block *Home = Use.get().getParentBlock();
-              Home != Flow.block(At) && Home != Flow.block(0) &&
-              Flow.isReachable(At) && !Flow.dominates(Flow.nodeOf(Home), At))
-            Broken[Use.get()].push_back(&Use);
-
+  Error run(FuncOp Function, Carrier Preferred) {
+    // Most functions have nothing to recompute, and are then walked once.
+    TypeKinds Kinds(Function);
+    if (!findBrokenUses([&](Value V, bool IsFromEntry) {
+          return IsFromEntry ? Kinds.of(V) != TypeKind::Handle
+                             : Kinds.of(V) == TypeKind::Plain &&
+                                   !V.getDefiningOp<spirv::UndefOp>();
+        })) {
+      if (Error E = recomputeValues(Function, Flow, [&](Node From, Node To) {
+            return breaks(From, To);
+          }))
+        return E;
+      findBrokenUses([](Value, bool) { return true; });
+    }
     for (auto &[V, Own] : Broken)
       if (Preferred == Carrier::Variables || !carryInPhis(V, Own))
         carryInVariable(V, Own);
     Arguments.commit();
+    return Error::success();
   }
 
 private:
+  bool breaks(Node Definition, Node At) const {
+    return Flow.isReachable(At) && !Flow.dominates(Definition, At);
+  }
+
+  /// Gives up at a value from another block for which MayCross is false.
+  template <typename Predicate> bool findBrokenUses(Predicate MayCross) {
+    Broken.clear();
+    for (Node At : llvm::seq(Flow.size()))
+      for (Operation &User : *Flow.block(At))
+        for (OpOperand &Use : User.getOpOperands()) {
+          Block *Home = Use.get().getParentBlock();
+          if (Home == Flow.block(At))
+            continue;
+          if (!MayCross(Use.get(), Home == Flow.block(0)))
+            return false;
+          if (Home != Flow.block(0) && breaks(Flow.nodeOf(Home), At))
+            Broken[Use.get()].push_back(&Use);
+        }
+    return true;
+  }
+
   /// The node whose phi holds the value of Definition at the end of At;
   /// Definition itself if it dominates At; NoNode if it cannot have run.
   Node holder(Node Definition, Node At) const {
@@ -113,18 +139,14 @@ private:
   ValuePool &Pool;
   ArgumentAdder Arguments;
   int64_t SharedEntries;
+  llvm::MapVector<Value, Uses> Broken;
 };
 
 } // namespace
 
 Error restoreDominance(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
                        Carrier Preferred) {
-  if (Error E = recomputeValues(Function, Flow, [&](Node From, Node To) {
-        return Flow.isReachable(To) && !Flow.dominates(From, To);
-      }))
-    return E;
-  DominanceRestorer(Flow, Pool).run(Preferred);
-  return Error::success();
+  return DominanceRestorer(Flow, Pool).run(Function, Preferred);
 }
 
 } // namespace structurize

@@ -36,12 +36,7 @@ private:
         Uses.push_back(&Use);
   }
 
-  TypeKind kind(Value V) {
-    auto [Known, IsNew] = Kinds.try_emplace(V.getType());
-    if (IsNew)
-      Known->second = kindOf(V.getType(), Function);
-    return Known->second;
-  }
+  TypeKind kind(Value V) { return Kinds.of(V); }
 
   bool canRecompute(Value V) {
     Operation *Definition = V.getDefiningOp();
@@ -131,7 +126,7 @@ private:
   function_ref<bool(Node, Node)> Crosses;
   int64_t Allowance = 1 << 16;
   SmallVector<OpOperand *> Uses;
-  DenseMap<Type, TypeKind> Kinds;
+  TypeKinds Kinds{Function};
   /// Those in the current block.
   DenseMap<Value, Value> Copies;
   DenseMap<Value, Value> Widened;
