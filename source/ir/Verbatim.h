@@ -22,7 +22,8 @@ struct Stretch {
 /// are the values that lifting might replace, and its results are those that
 /// other ops use. It is no part of the dialect's text, and never verifies.
 class VerbatimOp : public mlir::Op<VerbatimOp, mlir::OpTrait::VariadicOperands,
-                                   mlir::OpTrait::VariadicResults> {
+                                   mlir::OpTrait::VariadicResults,
+                                   mlir::OpTrait::OpInvariants> {
 public:
   using Op::Op;
 
@@ -30,7 +31,9 @@ public:
     return "structurize.verbatim";
   }
   static ArrayRef<StringRef> getAttributeNames() { return {}; }
-  LogicalResult verify() { return emitOpError("is for the tool's own use"); }
+  LogicalResult verifyInvariantsImpl() {
+    return emitOpError("is for the tool's own use");
+  }
 
   /// It rides in the location, which OriginPool makes.
   const Stretch &stretch();

@@ -152,6 +152,14 @@ TEST(Hints, LoopThatNeverRepeatsMayReturnAtOnce) {
   EXPECT_EQ(count(lift(Own.binary()).Binary, Op::OpLoopMerge), 1U);
 }
 
+TEST(Flags, TakeTheNumbersOfEarlierOnes) {
+  Program Own(familyGraph("loop-nests", 400));
+  Words Input = Own.binary();
+  EXPECT_LE(count(lift(Input).Binary, Op::OpConstant),
+            count(Input, Op::OpConstant) + 2);
+  expectPrediction(Own, {});
+}
+
 TEST(Limits, FamiliesStayWithinTheDefaultDepth) {
   for (const Family &Own : families()) {
     SCOPED_TRACE(Own.Name.str());
