@@ -25,12 +25,12 @@ static std::string example() {
 TEST(SharedLibrary, WorksBesideTheDriver) {
   api::Result Early = api::structurize(example(), {.verify = true});
   ASSERT_TRUE(Early);
-  std::vector<uint32_t> Buffer = structurize::test::execute(Early.words).Buffer;
+  std::vector<uint32_t> Buffer = structurize::test::execute(Early.words);
   EXPECT_NE(Buffer[0], 0U);
   api::Result Single = api::structurize(
       example(), {.form = api::Form::SingleExit, .verify = true});
   ASSERT_TRUE(Single);
-  EXPECT_EQ(structurize::test::execute(Single.words).Buffer, Buffer);
+  EXPECT_EQ(structurize::test::execute(Single.words), Buffer);
 }
 
 TEST(SharedLibrary, GivesManyThreadsTheSameBytes) {

@@ -7,6 +7,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
+#include <cstdlib>
 
 namespace structurize::test {
 
@@ -76,7 +77,51 @@ void benchShaders() {
                  OwnBatch, PeerBatch);
 }
 
+namespace {
+struct RunTime {
+  double Seconds;
+  double RebuiltOverOriginal;
+  double OriginalOverItself;
+};
+} // namespace
+
+/// Runs the two in short turns, so that a busy spell hits them alike. What the
+/// driver spends on an empty shader is taken off: it would hide a difference.
+static RunTime compareRunTimes(const Words &Original, const Words &Rebuilt) {
+  constexpr double SecondsPerTurn = 2e-3;
+  constexpr int Pipelines = 5;
+  constexpr int Rounds = 40;
+  static const Words Empty = compileGlsl(
+      "#version 460\nlayout(local_size_x = 32) in;\nvoid main() {}\n");
+  auto Trial = prepare(Original, 20);
+  // The driver finishes compiling in a first run.
+  Trial();
+  auto Repeats = static_cast<unsigned>(std::ceil(SecondsPerTurn / Trial()));
+
+  std::vector<double> Seconds;
+  std::vector<double> Ratios;
+  std::vector<double> Noise;
+  // Compiled several times, because where code lies in memory changes its
+  // speed.
+  for (int Pipeline = 0; Pipeline < Pipelines; ++Pipeline) {
+    auto Idle = prepare(Empty, Repeats);
+    auto After = prepare(Rebuilt, Repeats);
+    auto Before = prepare(Original, Repeats);
+    auto Again = prepare(Original, Repeats);
+    for (int Round = 0; Round < Rounds; ++Round) {
+      double Overhead = Idle();
+      double Restructured = After() - Overhead;
+      Seconds.push_back(Before() - Overhead);
+      Ratios.push_back(Restructured / Seconds.back());
+      Noise.push_back((Again() - Overhead) / Seconds.back());
+    }
+  }
+  return {median(Seconds), median(Ratios), median(Noise)};
+}
+
 void benchDriver() {
+  // Waking lavapipe's workers takes longer than most of these shaders.
+  setenv("LP_NUM_THREADS", "0", /*overwrite=*/0);
   std::vector<double> Ratios;
   std::vector<double> Noise;
   llvm::outs() << "\n| Shader | Original, ms | Restructured over original | "
@@ -84,20 +129,13 @@ void benchDriver() {
                   "|\n|---|--:|--:|--:|\n";
   for (const Path &File : shadersIn("glsl", ".comp")) {
     Words Original = compile(File);
-    Words Rebuilt = spirv_structurize::structurize(stripMerges(Original)).words;
-    double Before = HUGE_VAL;
-    double After = HUGE_VAL;
-    double Again = HUGE_VAL;
-    for (int Round = 0; Round < 12; ++Round) {
-      Before = std::min(Before, execute(Original, 100).Seconds);
-      After = std::min(After, execute(Rebuilt, 100).Seconds);
-      Again = std::min(Again, execute(Original, 100).Seconds);
-    }
-    Ratios.push_back(After / Before);
-    Noise.push_back(Again / Before);
+    RunTime Time = compareRunTimes(
+        Original, spirv_structurize::structurize(stripMerges(Original)).words);
+    Ratios.push_back(Time.RebuiltOverOriginal);
+    Noise.push_back(Time.OriginalOverItself);
     llvm::outs() << formatv("| {0} | {1:F3} | {2:F3} | {3:F3} |\n",
-                            File.stem().string(), 1e3 * Before, Ratios.back(),
-                            Noise.back());
+                            File.stem().string(), 1e3 * Time.Seconds,
+                            Ratios.back(), Noise.back());
   }
   llvm::outs() << formatv("| median | | {0:F3} | {1:F3} |\n", median(Ratios),
                           median(Noise));

@@ -25,8 +25,7 @@ TEST_P(RandomShaders, ComputeTheSameAfterThePasses) {
     std::rotate(Options.passes.begin() + 1,
                 Options.passes.begin() + 1 + Seed % 3, Options.passes.end());
     Words Input = Seed % 4 == 0 ? Original : stripMerges(Original);
-    EXPECT_EQ(execute(lift(Input, Options).Binary).Buffer,
-              execute(Original).Buffer);
+    EXPECT_EQ(execute(lift(Input, Options).Binary), execute(Original));
   }
 }
 

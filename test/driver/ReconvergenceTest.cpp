@@ -21,7 +21,7 @@ static Words shader(StringRef Body) {
 }
 
 static std::vector<uint32_t> run(const Words &Binary) {
-  return execute(Binary).Buffer;
+  return execute(Binary);
 }
 
 /// The innermost construct around the one ballot.

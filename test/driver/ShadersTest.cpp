@@ -74,12 +74,11 @@ TEST_P(ComputeShader, ComputesWhatTheOriginalDoes) {
   if (!driverIsSound())
     GTEST_SKIP() << UnsoundDriver;
   Words Plain = compile();
-  std::vector<uint32_t> Expected = execute(Plain).Buffer;
+  std::vector<uint32_t> Expected = execute(Plain);
   ASSERT_THAT(Expected, testing::Contains(testing::Ne(0U)));
   for (const Words &Original : {Plain, optimize(Plain)})
     for (const api::Options &Options : {{}, SingleExit, Portable, AllPasses})
-      EXPECT_EQ(execute(lift(stripMerges(Original), Options).Binary).Buffer,
-                Expected);
+      EXPECT_EQ(execute(lift(stripMerges(Original), Options).Binary), Expected);
 }
 
 TEST_P(ComputeShader, GoesThroughSpirvCross) {
@@ -90,8 +89,7 @@ TEST_P(ComputeShader, GoesThroughSpirvCross) {
       Flags.insert(Flags.begin(), {"spirv-cross", "IN", "--output", "OUT"});
       return filter(Flags, toBytes(Output));
     };
-    EXPECT_EQ(execute(compileGlsl(Cross({"-V"}))).Buffer,
-              execute(Plain).Buffer);
+    EXPECT_EQ(execute(compileGlsl(Cross({"-V"}))), execute(Plain));
     // HLSL has no gl_SubgroupID.
     if (!StringRef(readText(GetParam())).contains("gl_SubgroupID")) {
       EXPECT_THAT(Cross({"--hlsl", "--shader-model", "60"}),

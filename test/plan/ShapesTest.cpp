@@ -13,7 +13,7 @@ static void expectPrediction(const Program &Own, const api::Options &Options) {
   if (!driverIsSound())
     GTEST_SKIP() << UnsoundDriver;
   std::vector<uint32_t> Expected = Own.predict();
-  std::vector<uint32_t> Buffer = execute(Output).Buffer;
+  std::vector<uint32_t> Buffer = execute(Output);
   Buffer.resize(Expected.size());
   EXPECT_EQ(Buffer, Expected);
 }

@@ -78,7 +78,7 @@ TEST(Prover, CatchesEveryMutantThatChangesBehaviour) {
       // Most of these only change a value that is never read; run a sample.
       if (Verdict != api::Status::Success || Tried++ % 8 != 0)
         continue;
-      std::vector<uint32_t> Buffer = execute(Mutant).Buffer;
+      std::vector<uint32_t> Buffer = execute(Mutant);
       Buffer.resize(Expected.size());
       EXPECT_EQ(Buffer, Expected) << Seed;
     }

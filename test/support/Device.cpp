@@ -3,9 +3,8 @@
 #define VULKAN_HPP_NO_SPACESHIP_OPERATOR
 #include <vulkan/vulkan.hpp>
 
-#include <algorithm>
 #include <chrono>
-#include <cmath>
+#include <memory>
 
 namespace structurize::test {
 namespace {
@@ -38,9 +37,11 @@ struct Device {
   }
 
   void createBuffer(vk::PhysicalDevice Gpu) {
-    Buffer = Own->createBufferUnique({{},
-                                      BufferWords * sizeof(uint32_t),
-                                      vk::BufferUsageFlagBits::eStorageBuffer});
+    Buffer =
+        Own->createBufferUnique({{},
+                                 BufferWords * sizeof(uint32_t),
+                                 vk::BufferUsageFlagBits::eStorageBuffer |
+                                     vk::BufferUsageFlagBits::eTransferDst});
     vk::MemoryRequirements Needs = Own->getBufferMemoryRequirements(*Buffer);
     auto Mappable = vk::MemoryPropertyFlagBits::eHostVisible |
                     vk::MemoryPropertyFlagBits::eHostCoherent;
@@ -66,45 +67,77 @@ struct Device {
   uint32_t *Mapped = nullptr;
 };
 
-} // namespace
-
-Execution execute(const std::vector<uint32_t> &Shader, unsigned Runs) {
+const Device &sharedDevice() {
   // Never destroyed, because the driver's own statics may go first.
   static const Device &Shared = *new Device;
-  vk::Device Own = *Shared.Own;
-  vk::UniqueShaderModule Code = Own.createShaderModuleUnique({{}, Shader});
-  vk::ComputePipelineCreateInfo Stage(
-      {}, {{}, vk::ShaderStageFlagBits::eCompute, *Code, "main"},
-      *Shared.Layout);
-  vk::UniquePipeline Pipeline =
-      Own.createComputePipelineUnique({}, Stage).value;
+  return Shared;
+}
 
-  auto Recorded = Own.allocateCommandBuffersUnique(
-      {*Shared.Commands, vk::CommandBufferLevel::ePrimary, 1});
-  vk::CommandBuffer Work = *Recorded.at(0);
-  Work.begin(vk::CommandBufferBeginInfo());
-  Work.bindPipeline(vk::PipelineBindPoint::eCompute, *Pipeline);
-  Work.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *Shared.Layout, 0,
-                          Shared.Set, {});
-  Work.dispatch(4, 1, 1);
-  Work.pipelineBarrier(vk::PipelineStageFlagBits::eComputeShader,
-                       vk::PipelineStageFlagBits::eHost, {},
-                       vk::MemoryBarrier(vk::AccessFlagBits::eShaderWrite,
-                                         vk::AccessFlagBits::eHostRead),
+/// Makes all earlier writes visible to the stage that comes next.
+void awaitWrites(vk::CommandBuffer Work, vk::PipelineStageFlags Next) {
+  Work.pipelineBarrier(vk::PipelineStageFlagBits::eAllCommands, Next, {},
+                       vk::MemoryBarrier(vk::AccessFlagBits::eMemoryWrite,
+                                         vk::AccessFlagBits::eMemoryRead |
+                                             vk::AccessFlagBits::eMemoryWrite),
                        {}, {});
-  Work.end();
+}
 
-  double Fastest = HUGE_VAL;
-  for (; Runs != 0; --Runs) {
-    std::fill_n(Shared.Mapped, BufferWords, 0);
-    auto Start = std::chrono::steady_clock::now();
-    Own.getQueue(0, 0).submit(vk::SubmitInfo({}, {}, Work));
+/// A shader's pipeline, and the commands that run it.
+struct Recording {
+  Recording(const std::vector<uint32_t> &Shader, unsigned Repeats) {
+    const Device &Shared = sharedDevice();
+    vk::Device Own = *Shared.Own;
+    vk::UniqueShaderModule Code = Own.createShaderModuleUnique({{}, Shader});
+    vk::ComputePipelineCreateInfo Stage(
+        {}, {{}, vk::ShaderStageFlagBits::eCompute, *Code, "main"},
+        *Shared.Layout);
+    Pipeline = Own.createComputePipelineUnique({}, Stage).value;
+
+    Work = std::move(
+        Own.allocateCommandBuffersUnique(
+               {*Shared.Commands, vk::CommandBufferLevel::ePrimary, 1})
+            .at(0));
+    Work->begin(vk::CommandBufferBeginInfo());
+    Work->bindPipeline(vk::PipelineBindPoint::eCompute, *Pipeline);
+    Work->bindDescriptorSets(vk::PipelineBindPoint::eCompute, *Shared.Layout, 0,
+                             Shared.Set, {});
+    for (; Repeats != 0; --Repeats) {
+      Work->fillBuffer(*Shared.Buffer, 0, VK_WHOLE_SIZE, 0);
+      awaitWrites(*Work, vk::PipelineStageFlagBits::eComputeShader);
+      Work->dispatch(4, 1, 1);
+      awaitWrites(*Work, vk::PipelineStageFlagBits::eTransfer |
+                             vk::PipelineStageFlagBits::eHost);
+    }
+    Work->end();
+  }
+
+  void run() const {
+    vk::Device Own = *sharedDevice().Own;
+    Own.getQueue(0, 0).submit(vk::SubmitInfo({}, {}, *Work));
     Own.waitIdle();
+  }
+
+  vk::UniquePipeline Pipeline;
+  vk::UniqueCommandBuffer Work;
+};
+
+} // namespace
+
+std::vector<uint32_t> execute(const std::vector<uint32_t> &Shader) {
+  Recording(Shader, 1).run();
+  const uint32_t *Words = sharedDevice().Mapped;
+  return {Words, Words + BufferWords};
+}
+
+std::function<double()> prepare(const std::vector<uint32_t> &Shader,
+                                unsigned Repeats) {
+  return [Recorded = std::make_shared<Recording>(Shader, Repeats), Repeats] {
+    auto Start = std::chrono::steady_clock::now();
+    Recorded->run();
     std::chrono::duration<double> Spent =
         std::chrono::steady_clock::now() - Start;
-    Fastest = std::min(Fastest, Spent.count());
-  }
-  return {{Shared.Mapped, Shared.Mapped + BufferWords}, Fastest};
+    return Spent.count() / Repeats;
+  };
 }
 
 } // namespace structurize::test

@@ -23,8 +23,7 @@ inline bool driverIsSound() {
           if (i % 7 == 0) break;
         }
         words[gl_GlobalInvocationID.x] = next * 100 + i;
-      })"))
-                                       .Buffer;
+      })"));
     return llvm::all_of(llvm::seq(32U), [&](uint32_t Lane) {
       uint32_t First = Lane;
       while ((First + 1) % 5 != 0 && (First + 2) % 7 != 0)
