@@ -57,7 +57,7 @@ static Cost measureOnce(const Command &Words, const Path &Log,
 Cost measure(const Command &Words, const Path &Log, unsigned Runs,
              unsigned TimeLimit) {
   Cost Best = measureOnce(Words, Log, TimeLimit);
-  while (--Runs != 0 && Best.Failure.empty() && Best.Seconds < 0.5)
+  while (--Runs != 0 && Best.Failure.empty() && Best.Seconds < 5)
     Best.Seconds =
         std::min(Best.Seconds, measureOnce(Words, Log, TimeLimit).Seconds);
   return Best;
