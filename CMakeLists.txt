@@ -32,8 +32,8 @@ endif()
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 if(STRUCTURIZE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link,address,undefined
-                      -fno-sanitize=vptr -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+                      -fsanitize=vptr -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined,vptr)
 endif()
 
 add_subdirectory(source)

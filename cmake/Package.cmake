@@ -16,7 +16,8 @@ install(TARGETS spirv-structurize spirv-structurize-opt structurize-library
 install(EXPORT targets NAMESPACE spirv-structurize:: DESTINATION "${package_dir}")
 
 # For MLIR users; the package's configuration makes a target of these.
-install(TARGETS structurize-mlir structurize-words DESTINATION "${private_dir}")
+install(TARGETS structurize-mlir structurize-words structurize-engine
+        DESTINATION "${private_dir}")
 file(REAL_PATH "${spirv_tools_file}" spirv_tools_file)
 install(FILES "${spirv_tools_file}" DESTINATION "${private_dir}"
         RENAME "${spirv_tools_name}")

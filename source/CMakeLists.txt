@@ -20,6 +20,11 @@ generate(Ops.cpp.inc Dialect.td -gen-op-defs)
 generate(Passes.h.inc Passes.td -gen-pass-decls -name Structurize)
 add_custom_target(structurize-tablegen DEPENDS ${tablegen_outputs})
 
+include("${PROJECT_SOURCE_DIR}/cmake/Generators.cmake")
+write_generator_table("${CMAKE_CURRENT_BINARY_DIR}/Generators.inc")
+
+add_subdirectory(engine)
+
 # Includes point one way: from a folder only to those listed before it.
 function(add_stages target)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
@@ -33,20 +38,24 @@ function(add_stages target)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME spirv-${target})
 endfunction()
 
-# The stages that work on words and graphs alone.
-add_stages(structurize-words graph binary check plan prove report)
-target_link_libraries(structurize-words PUBLIC LLVMSupport
+# The stages that work on words alone.
+add_stages(structurize-words binary check prove report)
+target_include_directories(structurize-words PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(structurize-words PUBLIC structurize-engine LLVMSupport
                       "$<BUILD_INTERFACE:${STRUCTURIZE_SPIRV_TOOLS}>")
 target_precompile_headers(structurize-words PRIVATE support/LLVM.h)
 
 # The stages that work on MLIR.
-add_stages(structurize-mlir ir read repair tidy lift analysis passes write api)
+add_stages(structurize-mlir apply ir read repair tidy lift analysis passes write api)
 add_dependencies(structurize-mlir structurize-tablegen)
 target_link_libraries(structurize-mlir PUBLIC structurize-words MLIRSPIRVDialect
                       MLIRTransformUtils MLIRParser MLIRPass)
 target_compile_definitions(structurize-mlir PRIVATE
                            STRUCTURIZE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(structurize-mlir PRIVATE ir/MLIR.h)
+# Without that header, these cannot name a dialect by mistake.
+file(GLOB dialect_free apply/*.cpp)
+set_source_files_properties(${dialect_free} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # The API alone, with LLVM and MLIR hidden inside.
 add_library(structurize-library SHARED api/CApi.cpp)

@@ -47,13 +47,24 @@ target_link_libraries(test-device PRIVATE Vulkan::Vulkan)
 
 add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.cpp
   driver/ShadersTest.cpp support/RandomGlsl.cpp
-  graph/GraphTest.cpp plan/PortableTest.cpp plan/ShapesTest.cpp
+  apply/ToyTargetTest.cpp binary/GeneratorTest.cpp ir/FormsTest.cpp
+  lift/PortableTest.cpp lift/ShapesTest.cpp
   prove/MutationTest.cpp prove/RoutesTest.cpp prove/ShortcutsTest.cpp)
 target_link_libraries(structurize-tests PRIVATE structurize-mlir test-programs
                       test-device GTest::gmock_main)
 target_compile_definitions(structurize-tests PRIVATE
                            STRUCTURIZE_CLANG="${STRUCTURIZE_CLANG}")
 target_precompile_headers(structurize-tests PRIVATE <gmock/gmock.h> <llvm/Support/Error.h>)
+
+# With a copy of the engine that asserts, and nothing else of the project or of LLVM.
+file(GLOB engine_tests CONFIGURE_DEPENDS engine/*.cpp)
+get_target_property(engine_sources structurize-engine SOURCES)
+add_executable(engine-tests ${engine_tests} support/Graphs.cpp ${engine_sources})
+target_include_directories(engine-tests PRIVATE "${PROJECT_SOURCE_DIR}/source")
+target_compile_options(engine-tests PRIVATE -UNDEBUG)
+target_link_libraries(engine-tests PRIVATE GTest::gmock_main)
+set_target_properties(engine-tests PROPERTIES CXX_STANDARD 17)
+gtest_discover_tests(engine-tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 
 add_executable(shared-library-tests api/SharedLibraryTest.cpp)
 target_link_libraries(shared-library-tests PRIVATE structurize-library test-device

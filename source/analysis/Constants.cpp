@@ -52,7 +52,7 @@ struct LoopRun {
 class Propagator {
 public:
   explicit Propagator(const FlowGraph &Flow)
-      : Flow(Flow), Inboxes(Flow.size()), LoopAt(Flow.size(), NoNode),
+      : Flow(Flow), Inboxes(Flow.size()), LoopAt(Flow.size()),
         Taken(Flow.size(), NeverRun) {
     for (const LoopView &Loop : findLoops(Flow)) {
       LoopAt[Loop.Header] = Loops.size();
@@ -63,25 +63,25 @@ public:
 
   ConstantFacts run() {
     Inboxes[0].emplace();
-    for (Node N = 0; N < Flow.size(); ++N) {
+    for (Node N = FirstNode; N < Flow.size(); ++N) {
       if (!Active.empty() && N == Active.back()->Loop.Merge &&
           repeats(*Active.back()))
         N = Active.back()->Loop.Header;
-      else if (LoopAt[N] != NoNode && Inboxes[N])
-        enter(Loops[LoopAt[N]]);
+      else if (LoopAt[N] && Inboxes[N])
+        enter(Loops[*LoopAt[N]]);
       if (std::optional<State> Arguments = std::exchange(Inboxes[N], {}))
         visit(N, *Arguments);
     }
     for (auto &[V, Own] : Values)
       if (Own.Always)
         Facts.Values.try_emplace(V, *Own.Always);
-    for (Node Jump : Taken)
-      Facts.OnlyJump.push_back(Jump == NeverRun ? NoNode : Jump);
+    for (JumpIndex Jump : Taken)
+      Facts.OnlyJump.push_back(Jump == NeverRun ? AnyJump : Jump);
     return std::move(Facts);
   }
 
 private:
-  static constexpr Node NeverRun = NoNode - 1;
+  static constexpr JumpIndex NeverRun = AnyJump - 1;
 
   struct History {
     Known Now;
@@ -90,15 +90,15 @@ private:
 
   void findEscaping() {
     SmallVector<LoopRun *> Around;
-    for (Node N : llvm::seq(Flow.size())) {
+    for (Node N : Flow.nodes()) {
       if (!Around.empty() && N == Around.back()->Loop.Merge)
         Around.pop_back();
-      if (LoopAt[N] != NoNode)
-        Around.push_back(&Loops[LoopAt[N]]);
+      if (LoopAt[N])
+        Around.push_back(&Loops[*LoopAt[N]]);
       auto Note = [&](Value V) {
         if (Around.empty() || !V.getType().isInteger())
           return;
-        Node LastUse = 0;
+        Node LastUse = FirstNode;
         for (Operation *User : V.getUsers())
           LastUse = std::max(LastUse, Flow.nodeOf(User));
         for (LoopRun *Own : llvm::reverse(Around)) {
@@ -176,7 +176,7 @@ private:
     if ((Opcode == Op::OpUConvert || Opcode == Op::OpSConvert) &&
         Inst.getResult(0).getType().getIntOrFloatBitWidth() <
             Inst.getOperand(0).getType().getIntOrFloatBitWidth() &&
-        Flow.block(0)->getParentOp()->hasAttr(PhysicalAttribute))
+        Flow.block(FirstNode)->getParentOp()->hasAttr(PhysicalAttribute))
       return std::nullopt;
     if (Opcode == Op::OpSelect) {
       if (Known Condition = get(Inst.getOperand(0)))
@@ -200,19 +200,19 @@ private:
                     Inst.getResult(0).getType().getIntOrFloatBitWidth());
   }
 
-  Node decidedJump(Operation *Terminator) const {
+  JumpIndex decidedJump(Operation *Terminator) const {
     if (!isa<spirv::BranchConditionalOp, spirv::SwitchOp>(Terminator))
-      return NoNode;
+      return AnyJump;
     Known Tested = get(Terminator->getOperand(0));
     if (!Tested)
-      return NoNode;
+      return AnyJump;
     auto Switch = dyn_cast<spirv::SwitchOp>(Terminator);
     if (!Switch)
-      return Tested->isZero() ? 1 : 0;
+      return JumpIndex(Tested->isZero() ? 1 : 0);
     for (auto [Index, Literal] : llvm::enumerate(caseLiterals(Switch)))
       if (APInt::isSameValue(Literal, *Tested))
-        return Index + 1;
-    return 0;
+        return JumpIndex(Index + 1);
+    return JumpIndex(0);
   }
 
   void visit(Node N, const State &Arguments) {
@@ -225,11 +225,11 @@ private:
         set(Inst.getResult(0), compute(Inst));
     }
 
-    Node Decided = decidedJump(Flow.boundary(N));
-    Taken[N] = Taken[N] == NeverRun || Taken[N] == Decided ? Decided : NoNode;
+    JumpIndex Decided = decidedJump(Flow.boundary(N));
+    Taken[N] = Taken[N] == NeverRun || Taken[N] == Decided ? Decided : AnyJump;
     Jumps Edges = getJumps(Flow.boundary(N));
     for (auto [Index, To] : llvm::enumerate(Flow.graph().successors(N))) {
-      if (Decided != NoNode && Decided != Index)
+      if (Decided != AnyJump && Decided != Index)
         continue;
       State Passed;
       if (!Edges.empty())
@@ -245,10 +245,10 @@ private:
   /// For each node that has yet to run, its arguments on all edges so far.
   std::vector<std::optional<State>> Inboxes;
   std::vector<LoopRun> Loops;
-  std::vector<uint32_t> LoopAt;
+  std::vector<std::optional<uint32_t>> LoopAt;
   SmallVector<LoopRun *> Active;
   DenseMap<Value, History> Values;
-  std::vector<Node> Taken;
+  std::vector<JumpIndex> Taken;
   ConstantFacts Facts;
 };
 

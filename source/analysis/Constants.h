@@ -1,3 +1,5 @@
+// The values that are constant, and the branches that they decide.
+
 #ifndef STRUCTURIZE_ANALYSIS_CONSTANTS_H
 #define STRUCTURIZE_ANALYSIS_CONSTANTS_H
 
@@ -5,12 +7,16 @@
 
 namespace structurize {
 
+/// Which of a terminator's jumps.
+using JumpIndex = Index<struct JumpIndexTag>;
+constexpr JumpIndex AnyJump = JumpIndex::none();
+
 struct ConstantFacts {
   /// The scalar integers and booleans that are the same whenever they are
   /// computed.
   DenseMap<Value, APInt> Values;
-  /// For each node, the index of the only jump that it ever takes, or NoNode.
-  std::vector<Node> OnlyJump;
+  /// For each node, the only jump that it ever takes, or AnyJump.
+  std::vector<JumpIndex> OnlyJump;
   size_t Ops = 0;
   size_t Visits = 0;
 };

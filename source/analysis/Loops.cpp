@@ -1,3 +1,5 @@
+// Finds counters and exit tests, and solves them for a trip count.
+
 #include "analysis/Loops.h"
 
 namespace structurize {
@@ -175,7 +177,7 @@ std::optional<TripCount> findTripCount(const FlowGraph &Flow,
   if (Least)
     Least->IsExact =
         Flow.incoming(Loop.Merge).size() == 1 &&
-        llvm::none_of(llvm::seq(Loop.Header, Loop.Merge), EndsFunction);
+        llvm::none_of(IndexRange(Loop.Header, Loop.Merge), EndsFunction);
   return Least;
 }
 

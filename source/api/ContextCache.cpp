@@ -1,21 +1,18 @@
-#include "api/ContextCache.h"
+// Sets up a context, and decides whether it can serve again.
 
-#include "ir/LeanDialect.h"
+#include "api/ContextCache.h"
 
 namespace structurize {
 
 /// A context never frees its attributes, so it is given up after this much.
 static constexpr size_t MaxWordsSeen = size_t(1) << 20;
 
-ContextCache::Lease::Lease(ContextCache &From, size_t Words, Vocabulary Needed)
+ContextCache::Lease::Lease(ContextCache &From, size_t Words)
     : From(From), Context(std::move(From.Idle)) {
-  if (!Context || From.Loaded < Needed) {
+  if (!Context) {
     Context = std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
-    if (Needed == Vocabulary::ForLifting)
-      loadLeanSpirvDialect(*Context);
     Context->loadDialect<StructurizeDialect>();
     Context->printOpOnDiagnostic(false);
-    From.Loaded = Needed;
     From.WordsSeen = 0;
   }
   From.WordsSeen += Words;

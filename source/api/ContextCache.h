@@ -1,3 +1,6 @@
+// Keeps an MLIR context between runs: setting one up is a large part of the
+// work on a small shader.
+
 #ifndef STRUCTURIZE_API_CONTEXTCACHE_H
 #define STRUCTURIZE_API_CONTEXTCACHE_H
 
@@ -5,17 +8,12 @@
 
 namespace structurize {
 
-/// How much of the spirv dialect a context has.
-enum class Vocabulary : uint8_t { ForLifting, Whole };
-
-/// Keeps an MLIR context between runs: setting one up is a large part of the
-/// work on a small shader.
 class ContextCache {
 public:
   /// A context for one module of that size.
   class Lease {
   public:
-    Lease(ContextCache &From, size_t Words, Vocabulary Needed);
+    Lease(ContextCache &From, size_t Words);
     Lease(const Lease &) = delete;
     Lease &operator=(const Lease &) = delete;
     ~Lease();
@@ -30,7 +28,6 @@ public:
 
 private:
   std::unique_ptr<MLIRContext> Idle;
-  Vocabulary Loaded = Vocabulary::ForLifting;
   size_t WordsSeen = 0;
 };
 

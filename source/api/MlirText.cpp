@@ -2,6 +2,7 @@
 
 #include "api/Workspace.h"
 
+#include "api/Options.h"
 #include "ir/Origins.h"
 #include "passes/OpenFunctions.h"
 #include "support/Limits.h"
@@ -14,7 +15,7 @@ static constexpr llvm::StringLiteral WordsAttribute = "structurize.words";
 static constexpr llvm::StringLiteral FormatAttribute = "structurize.format";
 static constexpr int FormatVersion = 1;
 
-std::string Workspace::print(const Module &M) {
+Expected<std::string> Workspace::print(const Module &M) {
   SmallVector<int32_t> Rest;
   const uint32_t *Copied = M.words().begin();
   for (const Function &F : M.functions()) {
@@ -26,7 +27,11 @@ std::string Workspace::print(const Module &M) {
   Holder.get()->setAttr(FormatAttribute,
                         Builder.getI32IntegerAttr(FormatVersion));
   Holder.get()->setAttr(WordsAttribute, Builder.getDenseI32ArrayAttr(Rest));
-  llvm::for_each(functionsIn(*Holder), closeRegions);
+  for (const Lifted &Each : Functions) {
+    closeRegions(Each.Body);
+    if (Error E = verify(M, Each, Form::Closed, "closing"))
+      return E;
+  }
 
   std::string Text;
   llvm::raw_string_ostream Out(Text);
@@ -89,13 +94,13 @@ Expected<Words> Workspace::writeText(StringRef Text) {
           "@" + printable(Function.getName()) +
               " has lost the locations that hold its ids; print it with "
               "--mlir-print-debuginfo");
-    // The constructs that the text has are kept; --force applies afterwards.
-    LiftOptions Options = liftOptions();
-    Options.SingleExit = false;
+    // The constructs that the text has are kept; --force and --form apply
+    // afterwards.
+    Functions.push_back({Function, Origin.getId()});
     std::vector<Remark> Warnings;
     Error Outcome = openForeignFunction(Function);
     if (!Outcome)
-      Outcome = reliftFunction(Function, Options, Warnings);
+      Outcome = liftAgain(Function, liftOptionsOf(Own.Options), Warnings);
     if (Error E = report(*M, Origin.getId(), std::move(Outcome), Warnings))
       return E;
   }

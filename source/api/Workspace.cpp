@@ -1,23 +1,21 @@
+// Reads, lifts, transforms and writes functions, and reports on each.
+
 #include "api/Workspace.h"
 
-#include "analysis/Loops.h"
-#include "passes/OpenFunctions.h"
+#include "api/Options.h"
+#include "passes/Transforms.h"
 #include "support/Limits.h"
 #include "tidy/Tidy.h"
 #include "write/WriteFunction.h"
 
 #include "mlir/IR/Iterators.h"
-#include "mlir/Pass/PassManager.h"
 
 namespace structurize {
 
 Workspace::Workspace(Run &Own, ContextCache &Contexts, size_t Words,
-                     Vocabulary Needed)
-    : Own(Own),
-      Wanted(Needed == Vocabulary::Whole ? Detail::Whole : Detail::ForLifting),
-      Context(Contexts, Words, Needed),
+                     Detail Wanted)
+    : Own(Own), Wanted(Wanted), Context(Contexts, Words),
       Listener(Context.get(), [this](mlir::Diagnostic &Said) { hear(Said); }),
-      Origins(Context.get()),
       Holder(mlir::ModuleOp::create(mlir::UnknownLoc::get(Context.get()))) {
   Own.finishStage("start MLIR");
 }
@@ -49,22 +47,23 @@ const TypeTable &Workspace::typesOf(const Module &M) {
   return Types ? *Types : Types.emplace(M, Context.get());
 }
 
-void Workspace::finishStage(StringRef Name, Operation *Changed) {
+void Workspace::finishStage(StringRef Name,
+                            function_ref<void(llvm::raw_ostream &)> Print) {
   Own.finishStage(Name);
   if (!Own.Options.print_all)
     return;
   std::string Text = ("// After " + Name + "\n").str();
   llvm::raw_string_ostream Out(Text);
-  Changed->print(Out, mlir::OpPrintingFlags().assumeVerified().useLocalScope());
+  Print(Out);
   Own.say(api::Severity::Note, Text);
   Own.finishStage("print");
 }
 
-LiftOptions Workspace::liftOptions() const {
-  const api::Options &Options = Own.Options;
-  return {Options.form == api::Form::SingleExit,
-          {Options.loop_exits == api::LoopExits::Inside, Options.portable,
-           Options.max_depth}};
+Error Workspace::verify(const Module &M, const Lifted &Each, Form Expected,
+                        StringRef Stage) const {
+  if (!Own.Options.verify)
+    return Error::success();
+  return report(M, Each.Result, verifyForm(Each.Body, Expected, Stage), {});
 }
 
 Error Workspace::report(const Module &M, Id Function, Error Outcome,
@@ -81,18 +80,26 @@ Error Workspace::report(const Module &M, Id Function, Error Outcome,
 }
 
 Error Workspace::lift(const Module &M, const Function &F,
-                      const CallGraph &Calls, bool IsStructured) {
-  FlatFunction Flat =
-      readFunction(M, F, typesOf(M), Calls, Origins, Wanted, *Holder);
-  finishStage("read", Flat.Body);
-  LiftOptions Options = liftOptions();
-  if (IsStructured)
-    Options = {false, {true, false, limits::Nesting}};
-  else if (Own.Options.force)
+                      const CallGraph &Calls, bool IsStructured,
+                      bool IsCopied) {
+  FlatFunction Flat = readFunction(M, F, typesOf(M), Calls, Wanted, *Holder);
+  Functions.push_back({Flat.Body, F.Result, IsCopied,
+                       Own.Options.force ? 0 : Flat.Merges.size()});
+  finishStage("read", [&](auto &Out) { printInAnyForm(Flat.Body, Out); });
+  if (Error E = verify(M, Functions.back(), Form::Flat, "read"))
+    return E;
+
+  LiftOptions Options = IsStructured
+                            ? LiftOptions::of(false, true, limits::Nesting)
+                            : liftOptionsOf(Own.Options);
+  Options.SingleExit =
+      !IsStructured && Own.Options.form == api::Form::SingleExit;
+  Options.Verifies = Own.Options.verify;
+  auto Observe = [&](StringRef Name, auto Print) { finishStage(Name, Print); };
+  Options.AfterStage = Observe;
+  if (Own.Options.force)
     for (auto &[Header, Hint] : Flat.Merges)
       Hint.NamesBlocks = false;
-  auto Observe = [&](StringRef Name, FuncOp Body) { finishStage(Name, Body); };
-  Options.AfterStage = Observe;
   std::vector<Remark> Warnings;
   Error Outcome =
       liftFunction(Flat.Body, std::move(Flat.Merges), Options, Warnings);
@@ -101,65 +108,59 @@ Error Workspace::lift(const Module &M, const Function &F,
   return report(M, F.Result, std::move(Outcome), Warnings);
 }
 
-static std::unique_ptr<mlir::Pass> createPass(api::Pass Kind, bool Portable) {
+static std::pair<StringRef, Transform> transformFor(api::Pass Kind) {
   switch (Kind) {
   case api::Pass::NormalizeLoops:
-    return createNormalizeLoopsPass();
+    return {"normalize-loops", normalizeLoops};
   case api::Pass::Whilify:
-    return createWhilifyPass({.portable = Portable});
+    return {"whilify", whilify};
   case api::Pass::Mem2Reg:
-    return createMem2RegPass();
+    return {"mem2reg", promoteVariables};
   case api::Pass::Sccp:
     break;
   }
-  return createSccpPass({.portable = Portable});
+  return {"sccp", propagateConstants};
 }
 
-Error Workspace::runPasses(ArrayRef<api::Pass> Passes) {
-  SmallVector<FuncOp> Functions = functionsIn(*Holder);
-  llvm::for_each(Functions, closeRegions);
-  for (api::Pass Kind : Passes) {
-    std::unique_ptr<mlir::Pass> Pass = createPass(Kind, Own.Options.portable);
-    StringRef Name = Pass->getArgument().split('-').second;
-    mlir::PassManager Manager(Context.get());
-    Manager.enableVerifier(false);
-    Manager.addPass(std::move(Pass));
-    if (failed(Manager.run(*Holder)))
-      return fail(Fault::Unsupported, "--" + Name + ": " + Complaint);
-    finishStage(Name, *Holder);
+Error Workspace::runPasses(const Module &M) {
+  LiftOptions Options = liftOptionsOf(Own.Options);
+  // Tidying stops short of this, which the passes rely on.
+  for (const Lifted &Each : Functions)
+    simplifyArguments(Each.Body);
+  for (api::Pass Kind : Own.Options.passes) {
+    auto [Name, Transform] = transformFor(Kind);
+    for (const Lifted &Each : Functions) {
+      // The constructs that lifting added are hints now, and still count.
+      Options.Rules.MaxTotalDepth =
+          std::min(Options.Rules.MaxDepth + Each.Declared, limits::Nesting);
+      std::vector<Remark> Warnings;
+      Error Outcome =
+          amend(runTransform(Transform, Each.Body, {Options, Warnings}),
+                [&](Failure &F) {
+                  F.What.Text = ("--" + Name + ": " + F.What.Text).str();
+                });
+      if (Error E = report(M, Each.Result, std::move(Outcome), Warnings))
+        return E;
+      if (Error E = verify(M, Each, Form::Open, Name))
+        return E;
+    }
+    finishStage(Name, [&](auto &Out) { printInAnyForm(*Holder, Out); });
   }
-  for (FuncOp Function : Functions) {
-    openRegions(Function);
-    simplifyArguments(Function);
-    if (Own.Options.portable)
-      zeroUnusedValues(Function);
-  }
+  if (Options.AvoidsUndefined)
+    for (const Lifted &Each : Functions)
+      zeroUnusedValues(Each.Body);
   return Error::success();
 }
 
 Expected<Words> Workspace::write(const Module &M) {
   ModuleWriter Writer(M, typesOf(M));
-  for (FuncOp Function : functionsIn(*Holder))
-    if (Error E = writeFunction(Function, Writer))
-      return report(M, originOf(Function.getLoc()).getId(), std::move(E), {});
+  for (Lifted &Each : Functions)
+    if (!Each.IsCopied)
+      if (Error E = writeFunction(Each.Body, Writer).moveInto(Each.LoopHeaders))
+        return report(M, Each.Result, std::move(E), {});
   Expected<Words> Written = Writer.finish();
   Own.finishStage("write");
   return Written;
-}
-
-TripCounts Workspace::countTrips() {
-  TripCounts Counts;
-  for (FuncOp Function : functionsIn(*Holder)) {
-    FlowGraph Flow(Function);
-    for (const LoopView &Loop : findLoops(Flow)) {
-      CountedLoop &Counted =
-          Counts[originOf(Function.getLoc()).getId()].emplace_back();
-      Counted.Header = labelOf(*Flow.block(Loop.Header));
-      if (std::optional<TripCount> Count = findTripCount(Flow, Loop))
-        Counted = {Counted.Header, Count->Trips, Count->IsExact};
-    }
-  }
-  return Counts;
 }
 
 } // namespace structurize

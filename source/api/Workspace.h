@@ -1,59 +1,76 @@
+// The functions of a module that are in MLIR. They stay open from lifting until
+// they are printed.
+
 #ifndef STRUCTURIZE_API_WORKSPACE_H
 #define STRUCTURIZE_API_WORKSPACE_H
 
 #include "api/ContextCache.h"
 #include "api/Run.h"
-#include "ir/Origins.h"
-#include "lift/Lift.h"
+#include "ir/Verify.h"
 #include "read/ReadFunction.h"
 #include "report/Report.h"
 
 namespace structurize {
 
-class CallGraph;
-
-/// The functions of a module that are in MLIR, in open form.
 class Workspace {
 public:
-  /// For a module of that size. Passes and text need the whole vocabulary.
-  Workspace(Run &Own, ContextCache &Contexts, size_t Words, Vocabulary Needed);
+  /// For a module of that size. Passes, text and trip counts need the whole
+  /// detail.
+  Workspace(Run &Own, ContextCache &Contexts, size_t Words, Detail Wanted);
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
   ~Workspace();
 
   /// Reads a function of M and structurizes it. One that IsStructured keeps its
-  /// constructs, whatever the options say.
+  /// constructs, whatever the options say. One that IsCopied is not written.
   Error lift(const Module &M, const Function &F, const CallGraph &Calls,
-             bool IsStructured);
+             bool IsStructured, bool IsCopied);
 
-  Error runPasses(ArrayRef<api::Pass> Passes);
+  /// Runs those that the options name.
+  Error runPasses(const Module &M);
 
   /// M with the bodies that are here.
   Expected<Words> write(const Module &M);
 
   /// The text of the functions, with the rest of M as an attribute.
-  std::string print(const Module &M);
+  Expected<std::string> print(const Module &M);
 
   /// Structurizes such a text, and gives the module that it stands for. A text
   /// can give a named struct any body, so the context must serve no other.
   Expected<Words> writeText(StringRef Text);
 
-  TripCounts countTrips();
+  /// The loops have the labels with which they were written or copied. Counters
+  /// in variables count too, so the functions are not fit to be written
+  /// afterwards.
+  Expected<TripCounts> countTrips();
 
 private:
+  struct Lifted {
+    FuncOp Body;
+    Id Result = 0;
+    bool IsCopied = false;
+    /// How many of its constructs the input may have declared.
+    unsigned Declared = 0;
+    /// The labels that its loops were last written with.
+    std::vector<Id> LoopHeaders;
+  };
+
   void hear(const mlir::Diagnostic &Said);
-  LiftOptions liftOptions() const;
   Error report(const Module &M, Id Function, Error Outcome,
                ArrayRef<Remark> Warnings) const;
-  void finishStage(StringRef Name, Operation *Changed);
+  void finishStage(StringRef Name,
+                   function_ref<void(llvm::raw_ostream &)> Print);
+  /// Does nothing without --verify.
+  Error verify(const Module &M, const Lifted &Each, Form Expected,
+               StringRef Stage) const;
   const TypeTable &typesOf(const Module &M);
 
   Run &Own;
   Detail Wanted;
   ContextCache::Lease Context;
   mlir::ScopedDiagnosticHandler Listener;
-  OriginPool Origins;
   mlir::OwningOpRef<mlir::ModuleOp> Holder;
+  std::vector<Lifted> Functions;
   std::optional<TypeTable> Types;
   /// MLIR's first error.
   std::string Complaint;

@@ -1,9 +1,11 @@
+// Finds who calls whom, and spreads convergence along the calls.
+
 #include "binary/CallGraph.h"
 
 namespace structurize {
 
-static BitVector reachedFrom(ArrayRef<Node> Roots, const Digraph &Graph) {
-  BitVector Seen(Graph.size());
+static NodeSet reachedFrom(ArrayRef<Node> Roots, const Digraph &Graph) {
+  NodeSet Seen(Graph.size());
   for (Node Root : Roots)
     searchDepthFirst(Graph, Root, Seen, [](Node, Node) {}, [](Node) {});
   return Seen;

@@ -23,8 +23,8 @@ private:
   bool isConvergentItself(const Instruction &I) const;
 
   const Module &M;
-  BitVector Maximal;
-  BitVector Convergent;
+  NodeSet Maximal;
+  NodeSet Convergent;
   mutable DenseMap<uint32_t, bool> KnownOpcodes;
 };
 

@@ -1,3 +1,5 @@
+// The operands of a module's instructions.
+
 #ifndef STRUCTURIZE_BINARY_DECODE_H
 #define STRUCTURIZE_BINARY_DECODE_H
 
@@ -6,7 +8,8 @@
 namespace structurize {
 
 /// Fills in which words of each instruction are ids, as SPIRV-Tools' parser
-/// reads them. Instructions must cover Binary, with only Begin and Opcode set.
+/// reads them, and refuses an id that is defined twice. Instructions must cover
+/// Binary, with only Begin and Opcode set.
 Error decodeOperands(ArrayRef<uint32_t> Binary,
                      llvm::MutableArrayRef<Instruction> Instructions,
                      std::vector<uint16_t> &IdOperands);

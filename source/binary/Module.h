@@ -1,9 +1,11 @@
+// A module as words, with an index of its instructions, blocks and functions.
+
 #ifndef STRUCTURIZE_BINARY_MODULE_H
 #define STRUCTURIZE_BINARY_MODULE_H
 
 #include "binary/Opcodes.h"
 #include "binary/Tools.h"
-#include "graph/Digraph.h"
+#include "engine/graph/Digraph.h"
 
 namespace structurize {
 
@@ -14,8 +16,9 @@ struct Instruction {
   Id Result = 0;
   /// Where the module lists how many operands are ids, and then which.
   uint32_t IdOperands = 0;
-  /// Indices of the function and the block that hold it.
-  uint32_t InFunction = NoNode;
+  /// The function and the block that hold it, as nodes of the call graph and of
+  /// that function's graph.
+  Node InFunction = NoNode;
   Node InBlock = NoNode;
   /// A copy, which spares most questions a look at the words.
   uint16_t Opcode = 0;
@@ -93,7 +96,7 @@ public:
   ArrayRef<Function> functions() const { return Functions; }
 
   const Instruction *definition(Id Value) const {
-    bool Known = Value < Definitions.size() && Definitions[Value] != NoNode;
+    bool Known = Value < Definitions.size() && Definitions[Value] != Undefined;
     return Known ? &Instructions[Definitions[Value]] : nullptr;
   }
   /// The definition of Value if it has that opcode.
@@ -140,6 +143,8 @@ public:
   Error invalid(const Instruction &At, const Twine &Why) const;
 
 private:
+  static constexpr uint32_t Undefined = UINT32_MAX;
+
   Module() = default;
 
   Error parseInstructions();

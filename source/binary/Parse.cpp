@@ -66,7 +66,7 @@ Error Module::parseInstructions() {
 Error Module::indexDefinitions() {
   // Ids are dense as a rule, but a small module may have a large bound.
   Definitions.resize(std::min<size_t>(bound(), 2 * Instructions.size()),
-                     NoNode);
+                     Undefined);
   for (auto [Index, I] : llvm::enumerate(Instructions)) {
     if (I.is(Op::OpName))
       Names.try_emplace(I[1], I.string(2));
@@ -77,10 +77,8 @@ Error Module::indexDefinitions() {
     if (I.Result >= bound())
       return invalid(I, "the id bound " + Twine(bound()) +
                             " is too small for %" + Twine(I.Result));
-    if (definition(I.Result))
-      return invalid(I, describe(I.Result) + " is defined twice");
     if (I.Result >= Definitions.size())
-      Definitions.resize(I.Result + 1, NoNode);
+      Definitions.resize(I.Result + 1, Undefined);
     Definitions[I.Result] = Index;
   }
   return Error::success();
@@ -102,7 +100,7 @@ Error Module::findFunctions() {
       return invalid(I, "Op" + opcodeName(I.opcode()) +
                             " stands outside any function");
     if (Open)
-      I.InFunction = Functions.size() - 1;
+      I.InFunction = Node(Functions.size() - 1);
     if (I.is(Op::OpFunctionEnd)) {
       Functions.back().All = {Open, &I + 1};
       Open = nullptr;
@@ -140,7 +138,7 @@ Error Module::findBlocks(Function &F) {
       return invalid(F.Blocks.back().terminator(),
                      "Op" + opcodeName(I.opcode()) + " follows the terminator");
     }
-    I.InBlock = F.Blocks.size() - 1;
+    I.InBlock = Node(F.Blocks.size() - 1);
     F.Blocks.back().Body = {Label + 1, &I + 1};
     if (isMerge(I.opcode()))
       F.Blocks.back().Merge = &I;
@@ -157,7 +155,7 @@ Error Module::findBlocks(Function &F) {
 Error Module::connectBlocks(Function &F) {
   std::vector<Arc> Arcs;
   std::vector<Node> LastSource(F.Blocks.size(), NoNode);
-  for (Node From : llvm::seq<Node>(F.Blocks.size())) {
+  for (Node From : IndexRange<Node>(F.Blocks.size())) {
     const Instruction &Terminator = F.Blocks[From].terminator();
     for (Id Label : targets(Terminator)) {
       Node To = block(F, Label);

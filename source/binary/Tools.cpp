@@ -1,6 +1,6 @@
-#include "binary/Tools.h"
+// Calls SPIRV-Tools, and turns what it says into our errors.
 
-#include "binary/Opcodes.h"
+#include "binary/Tools.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -70,14 +70,12 @@ std::optional<uint32_t> findGenerator(StringRef Description) {
                          !Number.rtrim(')').getAsInteger(10, Tool))
     return uint32_t(Tool) << 16 | Version;
 
-  // SPIRV-Tools does not export its table of tools, but prints from it.
-  constexpr uint32_t RegisteredTools = 128;
-  std::string Wanted = ("; Generator: " + Name + ";").str();
-  for (uint32_t Tool : llvm::seq(RegisteredTools)) {
-    uint32_t Header[] = {spv::MagicNumber, 0x10000, Tool << 16, 1, 0};
-    if (StringRef(llvm::cantFail(disassemble(Header))).contains(Wanted))
+  static constexpr std::pair<uint32_t, StringRef> Registry[] = {
+#include "Generators.inc"
+  };
+  for (auto [Tool, Registered] : Registry)
+    if (Registered == Name)
       return Tool << 16 | Version;
-  }
   return std::nullopt;
 }
 

@@ -1,6 +1,6 @@
 #include "check/Constructs.h"
 
-#include "graph/Dominators.h"
+#include "engine/graph/Dominators.h"
 
 namespace structurize {
 
@@ -8,7 +8,7 @@ DeclaredConstructs::DeclaredConstructs(const Module &M, const Function &F)
     : Merges(F.Blocks.size(), NoNode), Continues(F.Blocks.size(), NoNode),
       Constructs(1), Around(F.Blocks.size()), Within(F.Blocks.size()) {
   std::vector<Arc> Arcs;
-  for (Node Block : llvm::seq(F.Graph.size())) {
+  for (Node Block : F.Graph.nodes()) {
     if (const Instruction *Merge = F.Blocks[Block].Merge) {
       Merges[Block] = M.block(F, (*Merge)[1]);
       if (Merge->is(Op::OpLoopMerge))

@@ -2,7 +2,7 @@
 #define STRUCTURIZE_CHECK_CONSTRUCTS_H
 
 #include "binary/Module.h"
-#include "graph/Tree.h"
+#include "engine/graph/Tree.h"
 
 namespace structurize {
 

@@ -1,7 +1,9 @@
+// SPIR-V's rules of structure (section 2.11), each in linear time.
+
 #include "check/Structure.h"
 
 #include "check/Constructs.h"
-#include "graph/Dominators.h"
+#include "engine/graph/Dominators.h"
 #include "support/Limits.h"
 
 namespace structurize {
@@ -22,7 +24,7 @@ public:
   Broken run() {
     using Self = StructureChecker;
     for (auto Rule : {&Self::checkMergeInstruction, &Self::checkBranch})
-      for (Node Block : llvm::seq(F.Graph.size()))
+      for (Node Block : F.Graph.nodes())
         if (Broken Found = (this->*Rule)(Block))
           return Found;
     for (auto Rule : {&Self::checkBackEdges, &Self::checkHeader,
@@ -253,11 +255,11 @@ private:
 
   /// The validator holds unreachable blocks to these rules as well.
   Broken checkDeadBlocks() {
-    BitVector Seen(F.Blocks.size());
+    NodeSet Seen(F.Blocks.size());
     for (Node Block : Nest.order())
-      Seen.set(Block);
+      Seen[Block] = true;
     BitVector OnPath(F.Blocks.size());
-    Node Root = F.Graph.size();
+    Node Root(F.Graph.size());
     std::vector<Arc> Arcs;
     std::vector<Arc> Backward;
     Broken Found;
@@ -277,7 +279,7 @@ private:
     };
     // As in the validator, blocks without predecessors are entered first.
     for (bool AnyBlock : {false, true})
-      for (Node Block : llvm::seq(F.Graph.size()))
+      for (Node Block : F.Graph.nodes())
         if (AnyBlock || Nest.graph().predecessors(Block).empty())
           searchDepthFirst(Nest.graph(), Block, Seen, Enter,
                            [&](Node Left) { OnPath.reset(Left); });
@@ -298,7 +300,7 @@ private:
     auto IsSwitch = [&](Node From) {
       return terminator(From).is(Op::OpSwitch);
     };
-    for (Node Block : llvm::seq(Maximal ? F.Graph.size() : 0))
+    for (Node Block : IndexRange<Node>(Maximal ? F.Graph.size() : 0))
       if (F.Graph.predecessors(Block).size() > 1 && !isLoopHeader(Block) &&
           MergeOf[Block] == NoNode && ContinueOf[Block] == NoNode &&
           llvm::none_of(F.Graph.predecessors(Block), IsSwitch))

@@ -1,6 +1,6 @@
 #include "check/WellFormed.h"
 
-#include "graph/Dominators.h"
+#include "engine/graph/Dominators.h"
 
 namespace structurize {
 namespace {

@@ -73,7 +73,7 @@ public:
 
   void run() {
     std::vector<std::pair<OpOperand *, Node>> Uses;
-    for (Node N : llvm::seq(Flow.size())) {
+    for (Node N : Flow.nodes()) {
       auto Collect = [&](Operation &User) {
         for (OpOperand &Use : User.getOpOperands())
           Uses.emplace_back(&Use, N);
@@ -139,7 +139,7 @@ private:
   Value undefined(Type T) {
     Value &Known = Undefined[T];
     if (!Known) {
-      OpBuilder Builder = builderAtStart(*Flow.block(0));
+      OpBuilder Builder = builderAtStart(*Flow.block(FirstNode));
       Known = spirv::UndefOp::create(Builder, addedLocation(T.getContext()), T);
     }
     return Known;

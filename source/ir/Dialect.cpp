@@ -1,4 +1,7 @@
-#include "ir/Origins.h"
+// Registers the companion dialect, and verifies its ops.
+
+#include "binary/Opcodes.h"
+#include "ir/MLIR.h"
 
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -9,8 +12,6 @@
 #include "spirv-structurize/mlir/Attributes.cpp.inc"
 #define GET_OP_CLASSES
 #include "spirv-structurize/mlir/Ops.cpp.inc"
-
-MLIR_DEFINE_EXPLICIT_TYPE_ID(structurize::VerbatimOp)
 
 namespace structurize {
 namespace {
@@ -33,40 +34,10 @@ struct LoopModel
   }
 };
 
-struct PooledOrigin : detail::OriginAttrStorage {
-  PooledOrigin(const OriginAttrStorage &Fields,
-               const mlir::AbstractAttribute &Kind)
-      : OriginAttrStorage(Fields) {
-    initializeAbstractAttribute(Kind);
-  }
-};
-
-struct StretchOrigin : PooledOrigin {
-  Stretch Code;
-};
-
 } // namespace
-
-OriginPool::OriginPool(MLIRContext *Context)
-    : Kind(mlir::AbstractAttribute::lookup(OriginAttr::getTypeID(), Context)) {}
-
-OriginAttr OriginPool::create(Id Own, Id File, uint32_t Line, uint32_t Column) {
-  return new (Memory) PooledOrigin({Own, 0, File, Line, Column}, Kind);
-}
-
-OriginAttr OriginPool::create(Stretch Code, OriginAttr At) {
-  return new (Memory) StretchOrigin{
-      {{0, 0, At.getFile(), At.getLine(), At.getColumn()}, Kind},
-      {Code.Instructions, Code.Slots.copy(Memory), Code.Results.copy(Memory)}};
-}
-
-const Stretch &VerbatimOp::stretch() {
-  return static_cast<const StretchOrigin *>(originOf(getLoc()).getImpl())->Code;
-}
 
 void StructurizeDialect::initialize() {
   addAttributes<OriginAttr>();
-  addOperations<VerbatimOp>();
   addOperations<
 #define GET_OP_LIST
 #include "spirv-structurize/mlir/Ops.cpp.inc"
@@ -89,6 +60,37 @@ static LogicalResult verifyEncoding(EncodedOp Op) {
 
 LogicalResult InstOp::verify() { return verifyEncoding(*this); }
 LogicalResult EndOp::verify() { return verifyEncoding(*this); }
+
+LogicalResult VerbatimOp::verify() {
+  ArrayRef<int32_t> Encoded = getWords();
+  BitVector IsOperand(Encoded.size(), true);
+  // In a block, a result id always follows its type.
+  SmallVector<int32_t> ThirdWords;
+  for (size_t At = 0, Size = 0; At < Encoded.size(); At += Size) {
+    Size = sizeIn(Encoded[At]);
+    spv::Op Opcode = opcodeIn(Encoded[At]);
+    if (Size == 0 || At + Size > Encoded.size())
+      return emitOpError("needs words that are whole instructions");
+    if (isTerminator(Opcode) || isMerge(Opcode) || Opcode == spv::Op::OpLabel ||
+        Opcode == spv::Op::OpPhi || Opcode == spv::Op::OpFunctionCall)
+      return emitOpError("cannot hold Op") << opcodeName(Opcode);
+    IsOperand.reset(At);
+    if (Size > 2)
+      ThirdWords.push_back(Encoded[At + 2]);
+  }
+  if (getSlots().size() != getInputs().size() ||
+      llvm::any_of(getSlots(), [&](uint32_t Slot) {
+        return Slot >= Encoded.size() || !IsOperand[Slot];
+      }))
+    return emitOpError("needs one slot among its operand words for each input");
+  llvm::sort(ThirdWords);
+  if (getIds().size() < getNumResults() ||
+      !llvm::all_of(getIds(), [&](int32_t Defined) {
+        return llvm::binary_search(ThirdWords, Defined);
+      }))
+    return emitOpError("needs an id that its words define for each result");
+  return mlir::success();
+}
 
 /// The block of the innermost loop that holds Exit, or null.
 static Block *blockInLoop(Operation *Exit) {

@@ -1,6 +1,8 @@
+// Cuts a function into runs of ops, and connects them.
+
 #include "ir/FlowGraph.h"
 
-#include "graph/Dominators.h"
+#include "engine/graph/Dominators.h"
 #include "ir/Jumps.h"
 
 #include <numeric>
@@ -8,7 +10,9 @@
 namespace structurize {
 
 void FlowGraph::cutRuns(FuncOp Function, std::vector<Edge> &Found) {
-  auto FallInto = [&] { Found.push_back({size() - 1, size(), nullptr, 0, 0}); };
+  auto FallInto = [&] {
+    Found.push_back({Node(size() - 1), Node(size()), nullptr, 0, 0});
+  };
   Block *Current = &Function.front();
   Operation *After = nullptr;
   while (true) {
@@ -49,12 +53,12 @@ FlowGraph::FlowGraph(FuncOp Function, Form Known) {
     for (Block &B : Function.getBody())
       Runs.push_back({&B, nullptr, &B.back()});
   FirstRun.reserve(size());
-  for (Node N : llvm::seq(size()))
+  for (Node N : nodes())
     if (startsBlock(N))
       FirstRun[block(N)] = N;
   size_t FallingEdges = Found.size();
   Found.reserve(FallingEdges + 2 * size_t(size()));
-  for (Node From : llvm::seq(size())) {
+  for (Node From : nodes()) {
     Runs[From].FirstJump = Found.size() - FallingEdges;
     unsigned Index = 0;
     if (boundary(From) == &block(From)->back())
@@ -97,7 +101,7 @@ Node FlowGraph::nodeOf(Operation *Inst) const {
   if (boundary(First) == &Inst->getBlock()->back())
     return First;
   if (RunOfOp.empty())
-    for (Node N : llvm::seq(size())) {
+    for (Node N : nodes()) {
       if (startsBlock(N) && boundary(N) == &block(N)->back())
         continue;
       for (Operation &Member : ops(N))
@@ -126,10 +130,11 @@ void FlowGraph::editArguments(
     const BitVector &Targets,
     function_ref<void(const Edge &, SmallVectorImpl<Value> &)> Edit) {
   BitVector Sources(size());
-  for (Node To : Targets.set_bits())
-    for (const Edge &E : incoming(To))
+  for (unsigned To : Targets.set_bits())
+    for (const Edge &E : incoming(Node(To)))
       Sources.set(E.From);
-  for (Node From : Sources.set_bits()) {
+  for (unsigned Number : Sources.set_bits()) {
+    Node From(Number);
     ArrayRef<uint32_t> Own =
         ArrayRef(JumpEdges).drop_front(Runs[From].FirstJump);
     Jumps Out = getJumps(boundary(From));
@@ -162,7 +167,7 @@ void ArgumentAdder::commit() {
 void eraseArguments(FlowGraph &Flow,
                     function_ref<bool(Node, BlockArgument)> IsErased) {
   BitVector Changed(Flow.size());
-  for (Node N : llvm::seq(Flow.size()))
+  for (Node N : Flow.nodes())
     for (BlockArgument Argument : Flow.arguments(N))
       if (IsErased(N, Argument))
         Changed.set(N);
@@ -175,7 +180,8 @@ void eraseArguments(FlowGraph &Flow,
         Passed.truncate(Kept);
       });
   BitVector Erased;
-  for (Node N : Changed.set_bits()) {
+  for (unsigned Number : Changed.set_bits()) {
+    Node N(Number);
     Erased.clear();
     for (BlockArgument Argument : Flow.arguments(N))
       Erased.push_back(IsErased(N, Argument));

@@ -1,7 +1,9 @@
+// The control flow of a function in MLIR, and ways to edit its block arguments.
+
 #ifndef STRUCTURIZE_IR_FLOWGRAPH_H
 #define STRUCTURIZE_IR_FLOWGRAPH_H
 
-#include "graph/Tree.h"
+#include "engine/graph/Tree.h"
 #include "ir/MLIR.h"
 
 namespace structurize {
@@ -37,7 +39,8 @@ public:
 
   explicit FlowGraph(FuncOp Function, Form Known = Form::Any);
 
-  Node size() const { return Runs.size(); }
+  size_t size() const { return Runs.size(); }
+  IndexRange<Node> nodes() const { return IndexRange<Node>(size()); }
   const Digraph &graph() const { return Graph; }
   ArrayRef<Edge> incoming(Node N) const {
     return ArrayRef(Edges).slice(FirstEdge[N], FirstEdge[N + 1] - FirstEdge[N]);

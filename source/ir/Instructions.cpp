@@ -69,11 +69,9 @@ Operation *createNativeScalar(OpBuilder &Builder, Location At, Op Opcode,
       !suitsScalarOp(Opcode, Result, Operands))
     return nullptr;
   MLIRContext *Context = Builder.getContext();
-  auto Name = mlir::RegisteredOperationName::lookup(Found->second, Context);
-  return Name ? Builder.insert(Operation::create(
-                    At, *Name, Result, Operands,
-                    mlir::DictionaryAttr::get(Context), nullptr, {}, 0))
-              : nullptr;
+  return Builder.insert(Operation::create(
+      At, *mlir::RegisteredOperationName::lookup(Found->second, Context),
+      Result, Operands, mlir::DictionaryAttr::get(Context), nullptr, {}, 0));
 }
 
 Op opcodeOf(Operation *Inst) {
@@ -134,7 +132,12 @@ bool isScalarArithmetic(Operation *Inst) {
 
 size_t countInstructions(Operation *Inst) {
   auto Code = dyn_cast<VerbatimOp>(Inst);
-  return Code ? Code.stretch().Instructions.size() : 1;
+  if (!Code)
+    return 1;
+  size_t Count = 0;
+  for (ArrayRef<int32_t> Rest = Code.getWords(); !Rest.empty(); ++Count)
+    Rest = Rest.drop_front(sizeIn(Rest.front()));
+  return Count;
 }
 
 bool isConvergent(Operation *Inst) {

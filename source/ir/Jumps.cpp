@@ -1,6 +1,5 @@
 #include "ir/Jumps.h"
 
-#include "ir/Instructions.h"
 #include "ir/Origins.h"
 
 namespace structurize {
@@ -86,25 +85,6 @@ Operation *createSwitch(OpBuilder &Builder, Location At, Value Selector,
   return spirv::SwitchOp::create(Builder, At, Selector, Edges[0].Target,
                                  Edges[0].Arguments, Literals, Targets,
                                  Arguments);
-}
-
-Operation *createDispatch(OpBuilder &Builder, Location At, Value Flag,
-                          ArrayRef<Value> Flags, ArrayRef<Jump> Edges) {
-  if (Edges.size() == 1)
-    return spirv::BranchOp::create(Builder, At, Edges[0].Target,
-                                   Edges[0].Arguments);
-  if (Edges.size() == 2) {
-    Value Matches = spirv::IEqualOp::create(Builder, At, Flag, Flags[0]);
-    return spirv::BranchConditionalOp::create(
-        Builder, At, Matches, Edges[0].Target, Edges[0].Arguments,
-        Edges[1].Target, Edges[1].Arguments);
-  }
-  SmallVector<APInt> Literals;
-  for (Value Constant : Flags.take_front(Edges.size() - 1))
-    Literals.push_back(constantOf(Constant).value_or(APInt()));
-  Jumps DefaultFirst{Edges.back()};
-  llvm::append_range(DefaultFirst, Edges.drop_back());
-  return createSwitch(Builder, At, Flag, Literals, DefaultFirst);
 }
 
 void replaceWithBranch(Operation *Terminator, const Jump &To) {

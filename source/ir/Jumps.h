@@ -5,15 +5,10 @@
 #ifndef STRUCTURIZE_IR_JUMPS_H
 #define STRUCTURIZE_IR_JUMPS_H
 
+#include "apply/TargetInterface.h"
 #include "ir/MLIR.h"
 
 namespace structurize {
-
-struct Jump {
-  Block *Target = nullptr;
-  SmallVector<Value, 4> Arguments;
-};
-using Jumps = SmallVector<Jump, 2>;
 
 /// Calls Visit with each target, and the index of its first operand.
 void forEachJump(Operation *Terminator,
@@ -30,11 +25,6 @@ SmallVector<APInt> caseLiterals(spirv::SwitchOp Switch);
 /// Edges holds the default, then one jump for each literal.
 Operation *createSwitch(OpBuilder &Builder, Location At, Value Selector,
                         ArrayRef<APInt> Literals, ArrayRef<Jump> Edges);
-
-/// Sends each of Flags but the last along the edge of the same index, and any
-/// other value of Flag along the last edge.
-Operation *createDispatch(OpBuilder &Builder, Location At, Value Flag,
-                          ArrayRef<Value> Flags, ArrayRef<Jump> Edges);
 
 void replaceWithBranch(Operation *Terminator, const Jump &To);
 

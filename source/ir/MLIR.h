@@ -1,9 +1,10 @@
-// The MLIR names that the IR stages use unqualified.
+// The two dialects, for the stages that build and read their ops.
 
 #ifndef STRUCTURIZE_IR_MLIR_H
 #define STRUCTURIZE_IR_MLIR_H
 
 #include "spirv-structurize/mlir/Dialect.h"
+#include "support/CoreMLIR.h"
 #include "support/Failure.h"
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
@@ -11,19 +12,6 @@
 namespace structurize {
 
 namespace spirv = mlir::spirv;
-using llvm::APInt;
-using llvm::LogicalResult;
-using mlir::Block;
-using mlir::BlockArgument;
-using mlir::Location;
-using mlir::MLIRContext;
-using mlir::OpBuilder;
-using mlir::Operation;
-using mlir::OpOperand;
-using mlir::Region;
-using mlir::Type;
-using mlir::Value;
-using mlir::ValueRange;
 using spirv::FuncOp;
 
 } // namespace structurize

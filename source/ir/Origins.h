@@ -3,7 +3,7 @@
 #ifndef STRUCTURIZE_IR_ORIGINS_H
 #define STRUCTURIZE_IR_ORIGINS_H
 
-#include "ir/Verbatim.h"
+#include "ir/MLIR.h"
 
 namespace structurize {
 
@@ -17,27 +17,10 @@ inline OriginAttr originOf(Location At) {
   return dyn_cast<OriginAttr>(mlir::LocationAttr(At));
 }
 
-/// Makes origins without the context's table, where looking them up would take
-/// a fifth of a large run: few instructions share one. These must be compared
-/// by their fields, and live as long as the pool.
-class OriginPool {
-public:
-  explicit OriginPool(MLIRContext *Context);
-
-  OriginAttr create(Id Own, Id File = 0, uint32_t Line = 0,
-                    uint32_t Column = 0);
-  /// For a VerbatimOp on the line of At. It copies the slots and the results.
-  OriginAttr create(Stretch Code, OriginAttr At);
-
-private:
-  const mlir::AbstractAttribute &Kind;
-  llvm::BumpPtrAllocator Memory;
-};
-
 /// The id that V had in the input, or zero.
 inline Id inputId(Value V) {
   if (auto Code = V.getDefiningOp<VerbatimOp>())
-    return Code.stretch().Results[cast<mlir::OpResult>(V).getResultNumber()];
+    return Code.getIds()[cast<mlir::OpResult>(V).getResultNumber()];
   OriginAttr Origin = originOf(V.getLoc());
   return Origin ? Origin.getId() : 0;
 }

@@ -3,12 +3,13 @@
 // Flat: one region, with a table of the merge instructions beside it.
 // Open: nested regions, where a value may be used wherever FlowGraph says that
 //   its definition dominates, as in SPIR-V. Constructs have no results.
-// Closed: nested regions that obey MLIR's scoping. Only this form verifies, so
-//   every MLIR pass starts and ends with it.
+// Closed: nested regions that obey MLIR's scoping. Only this form passes
+//   MLIR's verifier, so every MLIR pass starts and ends with it.
 
 #ifndef STRUCTURIZE_IR_REGIONS_H
 #define STRUCTURIZE_IR_REGIONS_H
 
+#include "apply/TargetInterface.h"
 #include "ir/FlowGraph.h"
 
 namespace structurize {
@@ -16,13 +17,11 @@ namespace structurize {
 /// Holds the words of a control that the dialect's own attribute cannot.
 constexpr llvm::StringLiteral ControlAttribute = "structurize.control";
 
-struct MergeInstruction {
-  bool IsLoop = false;
+struct MergeInstruction : DeclaredConstruct {
   /// False if only the control is of use.
   bool NamesBlocks = true;
-  /// Null for a block that was dropped as unreachable; its label is then below.
-  Block *Merge = nullptr;
-  Block *Continue = nullptr;
+  /// The labels of the named blocks that were dropped as unreachable. Those
+  /// blocks are then null.
   Id DeadMerge = 0;
   Id DeadContinue = 0;
   /// The mask and its parameters.
@@ -32,10 +31,8 @@ struct MergeInstruction {
 /// By header.
 using MergeTable = DenseMap<Block *, MergeInstruction>;
 
-/// Flat to open. The blocks must be laid out as a Plan's steps are.
-void nestRegions(FuncOp Function, const MergeTable &Merges);
-
-/// Open to flat. Each label starts a block afterwards.
+/// Open to flat; nestConstructs goes back. Each label starts a block
+/// afterwards.
 MergeTable flattenRegions(FuncOp Function);
 
 /// Closed to open.

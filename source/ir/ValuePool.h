@@ -1,3 +1,5 @@
+// Makes constants and variables in a function's first block.
+
 #ifndef STRUCTURIZE_IR_VALUEPOOL_H
 #define STRUCTURIZE_IR_VALUEPOOL_H
 
@@ -6,7 +8,6 @@
 
 namespace structurize {
 
-/// Makes constants and variables in a function's first block.
 class ValuePool {
 public:
   explicit ValuePool(FuncOp Function)
@@ -35,14 +36,18 @@ public:
     return Known;
   }
 
-  /// For a path on which the value is never read. A variable pointer has to
-  /// point into one structure or be null, even there.
+  /// A variable pointer has to point into one structure or be null, even where
+  /// it is never read.
+  static bool mayBeUndefined(TypeKind Kind) {
+    return Kind != TypeKind::VariablePointer;
+  }
+
+  /// For a path on which the value is never read.
   Value unused(Type T) {
     Value &Known = Unused[T];
     if (!Known)
-      Known = kindOf(T, Function) == TypeKind::VariablePointer
-                  ? null(T)
-                  : create<spirv::UndefOp>(T);
+      Known = mayBeUndefined(kindOf(T, Function)) ? create<spirv::UndefOp>(T)
+                                                  : null(T);
     return Known;
   }
   static bool isUnused(Value V) {

@@ -1,68 +1,107 @@
-#include "lift/Forms.h"
+// The stages that lift one function, in their order.
 
+#include "ir/Verify.h"
+#include "lift/Describe.h"
+#include "lift/Forms.h"
+#include "lift/Normalize.h"
 #include "repair/Repair.h"
+#include "support/Limits.h"
 #include "tidy/Tidy.h"
 
 namespace structurize {
 
-void warnAboutBreakPaths(const NumberedFunction &Numbered,
-                         ArrayRef<Node> Ambiguous, bool AreInside,
-                         std::vector<Remark> &Warnings) {
-  for (Node N : Ambiguous)
-    Warnings.push_back(
-        {(Twine("a convergent operation stands on a way out of a loop, and "
-                "could be before the break or after the loop; it is placed ") +
-          (AreInside ? "inside" : "after") +
-          " (give the loop an OpLoopMerge, or see --loop-exits)")
-             .str(),
-         labelOf(*Numbered.Blocks[N])});
-}
-
-Error liftFunction(FuncOp Function, MergeTable Hints,
-                   const LiftOptions &Options, std::vector<Remark> &Warnings) {
-  ValuePool Pool(Function);
-  Expected<MergeTable> Merges =
-      Options.SingleExit
-          ? liftSingleExit(Function, Hints, Pool, Options, Warnings)
-          : liftEarlyExit(Function, Hints, Pool, Options, Warnings);
-  if (!Merges)
-    return Merges.takeError();
-
-  Options.report("lift", Function);
-
-  FlowGraph Flow(Function, FlowGraph::Form::Flat);
-  if (Error E = restoreDominance(Function, Flow, Pool,
-                                 Options.SingleExit ? Carrier::Variables
-                                                    : Carrier::Phis))
-    return E;
-  Options.report("repair", Function);
-
-  // Flags have to be free of copies to be narrowed, and narrow to be recognised
-  // as a branch's own condition. Selects then leave arguments with one value.
-  simplifyArguments(Flow);
-  narrowFlags(Flow, Pool);
-  ArmChanges Changes = removeEmptyArms(Function, *Merges);
-  if (Changes.Jumps)
-    Flow = FlowGraph(Function, FlowGraph::Form::Flat);
-  if (Changes.Selects)
-    simplifyArguments(Flow);
-  testConditionsDirectly(Flow, Pool);
-  returnPhiIds(Flow);
-  spillWidePhis(Function, Flow);
-  if (Options.Rules.Portable)
-    zeroUnusedValues(Function);
-  eraseUnusedOps(Function);
-  Options.report("tidy", Function);
-
-  nestRegions(Function, *Merges);
-  Options.report("nest", Function);
+static Error normalize(Lifting &Own) {
+  Own.Blocks = normalizeBranches(Own.Function, Own.Target.Hints);
+  Own.Input = describeBlocks(Own.Blocks, Own.Target);
   return Error::success();
 }
 
-Error reliftFunction(FuncOp Function, const LiftOptions &Options,
-                     std::vector<Remark> &Warnings) {
+static Error lift(Lifting &Own) {
+  return Own.Options.SingleExit ? liftSingleExit(Own) : liftEarlyExit(Own);
+}
+
+static Error repair(Lifting &Own) {
+  return restoreDominance(
+      Own.Function, Own.Flow.emplace(Own.Function, FlowGraph::Form::Flat),
+      Own.Target.Pool,
+      Own.Options.SingleExit ? Carrier::Variables : Carrier::Phis);
+}
+
+static Error tidy(Lifting &Own) {
+  FlowGraph &Flow = *Own.Flow;
+  // Flags have to be free of copies to be narrowed, and narrow to be recognised
+  // as a branch's own condition. Selects then leave arguments with one value.
+  simplifyArguments(Flow);
+  narrowFlags(Flow, Own.Target.Pool);
+  ArmChanges Changes = removeEmptyArms(Own.Function, Own.Target.Merges);
+  if (Changes.Jumps)
+    Flow = FlowGraph(Own.Function, FlowGraph::Form::Flat);
+  if (Changes.Selects)
+    simplifyArguments(Flow);
+  testConditionsDirectly(Flow, Own.Target.Pool);
+  returnPhiIds(Flow);
+  spillWidePhis(Own.Function, Flow);
+  if (Own.Options.AvoidsUndefined)
+    zeroUnusedValues(Own.Function);
+  eraseUnusedOps(Own.Function);
+  return Error::success();
+}
+
+static Error nest(Lifting &Own) {
+  Own.Flow.reset();
+  nestConstructs(Own.Function.getBody(), Own.Target);
+  return Error::success();
+}
+
+static constexpr struct {
+  StringRef Name;
+  Error (*Run)(Lifting &);
+  Form Leaves;
+} Stages[] = {
+    {"normalize", normalize, Form::Flat},
+    {"lift", lift, Form::FlatWithBrokenDominance},
+    {"repair", repair, Form::Flat},
+    {"tidy", tidy, Form::Flat},
+    {"nest", nest, Form::Open},
+};
+
+Error liftFunction(FuncOp Function, MergeTable Hints,
+                   const LiftOptions &Options, std::vector<Remark> &Warnings) {
+  Lifting Own{Function, Options, Warnings, {Function, std::move(Hints)}};
+  for (const auto &Stage : Stages) {
+    if (Error E = Stage.Run(Own))
+      return E;
+    if (Options.AfterStage)
+      Options.AfterStage(Stage.Name, [&](llvm::raw_ostream &Out) {
+        printInAnyForm(Function, Out);
+      });
+    if (Options.Verifies)
+      if (Error E = verifyForm(Function, Stage.Leaves, Stage.Name))
+        return E;
+  }
+  return Error::success();
+}
+
+Error liftAgain(FuncOp Function, const LiftOptions &Options,
+                std::vector<Remark> &Warnings, function_ref<void()> Edit) {
+  MergeTable Hints = flattenRegions(Function);
+  if (Edit)
+    Edit();
   simplifyArguments(Function);
-  return liftFunction(Function, flattenRegions(Function), Options, Warnings);
+  return liftFunction(Function, std::move(Hints), Options, Warnings);
+}
+
+LiftOptions LiftOptions::of(bool Portable, bool BreakPathsInside,
+                            unsigned MaxDepth) {
+  LiftOptions Options;
+  if (Portable)
+    Options.Rules = engine::Policy::portable();
+  Options.AvoidsUndefined = Portable;
+  Options.Rules.BreakPathsInside = BreakPathsInside;
+  Options.Rules.MaxDepth = MaxDepth;
+  Options.Rules.MaxTotalDepth = limits::Nesting;
+  Options.Rules.MaxCases = limits::SwitchCases;
+  return Options;
 }
 
 } // namespace structurize

@@ -1,21 +1,27 @@
+// Lifts the control flow of one function into selections and loops.
+
 #ifndef STRUCTURIZE_LIFT_LIFT_H
 #define STRUCTURIZE_LIFT_LIFT_H
 
+#include "engine/Policy.h"
 #include "ir/Regions.h"
-#include "plan/Problem.h"
 
 namespace structurize {
 
 struct LiftOptions {
-  bool SingleExit = false;
-  Policy Rules;
-  /// Called after each stage, with its name.
-  function_ref<void(StringRef, FuncOp)> AfterStage;
+  /// What the user's options of these names ask for.
+  static LiftOptions of(bool Portable, bool BreakPathsInside,
+                        unsigned MaxDepth);
 
-  void report(StringRef Stage, FuncOp Function) const {
-    if (AfterStage)
-      AfterStage(Stage, Function);
-  }
+  bool SingleExit = false;
+  engine::Policy Rules;
+  /// Makes the added undefined values zero.
+  bool AvoidsUndefined = false;
+  /// Verifies the plan, and the IR after each stage.
+  bool Verifies = false;
+  /// Called after each stage, with its name and a way to print its result.
+  function_ref<void(StringRef, function_ref<void(llvm::raw_ostream &)>)>
+      AfterStage;
 };
 
 /// Takes a flat function with any graph, and leaves it structured and open. No
@@ -25,9 +31,10 @@ struct LiftOptions {
 Error liftFunction(FuncOp Function, MergeTable Hints,
                    const LiftOptions &Options, std::vector<Remark> &Warnings);
 
-/// Lifts an open function anew, around the constructs that it has.
-Error reliftFunction(FuncOp Function, const LiftOptions &Options,
-                     std::vector<Remark> &Warnings);
+/// Lifts an open function anew, with the constructs that it has as hints. Edit
+/// may change its branches while it is flat, and every jump names its target.
+Error liftAgain(FuncOp Function, const LiftOptions &Options,
+                std::vector<Remark> &Warnings, function_ref<void()> Edit = {});
 
 } // namespace structurize
 

@@ -1,6 +1,7 @@
+// Separates parallel edges, splits wide switches and erases dead blocks.
+
 #include "lift/Normalize.h"
 
-#include "ir/Instructions.h"
 #include "support/Limits.h"
 #include "tidy/Tidy.h"
 
@@ -65,23 +66,8 @@ static void splitWideSwitch(spirv::SwitchOp Switch) {
   Switch.erase();
 }
 
-static Digraph graphOf(ArrayRef<Block *> Blocks) {
-  DenseMap<Block *, Node> Numbers(Blocks.size());
-  for (auto [Index, B] : llvm::enumerate(Blocks))
-    Numbers[B] = Index;
-  std::vector<Arc> Arcs;
-  std::vector<Node> LastSource(Blocks.size(), NoNode);
-  for (Node From : llvm::seq<Node>(Blocks.size()))
-    for (Block *Target : Blocks[From]->getSuccessors())
-      if (Node To = Numbers[Target];
-          std::exchange(LastSource[To], From) != From)
-        Arcs.push_back({From, To});
-  return {Blocks.size(), Arcs};
-}
-
-static void eraseDeadBlocks(ArrayRef<Block *> All,
-                            const DenseMap<Block *, Node> &Live,
-                            MergeTable &Hints) {
+static void eraseDeadBlocks(const BlockTable &All,
+                            const DenseSet<Block *> &Live, MergeTable &Hints) {
   for (auto &[Header, Hint] : Hints)
     for (auto [Named, Label] : {std::pair(&Hint.Merge, &Hint.DeadMerge),
                                 std::pair(&Hint.Continue, &Hint.DeadContinue)})
@@ -97,58 +83,22 @@ static void eraseDeadBlocks(ArrayRef<Block *> All,
     }
 }
 
-static BlockFacts describe(Block *B, const MergeTable &Hints,
-                           const DenseMap<Block *, Node> &Numbers) {
-  BlockFacts Facts;
-  Facts.IsSwitch = isa<spirv::SwitchOp>(B->getTerminator());
-  auto Branch = dyn_cast<spirv::BranchConditionalOp>(B->back());
-  Facts.MaySelect = Branch && !Branch.getBranchWeightsAttr() &&
-                    llvm::all_of(Branch->getOperandTypes(), isSelectable);
-  for (Operation &Inst : *B) {
-    Facts.Size += countInstructions(&Inst);
-    Facts.IsConvergent |= isConvergent(&Inst);
-    Facts.HasCall |= opcodeOf(&Inst) == Op::OpFunctionCall;
-  }
-  auto Found = Hints.find(B);
-  if (Found == Hints.end())
-    return Facts;
-  const MergeInstruction &Hint = Found->second;
-  Facts.HasControl = !Hint.IsLoop && Hint.Control[0] != 0;
-  if (Hint.NamesBlocks)
-    Facts.Hint = {Hint.IsLoop ? MergeHint::Kind::Loop
-                              : MergeHint::Kind::Selection,
-                  Hint.Merge ? Numbers.at(Hint.Merge) : NoNode,
-                  Hint.Continue ? Numbers.at(Hint.Continue) : NoNode};
-  return Facts;
-}
-
-NumberedFunction normalize(FuncOp Function, MergeTable &Hints) {
+BlockTable normalizeBranches(FuncOp Function, MergeTable &Hints) {
   for (Block &B : Function.getBody()) {
     if (B.getNumSuccessors() > limits::SwitchCases + 1)
       splitWideSwitch(cast<spirv::SwitchOp>(B.getTerminator()));
     separateParallelEdges(B.getTerminator(), Hints.contains(&B));
   }
 
-  std::vector<Block *> All;
+  BlockTable All;
   for (Block &B : Function.getBody())
-    All.push_back(&B);
-  Digraph Whole = graphOf(All);
-  std::vector<Node> Order = reversePostorder(Whole);
-  NumberedFunction Result;
-  for (Node N : Order)
-    Result.Blocks.push_back(All[N]);
-  Result.Input.Graph = renumber(Whole, Order);
-  DenseMap<Block *, Node> Numbers;
-  if (!Hints.empty() || All.size() != Order.size()) {
-    Numbers.reserve(Order.size());
-    for (auto [Index, B] : llvm::enumerate(Result.Blocks))
-      Numbers[B] = Index;
-    eraseDeadBlocks(All, Numbers, Hints);
-  }
-  Result.Input.Blocks.reserve(Order.size());
-  for (Block *B : Result.Blocks)
-    Result.Input.Blocks.push_back(describe(B, Hints, Numbers));
-  return Result;
+    All.add(&B);
+  BlockTable Live;
+  for (Node N : reversePostorder(graphOf(All, numbersOf(All))))
+    Live.add(All[N]);
+  if (Live.size() != All.size())
+    eraseDeadBlocks(All, {Live.begin(), Live.end()}, Hints);
+  return Live;
 }
 
 } // namespace structurize

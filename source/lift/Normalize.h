@@ -1,21 +1,18 @@
+// Brings the branches of a flat function into the form that lifting relies on.
+
 #ifndef STRUCTURIZE_LIFT_NORMALIZE_H
 #define STRUCTURIZE_LIFT_NORMALIZE_H
 
+#include "apply/Apply.h"
 #include "ir/Regions.h"
-#include "plan/Problem.h"
 
 namespace structurize {
-
-/// A flat function's blocks and graph, numbered in reverse postorder.
-struct NumberedFunction {
-  std::vector<Block *> Blocks;
-  Problem Input;
-};
 
 /// Erases unreachable blocks, and leaves each branch with two or more distinct
 /// targets, each switch within the limit of cases, and all edges between two
 /// blocks with the same arguments. A switch with a hint may keep one target.
-NumberedFunction normalize(FuncOp Function, MergeTable &Hints);
+/// Returns the blocks in reverse postorder.
+BlockTable normalizeBranches(FuncOp Function, MergeTable &Hints);
 
 } // namespace structurize
 

@@ -1,3 +1,5 @@
+// The callbacks of upstream's driver, and the merge blocks that follow them.
+
 #include "lift/RegionBuilder.h"
 
 #include "ir/Jumps.h"
@@ -32,7 +34,7 @@ mlir::FailureOr<Operation *> RegionBuilder::createStructuredBranchRegionOp(
       Branch->getAttrOfType<mlir::DenseI32ArrayAttr>(ControlAttribute);
   Branch->removeAttr(ControlAttribute);
   Operation *Selection =
-      createConstruct(Builder, Pool.Added, false,
+      createConstruct(Builder, Target.addedLocation(), false,
                       Control ? SmallVector<uint32_t>(Control.asArrayRef())
                               : SmallVector<uint32_t>{0},
                       Results);
@@ -55,7 +57,8 @@ LogicalResult RegionBuilder::createStructuredBranchRegionTerminatorOp(
     Location, OpBuilder &Builder, Operation *, Operation *Replaced,
     ValueRange Results) {
   ArmEnds.push_back(spirv::MergeOp::create(
-      Builder, Replaced ? Replaced->getLoc() : Pool.Added, Results));
+      Builder, Replaced ? Replaced->getLoc() : Target.addedLocation(),
+      Results));
   return mlir::success();
 }
 
@@ -66,9 +69,9 @@ mlir::FailureOr<Operation *> RegionBuilder::createStructuredDoWhileLoopOp(
   bool Fits = withinLimits(Builder, Next.size() * (IntoLatch + 2));
   // The driver redirects every branch to the header, so the entry block has to
   // wait. Until then, an op before the loop holds the initial values.
-  spirv::MergeOp::create(Builder, Pool.Added, Initial);
-  Operation *Loop =
-      createConstruct(Builder, Pool.Added, true, 0, Initial.getTypes());
+  spirv::MergeOp::create(Builder, Target.addedLocation(), Initial);
+  Operation *Loop = createConstruct(Builder, Target.addedLocation(), true, 0,
+                                    Initial.getTypes());
   Region &Own = Loop->getRegion(0);
 
   Own.getBlocks().splice(Own.end(), Body.getBlocks());
@@ -76,7 +79,8 @@ mlir::FailureOr<Operation *> RegionBuilder::createStructuredDoWhileLoopOp(
   SmallVector<Value> Yielded{Repeats};
   llvm::append_range(Yielded, Next);
   Builder.setInsertionPointToEnd(&Own.back());
-  BodyEnds.push_back(spirv::MergeOp::create(Builder, Pool.Added, Yielded));
+  BodyEnds.push_back(
+      spirv::MergeOp::create(Builder, Target.addedLocation(), Yielded));
   if (Fits)
     return Loop;
   // The driver has unlinked this branch, and erases it only after a success.
@@ -85,7 +89,7 @@ mlir::FailureOr<Operation *> RegionBuilder::createStructuredDoWhileLoopOp(
 }
 
 Value RegionBuilder::getCFGSwitchValue(Location, OpBuilder &, unsigned Number) {
-  return Pool.flag(Number);
+  return Target.flag(Number);
 }
 
 /// Once a loop has its latch, the driver goes through the uses of each value.
@@ -109,16 +113,16 @@ void RegionBuilder::createCFGSwitchOp(Location, OpBuilder &Builder, Value Flag,
   listUsesOfJumpsFirst(Builder.getBlock());
   SmallVector<Value> Flags;
   Jumps Edges;
-  for (auto [Number, Target, Passed] : llvm::zip(Numbers, Targets, Arguments)) {
-    Flags.push_back(Pool.flag(Number));
-    Edges.push_back({Target, Passed});
+  for (auto [Number, To, Passed] : llvm::zip(Numbers, Targets, Arguments)) {
+    Flags.push_back(Target.flag(Number));
+    Edges.push_back({To, Passed});
   }
   Edges.push_back({Default, DefaultArguments});
-  createDispatch(Builder, Pool.Added, Flag, Flags, Edges);
+  Target.createFlagTest(Builder, Flag, Flags, Edges);
 }
 
 Value RegionBuilder::getUndefValue(Location, OpBuilder &, Type T) {
-  return Pool.unused(T);
+  return Target.unused(T);
 }
 
 mlir::FailureOr<Operation *>
@@ -140,31 +144,34 @@ void RegionBuilder::finishLoop(Operation *End) {
   Region &Body = *End->getParentRegion();
   OpBuilder Builder(End);
   Block *First = &Body.front();
-  Block *Header =
-      appendBlock(Builder, Body, First->getArgumentTypes(), Pool.Added);
+  Block *Header = appendBlock(Builder, Body, First->getArgumentTypes(),
+                              Target.addedLocation());
   Header->moveBefore(First);
-  spirv::BranchOp::create(Builder, Pool.Added, First, Header->getArguments());
+  Target.createJump(Builder, Target.addedLocation(),
+                    {First, ValueRange(Header->getArguments())});
   Operation *Initial = Body.getParentOp()->getPrevNode();
   createForwarder({Header, Initial->getOperands()}, Header);
   Initial->erase();
 
-  Block *Continue =
-      appendBlock(Builder, Body, End->getOperandTypes(), Pool.Added);
+  Block *Continue = appendBlock(Builder, Body, End->getOperandTypes(),
+                                Target.addedLocation());
   ValueRange Next = Continue->getArguments().drop_front();
-  Block *Merge = appendBlock(Builder, Body, {}, Pool.Added);
-  spirv::MergeOp::create(Builder, Pool.Added, Next);
+  Block *Merge = appendBlock(Builder, Body, {}, Target.addedLocation());
+  spirv::MergeOp::create(Builder, Target.addedLocation(), Next);
   Builder.setInsertionPointToEnd(Continue);
-  createDispatch(Builder, Pool.Added, Continue->getArgument(0), Pool.flag(1),
-                 {Jump{Header, Next}, Jump{Merge, {}}});
+  Target.createFlagTest(Builder, Continue->getArgument(0), Target.flag(1),
+                        {Jump{Header, Next}, Jump{Merge, {}}});
   replaceWithBranch(End, {Continue, End->getOperands()});
 }
 
 void RegionBuilder::finish() {
   for (Operation *Selection : Selections) {
     OpBuilder Builder(Selection);
-    Block *Merge = appendBlock(Builder, Selection->getRegion(0),
-                               Selection->getResultTypes(), Pool.Added);
-    spirv::MergeOp::create(Builder, Pool.Added, Merge->getArguments());
+    Block *Merge =
+        appendBlock(Builder, Selection->getRegion(0),
+                    Selection->getResultTypes(), Target.addedLocation());
+    spirv::MergeOp::create(Builder, Target.addedLocation(),
+                           Merge->getArguments());
   }
   for (Operation *End : ArmEnds)
     replaceWithBranch(End,

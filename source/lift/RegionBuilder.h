@@ -1,8 +1,9 @@
+// Lets upstream's driver build the spirv dialect's constructs.
+
 #ifndef STRUCTURIZE_LIFT_REGIONBUILDER_H
 #define STRUCTURIZE_LIFT_REGIONBUILDER_H
 
-#include "ir/Regions.h"
-#include "ir/ValuePool.h"
+#include "lift/SpirvTarget.h"
 
 #include "mlir/Transforms/CFGToSCF.h"
 
@@ -17,9 +18,9 @@ namespace structurize {
 class RegionBuilder final : public mlir::CFGToSCFInterface {
 public:
   /// Exit is a terminator like all those that end the function.
-  RegionBuilder(Operation *Exit, ValuePool &Pool,
+  RegionBuilder(Operation *Exit, SpirvTarget &Target,
                 mlir::DominanceInfo &Dominance, unsigned MaxDepth)
-      : Exit(Exit), Pool(Pool), Dominance(Dominance), MaxDepth(MaxDepth) {}
+      : Exit(Exit), Target(Target), Dominance(Dominance), MaxDepth(MaxDepth) {}
 
   void finish();
 
@@ -53,7 +54,7 @@ private:
   void finishLoop(Operation *End);
 
   Operation *Exit;
-  ValuePool &Pool;
+  SpirvTarget &Target;
   mlir::DominanceInfo &Dominance;
   unsigned MaxDepth;
   size_t TotalPhiEntries = 0;

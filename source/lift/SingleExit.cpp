@@ -2,13 +2,12 @@
 
 #include "lift/Forms.h"
 
-#include "graph/Cycles.h"
+#include "engine/Engine.h"
+#include "engine/graph/Cycles.h"
 #include "ir/Instructions.h"
 #include "ir/Jumps.h"
-#include "lift/Reducible.h"
 #include "lift/RegionBuilder.h"
 #include "lift/UnifiedExit.h"
-#include "plan/Placement.h"
 #include "repair/Repair.h"
 
 namespace structurize {
@@ -17,12 +16,13 @@ namespace {
 /// The driver's time grows with the square of this.
 constexpr size_t MaxBlocks = 12000;
 
+using CycleIndex = Index<struct CycleIndexTag>;
+
 /// The cycles that the driver will make into loops.
 struct CycleNest {
-  Tree Nest;
-  DenseMap<Block *, Node> Innermost;
+  TreeOf<CycleIndex> Nest;
+  DenseMap<Block *, CycleIndex> Innermost;
   DenseSet<Block *> Entries;
-  bool IsReducible = true;
 };
 
 } // namespace
@@ -33,30 +33,24 @@ static Error refuse(FuncOp Function, const Twine &Why) {
               labelOf(Function.front()));
 }
 
-static CycleNest findCycles(const NumberedFunction &Numbered, unsigned MaxDepth,
-                            std::vector<Remark> &Warnings) {
+static CycleNest findCycles(const Lifting &Own) {
   CycleNest Found;
-  Found.Nest.addRoot(0);
-  Node Count = 0;
-  forEachCycle(Numbered.Input.Graph, [&](const Cycle &Own) {
-    Found.Nest.add(++Count,
-                   Found.Innermost.lookup(Numbered.Blocks[Own.Nodes[0]]));
-    for (Node N : Own.Nodes)
-      Found.Innermost[Numbered.Blocks[N]] = Count;
-    for (Node N : Own.Entries)
-      Found.Entries.insert(Numbered.Blocks[N]);
-    Found.IsReducible &= Own.Entries.size() == 1;
-    if (Own.Entries.size() > 1 && Own.IrreducibleDepth == 0)
-      warnAboutCycle(Numbered, Own.Nodes, true, Warnings);
-    return Own.Depth < MaxDepth;
+  Found.Nest.addRoot(CycleIndex(0));
+  CycleIndex Last;
+  forEachCycle(Own.Input.Graph, [&](const Cycle &Each) {
+    Found.Nest.add(++Last, Found.Innermost.lookup(Own.Blocks[Each.Nodes[0]]));
+    for (Node N : Each.Nodes)
+      Found.Innermost[Own.Blocks[N]] = Last;
+    for (Node N : Each.Entries)
+      Found.Entries.insert(Own.Blocks[N]);
+    return Each.Depth < Own.Options.Rules.MaxDepth;
   });
   return Found;
 }
 
 /// Without a block between them, each loop would carry the next one's values.
-static void separateLoops(const NumberedFunction &Numbered,
-                          const CycleNest &Cycles) {
-  for (Block *B : Numbered.Blocks) {
+static void separateLoops(const BlockTable &Blocks, const CycleNest &Cycles) {
+  for (Block *B : Blocks) {
     auto LeavesForLoop = [&](Block *To) {
       return Cycles.Entries.contains(To) &&
              !Cycles.Nest.encloses(Cycles.Innermost.lookup(To),
@@ -74,10 +68,9 @@ static void separateLoops(const NumberedFunction &Numbered,
 
 /// The driver merges blocks and copies locations, so ops keep each phi's place
 /// and id meanwhile. Controls ride on a header's label or terminator.
-static void markBlocks(const NumberedFunction &Numbered,
-                       const MergeTable &Hints, const CycleNest &Cycles,
-                       ValuePool &Pool) {
-  for (Block *B : llvm::drop_begin(Numbered.Blocks)) {
+static void markBlocks(const BlockTable &Blocks, const MergeTable &Hints,
+                       const CycleNest &Cycles, ValuePool &Pool) {
+  for (Block *B : llvm::drop_begin(Blocks)) {
     OpBuilder Builder = builderAtStart(*B);
     for (BlockArgument Argument : B->getArguments()) {
       if (labelOf(*B) != 0 && !isAdded(Argument.getLoc())) {
@@ -126,7 +119,7 @@ static void restoreMarks(FuncOp Function, MergeTable &Merges, ValuePool &Pool) {
   ArgumentAdder Phis(Flow);
   SmallVector<MergeInstruction *> Loops;
   SmallVector<std::pair<Operation *, BlockArgument>> Markers;
-  for (Node N : llvm::seq(Flow.size())) {
+  for (Node N : Flow.nodes()) {
     Block *B = Flow.block(N);
     if (!Loops.empty() && Loops.back()->Merge == B)
       Loops.pop_back();
@@ -158,19 +151,17 @@ static void restoreMarks(FuncOp Function, MergeTable &Merges, ValuePool &Pool) {
   }
 }
 
-Expected<MergeTable> liftSingleExit(FuncOp Function, MergeTable &Hints,
-                                    ValuePool &Pool, const LiftOptions &Options,
-                                    std::vector<Remark> &Warnings) {
-  for (auto &[Header, Hint] : Hints)
-    Hint.NamesBlocks = false;
-  NumberedFunction Numbered = normalize(Function, Hints);
-  if (Numbered.Blocks.size() > MaxBlocks)
+Error liftSingleExit(Lifting &Own) {
+  FuncOp Function = Own.Function;
+  SpirvTarget &Target = Own.Target;
+  unsigned MaxDepth = Own.Options.Rules.MaxDepth;
+  if (Own.Blocks.size() > MaxBlocks)
     return refuse(Function, "is limited to " + Twine(MaxBlocks) + " blocks");
-  CycleNest Cycles = findCycles(Numbered, Options.Rules.MaxDepth, Warnings);
-  if (Cycles.IsReducible)
-    warnAboutBreakPaths(Numbered,
-                        placeBlocks(Numbered.Input, Policy()).Ambiguous, false,
-                        Warnings);
+  // The driver knows nothing of merges.
+  for (engine::BlockFacts &Facts : Own.Input.Blocks)
+    Facts.Hint.NamesBlocks = false;
+  Own.warn(findAmbiguities(Own.Input, MaxDepth));
+  CycleNest Cycles = findCycles(Own);
 
   // The driver passes each value that leaves a loop through phis, of any type.
   FlowGraph Flow(Function);
@@ -179,24 +170,22 @@ Expected<MergeTable> liftSingleExit(FuncOp Function, MergeTable &Hints,
                                      Cycles.Innermost.lookup(Flow.block(To)));
       }))
     return E;
-  markBlocks(Numbered, Hints, Cycles, Pool);
-  separateLoops(Numbered, Cycles);
-  Options.report("normalize", Function);
+  markBlocks(Own.Blocks, Target.Hints, Cycles, Target.Pool);
+  separateLoops(Own.Blocks, Cycles);
 
-  UnifiedExit Exit(Function, Pool);
+  UnifiedExit Exit(Target);
   mlir::DominanceInfo Dominance;
-  RegionBuilder Builder(Exit.model(), Pool, Dominance, Options.Rules.MaxDepth);
+  RegionBuilder Builder(Exit.model(), Target, Dominance, MaxDepth);
   if (failed(mlir::transformCFGToSCF(Function.getBody(), Builder, Dominance)))
     return Builder.refusal().empty()
                ? fail(Fault::Internal, "MLIR's driver refused the function")
                : refuse(Function, Builder.refusal());
   Builder.finish();
   openRegions(Function);
-  MergeTable Merges = flattenRegions(Function);
-  Exit.expand(Merges);
-  restoreMarks(Function, Merges, Pool);
-
-  return Merges;
+  Target.Merges = flattenRegions(Function);
+  Exit.expand();
+  restoreMarks(Function, Target.Merges, Target.Pool);
+  return Error::success();
 }
 
 void passBackEdgeValuesThroughContinue(FuncOp Function) {

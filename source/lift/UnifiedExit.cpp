@@ -1,3 +1,5 @@
+// Packs the exits of a function into one, and unpacks it.
+
 #include "lift/UnifiedExit.h"
 
 #include "ir/Instructions.h"
@@ -26,31 +28,32 @@ size_t UnifiedExit::kindOfExit(Operation *Exit) {
     // A task payload is a global variable, and no phi may hold it.
     Value V = Operand.get();
     bool IsFixed = V.getDefiningOp() && isGlobal(V.getDefiningOp()) &&
-                   kindOf(V.getType(), Function) == TypeKind::Pointer;
+                   kindOf(V.getType(), Target.Function) == TypeKind::Pointer;
     Added.Indices.push_back(IsFixed ? 0 : Blank.size());
     if (!IsFixed) {
-      Blank.push_back(Pool.unused(V.getType()));
+      Blank.push_back(Target.unused(V.getType()));
       Operand.set(Blank.back());
     }
   }
   return Kinds.size() - 1;
 }
 
-UnifiedExit::UnifiedExit(FuncOp Function, ValuePool &Pool)
-    : Function(Function), Pool(Pool), Blank{Pool.unused(Pool.flagType())} {
+UnifiedExit::UnifiedExit(SpirvTarget &Target)
+    : Target(Target), Blank{Target.unused(Target.flagType())} {
   std::vector<std::pair<Operation *, size_t>> Exits;
-  for (Block &B : Function.getBody())
+  for (Block &B : Target.Function.getBody())
     if (B.getNumSuccessors() == 0)
       Exits.emplace_back(B.getTerminator(), kindOfExit(B.getTerminator()));
 
-  OpBuilder Builder(Function.getContext());
-  Model = EndOp::create(Builder, Pool.Added, "Unified", Blank, {0}, {}, false)
+  OpBuilder Builder(Target.Function.getContext());
+  Model = EndOp::create(Builder, Target.addedLocation(), "Unified", Blank, {0},
+                        {}, false)
               .getOperation();
   for (auto [Exit, Index] : Exits) {
     Builder.setInsertionPoint(Exit);
     Operation *Unified = Builder.clone(*model());
     Unified->setLoc(Exit->getLoc());
-    Unified->setOperand(0, Pool.flag(Index));
+    Unified->setOperand(0, Target.flag(Index));
     for (auto [V, Place] : llvm::zip(Exit->getOperands(), Kinds[Index].Indices))
       if (Place != 0)
         Unified->setOperand(Place, V);
@@ -58,19 +61,19 @@ UnifiedExit::UnifiedExit(FuncOp Function, ValuePool &Pool)
   }
 }
 
-void UnifiedExit::expand(MergeTable &Merges) {
-  Region &Body = Function.getBody();
+void UnifiedExit::expand() {
+  Region &Body = Target.Function.getBody();
   Operation *Unified = Body.back().getTerminator();
   OpBuilder Builder(Unified);
   if (Kinds.empty())
-    spirv::UnreachableOp::create(Builder, Pool.Added);
+    Target.createUnreachable(Builder);
   for (auto [Index, Own] : llvm::enumerate(Kinds)) {
     Block *Rest = nullptr;
     if (Index + 1 < Kinds.size()) {
       Block *Arm = &Body.emplaceBlock();
-      Rest = Merges[Builder.getBlock()].Merge = &Body.emplaceBlock();
-      createDispatch(Builder, Pool.Added, Unified->getOperand(0),
-                     Pool.flag(Index), {Jump{Arm, {}}, Jump{Rest, {}}});
+      Rest = Target.Merges[Builder.getBlock()].Merge = &Body.emplaceBlock();
+      Target.createFlagTest(Builder, Unified->getOperand(0), Target.flag(Index),
+                            {Jump{Arm, {}}, Jump{Rest, {}}});
       Builder.setInsertionPointToEnd(Arm);
     }
     Operation *Exit = Builder.insert(Own.Exit.release());

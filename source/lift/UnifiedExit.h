@@ -1,8 +1,9 @@
+// One exit for upstream's driver, which structures only one kind.
+
 #ifndef STRUCTURIZE_LIFT_UNIFIEDEXIT_H
 #define STRUCTURIZE_LIFT_UNIFIEDEXIT_H
 
-#include "ir/Regions.h"
-#include "ir/ValuePool.h"
+#include "lift/SpirvTarget.h"
 
 namespace structurize {
 
@@ -10,13 +11,13 @@ namespace structurize {
 /// can become one; and afterwards tells them apart again by a flag.
 class UnifiedExit {
 public:
-  UnifiedExit(FuncOp Function, ValuePool &Pool);
+  explicit UnifiedExit(SpirvTarget &Target);
 
   /// An exit of no kind in particular.
   Operation *model() const { return Model.get(); }
 
   /// Replaces the one exit that is left, at the end of the flat function.
-  void expand(MergeTable &Merges);
+  void expand();
 
 private:
   struct Kind {
@@ -27,8 +28,7 @@ private:
 
   size_t kindOfExit(Operation *Exit);
 
-  FuncOp Function;
-  ValuePool &Pool;
+  SpirvTarget &Target;
   std::vector<Kind> Kinds;
   /// The flag, then the operands of each kind, none of them read.
   SmallVector<Value> Blank;

@@ -5,7 +5,7 @@
 
 #include "ir/Instructions.h"
 #include "ir/ValuePool.h"
-#include "passes/OpenFunctions.h"
+#include "passes/Transforms.h"
 #include "repair/Repair.h"
 #include "tidy/Tidy.h"
 
@@ -13,9 +13,6 @@
 #include "llvm/ADT/SetVector.h"
 
 namespace structurize {
-
-#define GEN_PASS_DEF_MEM2REGPASS
-#include "spirv-structurize/mlir/Passes.h.inc"
 
 namespace {
 
@@ -36,7 +33,7 @@ public:
     if (Variables.empty())
       return;
     logStores();
-    for (Node N : llvm::seq(Flow.size())) {
+    for (Node N : Flow.nodes()) {
       Contents Now = contentsAtStart(N);
       for (Operation &Inst : llvm::make_early_inc_range(Flow.ops(N)))
         rewrite(Inst, Now);
@@ -113,7 +110,7 @@ private:
   }
 
   void logStores() {
-    for (Node N : llvm::seq(Flow.size())) {
+    for (Node N : Flow.nodes()) {
       FirstStore.push_back(Stores.size());
       for (Operation &Inst : Flow.ops(N))
         if (auto Index = accessed(Inst);
@@ -195,18 +192,14 @@ private:
   std::vector<Operation *> Spent;
 };
 
-struct Mem2Reg : impl::Mem2RegPassBase<Mem2Reg> {
-  void runOnOperation() override {
-    if (failed(transformFunctions(getOperation(), [](FuncOp Function) {
-          Promoter(Function).run();
-          FlowGraph Flow(Function);
-          simplifyArguments(Flow);
-          spillWidePhis(Function, Flow);
-          return Error::success();
-        })))
-      signalPassFailure();
-  }
-};
-
 } // namespace
+
+Error promoteVariables(FuncOp Function, const PassContext &) {
+  Promoter(Function).run();
+  FlowGraph Flow(Function);
+  simplifyArguments(Flow);
+  spillWidePhis(Function, Flow);
+  return Error::success();
+}
+
 } // namespace structurize

@@ -3,12 +3,9 @@
 
 #include "analysis/Loops.h"
 #include "ir/ValuePool.h"
-#include "passes/OpenFunctions.h"
+#include "passes/Transforms.h"
 
 namespace structurize {
-
-#define GEN_PASS_DEF_NORMALIZELOOPSPASS
-#include "spirv-structurize/mlir/Passes.h.inc"
 
 /// What Other is in terms of Kept, or null if they do not run in step.
 static Value expressBy(const Counter &Kept, const Counter &Other,
@@ -51,18 +48,10 @@ static void mergeCounters(FuncOp Function) {
   eraseArguments(Flow, Merged);
 }
 
-namespace {
+Error normalizeLoops(FuncOp Function, const PassContext &) {
+  mergeCounters(Function);
+  closeLoops(Function, true);
+  return Error::success();
+}
 
-struct NormalizeLoops : impl::NormalizeLoopsPassBase<NormalizeLoops> {
-  void runOnOperation() override {
-    if (failed(transformFunctions(getOperation(), [](FuncOp Function) {
-          mergeCounters(Function);
-          closeLoops(Function, true);
-          return Error::success();
-        })))
-      signalPassFailure();
-  }
-};
-
-} // namespace
 } // namespace structurize

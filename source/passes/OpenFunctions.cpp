@@ -1,10 +1,10 @@
+// Takes a closed function from text or from a host, and refuses what we could
+// get wrong.
+
 #include "passes/OpenFunctions.h"
 
 #include "analysis/Loops.h"
-#include "support/Limits.h"
 #include "tidy/Tidy.h"
-
-#include "llvm/ADT/SetVector.h"
 
 namespace structurize {
 
@@ -35,9 +35,13 @@ Error openForeignFunction(FuncOp Function) {
     if (isa<ConstructOpInterface>(Inst) && Inst->getRegion(0).empty() &&
         Inst->use_empty())
       Inst->erase();
-    else if (!isKnownControlFlow(Inst))
+    else if (!isKnownControlFlow(Inst) || isa<VerbatimOp>(Inst))
       Unknown = Inst;
   });
+  if (isa_and_nonnull<VerbatimOp>(Unknown))
+    return fail(Fault::Unsupported,
+                "cannot see the uses inside a structurize.verbatim; use "
+                "structurize.inst");
   if (Unknown)
     return fail(Fault::Unsupported, "cannot follow the control flow of this " +
                                         Unknown->getName().getStringRef());
@@ -46,58 +50,13 @@ Error openForeignFunction(FuncOp Function) {
   return Error::success();
 }
 
-Error rebuildConstructs(FuncOp Function, MergeTable Merges, bool Portable) {
-  LiftOptions Options;
-  Options.Rules.Portable = Portable;
-  Options.Rules.MaxDepth = limits::Nesting;
-  std::vector<Remark> Warnings;
-  simplifyArguments(Function);
-  return liftFunction(Function, std::move(Merges), Options, Warnings);
-}
-
-static bool flowsForward(FuncOp Function) {
+bool flowsForward(FuncOp Function) {
   FlowGraph Flow(Function);
   size_t Backward = 0;
-  for (Node N : llvm::seq(Flow.size()))
+  for (Node N : Flow.nodes())
     Backward += llvm::count_if(Flow.graph().successors(N),
                                [&](Node To) { return To <= N; });
   return Backward == findLoops(Flow).size();
-}
-
-static Error transformFunction(FuncOp Function,
-                               function_ref<Error(FuncOp)> Transform) {
-  if (Error E = openForeignFunction(Function))
-    return E;
-  if (!flowsForward(Function))
-    if (Error E = rebuildConstructs(Function, flattenRegions(Function), false))
-      return E;
-  if (Error E = Transform(Function))
-    return E;
-  simplifyArguments(Function);
-  eraseUnusedOps(Function);
-  closeRegions(Function);
-  return Error::success();
-}
-
-LogicalResult transformFunctions(Operation *Root,
-                                 function_ref<Error(FuncOp)> Transform) {
-  for (FuncOp Function : functionsIn(Root))
-    if (Error E = transformFunction(Function, Transform))
-      return mlir::emitError(Function.getLoc(), llvm::toString(std::move(E)));
-  return mlir::success();
-}
-
-void eraseIfUnused(Value V) {
-  llvm::SmallSetVector<Operation *, 4> Work;
-  Work.insert(V.getDefiningOp());
-  while (!Work.empty()) {
-    Operation *Inst = Work.pop_back_val();
-    if (!Inst || !Inst->use_empty() || !isScalarArithmetic(Inst))
-      continue;
-    for (Value Operand : Inst->getOperands())
-      Work.insert(Operand.getDefiningOp());
-    Inst->erase();
-  }
 }
 
 } // namespace structurize

@@ -1,13 +1,13 @@
+// Replaces the constants that analysis/Constants.cpp finds, and folds the
+// branches that they decide.
+
 #include "analysis/Constants.h"
 #include "ir/Instructions.h"
 #include "ir/Jumps.h"
 #include "ir/ValuePool.h"
-#include "passes/OpenFunctions.h"
+#include "passes/Transforms.h"
 
 namespace structurize {
-
-#define GEN_PASS_DEF_SCCPPASS
-#include "spirv-structurize/mlir/Passes.h.inc"
 
 static void replaceConstants(FuncOp Function, FlowGraph &Flow,
                              const ConstantFacts &Facts) {
@@ -20,7 +20,7 @@ static void replaceConstants(FuncOp Function, FlowGraph &Flow,
   };
   DenseSet<Value> Phis;
   std::vector<Operation *> Spent;
-  for (Node N : llvm::seq(Flow.size())) {
+  for (Node N : Flow.nodes()) {
     for (BlockArgument Phi : Flow.arguments(N))
       if (Replace(Phi))
         Phis.insert(Phi);
@@ -42,47 +42,34 @@ static void replaceConstants(FuncOp Function, FlowGraph &Flow,
 }
 
 static Error foldBranches(FuncOp Function, const FlowGraph &Flow,
-                          const ConstantFacts &Facts, bool Portable) {
-  std::vector<std::pair<Operation *, Node>> Decided;
-  for (Node N : llvm::seq(Flow.size()))
-    if (Facts.OnlyJump[N] != NoNode && Flow.graph().successors(N).size() > 1)
+                          const ConstantFacts &Facts,
+                          const PassContext &Context) {
+  std::vector<std::pair<Operation *, JumpIndex>> Decided;
+  for (Node N : Flow.nodes())
+    if (Facts.OnlyJump[N] != AnyJump && Flow.graph().successors(N).size() > 1)
       Decided.emplace_back(Flow.boundary(N), Facts.OnlyJump[N]);
   if (Decided.empty())
     return Error::success();
   // A break finds its target by the switch around it, so it has to become a
   // plain jump before that switch goes.
-  MergeTable Merges = flattenRegions(Function);
-  for (auto [Branch, Taken] : Decided)
-    replaceWithBranch(Branch, getJumps(Branch)[Taken]);
-  return rebuildConstructs(Function, std::move(Merges), Portable);
+  return liftAgain(Function, Context.Options, Context.Warnings, [&] {
+    for (auto [Branch, Taken] : Decided)
+      replaceWithBranch(Branch, getJumps(Branch)[Taken]);
+  });
 }
 
-namespace {
+Error propagateConstants(FuncOp Function, const PassContext &Context) {
+  // A value can vary in its loop and be constant after it, so it needs two
+  // names.
+  closeLoops(Function, false);
+  FlowGraph Flow(Function);
+  ConstantFacts Facts = findConstants(Flow);
+  if (Context.Reports)
+    mlir::emitRemark(Function.getLoc())
+        << Facts.Ops << " ops, " << Facts.Visits << " visits, "
+        << Facts.Values.size() << " constants";
+  replaceConstants(Function, Flow, Facts);
+  return foldBranches(Function, Flow, Facts, Context);
+}
 
-struct Sccp : impl::SccpPassBase<Sccp> {
-  using Base::Base;
-
-  Error propagate(FuncOp Function) {
-    // A value can vary in its loop and be constant after it, so it needs two
-    // names.
-    closeLoops(Function, false);
-    FlowGraph Flow(Function);
-    ConstantFacts Facts = findConstants(Flow);
-    if (report)
-      mlir::emitRemark(Function.getLoc())
-          << Facts.Ops << " ops, " << Facts.Visits << " visits, "
-          << Facts.Values.size() << " constants";
-    replaceConstants(Function, Flow, Facts);
-    return foldBranches(Function, Flow, Facts, portable);
-  }
-
-  void runOnOperation() override {
-    if (failed(transformFunctions(getOperation(), [&](FuncOp Function) {
-          return propagate(Function);
-        })))
-      signalPassFailure();
-  }
-};
-
-} // namespace
 } // namespace structurize

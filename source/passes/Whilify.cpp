@@ -7,12 +7,9 @@
 #include "analysis/Loops.h"
 #include "ir/Jumps.h"
 #include "ir/ValuePool.h"
-#include "passes/OpenFunctions.h"
+#include "passes/Transforms.h"
 
 namespace structurize {
-
-#define GEN_PASS_DEF_WHILIFYPASS
-#include "spirv-structurize/mlir/Passes.h.inc"
 
 namespace {
 
@@ -208,7 +205,7 @@ static void appendArgument(Operation *Terminator, Block *Target, Value Passed) {
   setJumps(Terminator, Edges);
 }
 
-static void keepOneWay(spirv::BranchConditionalOp Branch, bool Truth) {
+static void keepOneEdge(spirv::BranchConditionalOp Branch, bool Truth) {
   Value Condition = Branch.getCondition();
   replaceWithBranch(Branch, getJumps(Branch)[Truth ? 0 : 1]);
   eraseIfUnused(Condition);
@@ -248,7 +245,7 @@ static void addHeaderTest(const Rotation &R, ValuePool &Pool) {
                                      Results);
 }
 
-static Error whilify(FuncOp Function, bool Portable) {
+Error whilify(FuncOp Function, const PassContext &Context) {
   closeLoops(Function, false);
   FlowGraph Flow(Function);
   std::vector<Rotation> Rotations;
@@ -263,26 +260,12 @@ static Error whilify(FuncOp Function, bool Portable) {
   for (const Rotation &R : Rotations)
     addHeaderTest(R, Pool);
   for (const Rotation &R : Rotations) {
-    keepOneWay(R.Guard, R.EntersOn);
-    keepOneWay(R.Latch.Branch, R.Latch.StaysOn);
+    keepOneEdge(R.Guard, R.EntersOn);
+    keepOneEdge(R.Latch.Branch, R.Latch.StaysOn);
   }
   if (Rotations.empty())
     return Error::success();
-  return rebuildConstructs(Function, flattenRegions(Function), Portable);
+  return liftAgain(Function, Context.Options, Context.Warnings);
 }
 
-namespace {
-
-struct Whilify : impl::WhilifyPassBase<Whilify> {
-  using Base::Base;
-
-  void runOnOperation() override {
-    if (failed(transformFunctions(getOperation(), [&](FuncOp Function) {
-          return whilify(Function, portable);
-        })))
-      signalPassFailure();
-  }
-};
-
-} // namespace
 } // namespace structurize

@@ -1,3 +1,5 @@
+// Walks each way out of each anchor through the glue.
+
 #include "prove/Routes.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -21,7 +23,7 @@ public:
   Expected<std::deque<Route>> run() {
     Route &First = Routes.emplace_back();
     First.StartsFunction = true;
-    if (Error E = walk(First, 0, 0))
+    if (Error E = walk(First, FirstNode, FirstNode))
       return E;
     for (Node Block : Both.Order)
       if (Both.newBlock(Block) != NoNode)

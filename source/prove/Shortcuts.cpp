@@ -1,12 +1,14 @@
+// Finds how far up the dominator tree a claim stays the same.
+
 #include "prove/Shortcuts.h"
 
-#include "graph/Dominators.h"
+#include "engine/graph/Dominators.h"
 
 namespace structurize {
 
 Expected<Shortcuts> Shortcuts::find(const Pairing &Both,
                                     const std::deque<Route> &Routes) {
-  Node Start = Both.Old.Blocks.size();
+  Node Start(Both.Old.Blocks.size());
   std::vector<Arc> Arcs;
   for (const Route &R : Routes)
     if (!R.EndsFunction)

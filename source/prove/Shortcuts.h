@@ -4,7 +4,7 @@
 #ifndef STRUCTURIZE_PROVE_SHORTCUTS_H
 #define STRUCTURIZE_PROVE_SHORTCUTS_H
 
-#include "graph/Tree.h"
+#include "engine/graph/Tree.h"
 #include "prove/Routes.h"
 
 namespace structurize {

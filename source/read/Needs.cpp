@@ -1,3 +1,5 @@
+// Marks, going backwards, the instructions and the values that lifting sees.
+
 #include "read/Needs.h"
 
 namespace structurize {
@@ -5,8 +7,8 @@ namespace structurize {
 Needs::Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
              const TypeTable &Types, const CallGraph &Calls, FuncOp Body)
     : M(M), F(F), Types(Types),
-      Entry(F.Graph.predecessors(0).empty() ? 0 : NoNode), Ops(F.All.size()),
-      Values(F.All.size()), Kinds(Body) {
+      Entry(F.Graph.predecessors(FirstNode).empty() ? FirstNode : NoNode),
+      Ops(F.All.size()), Values(F.All.size()), Kinds(Body) {
   // Only a phi can come before what it uses.
   for (const Instruction &I : F.All)
     if (I.is(Op::OpPhi)) {

@@ -1,3 +1,5 @@
+// Turns the words of a function into a flat spirv.func.
+
 #include "read/ReadFunction.h"
 
 #include "ir/Instructions.h"
@@ -10,7 +12,7 @@ namespace structurize {
 namespace {
 
 struct PhiEntry {
-  Node From = 0;
+  Node From;
   unsigned Phi = 0;
   Id Passed = 0;
 
@@ -20,13 +22,11 @@ struct PhiEntry {
 class FunctionReader {
 public:
   FunctionReader(const Module &M, const Function &F, const TypeTable &Types,
-                 const CallGraph &Calls, OriginPool &Origins,
-                 mlir::ModuleOp Into)
-      : M(M), F(F), Types(Types), Calls(Calls), Origins(Origins),
-        Context(Into.getContext()),
+                 const CallGraph &Calls, mlir::ModuleOp Into)
+      : M(M), F(F), Types(Types), Calls(Calls), Context(Into.getContext()),
         Builder(OpBuilder::atBlockEnd(Into.getBody())), Blocks(F.Blocks.size()),
         Locals(F.All.size()), FirstEntry(F.Blocks.size()),
-        Nowhere(Origins.create(0)) {}
+        Nowhere(OriginAttr::get(Context, 0, 0, 0, 0, 0)) {}
 
   FlatFunction run(Detail Wanted) {
     createFunction();
@@ -48,8 +48,8 @@ public:
 private:
   OriginAttr locate(Id Own) const {
     if (!Line)
-      return Own == 0 ? Nowhere : Origins.create(Own);
-    return Origins.create(Own, (*Line)[1], (*Line)[2], (*Line)[3]);
+      return Own == 0 ? Nowhere : OriginAttr::get(Context, Own, 0, 0, 0, 0);
+    return OriginAttr::get(Context, Own, 0, (*Line)[1], (*Line)[2], (*Line)[3]);
   }
 
   void trackLine(const Instruction &Marker) {
@@ -89,7 +89,7 @@ private:
   }
 
   void createBlock(Node Index) {
-    bool IsEntry = Index == 0 && F.Graph.predecessors(0).empty();
+    bool IsEntry = Index == 0 && F.Graph.predecessors(FirstNode).empty();
     Block *Own = IsEntry ? &Result.Body.front()
                          : Builder.createBlock(&Result.Body.getBody(),
                                                Result.Body.end());
@@ -125,7 +125,7 @@ private:
     startLines(Index);
     for (ArrayRef<Instruction> Rest = Source.Body; !Rest.empty();) {
       if (staysWords(Rest.front())) {
-        Rest = Rest.drop_front(readStretch(Rest));
+        Rest = Rest.drop_front(readVerbatim(Rest));
         continue;
       }
       const Instruction &I = Rest.consume_front();
@@ -147,40 +147,41 @@ private:
   }
 
   /// Reads as much of Code as one op can stand for, and returns how much.
-  size_t readStretch(ArrayRef<Instruction> Code) {
+  size_t readVerbatim(ArrayRef<Instruction> Code) {
+    // What repair may put before an instruction cannot go inside the op.
+    auto UsesRemade = [&](const Instruction &I) {
+      return llvm::any_of(M.idOperands(I), [&](uint16_t Word) {
+        const Instruction &Used = *M.definition(I[Word]);
+        return Needed->operand(I, Used) && Needed->isRemade(Used);
+      });
+    };
+    size_t Count = 1;
+    while (staysWords(Code[Count]) && !UsesRemade(Code[Count]))
+      ++Count;
+
+    SmallVector<int32_t, 64> Encoded(Code[0].Begin, Code[Count].Begin);
     SmallVector<Value, 8> Operands;
-    SmallVector<uint32_t, 8> Slots;
-    SmallVector<Id, 8> Results;
+    SmallVector<int32_t, 8> Slots;
+    SmallVector<int32_t, 16> Ids;
+    SmallVector<int32_t, 16> InnerIds;
     SmallVector<Type, 8> ResultTypes;
-    size_t Count = 0;
-    for (const Instruction &I : Code) {
-      if (!staysWords(I))
-        break;
-      size_t Before = Operands.size();
-      bool StartsAnother = false;
+    for (const Instruction &I : Code.take_front(Count)) {
       for (uint16_t Word : M.idOperands(I))
         if (const Instruction &Used = *M.definition(I[Word]);
             Needed->operand(I, Used)) {
-          StartsAnother |= Count != 0 && Needed->isRemade(Used);
           Operands.push_back(local(Used));
           Slots.push_back(I.Begin - Code[0].Begin + Word);
+          Encoded[Slots.back()] = 0;
         }
-      if (StartsAnother) {
-        Operands.truncate(Before);
-        Slots.truncate(Before);
-        break;
-      }
-      if (Needed->value(I)) {
-        Results.push_back(I.Result);
+      if (Needed->value(I))
         ResultTypes.push_back(Types.typeOf(I.Type));
-      }
-      ++Count;
+      if (I.Result != 0)
+        (Needed->value(I) ? Ids : InnerIds).push_back(I.Result);
     }
-    Operation *Read = Builder.insert(Operation::create(
-        Origins.create({Code.take_front(Count), Slots, Results}, locate(0)),
-        VerbatimName, ResultTypes, Operands, mlir::DictionaryAttr::get(Context),
-        nullptr, {}, 0));
-    for (auto [Own, Defined] : llvm::zip(Results, Read->getResults()))
+    Ids.append(InnerIds);
+    auto Read = VerbatimOp::create(Builder, locate(0), ResultTypes, Operands,
+                                   Encoded, Slots, Ids);
+    for (auto [Defined, Own] : llvm::zip_first(Read.getOutputs(), Ids))
       local(*M.definition(Own)) = Defined;
     return Count;
   }
@@ -224,7 +225,7 @@ private:
       return GlobalOp::create(Globals, Globals.getUnknownLoc(), Own,
                               static_cast<int32_t>(I.Result));
     return spirv::ConstantOp::create(
-        Globals, Origins.create(I.Result), Own,
+        Globals, OriginAttr::get(Context, I.Result, 0, 0, 0, 0), Own,
         mlir::IntegerAttr::get(Own, APInt(Own.getIntOrFloatBitWidth(), *Bits)));
   }
 
@@ -323,7 +324,6 @@ private:
   const Function &F;
   const TypeTable &Types;
   const CallGraph &Calls;
-  OriginPool &Origins;
   MLIRContext *Context;
   OpBuilder Builder;
   FlatFunction Result;
@@ -336,7 +336,6 @@ private:
   std::vector<PhiEntry> Entries;
   std::vector<size_t> FirstEntry;
   OriginAttr Nowhere;
-  mlir::OperationName VerbatimName{VerbatimOp::getOperationName(), Context};
   std::optional<Needs> Needed;
   const Instruction *Line = nullptr;
 };
@@ -345,9 +344,8 @@ private:
 
 FlatFunction readFunction(const Module &M, const Function &F,
                           const TypeTable &Types, const CallGraph &Calls,
-                          OriginPool &Origins, Detail Wanted,
-                          mlir::ModuleOp Into) {
-  return FunctionReader(M, F, Types, Calls, Origins, Into).run(Wanted);
+                          Detail Wanted, mlir::ModuleOp Into) {
+  return FunctionReader(M, F, Types, Calls, Into).run(Wanted);
 }
 
 } // namespace structurize

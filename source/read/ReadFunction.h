@@ -1,3 +1,5 @@
+// Reads a function of a module into MLIR.
+
 #ifndef STRUCTURIZE_READ_READFUNCTION_H
 #define STRUCTURIZE_READ_READFUNCTION_H
 
@@ -18,11 +20,10 @@ struct FlatFunction {
 enum class Detail : uint8_t { ForLifting, Whole };
 
 /// Appends to Into the reachable blocks of a well-formed function. The
-/// function's location holds its id. It may refer to M.
+/// function's location holds its id.
 FlatFunction readFunction(const Module &M, const Function &F,
                           const TypeTable &Types, const CallGraph &Calls,
-                          OriginPool &Origins, Detail Wanted,
-                          mlir::ModuleOp Into);
+                          Detail Wanted, mlir::ModuleOp Into);
 
 } // namespace structurize
 

@@ -48,15 +48,15 @@ private:
   /// Gives up at a value from another block for which MayCross is false.
   template <typename Predicate> bool findBrokenUses(Predicate MayCross) {
     Broken.clear();
-    for (Node At : llvm::seq(Flow.size()))
+    for (Node At : Flow.nodes())
       for (Operation &User : *Flow.block(At))
         for (OpOperand &Use : User.getOpOperands()) {
           Block *Home = Use.get().getParentBlock();
           if (Home == Flow.block(At))
             continue;
-          if (!MayCross(Use.get(), Home == Flow.block(0)))
+          if (!MayCross(Use.get(), Home == Flow.block(FirstNode)))
             return false;
-          if (Home != Flow.block(0) && breaks(Flow.nodeOf(Home), At))
+          if (Home != Flow.block(FirstNode) && breaks(Flow.nodeOf(Home), At))
             Broken[Use.get()].push_back(&Use);
         }
     return true;

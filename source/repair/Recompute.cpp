@@ -1,8 +1,23 @@
+// Computes pointers and handles again where they are used, and widens what is
+// too narrow for a phi.
+
 #include "repair/Repair.h"
 
 #include "ir/Instructions.h"
 
 namespace structurize {
+
+bool canRecompute(Value V, TypeKinds &Kinds) {
+  Operation *Definition = V.getDefiningOp();
+  if (!Definition || Kinds.of(V) == TypeKind::Plain ||
+      Kinds.of(V) == TypeKind::Narrow)
+    return false;
+  if (opcodeOf(Definition) == Op::OpLoad)
+    return Definition->getNumOperands() != 0 &&
+           Kinds.of(Definition->getOperand(0)) == TypeKind::Resource;
+  return derivesFromOperands(opcodeOf(Definition));
+}
+
 namespace {
 
 class Recomputer {
@@ -12,7 +27,7 @@ public:
       : Function(Function), Flow(Flow), Crosses(Crosses) {}
 
   Error run() {
-    for (Node At : llvm::seq(Flow.size())) {
+    for (Node At : Flow.nodes()) {
       Copies.clear();
       for (Operation &User : *Flow.block(At)) {
         Allowance +=
@@ -38,19 +53,9 @@ private:
 
   TypeKind kind(Value V) { return Kinds.of(V); }
 
-  bool canRecompute(Value V) {
-    Operation *Definition = V.getDefiningOp();
-    if (!Definition || kind(V) == TypeKind::Narrow)
-      return false;
-    if (opcodeOf(Definition) == Op::OpLoad)
-      return Definition->getNumOperands() != 0 &&
-             kind(Definition->getOperand(0)) == TypeKind::Resource;
-    return derivesFromOperands(opcodeOf(Definition));
-  }
-
   Error repair(OpOperand &Use, Node At) {
     Value V = Use.get();
-    bool WantsCopy = kind(V) == TypeKind::Handle && canRecompute(V);
+    bool WantsCopy = kind(V) == TypeKind::Handle && canRecompute(V, Kinds);
     Node From = Flow.nodeOf(V.getParentBlock());
     if (!WantsCopy && (From == 0 || !Crosses(From, At)))
       return Error::success();
@@ -58,9 +63,9 @@ private:
       Undefined->moveBefore(&Function.front().back());
       return Error::success();
     }
-    if (!canRecompute(V) && kind(V) == TypeKind::VariablePointer)
+    if (!canRecompute(V, Kinds) && kind(V) == TypeKind::VariablePointer)
       return Error::success();
-    if (!canRecompute(V) && kind(V) != TypeKind::Narrow)
+    if (!canRecompute(V, Kinds) && kind(V) != TypeKind::Narrow)
       return refuse(V, kind(V) == TypeKind::Fixed
                            ? "its type can neither pass through a phi or a "
                              "variable nor be converted to one that can"

@@ -8,6 +8,9 @@
 
 namespace structurize {
 
+/// Whether V is a pointer or a handle that its definition would give again.
+bool canRecompute(Value V, TypeKinds &Kinds);
+
 /// Makes sure that only values which may pass through a phi go from one node to
 /// another for which Crosses is true. Pointers and handles are recomputed at
 /// their uses, and storage-only scalars and vectors are widened. Handles are

@@ -7,7 +7,7 @@ namespace structurize {
 void spillArguments(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
                     function_ref<bool(Node)> Chosen) {
   DenseSet<Value> Spilled;
-  for (Node N : llvm::seq(Flow.size())) {
+  for (Node N : Flow.nodes()) {
     if (!Chosen(N) || Flow.arguments(N).empty())
       continue;
     OpBuilder AtStart = builderAtStart(*Flow.block(N));

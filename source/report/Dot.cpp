@@ -34,7 +34,7 @@ public:
     Out << "  subgraph cluster_" << Version << F.Result << " {\n    label=\""
         << title(M, F.Result) << ", " << Version << "\"; color=gray;\n";
     drawConstructs();
-    for (Node From : llvm::seq(F.Graph.size()))
+    for (Node From : F.Graph.nodes())
       for (Node To : F.Graph.successors(From)) {
         bool IsBack = Nest.dominators().contains(From) &&
                       Nest.dominators().encloses(To, From);
@@ -58,15 +58,16 @@ private:
                                           "label=loop; color=forestgreen",
                                           "label=continue; color=darkseagreen"};
     std::vector<SmallVector<Node>> Blocks(Nest.all().size());
-    for (Node Block : llvm::seq(F.Graph.size()))
+    for (Node Block : F.Graph.nodes())
       Blocks[Nest.within(Block)].push_back(Block);
     std::vector<Arc> Holds;
-    for (Node Index : llvm::reverse(llvm::seq<Node>(1, Blocks.size()))) {
+    for (Node Index :
+         IndexRange<Node>(Blocks.size()).withoutFirst().backwards()) {
       // A continue construct is drawn in its loop's box.
-      Node Loop = Nest.within(Nest[Index].Header);
+      Node Loop(Nest.within(Nest[Index].Header));
       bool IsInLoop =
           Nest[Index].Is == DeclaredConstructs::Kind::Continue && Loop != Index;
-      Holds.push_back({IsInLoop ? Loop : Nest[Index].Parent, Index});
+      Holds.push_back({IsInLoop ? Loop : Node(Nest[Index].Parent), Index});
     }
 
     auto Open = [&](Node Index, Node) {
@@ -76,8 +77,8 @@ private:
       for (Node Block : Blocks[Index])
         drawBlock(Block);
     };
-    BitVector Seen(Blocks.size());
-    searchDepthFirst(Digraph(Blocks.size(), Holds), 0, Seen, Open,
+    NodeSet Seen(Blocks.size());
+    searchDepthFirst(Digraph(Blocks.size(), Holds), FirstNode, Seen, Open,
                      [&](Node Index) { Out << (Index != 0 ? "    }\n" : ""); });
   }
 

@@ -1,7 +1,7 @@
 #include "report/Report.h"
 
 #include "check/Constructs.h"
-#include "graph/Cycles.h"
+#include "engine/graph/Cycles.h"
 #include "support/Limits.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -37,7 +37,7 @@ static Figures measure(const Module &Before, const Module &M,
   return {{{"blocks", F.Blocks.size()},
            {"loops", Loops},
            {"irreducible_cycles", Irreducible},
-           {"flags", llvm::count_if(llvm::seq(F.Graph.size()),
+           {"flags", llvm::count_if(F.Graph.nodes(),
                                     [&](Node Block) {
                                       return testsFlag(Before, M, F, Block);
                                     })},

@@ -3,6 +3,8 @@
 #ifndef STRUCTURIZE_SUPPORT_LLVM_H
 #define STRUCTURIZE_SUPPORT_LLVM_H
 
+#include "engine/graph/Index.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
@@ -19,6 +21,18 @@
 #include <optional>
 #include <string>
 #include <vector>
+
+template <typename Tag> struct llvm::DenseMapInfo<structurize::Index<Tag>> {
+  using Key = structurize::Index<Tag>;
+  using Number = DenseMapInfo<uint32_t>;
+
+  static constexpr Key getEmptyKey() { return Key(Number::getEmptyKey()); }
+  static constexpr Key getTombstoneKey() {
+    return Key(Number::getTombstoneKey());
+  }
+  static unsigned getHashValue(Key Own) { return Number::getHashValue(Own); }
+  static bool isEqual(Key A, Key B) { return A == B; }
+};
 
 namespace structurize {
 

@@ -32,7 +32,7 @@ static void replaceTrivialArguments(const FlowGraph &Flow) {
   // loops.
   for (bool Changed = true; std::exchange(Changed, false);) {
     bool AfterLoopHeader = false;
-    for (Node N : llvm::seq(Flow.size()))
+    for (Node N : Flow.nodes())
       for (BlockArgument Argument : Flow.arguments(N)) {
         if (Argument.use_empty() || !isAdded(Argument.getLoc()))
           continue;
@@ -54,7 +54,7 @@ namespace {
 class DeadArguments {
 public:
   explicit DeadArguments(const FlowGraph &Flow) : Flow(Flow), First{0} {
-    for (Node N : llvm::seq(Flow.size()))
+    for (Node N : Flow.nodes())
       First.push_back(First.back() + Flow.arguments(N).size());
     Dead.resize(First.back());
     std::vector<unsigned> PassedOn(First.back());
@@ -97,7 +97,7 @@ private:
   }
 
   void forEachArgument(function_ref<void(Place)> Visit) const {
-    for (Node N : llvm::seq(Flow.size()))
+    for (Node N : Flow.nodes())
       if (First[N] != First[N + 1])
         for (BlockArgument Argument : Flow.arguments(N))
           Visit({N, Argument});
@@ -132,7 +132,7 @@ void simplifyArguments(FuncOp Function) {
 
 void returnPhiIds(FlowGraph &Flow) {
   DenseSet<Value> Erased;
-  for (Node N : llvm::seq(Flow.size())) {
+  for (Node N : Flow.nodes()) {
     if (Flow.incoming(N).size() != 1)
       continue;
     for (BlockArgument Argument : Flow.arguments(N)) {

@@ -30,17 +30,34 @@ static spirv::SelectOp selectOfConstants(Value V) {
              : nullptr;
 }
 
+/// Whether one of the two does for both.
+static bool isEither(Value IfTrue, Value IfFalse) {
+  return IfTrue == IfFalse || ValuePool::isUnused(IfTrue) ||
+         ValuePool::isUnused(IfFalse);
+}
+
+static bool isBoolean(Value V, bool Truth) {
+  std::optional<APInt> Bits = constantOf(V);
+  return V.getType().isInteger(1) && Bits && Bits->isOne() == Truth;
+}
+
+bool canSelect(Value IfTrue, Value IfFalse) {
+  return isSelectable(IfTrue.getType()) || isEither(IfTrue, IfFalse);
+}
+
+bool needsSelect(Value IfTrue, Value IfFalse) {
+  return !isEither(IfTrue, IfFalse) &&
+         !(isBoolean(IfTrue, true) && isBoolean(IfFalse, false));
+}
+
 Value createSelect(OpBuilder &Builder, Location At, Value Condition,
                    Value IfTrue, Value IfFalse) {
-  if (IfTrue == IfFalse || ValuePool::isUnused(IfFalse))
-    return IfTrue;
-  if (ValuePool::isUnused(IfTrue))
-    return IfFalse;
-  std::optional<APInt> True = constantOf(IfTrue);
-  std::optional<APInt> False = constantOf(IfFalse);
-  if (IfTrue.getType().isInteger(1) && True && False && *True != *False)
-    return True->isOne() ? Condition
-                         : spirv::LogicalNotOp::create(Builder, At, Condition);
+  if (isEither(IfTrue, IfFalse))
+    return ValuePool::isUnused(IfFalse) ? IfTrue : IfFalse;
+  if (!needsSelect(IfTrue, IfFalse))
+    return Condition;
+  if (isBoolean(IfTrue, false) && isBoolean(IfFalse, true))
+    return spirv::LogicalNotOp::create(Builder, At, Condition);
   return spirv::SelectOp::create(Builder, At, Condition, IfTrue, IfFalse);
 }
 
@@ -62,7 +79,7 @@ static Value compare(OpBuilder Builder, Value Flag, Value Comparand,
 
 void narrowFlags(const FlowGraph &Flow, ValuePool &Pool) {
   // Going backwards, a comparison moves up a chain of flags to the constants.
-  for (Node N : llvm::reverse(llvm::seq(Flow.size())))
+  for (Node N : Flow.nodes().backwards())
     for (BlockArgument Flag : Flow.arguments(N)) {
       Value Comparand = isFlag(Flag) ? soleComparand(Flag) : Value();
       auto Folds = [&](const FlowGraph::Edge &E) {
@@ -85,7 +102,7 @@ void narrowFlags(const FlowGraph &Flow, ValuePool &Pool) {
 }
 
 void testConditionsDirectly(const FlowGraph &Flow, ValuePool &Pool) {
-  for (Node N : llvm::seq(Flow.size())) {
+  for (Node N : Flow.nodes()) {
     if (Flow.graph().successors(N).size() != 2)
       continue;
     auto Branch = dyn_cast<spirv::BranchConditionalOp>(Flow.boundary(N));
@@ -101,11 +118,7 @@ void testConditionsDirectly(const FlowGraph &Flow, ValuePool &Pool) {
 std::optional<Jump> selectBetween(spirv::BranchConditionalOp Branch,
                                   const Jump &IfTrue, const Jump &IfFalse) {
   auto Pairs = llvm::zip(IfTrue.Arguments, IfFalse.Arguments);
-  auto CanSelect = [](auto Pair) {
-    auto [True, False] = Pair;
-    return True == False || isSelectable(True.getType()) ||
-           ValuePool::isUnused(True) || ValuePool::isUnused(False);
-  };
+  auto CanSelect = [](auto Pair) { return std::apply(canSelect, Pair); };
   if (Branch.getBranchWeights() || !llvm::all_of(Pairs, CanSelect))
     return std::nullopt;
   OpBuilder Builder(Branch);

@@ -27,6 +27,10 @@ void testConditionsDirectly(const FlowGraph &Flow, ValuePool &Pool);
 /// Every version of SPIR-V can select between two of these.
 inline bool isSelectable(Type T) { return T.isIntOrFloat(); }
 
+/// Whether createSelect can choose between the two, and whether it adds an op.
+bool canSelect(Value IfTrue, Value IfFalse);
+bool needsSelect(Value IfTrue, Value IfFalse);
+
 /// Adds no select where a simpler value will do.
 Value createSelect(OpBuilder &Builder, Location At, Value Condition,
                    Value IfTrue, Value IfFalse);

@@ -32,7 +32,7 @@ BlockLayout::BlockLayout(const FlowGraph &Flow)
   }
 
   bool HasCode = false;
-  for (Node N : llvm::seq(Flow.size())) {
+  for (Node N : Flow.nodes()) {
     if (!IsNamed[N] && canBypass(N)) {
       Bypassed.set(N);
       continue;

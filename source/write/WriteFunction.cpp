@@ -1,3 +1,5 @@
+// Turns an open spirv.func into words.
+
 #include "write/WriteFunction.h"
 
 #include "ir/Instructions.h"
@@ -31,6 +33,15 @@ public:
     if (!Obstacle.empty())
       return fail(Fault::Unsupported, Obstacle, Labels.front());
     return std::move(Out);
+  }
+
+  /// In the order of the text.
+  std::vector<Id> loopHeaders() const {
+    std::vector<Id> Headers;
+    for (auto [B, Label] : llvm::zip(Layout.blocks(), Labels))
+      if (isa_and_nonnull<spirv::LoopOp>(B.Heads))
+        Headers.push_back(Label);
+    return Headers;
   }
 
 private:
@@ -100,10 +111,10 @@ private:
     Line = {};
     for (BlockArgument Argument : Flow.arguments(B.First))
       writePhi(Argument, B.First);
-    for (Node N : llvm::seq_inclusive(B.First, B.Last))
+    for (Node N : IndexRange(B.First, B.Last + 1))
       for (Operation &Inst : Flow.ops(N))
         if (auto Code = dyn_cast<VerbatimOp>(Inst))
-          writeStretch(Code);
+          writeVerbatim(Code);
         else if (!isa<LabelOp>(Inst) && !isGlobal(&Inst))
           writeInstruction(Inst);
 
@@ -171,16 +182,14 @@ private:
       Into[Start + Slot - 1] = idOf(Input);
   }
 
-  void writeStretch(VerbatimOp Code) {
+  void writeVerbatim(VerbatimOp Code) {
     moveToLine(Code.getLoc());
-    const Stretch &Own = Code.stretch();
     size_t Start = Out.size();
-    Out.insert(Out.end(), Own.Instructions.front().Begin,
-               Own.Instructions.back().words().end());
-    for (auto [Slot, Input] : llvm::zip(Own.Slots, Code->getOperands()))
+    llvm::append_range(Out, Code.getWords());
+    for (auto [Slot, Input] : llvm::zip(Code.getSlots(), Code.getInputs()))
       Out[Start + Slot] = idOf(Input);
-    for (const Instruction &I : Own.Instructions)
-      Module.keep(I.Result);
+    for (Id Defined : Code.getIds())
+      Module.keep(Defined);
   }
 
   void writeInstruction(Operation &Inst) {
@@ -232,15 +241,15 @@ private:
 
 } // namespace
 
-Error writeFunction(FuncOp Function, ModuleWriter &Into) {
+Expected<std::vector<Id>> writeFunction(FuncOp Function, ModuleWriter &Into) {
   Id Result = originOf(Function.getLoc()).getId();
   size_t Before = Into.source().function(Result)->bodyWords();
-  Expected<Words> Body =
-      FunctionWriter(Function, Into).run(Before + Before / 2);
+  FunctionWriter Writer(Function, Into);
+  Expected<Words> Body = Writer.run(Before + Before / 2);
   if (!Body)
     return Body.takeError();
   Into.setBody(Result, std::move(*Body));
-  return Error::success();
+  return Writer.loopHeaders();
 }
 
 } // namespace structurize

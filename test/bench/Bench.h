@@ -27,7 +27,7 @@ std::string asLlvmIr(const Graph &Targets, bool ForVulkan);
 std::string asControlFlowDialect(const Graph &Targets);
 
 // Each prints a Markdown table.
-void benchGraphs(Node MaxBlocks, unsigned TimeLimit);
+void benchGraphs(uint32_t MaxBlocks, unsigned TimeLimit);
 void benchShaders();
 void benchDriver();
 void benchConstants();

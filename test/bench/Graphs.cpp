@@ -21,7 +21,7 @@ static std::string asSpirv(const Graph &Targets) {
   return toBytes(Own.binary()).str();
 }
 
-void benchGraphs(Node MaxBlocks, unsigned TimeLimit) {
+void benchGraphs(uint32_t MaxBlocks, unsigned TimeLimit) {
   const std::string Llvm = STRUCTURIZE_LLVM_BIN;
   const Contestant Field[] = {
       {{Tool, "--skip-validation"}, asSpirv},
@@ -46,7 +46,7 @@ void benchGraphs(Node MaxBlocks, unsigned TimeLimit) {
   for (const Family &Shape : families()) {
     // A tool that failed on a smaller graph is not given a larger one.
     BitVector Dropped(std::size(Field));
-    for (Node Size = 100; Size <= MaxBlocks; Size *= 10) {
+    for (uint32_t Size = 100; Size <= MaxBlocks; Size *= 10) {
       Graph Targets = Shape.Make(Size);
       llvm::outs() << "| " << Shape.Name << " | " << Targets.size() << " |";
       for (auto [Index, Entry] : llvm::enumerate(Field)) {

@@ -1,7 +1,7 @@
 // The same graphs and the same arithmetic as a Program, for the other tools.
 
 #include "bench/Bench.h"
-#include "graph/Dominators.h"
+#include "engine/graph/Dominators.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -41,7 +41,7 @@ std::string asLlvmIr(const Graph &Targets, bool ForVulkan) {
                    "%high{0} = lshr i32 %hash{0}, 20\n"
                    "%used{0} = add i32 %usedIn{0}, 1\n",
                    B, saltOf(Dominators, B));
-    ArrayRef<Node> To = Targets[B];
+    ArrayRef<uint32_t> To = Targets[B];
     if (To.size() > 1)
       Out << formatv("%roll{0} = urem i32 %high{0}, {1}\n"
                      "%spent{0} = icmp ugt i32 %used{0}, 40\n"
@@ -84,7 +84,7 @@ std::string asControlFlowDialect(const Graph &Targets) {
                    "%high{0} = arith.shrui %hash{0}, %k : i32\n"
                    "%used{0} = arith.addi %usedIn{0}, %k : i32\n",
                    B, saltOf(Dominators, B));
-    ArrayRef<Node> To = Targets[B];
+    ArrayRef<uint32_t> To = Targets[B];
     auto Edge = [&](size_t Index) {
       return formatv("^b{0}(%hash{1}, %used{1} : i32, i32)", To[Index], B)
           .str();

@@ -27,15 +27,15 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
                       api::Pass::Mem2Reg, api::Pass::Sccp};
 
   Graph Targets(1 + Pick(20));
-  Node Blocks = Targets.size();
-  for (std::vector<Node> &Own : Targets)
+  uint32_t Blocks = Targets.size();
+  for (std::vector<uint32_t> &Own : Targets)
     for (uint32_t Count = std::array{1, 2, 2, 2, 1, 0, 3, 4}.at(Pick(8));
          Count != 0; --Count)
       Own.push_back(Pick(Blocks));
   Program Shader(Targets);
   Shader.ReconvergesMaximally = Pick(2) == 1;
   auto AnyLabel = [&] { return Program::FirstLabel + Pick(Blocks); };
-  for (Node Block : llvm::seq(Blocks)) {
+  for (uint32_t Block : llvm::seq(Blocks)) {
     uint32_t Extra = Pick(8);
     if (Extra == 1)
       Shader.Voters.insert(Block);

@@ -75,11 +75,3 @@ spirv.func @end_slot_past_words(%x: i32) -> i32 "None" {
   // expected-error @+1 {{needs one slot within its words for each input}}
   structurize.end "ReturnValue"(%x : i32) words [254] at [1]
 }
-
-// -----
-
-spirv.func @verbatim() "None" {
-  // expected-error @+1 {{is for the tool's own use}}
-  "structurize.verbatim"() : () -> ()
-  spirv.Return
-}

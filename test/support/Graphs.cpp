@@ -1,35 +1,44 @@
+// Graphs that are written down, random, or of a family that grows.
+
 #include "support/Graphs.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include <algorithm>
+#include <cctype>
 
 namespace structurize::test {
 
-Graph parseGraph(StringRef Text) {
+std::string blockNames(std::string_view Text) {
   std::string Names;
   for (char C : Text)
-    if (llvm::isAlpha(C) && !StringRef(Names).contains(C))
+    if (std::isalpha(C) != 0 && Names.find(C) == std::string::npos)
       Names += C;
+  return Names;
+}
+
+Graph parseGraph(std::string_view Text) {
+  std::string Names = blockNames(Text);
   Graph Targets(Names.size());
-  for (StringRef Row : llvm::split(Text, ' '))
-    for (char To : Row.drop_front(2))
-      Targets[Names.find(Row[0])].push_back(Names.find(To));
+  for (size_t Colon = Text.find(':'); Colon != std::string_view::npos;
+       Colon = Text.find(':', Colon + 1))
+    for (char To : Text.substr(Colon + 1, Text.find(' ', Colon) - Colon - 1))
+      Targets[Names.find(Text[Colon - 1])].push_back(Names.find(To));
   return Targets;
 }
 
 Digraph toDigraph(const Graph &Targets) {
   std::vector<Arc> Arcs;
-  for (Node From : llvm::seq<Node>(Targets.size()))
+  for (Node From(0); From < Targets.size(); ++From)
     for (auto To = Targets[From].begin(); To != Targets[From].end(); ++To)
       if (Targets[From].size() > 8 ||
           std::find(Targets[From].begin(), To, *To) == To)
-        Arcs.push_back({From, *To});
+        Arcs.push_back({From, Node(*To)});
   return {Targets.size(), Arcs};
 }
 
-Graph randomGraph(Node Size, unsigned BackPercent,
-                  function_ref<uint32_t(uint32_t)> Pick) {
+Graph randomGraph(uint32_t Size, unsigned BackPercent,
+                  const std::function<uint32_t(uint32_t)> &Pick) {
   Graph Targets(Size);
-  for (Node From = 0; From + 1 < Size; ++From) {
+  for (uint32_t From = 0; From + 1 < Size; ++From) {
     uint32_t Kind = Pick(16);
     if (Kind == 0 && From != 0)
       continue;
@@ -51,42 +60,40 @@ Graph randomGraph(uint32_t Seed) {
 }
 
 /// Copies of a piece in a row. Its last block is the first of the next copy.
-static Graph chain(Node Size, const Graph &Piece) {
+static Graph chain(uint32_t Size, const Graph &Piece) {
   Graph Targets;
   while (Targets.size() < Size) {
-    Node Base = Targets.size();
-    for (std::vector<Node> Own : ArrayRef(Piece).drop_back()) {
-      for (Node &To : Own)
+    uint32_t Base = Targets.size();
+    for (auto Own = Piece.begin(); Own + 1 != Piece.end(); ++Own)
+      for (uint32_t &To : Targets.emplace_back(*Own))
         To += Base;
-      Targets.push_back(Own);
-    }
   }
   Targets.emplace_back();
   return Targets;
 }
 
 /// Tests in a row, any of which can jump to the end.
-static Graph ladder(Node Size, bool Repeats) {
+static Graph ladder(uint32_t Size, bool Repeats) {
   Size = std::min(Size, 30000U);
   Graph Targets(Size + 1);
-  for (Node From : llvm::seq(Size - 1))
+  for (uint32_t From = 0; From < Size - 1; ++From)
     Targets[From] = {From + 1, Size};
   Targets[Size - 1] = {Repeats ? 0 : Size};
   return Targets;
 }
 
-static Graph overlappingJumps(Node Size) {
+static Graph overlappingJumps(uint32_t Size) {
   Graph Targets(Size + 2);
-  for (Node From : llvm::seq(Size))
+  for (uint32_t From = 0; From < Size; ++From)
     Targets[From] = {From + 1, From + 2};
   Targets[Size] = {Size + 1};
   return Targets;
 }
 
-static Graph stateMachine(Node Size) {
+static Graph stateMachine(uint32_t Size) {
   Size = std::min(Size, 16000U);
   Graph Targets(Size + 1);
-  for (Node State = 1; State <= Size; ++State) {
+  for (uint32_t State = 1; State <= Size; ++State) {
     Targets[0].push_back(State);
     if (State < Size)
       Targets[State] = State % 3 == 0 ? Graph::value_type{State + 1, 0}
@@ -95,39 +102,42 @@ static Graph stateMachine(Node Size) {
   return Targets;
 }
 
-static Graph tangle(Node Size) {
+static Graph tangle(uint32_t Size) {
   std::mt19937 Random(Size);
   Graph Targets =
       randomGraph(Size, 35, [&](uint32_t N) { return Random() % N; });
-  for (Node From : llvm::seq(Size - 1))
+  for (uint32_t From = 0; From < Size - 1; ++From)
     if (Targets[From].empty())
       Targets[From] = {From + 1};
   return Targets;
 }
 
-ArrayRef<Family> families() {
-  static const Family All[] = {
-      {"diamonds", [](Node N) { return chain(N, parseGraph("a:bc b:d c:d")); }},
-      {"loops", [](Node N) { return chain(N, parseGraph("a:b b:cd c:ad")); }},
-      {"early-returns", [](Node N) { return chain(N, parseGraph("a:bc")); }},
-      {"breaks", [](Node N) { return ladder(N, true); }},
-      {"short-circuit", [](Node N) { return ladder(N, false); }},
+const std::vector<Family> &families() {
+  static const std::vector<Family> All = {
+      {"diamonds",
+       [](uint32_t N) { return chain(N, parseGraph("a:bc b:d c:d")); }},
+      {"loops",
+       [](uint32_t N) { return chain(N, parseGraph("a:b b:cd c:ad")); }},
+      {"early-returns",
+       [](uint32_t N) { return chain(N, parseGraph("a:bc")); }},
+      {"breaks", [](uint32_t N) { return ladder(N, true); }},
+      {"short-circuit", [](uint32_t N) { return ladder(N, false); }},
       {"overlapping-jumps", overlappingJumps},
       {"loop-nests",
-       [](Node N) {
+       [](uint32_t N) {
          return chain(
              N, parseGraph("a:b b:c c:d d:e e:fghij f:dg g:ch h:bi i:aj"));
        }},
       {"state-machine", stateMachine},
       {"irreducible-pairs",
-       [](Node N) { return chain(N, parseGraph("a:bc b:cd c:bd")); }},
+       [](uint32_t N) { return chain(N, parseGraph("a:bc b:cd c:bd")); }},
       {"tangle", tangle}};
   return All;
 }
 
-Graph familyGraph(StringRef Name, Node Size) {
-  return llvm::find_if(families(),
-                       [&](const Family &F) { return F.Name == Name; })
+Graph familyGraph(std::string_view Name, uint32_t Size) {
+  return std::find_if(families().begin(), families().end(),
+                      [&](const Family &F) { return F.Name == Name; })
       ->Make(Size);
 }
 

@@ -3,32 +3,38 @@
 #ifndef STRUCTURIZE_TEST_GRAPHS_H
 #define STRUCTURIZE_TEST_GRAPHS_H
 
-#include "graph/Digraph.h"
+#include "engine/graph/Digraph.h"
 
+#include <functional>
 #include <random>
+#include <string>
+#include <string_view>
 
 namespace structurize::test {
 
-using Graph = std::vector<std::vector<Node>>;
+/// The targets of each block, as plain numbers so that tests can compute them.
+using Graph = std::vector<std::vector<uint32_t>>;
 
-/// Reads "a:bc b:c": blocks are letters, numbered in order of appearance.
-Graph parseGraph(StringRef Text);
+/// The letters of a text such as "a:bc b:c", in order of appearance.
+std::string blockNames(std::string_view Text);
+/// Reads such a text. Blocks are numbered in that order.
+Graph parseGraph(std::string_view Text);
 
 Digraph toDigraph(const Graph &Targets);
 
 /// Pick gives a number below its argument. BackPercent of the extra edges go
 /// back.
-Graph randomGraph(Node Size, unsigned BackPercent,
-                  function_ref<uint32_t(uint32_t)> Pick);
+Graph randomGraph(uint32_t Size, unsigned BackPercent,
+                  const std::function<uint32_t(uint32_t)> &Pick);
 /// Acyclic, with few or with many back edges, by turns.
 Graph randomGraph(uint32_t Seed);
 
 struct Family {
-  StringRef Name;
-  Graph (*Make)(Node Size);
+  std::string_view Name;
+  Graph (*Make)(uint32_t Size);
 };
-ArrayRef<Family> families();
-Graph familyGraph(StringRef Name, Node Size);
+const std::vector<Family> &families();
+Graph familyGraph(std::string_view Name, uint32_t Size);
 
 } // namespace structurize::test
 

@@ -1,7 +1,9 @@
+// The shader's assembly, and the same arithmetic in C++.
+
 #include "support/Program.h"
 
 #include "binary/Opcodes.h"
-#include "graph/Dominators.h"
+#include "engine/graph/Dominators.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -51,10 +53,10 @@ OpBranch %1000
 
 Program::Program(Graph Own)
     : Targets(std::move(Own)), Shape(toDigraph(Targets)),
-      Order(reversePostorder(Shape)), WayOut(Targets.size(), NoNode) {
+      Order(reversePostorder(Shape)), WayOut(Targets.size()) {
   Tree Dominators = dominatorTree(Shape);
   std::vector<Node> Queue;
-  for (Node Block : llvm::seq(Shape.size())) {
+  for (Node Block : Shape.nodes()) {
     Above.push_back(Dominators.parent(Block));
     if (Targets[Block].empty()) {
       WayOut[Block] = 0;
@@ -63,7 +65,7 @@ Program::Program(Graph Own)
   }
   for (size_t Index = 0; Index < Queue.size(); ++Index)
     for (Node From : Shape.predecessors(Queue[Index]))
-      if (WayOut[From] == NoNode) {
+      if (!WayOut[From]) {
         WayOut[From] =
             llvm::find(Targets[From], Queue[Index]) - Targets[From].begin();
         Queue.push_back(From);
@@ -71,7 +73,7 @@ Program::Program(Graph Own)
 }
 
 bool Program::terminates() const {
-  return llvm::none_of(Order, [&](Node N) { return WayOut[N] == NoNode; });
+  return llvm::none_of(Order, [&](Node N) { return !WayOut[N]; });
 }
 
 void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
@@ -112,8 +114,8 @@ void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
 }
 
 void Program::writeBranch(llvm::raw_ostream &Out, Node Block) const {
-  ArrayRef<Node> To = Targets[Block];
-  Node Way = WayOut[Block] == NoNode ? 0 : WayOut[Block];
+  ArrayRef<uint32_t> To = Targets[Block];
+  uint32_t Way = WayOut[Block].value_or(0);
   if (To.size() > 1)
     Out << formatv("%roll{0} = OpUMod %u %high{0} %k{1}\n"
                    "%spent{0} = OpUGreaterThan %bool %used{0} %k{2}\n"
@@ -146,9 +148,8 @@ void Program::writeBranch(llvm::raw_ostream &Out, Node Block) const {
 std::string Program::assembly() const {
   std::set<uint32_t> Numbers{0, 1, 2, 3, 20, Fuel, Multiplier};
   for (auto [Own, Way] : llvm::zip(Targets, WayOut))
-    Numbers.insert(
-        {static_cast<uint32_t>(Own.size()), Way == NoNode ? 0 : Way});
-  for (Node Block : llvm::make_first_range(Decided))
+    Numbers.insert({static_cast<uint32_t>(Own.size()), Way.value_or(0)});
+  for (uint32_t Block : llvm::make_first_range(Decided))
     for (uint32_t Way : llvm::seq<uint32_t>(Targets[Block].size()))
       Numbers.insert(Way);
   std::string Constants;
@@ -166,7 +167,7 @@ std::string Program::assembly() const {
       Constants);
   for (Node Block : Order)
     writeBlock(Out, Block);
-  for (Node Block : llvm::seq<Node>(1, Shape.size()))
+  for (Node Block : Shape.nodes().withoutFirst())
     if (Above[Block] == NoNode)
       writeBlock(Out, Block);
   return Text + "OpFunctionEnd\n";
@@ -182,16 +183,16 @@ std::vector<uint32_t> Program::predict() const {
   for (uint32_t Lane : llvm::seq(Lanes)) {
     uint32_t Hash = Lane;
     uint32_t Stored = 0;
-    for (Node Block = 0, Used = 1;; ++Used) {
+    for (uint32_t Block = 0, Used = 1;; ++Used) {
       Hash = (Hash + (Block == 0 ? 1 : High[Above[Block]])) * Multiplier;
       High[Block] = Hash >> 20;
       if (UsesPointers && Block != 0)
         Stored = High[Block];
-      ArrayRef<Node> To = Targets[Block];
+      ArrayRef<uint32_t> To = Targets[Block];
       if (To.empty())
         break;
       bool Leaves = Used > Fuel || Decided.contains(Block);
-      Block = To[Leaves ? WayOut[Block] : High[Block] % To.size()];
+      Block = To[Leaves ? *WayOut[Block] : High[Block] % To.size()];
     }
     Buffer.insert(Buffer.end(), {Hash, Stored});
   }

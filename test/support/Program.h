@@ -1,3 +1,5 @@
+// Makes a shader of a graph, and predicts what it computes.
+
 #ifndef STRUCTURIZE_TEST_PROGRAM_H
 #define STRUCTURIZE_TEST_PROGRAM_H
 
@@ -21,12 +23,12 @@ public:
   bool UsesPointers = true;
   bool ReconvergesMaximally = false;
   /// These blocks stir in a ballot. Prediction does not cover them.
-  DenseSet<Node> Voters;
+  DenseSet<uint32_t> Voters;
   /// These blocks branch on a constant. It picks the shortest way out, or the
   /// target that many places further on; prediction covers only the first.
-  DenseMap<Node, unsigned> Decided;
+  DenseMap<uint32_t, unsigned> Decided;
   /// Merge instructions, as assembly, by block.
-  DenseMap<Node, std::string> Merges;
+  DenseMap<uint32_t, std::string> Merges;
 
   std::string assembly() const;
   Words binary() const;
@@ -45,8 +47,8 @@ private:
   std::vector<Node> Order;
   /// The immediate dominator, or NoNode.
   std::vector<Node> Above;
-  /// The index of the target that is nearest to a return, or NoNode.
-  std::vector<Node> WayOut;
+  /// The index of the target that is nearest to a return, if one leads there.
+  std::vector<std::optional<uint32_t>> WayOut;
 };
 
 /// Without its merge instructions, or without those that Drops accepts.

@@ -1,7 +1,13 @@
+// Reads and writes whole files.
+
 #include "Files.h"
 
 #include "CommandLine.h"
 #include "spirv-structurize/structurize.hpp"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/ToolOutputFile.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -9,10 +15,13 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <optional>
 #include <system_error>
-#include <utility>
+#include <tuple>
 
 namespace tool {
+
+namespace fs = llvm::sys::fs;
 
 [[noreturn]] static void fail(const std::string &Action, int Number = errno) {
   throw UserError(Action + ": " + std::generic_category().message(Number));
@@ -59,57 +68,55 @@ std::string readFile(const std::string &Path) {
                   std::to_string(Limit >> 20) + " MiB");
 }
 
-/// Returns errno, or zero. Some file systems report a full disk only on
-/// closing.
-static int writeAndClose(int Descriptor, std::string_view Content) {
-  OpenFile File(Descriptor);
-  while (!Content.empty()) {
-    ssize_t Count = write(Descriptor, Content.data(), Content.size());
-    if (Count < 0 && errno != EINTR)
-      return errno;
-    Content.remove_prefix(std::max<ssize_t>(Count, 0));
+/// Some file systems report a full disk only on closing.
+static std::error_code writeAndClose(llvm::raw_fd_ostream &Out,
+                                     std::string_view Content, bool Closes) {
+  Out << Content;
+  Closes ? Out.close() : Out.flush();
+  std::error_code Failure = Out.error();
+  Out.clear_error();
+  return Failure;
+}
+
+/// llvm::writeToOutput does not do: it takes each % in the path for a letter of
+/// the temporary name, and drops the old permissions.
+static std::error_code replace(const std::filesystem::path &Target,
+                               std::string_view Content,
+                               std::optional<fs::perms> Permissions) {
+  llvm::SmallString<32> Name;
+  fs::createUniquePath(".structurize-%%%%%%%%%%%%", Name, false);
+  std::string Path = Target.parent_path() / Name.c_str();
+  std::error_code Failure;
+  // This removes the file on a failure, and on a signal.
+  llvm::ToolOutputFile Temporary(Path, Failure, fs::OF_None);
+  if (!Failure && Permissions)
+    std::ignore = fs::setPermissions(Path, *Permissions & fs::all_all);
+  if (!Failure)
+    Failure = writeAndClose(Temporary.os(), Content, true);
+  return Failure ? Failure : fs::rename(Path, Target.c_str());
+}
+
+static std::error_code write(const std::string &Path,
+                             std::string_view Content) {
+  fs::file_status Old;
+  bool Exists = Path != "-" && !fs::status(Path, Old);
+  if (Path == "-" || (Exists && !fs::is_regular_file(Old))) {
+    std::error_code Failure;
+    llvm::raw_fd_ostream Out(Path, Failure, fs::CD_OpenExisting);
+    return Failure ? Failure : writeAndClose(Out, Content, Path != "-");
   }
-  return close(std::exchange(File.Descriptor, -1)) == 0 ? 0 : errno;
+  if (!Exists)
+    return replace(Path, Content, std::nullopt);
+  if (std::error_code Failure = fs::access(Path, fs::AccessMode::Write))
+    return Failure;
+  // A link stays a link, and the file that it names is replaced.
+  return replace(std::filesystem::canonical(Path), Content, Old.permissions());
 }
 
 void writeFile(const std::string &Path, std::string_view Content) {
-  std::string Action =
-      "cannot write " + (Path == "-" ? "standard output" : Path);
-  struct stat Old{};
-  bool Exists = Path != "-" && stat(Path.c_str(), &Old) == 0;
-  if (Path == "-" || (Exists && !S_ISREG(Old.st_mode))) {
-    int Stream =
-        Path == "-" ? dup(STDOUT_FILENO) : open(Path.c_str(), O_WRONLY);
-    if (int Number = Stream < 0 ? errno : writeAndClose(Stream, Content))
-      fail(Action, Number);
-    return;
-  }
-  if (Exists && access(Path.c_str(), W_OK) != 0)
-    fail(Action);
-
-  // A link stays a link, and the file that it names is replaced.
-  std::filesystem::path Target = Path;
-  if (Exists && std::filesystem::is_symlink(Target))
-    Target = std::filesystem::canonical(Path);
-  std::string Temporary;
-  int Descriptor = -1;
-  for (unsigned Attempt = 0; Descriptor < 0; ++Attempt) {
-    Temporary =
-        Target.parent_path() / (".structurize-" + std::to_string(getpid()) +
-                                "-" + std::to_string(Attempt));
-    Descriptor = open(Temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
-    if (Descriptor < 0 && errno != EEXIST)
-      fail(Action);
-  }
-  if (Exists)
-    fchmod(Descriptor, Old.st_mode & 0777);
-  int Number = writeAndClose(Descriptor, Content);
-  if (Number == 0 && rename(Temporary.c_str(), Target.c_str()) != 0)
-    Number = errno;
-  if (Number != 0) {
-    unlink(Temporary.c_str());
-    fail(Action, Number);
-  }
+  if (std::error_code Failure = write(Path, Content))
+    fail("cannot write " + (Path == "-" ? "standard output" : Path),
+         Failure.value());
 }
 
 } // namespace tool

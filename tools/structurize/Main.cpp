@@ -1,26 +1,17 @@
 // A thin client of the public API.
 
 #include "Files.h"
-#include "Heap.h"
 #include "Jobs.h"
 #include "spirv-structurize/structurize.hpp"
 
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 
 namespace api = spirv_structurize;
 
 static void printError(api::Severity, const char *Message, void *) {
   std::fprintf(stderr, "error: %s\n", Message);
-}
-
-static size_t sizeOfFirst(const std::vector<tool::Job> &Jobs) {
-  std::error_code Unknown;
-  size_t Size =
-      Jobs.empty() ? 0 : std::filesystem::file_size(Jobs[0].Input, Unknown);
-  return Unknown ? 0 : Size;
 }
 
 static bool run(const tool::Command &Given, api::Session &Session) {
@@ -35,7 +26,6 @@ static bool run(const tool::Command &Given, api::Session &Session) {
   if (api::check_options(Given.Options, {printError}) != api::Status::Success)
     return false;
   std::vector<tool::Job> Jobs = tool::listJobs(Given);
-  tool::prepareHeap(sizeOfFirst(Jobs));
   size_t Failures = tool::runJobs(Jobs, Given, Session);
   if (!Given.OutputDirectory.empty() || (Jobs.size() > 1 && Failures != 0))
     std::fprintf(stderr, "%zu succeeded, %zu failed\n", Jobs.size() - Failures,

@@ -93,6 +93,25 @@ def EndOp : Structurize_EncodedOp<"end", [Terminator]> {
   }];
 }
 
+def VerbatimOp : Structurize_Op<"verbatim"> {
+  let summary = "Straight-line code that lifting moves without looking into it";
+  let description = [{
+    `words` holds whole instructions, none of which is a phi, a call, a
+    convergent operation or part of a block's frame. `inputs[i]` goes into
+    `words[slots[i]]`. Other ids stay as they are, so the op has no operand for
+    a value that lifting never replaces. `ids` lists all ids that the
+    instructions define, first those of the op's results.
+  }];
+  let arguments = (ins Variadic<AnyType>:$inputs, DenseI32ArrayAttr:$words,
+                       DenseI32ArrayAttr:$slots, DenseI32ArrayAttr:$ids);
+  let results = (outs Variadic<AnyType>:$outputs);
+  let assemblyFormat = [{
+    `(` $inputs `)` `words` $words `at` $slots `defines` $ids attr-dict `:`
+    functional-type($inputs, $outputs)
+  }];
+  let hasVerifier = 1;
+}
+
 def LabelOp : Structurize_Op<"label"> {
   let summary = "Starts the code of the input block with this id";
   let arguments = (ins I32Prop:$id);

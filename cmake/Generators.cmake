@@ -1,0 +1,15 @@
+# Makes a table of the registered tools, with the names that the disassembler prints for
+# them, from the registry in SPIRV-Headers.
+function(write_generator_table output)
+  set(registry "${SPIRV_HEADERS_DIR}/spirv/spir-v.xml")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${registry}")
+  file(READ "${registry}" text)
+  set(entry "<id +value=\"([0-9]+)\" +vendor=\"([^\"]*)\"( +tool=\"([^\"]*)\")?")
+  string(REGEX MATCHALL "${entry}" tools "${text}")
+  foreach(tool IN LISTS tools)
+    string(REGEX MATCH "${entry}" tool "${tool}")
+    string(STRIP "${CMAKE_MATCH_2} ${CMAKE_MATCH_4}" name)
+    string(APPEND table "{${CMAKE_MATCH_1}, \"${name}\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT "${output}" CONTENT "${table}" @ONLY)
+endfunction()

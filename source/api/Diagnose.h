@@ -1,0 +1,21 @@
+// Says whose fault a wrong result is.
+
+#ifndef STRUCTURIZE_API_DIAGNOSE_H
+#define STRUCTURIZE_API_DIAGNOSE_H
+
+#include "binary/Module.h"
+
+namespace structurize {
+
+/// Validates Output. If that fails, works out whether Input was already invalid
+/// for a reason other than its structure, or the fault is ours.
+Error validateOutput(const Module &Input, ArrayRef<uint32_t> Output,
+                     const spirv_structurize::ValidatorOptions &Options);
+
+/// Makes a failure about our own output an internal error, unless it only met a
+/// limit.
+Error asOurBug(Error Outcome, StringRef What);
+
+} // namespace structurize
+
+#endif

@@ -1,0 +1,123 @@
+// What each stage of the pipeline does, and when it is skipped.
+
+#include "api/Job.h"
+
+#include "api/Diagnose.h"
+#include "api/Load.h"
+#include "check/Structure.h"
+#include "prove/Prove.h"
+
+namespace structurize {
+
+static bool rewritesAll(const api::Options &Options) {
+  return !Options.passes.empty() || Options.emit == api::Emit::Mlir;
+}
+
+Workspace &Job::startMlir() {
+  bool LooksInside = rewritesAll(Options) || Options.print_all ||
+                     Options.stats != api::Stats::None;
+  return Space
+             ? *Space
+             : Space.emplace(Own, Contexts, Input.words().size(),
+                             LooksInside ? Detail::Whole : Detail::ForLifting);
+}
+
+Error Job::lift() {
+  CallGraph Calls(Input);
+  for (const Function &F : Input.functions()) {
+    bool IsStructured =
+        !Options.force &&
+        !findBrokenRule(Input, F, Calls.reconvergesMaximally(F));
+    Own.finishStage("check");
+    bool IsCopied = IsStructured && !rewritesAll(Options);
+    // Trip counts come from the IR, even where the words are copied.
+    if (F.Blocks.empty() || (IsCopied && Options.stats == api::Stats::None))
+      continue;
+    Rewrites |= !IsCopied;
+    if (Error E = startMlir().lift(Input, F, Calls, IsStructured, IsCopied))
+      return E;
+  }
+  return Error::success();
+}
+
+/// Also holds the output to the rules of structure that the validator misses.
+Error Job::prove() {
+  if (!Options.verify || !Rewrites)
+    return Error::success();
+  if (Error E = write())
+    return E;
+  Expected<Module> Written = parseWellFormed(Done.words, Module::Size::Any);
+  if (!Written)
+    return asOurBug(Written.takeError(), "the result is malformed");
+  CallGraph Calls(*Written);
+  for (const Function &F : Written->functions())
+    if (auto Broken =
+            findBrokenRule(*Written, F, Calls.reconvergesMaximally(F)))
+      return fail(Fault::Internal,
+                  "the result is not structured: " + locate(*Written, *Broken));
+  Error Outcome = proveRestructuring(Input, *Written);
+  Own.finishStage("verify");
+  return asOurBug(std::move(Outcome), "the proof failed");
+}
+
+Error Job::runPasses() {
+  if (Options.passes.empty() || !Space)
+    return Error::success();
+  IsWritten = false;
+  return Space->runPasses(Input);
+}
+
+Error Job::write() {
+  if (std::exchange(IsWritten, true))
+    return Error::success();
+  if (Rewrites)
+    return Space->write(Input).moveInto(Done.words);
+  Done.words = Input.words().vec();
+  return Error::success();
+}
+
+Error Job::printMlir() {
+  if (Options.emit != api::Emit::Mlir)
+    return Error::success();
+  return startMlir().print(Input).moveInto(Done.text);
+}
+
+Error Job::countTrips() {
+  if (Options.stats == api::Stats::None || !Space)
+    return Error::success();
+  return Space->countTrips().moveInto(Trips);
+}
+
+Error Job::stopMlir() {
+  Space.reset();
+  Own.finishStage("stop MLIR");
+  return Error::success();
+}
+
+Error Job::validate() {
+  if (!Options.validate)
+    return Error::success();
+  Error Outcome = validateOutput(Input, Done.words, Options.validator);
+  Own.finishStage("validate");
+  return Outcome;
+}
+
+Error Job::describe() {
+  if (Options.emit == api::Emit::Assembly)
+    if (Error E = disassemble(Done.words).moveInto(Done.text))
+      return E;
+  if (Options.emit != api::Emit::Dot && Options.stats == api::Stats::None)
+    return Error::success();
+  Expected<Module> Output = Module::parse(Done.words, Module::Size::Any);
+  if (!Output)
+    return asOurBug(Output.takeError(), "the result is malformed");
+  if (Options.emit == api::Emit::Dot)
+    Done.text = drawFunctions(Input, *Output);
+  if (Options.stats != api::Stats::None)
+    Done.stats =
+        (Options.stats == api::Stats::Json ? statisticsJson : statisticsText)(
+            Input, *Output, Trips, Options.input_name);
+  return Error::success();
+}
+
+} // namespace structurize

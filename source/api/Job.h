@@ -1,0 +1,45 @@
+// One module on its way through the stages that Pipeline.cpp lists.
+
+#ifndef STRUCTURIZE_API_JOB_H
+#define STRUCTURIZE_API_JOB_H
+
+#include "api/Workspace.h"
+
+namespace structurize {
+
+class Job {
+public:
+  Job(const Module &Input, Run &Own, ContextCache &Contexts, api::Result &Done)
+      : Input(Input), Own(Own), Options(Own.Options), Contexts(Contexts),
+        Done(Done) {}
+
+  Error lift();
+  Error prove();
+  Error runPasses();
+  Error write();
+  Error printMlir();
+  Error countTrips();
+  Error stopMlir();
+  Error validate();
+  /// Makes the assembly, the picture and the statistics.
+  Error describe();
+
+private:
+  Workspace &startMlir();
+
+  const Module &Input;
+  Run &Own;
+  const api::Options &Options;
+  ContextCache &Contexts;
+  api::Result &Done;
+  /// Empty while no function needs MLIR.
+  std::optional<Workspace> Space;
+  /// Whether a function is written from MLIR, and whether Done has the latest.
+  bool Rewrites = false;
+  bool IsWritten = false;
+  TripCounts Trips;
+};
+
+} // namespace structurize
+
+#endif

@@ -1,0 +1,16 @@
+// Builds the multiplexers of a plan.
+
+#ifndef STRUCTURIZE_APPLY_MULTIPLEX_H
+#define STRUCTURIZE_APPLY_MULTIPLEX_H
+
+#include "apply/Apply.h"
+
+namespace structurize {
+
+/// Fills in Blocks for the nodes that the round adds.
+Error applyRound(const engine::Round &Planned, BlockTable &Blocks,
+                 TargetInterface &Target);
+
+} // namespace structurize
+
+#endif

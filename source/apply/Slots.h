@@ -1,0 +1,63 @@
+// The block arguments in which operands travel to their block. A lane is bound
+// for one block, so blocks can share them: the nth argument of each type takes
+// the same slot in all.
+
+#ifndef STRUCTURIZE_APPLY_SLOTS_H
+#define STRUCTURIZE_APPLY_SLOTS_H
+
+#include "apply/TargetInterface.h"
+
+namespace structurize {
+
+using Slot = Index<struct SlotTag>;
+/// In ascending order of slots.
+using SlotValues = SmallVector<std::pair<Slot, Value>, 4>;
+
+class SlotTable {
+public:
+  explicit SlotTable(TargetInterface &Target) : Target(Target) {}
+
+  /// The slot of each argument of the block.
+  SmallVector<Slot, 4> slotsOf(Block *Own);
+
+  /// Puts the operands of an edge into its target's slots.
+  SlotValues fill(const Jump &Edge);
+
+  /// Appends the value in each of Slots, or one that is never read.
+  void read(const SlotValues &From, ArrayRef<Slot> Slots,
+            SmallVectorImpl<Value> &Into);
+
+  /// The slots of both, with what Choose makes of two values in one.
+  static SlotValues combine(ArrayRef<std::pair<Slot, Value>> First,
+                            ArrayRef<std::pair<Slot, Value>> Second,
+                            function_ref<Value(Value, Value)> Choose);
+
+  /// Sorts Slots, drops repeats, and gives Join an argument for each.
+  SlotValues addArguments(Block *Join, SmallVectorImpl<Slot> &Slots);
+
+  /// Every edge into a join has an operand for every slot. Where that would
+  /// outgrow the graph, the blocks with the most arguments are spilled.
+  void spillIfCrowded(ArrayRef<Block *> Targets, size_t Edges);
+
+private:
+  /// The slots of one type.
+  struct Row {
+    bool IsShared = false;
+    SmallVector<Slot, 4> Slots;
+    /// How many of them the block of this visit has taken.
+    size_t Visit = 0;
+    unsigned Taken = 0;
+  };
+
+  Slot nextSlot(BlockArgument Argument);
+
+  TargetInterface &Target;
+  Table<Slot, Type> Types;
+  DenseMap<Type, Row> Rows;
+  DenseMap<Value, Slot> Unshared;
+  size_t Visit = 0;
+};
+
+} // namespace structurize
+
+#endif

@@ -1,0 +1,105 @@
+// The order of the engine's steps, and what it falls back on where a plan would
+// nest too deep.
+
+#include "engine/Engine.h"
+
+#include "engine/FlagNumbers.h"
+#include "engine/Multiplexers.h"
+#include "engine/Planner.h"
+#include "engine/graph/Cycles.h"
+
+#include <algorithm>
+
+namespace structurize::engine {
+
+/// No block of a continue construct may end the function, and an unreachable
+/// merge block does. Marks the loops with one; false if none is new.
+static bool markDeadEndsInContinues(const PlannedBlocks &Blocks,
+                                    NodeSet &Headers) {
+  Table<BlockIndex, uint32_t> DeadBefore;
+  uint32_t Dead = 0;
+  for (const PlannedBlock &Own : Blocks) {
+    DeadBefore.add(Dead);
+    Dead += Own.EndsIn == Terminator::Unreachable ? 1 : 0;
+  }
+  bool IsNew = false;
+  for (const PlannedBlock &Own : Blocks)
+    if (Own.Heads == Construct::Loop &&
+        DeadBefore[Own.Continue] != DeadBefore[Own.Merge]) {
+      IsNew |= !Headers[Own.HintOf];
+      Headers[Own.HintOf] = true;
+    }
+  return IsNew;
+}
+
+/// Nothing if the plan would nest too deep.
+static std::optional<Plan> planReducible(WorkingGraph &Working,
+                                         const Policy &Rules, Layout Laid) {
+  const Problem &Input = Working.ordered();
+  NodeSet KeptShort(Input.Graph.size());
+  while (true) {
+    Placement Placed = placeBlocks(Input, Rules, Laid, KeptShort);
+    ScopeTree Scopes = buildScopeTree(Input, Placed);
+    chooseFreeJumps(Scopes, Input, Rules);
+    Outline Items = layOut(std::move(Scopes));
+    std::optional<PlannedBlocks> Blocks = planBlocks(Input, Rules, Laid, Items);
+    if (!Blocks)
+      return std::nullopt;
+    if (markDeadEndsInContinues(*Blocks, KeptShort))
+      continue;
+    for (Node Block : Placed.Ambiguous)
+      Working.warn(Warning::Cause::BreakPath, Block);
+    Plan Done = Working.finish(std::move(*Blocks));
+    Done.Flags = numberFlags(Done.Graph, Done.Blocks);
+    return Done;
+  }
+}
+
+static size_t countLoopHints(const Problem &Input) {
+  return std::count_if(Input.Blocks.begin(), Input.Blocks.end(),
+                       [](const BlockFacts &Facts) {
+                         return Facts.Hint.Is == MergeHint::Kind::Loop;
+                       });
+}
+
+std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules) {
+  WorkingGraph Working(Input);
+
+  // First as a person would nest it.
+  makeReducible(
+      Working, Rules,
+      std::min<size_t>(Rules.MaxDepth + countLoopHints(Working.ordered()),
+                       Rules.MaxTotalDepth));
+  if (std::optional<Plan> Done = planReducible(Working, Rules, Layout::Nested))
+    return Done;
+
+  // Then with the deep parts laid flat.
+  makeReducible(Working, Rules, Rules.maxFlatLoopDepth());
+  if (std::optional<Plan> Done = planReducible(Working, Rules, Layout::Flat))
+    return Done;
+
+  // Last as one dispatch loop, which needs the least nesting.
+  makeDispatchLoop(Working, Rules);
+  return planReducible(Working, Rules, Layout::Nested);
+}
+
+std::vector<Warning> findAmbiguities(const Problem &Input, unsigned MaxDepth) {
+  WorkingGraph Working(Input);
+  const Problem &Ordered = Working.ordered();
+  bool IsReducible = true;
+  forEachCycle(Ordered.Graph, [&](const Cycle &Own) {
+    if (Own.isIrreducible())
+      Working.warnAboutFirst(Warning::Cause::IrreducibleCycle, Own.Nodes);
+    bool MayGoDeeper = !Own.isIrreducible() && Own.Depth < MaxDepth;
+    IsReducible &= MayGoDeeper;
+    return MayGoDeeper;
+  });
+  if (IsReducible)
+    for (Node Block : placeBlocks(Ordered, Policy(), Layout::Nested,
+                                  NodeSet(Ordered.Graph.size()))
+                          .Ambiguous)
+      Working.warn(Warning::Cause::BreakPath, Block);
+  return Working.warnings();
+}
+
+} // namespace structurize::engine

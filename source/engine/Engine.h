@@ -1,0 +1,38 @@
+// The engine: a graph in, a plan out. It decides, and edits nothing. It needs
+// only the C++17 standard library, has no global state, and gives the same plan
+// for the same input.
+
+#ifndef STRUCTURIZE_ENGINE_ENGINE_H
+#define STRUCTURIZE_ENGINE_ENGINE_H
+
+#include "engine/Plan.h"
+#include "engine/Policy.h"
+#include "engine/Problem.h"
+
+#include <functional>
+#include <string>
+
+namespace structurize::engine {
+
+/// Takes near-linear time, and copies no node. Gives nothing if even one
+/// dispatch loop would nest too deep; every graph fits a depth of 4.
+std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules);
+
+/// For a client that structures the graph by other means: the warnings about
+/// what the graph itself leaves open. Break paths are looked for only if it is
+/// reducible, and its cycles nest no deeper than MaxDepth.
+std::vector<Warning> findAmbiguities(const Problem &Input, unsigned MaxDepth);
+
+/// The first invariant or rule of the policy that the plan breaks, with the
+/// block where it does; nothing if the plan is sound.
+std::optional<std::string> verifyPlan(const Plan &Planned, const Problem &Input,
+                                      const Policy &Rules);
+
+/// One line for each multiplexer, block and warning. NameOf gets the input's
+/// blocks; added nodes are called +1, +2 and so on.
+std::string printPlan(const Plan &Planned, const Problem &Input,
+                      const std::function<std::string(Node)> &NameOf);
+
+} // namespace structurize::engine
+
+#endif

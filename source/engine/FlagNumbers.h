@@ -1,0 +1,17 @@
+// Chooses the number by which the flag names each node.
+
+#ifndef STRUCTURIZE_ENGINE_FLAGNUMBERS_H
+#define STRUCTURIZE_ENGINE_FLAGNUMBERS_H
+
+#include "engine/Plan.h"
+
+namespace structurize::engine {
+
+/// See Plan::Flags. A number is used again once no lane can be bound for its
+/// block, so that a long function needs few constants.
+Table<Node, uint32_t> numberFlags(const Digraph &Graph,
+                                  const PlannedBlocks &Blocks);
+
+} // namespace structurize::engine
+
+#endif

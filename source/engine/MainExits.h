@@ -1,0 +1,21 @@
+// Decides where the code after each loop starts.
+
+#ifndef STRUCTURIZE_ENGINE_MAINEXITS_H
+#define STRUCTURIZE_ENGINE_MAINEXITS_H
+
+#include "engine/Problem.h"
+#include "engine/graph/NaturalLoops.h"
+
+namespace structurize::engine {
+
+/// For each natural loop, the block from which code is after the loop: the
+/// first block where its ways out meet or, if they never do, where its header's
+/// or latch's test leads. NoNode if that is not a block that the header
+/// dominates, so that all it dominates may stand inside.
+Table<NaturalLoop, Node> findMainExits(const Problem &Input,
+                                       const NaturalLoops &Loops,
+                                       const Tree &Dominators);
+
+} // namespace structurize::engine
+
+#endif

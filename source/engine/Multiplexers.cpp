@@ -1,0 +1,188 @@
+// Adds multiplexers, as in the loop restructuring of Bahmann, Reissmann, Jahre
+// and Meyer, "Perfect Reconstructability of Control Flow from Demand Dependence
+// Graphs" (TACO 2015). Unlike them we leave a cycle's exits alone.
+//
+//      E                 E
+//     / \                |
+//    A<->B     =>     .->M<-.      M branches on a flag that each edge into it
+//                     | / \ |      sets. Nothing is copied.
+//                     '-A B-'
+
+#include "engine/Multiplexers.h"
+
+#include "engine/graph/Cycles.h"
+
+#include <algorithm>
+
+namespace structurize::engine {
+namespace {
+
+/// The nodes, in order, that one multiplexer leads to.
+using Group = std::vector<Node>;
+
+/// Past this, each further level of multiplexers costs every jump across it a
+/// test, and one dispatch loop is cheaper.
+constexpr unsigned MaxIrreducibleDepth = 8;
+
+/// Works on names.
+class RoundBuilder {
+public:
+  RoundBuilder(WorkingGraph &Working, const Policy &Rules)
+      : Working(Working), Rules(Rules), Graph(Working.graph()),
+        Through(Graph.size(), None), LostHint(Graph.size()) {}
+
+  void run(const std::vector<Group> &Groups, bool BreaksDominance) {
+    Result.BreaksDominance = BreaksDominance;
+    for (const Group &Members : Groups)
+      addMultiplexer(Members);
+    LastSource.resize(Groups.size(), NoNode);
+    for (Node From : Graph.nodes())
+      redirect(From);
+    Working.commit(std::move(Result), Arcs);
+  }
+
+private:
+  static constexpr size_t None = SIZE_MAX;
+
+  void addMultiplexer(const Group &Members) {
+    Multiplexer Added;
+    BlockFacts Entry;
+    for (Node InOrder : Members) {
+      Node Target = Working.nameOf(InOrder);
+      assert(Through[Target] == None && "groups do not overlap");
+      Through[Target] = Result.Multiplexers.size();
+      Added.Targets.push_back(Target);
+      Entry.HasSelectablePhis &= Working.facts(Target).HasSelectablePhis;
+      Entry.HasUndefinablePhis &= Working.facts(Target).HasUndefinablePhis;
+    }
+    size_t Untested = Members.size() - 1;
+    do {
+      size_t Cases = std::min<size_t>(Untested, Rules.MaxCases);
+      BlockFacts Test = Added.Tests.empty() ? Entry : BlockFacts();
+      Test.IsSwitch = Members.size() > 2;
+      if (Members.size() == 2) {
+        // A comparison and a branch, whose edges pass the same values.
+        Test.Size = 2;
+        Test.SelectSize = 0;
+      }
+      Added.Tests.push_back(
+          {Working.addNode(Test), static_cast<uint32_t>(Cases)});
+      Untested -= Cases;
+    } while (Untested != 0);
+    connectTests(Added);
+
+    // The multiplexer heads the loop now, so it gets that loop's hint.
+    for (Node Target : Added.Targets)
+      if (Working.facts(Target).Hint.Is == MergeHint::Kind::Loop) {
+        Working.moveHint(Target, Added.entry());
+        LostHint[Target] = true;
+      }
+    Result.Multiplexers.push_back(std::move(Added));
+  }
+
+  /// A switch lists its default first, and a two-way branch last.
+  void connectTests(const Multiplexer &Own) {
+    const Node *Next = Own.Targets.data();
+    for (size_t At = 0; At < Own.Tests.size(); ++At) {
+      auto [Block, Cases] = Own.Tests[At];
+      Node Default = At + 1 < Own.Tests.size() ? Own.Tests[At + 1].Block
+                                               : Own.Targets.back();
+      bool IsSwitch = Working.facts(Block).IsSwitch;
+      if (IsSwitch)
+        Arcs.push_back({Block, Default});
+      for (; Cases != 0; --Cases)
+        Arcs.push_back({Block, *Next++});
+      if (!IsSwitch)
+        Arcs.push_back({Block, Default});
+    }
+  }
+
+  /// A phi has one entry for each predecessor, so two edges that set different
+  /// flags have to become one, or come from different nodes.
+  void redirect(Node From) {
+    Span<Node> Targets = Graph.successors(From);
+    BlockFacts Own = Working.facts(From);
+    // A switch with one target is only there for its hint.
+    if (Own.IsSwitch && Targets.size() == 1 && LostHint[From]) {
+      Working.facts(From).IsSwitch = false;
+      Result.Folded.push_back(From);
+    }
+    for (Node To : Targets) {
+      if (Through[To] == None) {
+        Arcs.push_back({From, To});
+        continue;
+      }
+      Node Entry = Result.Multiplexers[Through[To]].entry();
+      if (std::exchange(LastSource[Through[To]], From) != From) {
+        Arcs.push_back({From, Entry});
+      } else if (!Own.IsSwitch && Own.SelectSize &&
+                 Working.facts(Targets[0]).HasUndefinablePhis &&
+                 Working.facts(Targets[1]).HasUndefinablePhis) {
+        // One more select chooses the flag.
+        Working.facts(From).Size += *Own.SelectSize + 1;
+        Result.Folded.push_back(From);
+      } else {
+        Node Added = Working.addNode({});
+        Result.Forwarders.push_back({Added, From, To});
+        Arcs.insert(Arcs.end(), {{From, Added}, {Added, Entry}});
+      }
+    }
+  }
+
+  WorkingGraph &Working;
+  const Policy &Rules;
+  const Digraph &Graph;
+  /// The multiplexer that each node is a target of.
+  Table<Node, size_t> Through;
+  NodeSet LostHint;
+  /// For each multiplexer, the last node with an edge to it.
+  std::vector<Node> LastSource;
+  std::vector<Arc> Arcs;
+  Round Result;
+};
+
+} // namespace
+
+void makeReducible(WorkingGraph &Working, const Policy &Rules,
+                   unsigned MaxLoopDepth) {
+  const Digraph &Graph = Working.ordered().Graph;
+  std::vector<Group> Groups;
+  // An entry is reached from outside its cycle, so nothing inside dominates it,
+  // and a multiplexer of entries alone breaks no dominance.
+  bool BreaksDominance = false;
+  forEachCycle(Graph, [&](const Cycle &Own) {
+    bool Collapses =
+        Own.HasInner && (Own.Depth + 1 >= MaxLoopDepth ||
+                         Own.IrreducibleDepth >= MaxIrreducibleDepth);
+    if ((Own.isIrreducible() || Collapses) && Own.IrreducibleDepth == 0)
+      Working.warnAboutFirst(Own.isIrreducible()
+                                 ? Warning::Cause::IrreducibleCycle
+                                 : Warning::Cause::DispatchLoop,
+                             Own.Nodes);
+    if (Collapses) {
+      // With every join behind the multiplexer, each case is a tree.
+      std::copy_if(Own.Nodes.begin(), Own.Nodes.end(),
+                   std::back_inserter(Groups.emplace_back()),
+                   [&](Node N) { return Graph.predecessors(N).size() > 1; });
+      BreaksDominance = true;
+    } else if (Own.isIrreducible()) {
+      Groups.push_back(Own.Entries);
+    }
+    return !Collapses;
+  });
+  if (!Groups.empty())
+    RoundBuilder(Working, Rules).run(Groups, BreaksDominance);
+}
+
+void makeDispatchLoop(WorkingGraph &Working, const Policy &Rules) {
+  IndexRange<Node> Nodes = Working.ordered().Graph.nodes();
+  Group All(Nodes.withoutFirst().begin(), Nodes.end());
+  if (All.empty())
+    return;
+  Working.warnAboutFirst(Warning::Cause::DispatchLoop, All);
+  for (Node N : Nodes)
+    Working.facts(Working.nameOf(N)).Hint.NamesBlocks = false;
+  RoundBuilder(Working, Rules).run({All}, true);
+}
+
+} // namespace structurize::engine

@@ -1,0 +1,41 @@
+// The order of the output: the scope tree in preorder.
+
+#ifndef STRUCTURIZE_ENGINE_OUTLINE_H
+#define STRUCTURIZE_ENGINE_OUTLINE_H
+
+#include "engine/ScopeTree.h"
+
+#include <array>
+
+namespace structurize::engine {
+
+using Position = Index<struct PositionTag>;
+constexpr Position Nowhere = Position::none();
+
+/// A scope at its place in the output.
+struct Item : ScopeFacts {
+  /// As in Scope.
+  Position Loop = Nowhere;
+  Position FallsInto = Nowhere;
+  Position NearestEscape = Nowhere;
+  std::vector<Position> Successors;
+  /// For a loop, its continue construct or else its latch.
+  Position Continue = Nowhere;
+  /// Its last child and the one before, which alone can have wrappers.
+  std::array<Position, 2> LastChildren{Nowhere, Nowhere};
+  /// Where its arms, cases and continue construct end, and where its follows
+  /// do.
+  Position ConstructEnd;
+  Position End;
+  Position LastPredecessor;
+};
+
+/// Every jump goes to a later position, and each subtree is a range that is
+/// entered at its start only.
+using Outline = Table<Position, Item>;
+
+Outline layOut(ScopeTree Scopes);
+
+} // namespace structurize::engine
+
+#endif

@@ -1,0 +1,59 @@
+// What a target allows, as data. The defaults are SPIR-V's.
+
+#ifndef STRUCTURIZE_ENGINE_POLICY_H
+#define STRUCTURIZE_ENGINE_POLICY_H
+
+namespace structurize::engine {
+
+struct Policy {
+  /// The deepest nesting of constructs that the input did not declare. The
+  /// default is WGSL's limit.
+  unsigned MaxDepth = 127;
+  /// The deepest nesting of all constructs. The default is SPIR-V's limit.
+  unsigned MaxTotalDepth = 1023;
+  /// The most cases in a switch on a flag, at least 2. The default is SPIR-V's
+  /// limit.
+  unsigned MaxCases = 16383;
+
+  /// Whether a block on a loop's way out stands before the break, as it would
+  /// in a source language, or after the loop.
+  bool BreakPathsInside = true;
+
+  /// A switch with one case, added so that a forward jump is a break. FXC
+  /// mishandles it.
+  bool AllowsOneCaseSwitch = true;
+  /// A case that runs on into the next. FXC and Tint reject it.
+  bool AllowsFallthrough = true;
+  /// A break or continue of a loop from inside a switch. FXC, naga and older
+  /// drivers mishandle it.
+  bool AllowsLoopExitFromSwitch = true;
+  /// A conditional back edge, or any other branching in a continue construct.
+  /// naga rejects it.
+  bool AllowsBranchInContinue = true;
+
+  /// A workaround for Mesa (seen in 26.2), which makes a loop of each selection
+  /// or case that is left from its middle, and loses a continue that crosses
+  /// two of those. The jump that would complete that shape takes a flag
+  /// instead. Constructs that the input declared stay as they are.
+  bool AvoidsMesaLostContinue = true;
+
+  /// Without the shapes that are legal, but disliked downstream.
+  static Policy portable() {
+    Policy Rules;
+    Rules.AllowsOneCaseSwitch = false;
+    Rules.AllowsFallthrough = false;
+    Rules.AllowsLoopExitFromSwitch = false;
+    Rules.AllowsBranchInContinue = false;
+    return Rules;
+  }
+
+  /// How deep loops may nest in flat code, which takes two levels for each
+  /// loop and two for a guarded branch.
+  unsigned maxFlatLoopDepth() const {
+    return MaxDepth < 2 ? 0 : (MaxDepth - 2) / 2;
+  }
+};
+
+} // namespace structurize::engine
+
+#endif

@@ -1,0 +1,67 @@
+// What the engine is told of a function: its graph, and a few facts about each
+// block.
+
+#ifndef STRUCTURIZE_ENGINE_PROBLEM_H
+#define STRUCTURIZE_ENGINE_PROBLEM_H
+
+#include "engine/graph/Digraph.h"
+
+#include <functional>
+#include <optional>
+
+namespace structurize::engine {
+
+/// A merge instruction of the input. It is honoured only if it proves valid.
+struct MergeHint {
+  enum class Kind : uint8_t { None, Selection, Loop };
+
+  Kind Is = Kind::None;
+  /// False if it says nothing of where lanes meet. Its construct is then chosen
+  /// freely, and still stands for it.
+  bool NamesBlocks = true;
+  /// Says how to compile a selection, so the branch needs one of its own.
+  bool HasControl = false;
+  /// NoNode stands for a block that nothing reaches.
+  Node Merge = NoNode;
+  Node Continue = NoNode;
+
+  /// Whether it names the blocks of this kind of construct.
+  bool declares(Kind Wanted) const { return Is == Wanted && NamesBlocks; }
+};
+
+struct BlockFacts {
+  /// Taken for granted of a block with more than two successors.
+  bool IsSwitch = false;
+  /// Holds an operation that sees which lanes run it together.
+  bool IsConvergent = false;
+  bool HasCall = false;
+  /// Whether a select can choose each value that its phis take.
+  bool HasSelectablePhis = true;
+  /// Whether its phis may be undefined while a lane is bound for another block.
+  /// Where they may not, even the operand of one edge alone needs a select.
+  bool HasUndefinablePhis = true;
+  /// How many instructions it has. The larger way out of a loop is the likelier
+  /// to be the code after it.
+  uint32_t Size = 1;
+  /// For a two-way branch that may become one jump: how many instructions it
+  /// takes to choose between those operands of its edges that share a phi.
+  std::optional<uint32_t> SelectSize;
+  MergeHint Hint;
+};
+
+using Dominates = std::function<bool(Node Above, Node Below)>;
+
+/// Any graph with a node will do: it may be irreducible, repeat an arc, have
+/// unreachable nodes, and branch to node 0, where control starts.
+struct Problem {
+  Digraph Graph;
+  Table<Node, BlockFacts> Blocks;
+  /// Optional, and asked only for a dispatch loop: how much each block would
+  /// grow by the loads and stores that carry values, if dominance were as
+  /// given.
+  std::function<Table<Node, uint32_t>(const Dominates &)> GrowthUnder;
+};
+
+} // namespace structurize::engine
+
+#endif

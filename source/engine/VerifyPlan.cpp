@@ -1,0 +1,294 @@
+// Holds a plan to the three invariants of Plan.cpp, to SPIR-V's rules of
+// structure (section 2.11) and to its policy.
+
+#include "engine/Engine.h"
+#include "engine/VerifyRoutes.h"
+
+#include <algorithm>
+
+namespace structurize::engine {
+namespace {
+
+using Kind = PlanRegion::Kind;
+constexpr BlockIndex Closed = BlockIndex::none();
+
+/// Where a block may jump to, other than within its region.
+struct Exits {
+  BlockIndex Merge = Closed;
+  BlockIndex SwitchBreak = Closed;
+  BlockIndex LoopBreak = Closed;
+  BlockIndex Continue = Closed;
+  BlockIndex NextCase = Closed;
+};
+
+class PlanVerifier {
+public:
+  PlanVerifier(const Plan &Planned, const Problem &Input, const Policy &Rules)
+      : Planned(Planned), Blocks(Planned.Blocks), Input(Input), Rules(Rules),
+        IsJoined(Blocks.size()) {}
+
+  /// Each group of checks relies on those before it.
+  Flaw run() {
+    if (Blocks.size() == 0)
+      return "it has no block";
+    if (Flaw Found = checkEach(&PlanVerifier::checkTerminator))
+      return Found;
+    if (Flaw Found = Regions.find(Blocks))
+      return Found;
+    findEarlyExits();
+    for (auto Check : {&PlanVerifier::checkEdges, &PlanVerifier::checkBranch,
+                       &PlanVerifier::checkPolicy, &PlanVerifier::checkMesa})
+      if (Flaw Found = checkEach(Check))
+        return Found;
+    return verifyRoutes(Planned,
+                        [&](const Route &Own) { return checkOutermost(Own); });
+  }
+
+private:
+  Flaw checkEach(Flaw (PlanVerifier::*Check)(BlockIndex)) {
+    for (BlockIndex At : Blocks.keys())
+      if (Flaw Found = (this->*Check)(At))
+        return Found;
+    return std::nullopt;
+  }
+
+  const PlanRegion &regionOf(BlockIndex At) const {
+    return Regions.All[Regions.Within[At]];
+  }
+
+  bool hasEdge(BlockIndex From, BlockIndex To) const {
+    const std::vector<Edge> &Edges = Blocks[From].Edges;
+    return std::any_of(Edges.begin(), Edges.end(),
+                       [&](const Edge &Out) { return Out.To == To; });
+  }
+
+  bool staysInRegion(BlockIndex From, BlockIndex To) const {
+    return To > From && To < regionOf(From).End;
+  }
+
+  Exits exitsOf(BlockIndex At) const {
+    const PlanRegion &Own = regionOf(At);
+    Exits Open;
+    if (Own.Switch != NoRegion)
+      Open.Merge = Open.SwitchBreak = Regions.All[Own.Switch].End;
+    if (Own.Is == Kind::Selection)
+      Open.Merge = Own.End;
+    if (Own.Is == Kind::Case && Own.End != Open.SwitchBreak)
+      Open.NextCase = Own.End;
+    if (Own.Loop == NoRegion || Own.Is == Kind::Switch)
+      return Open;
+    const PlanRegion &Loop = Regions.All[Own.Loop];
+    if (Loop.Is == Kind::LoopBody)
+      Open.Continue = Loop.End;
+    if (Loop.Is == Kind::LoopBody || At + 1 == Loop.End)
+      Open.LoopBreak = Blocks[Loop.Header].Merge;
+    return Open;
+  }
+
+  bool hasRightEdgeCount(const PlannedBlock &Own) const {
+    size_t Count = Own.Edges.size();
+    if (Own.EndsIn == Terminator::Original)
+      return Count == Planned.Graph.successors(Own.BranchOf).size();
+    if (Own.EndsIn == Terminator::Dispatch)
+      return Count > 1;
+    return Count == (Own.EndsIn == Terminator::Unreachable ? 0 : 1);
+  }
+
+  Flaw checkTerminator(BlockIndex At) {
+    const PlannedBlock &Own = Blocks[At];
+    auto IsStray = [&](Node N) {
+      return N != NoNode && N >= Planned.Graph.size();
+    };
+    bool IsOfNode =
+        Own.EndsIn == Terminator::Original || Own.EndsIn == Terminator::Select;
+    if (IsStray(Own.CodeOf) || IsStray(Own.BranchOf) ||
+        IsOfNode != (Own.BranchOf != NoNode) ||
+        (IsOfNode && Own.CodeOf != NoNode && Own.CodeOf != Own.BranchOf) ||
+        !hasRightEdgeCount(Own))
+      return flawAt(At, "its terminator does not fit its node or its edges");
+    std::vector<BlockIndex> Targets;
+    for (const Edge &Out : Own.Edges) {
+      if (Out.To >= Blocks.size() || IsStray(Out.Destination))
+        return flawAt(At, "an edge leads nowhere");
+      Targets.push_back(Out.To);
+    }
+    std::sort(Targets.begin(), Targets.end());
+    if (std::adjacent_find(Targets.begin(), Targets.end()) != Targets.end())
+      return flawAt(At, "two of its edges go to one block");
+    return std::nullopt;
+  }
+
+  /// Invariants 1 and 2, and that an edge out of a region takes an exit.
+  Flaw checkEdges(BlockIndex At) {
+    const PlanRegion &Own = regionOf(At);
+    Exits Open = exitsOf(At);
+    for (const Edge &Out : Blocks[At].Edges) {
+      BlockIndex To = Out.To;
+      if (To <= At) {
+        if (Own.Is != Kind::Continue || To != Own.Header || At + 1 != Own.End)
+          return flawAt(At, "a jump goes back, and is not its loop's last");
+      } else if (staysInRegion(At, To)) {
+        if (Flaw Found = checkEntry(At, To))
+          return Found;
+      } else if (To != Open.Merge && To != Open.SwitchBreak &&
+                 To != Open.LoopBreak && To != Open.Continue &&
+                 To != Open.NextCase) {
+        return flawAt(At, "a jump leaves its construct by no open exit");
+      }
+    }
+    if (Blocks[At].Heads == Construct::Loop &&
+        !hasEdge(Blocks[At].Merge - 1, At))
+      return flawAt(At, "its loop has no back edge");
+    return std::nullopt;
+  }
+
+  Flaw checkEntry(BlockIndex From, BlockIndex To) {
+    RegionIndex Own = Regions.Within[From];
+    bool StartsCase = Regions.All[Own].Is == Kind::Switch;
+    // Past the end of a construct, the block before is deeper.
+    bool IsMerge = regionOf(To - 1).Depth > Regions.All[Own].Depth;
+    if ((Regions.Around[To] != Own && !StartsCase) || (IsMerge && !StartsCase))
+      return flawAt(From, "a jump enters a construct past its header");
+    if (IsJoined[To])
+      return flawAt(To, "lanes meet here, and no construct says so");
+    IsJoined[To] = true;
+    if (Blocks[To].Heads == Construct::Loop &&
+        (From + 1 != To || Blocks[From].Edges.size() != 1))
+      return flawAt(To, "its loop has no preheader");
+    return std::nullopt;
+  }
+
+  Flaw checkBranch(BlockIndex At) {
+    const PlannedBlock &Own = Blocks[At];
+    bool MustSwitch =
+        Own.Edges.size() > 2 || Own.EndsIn == Terminator::OneCaseSwitch;
+    if (MustSwitch && Own.Heads != Construct::Switch)
+      return flawAt(At, "a switch has no merge");
+    if (Own.Edges.empty() && Own.Heads != Construct::None)
+      return flawAt(At, "a header has no branch");
+    if (Own.Edges.empty() && regionOf(At).InContinue)
+      return flawAt(At, "a continue construct ends the function");
+    auto Breaks = [&](const Edge &Out) {
+      return !staysInRegion(At, Out.To) && Out.To != exitsOf(At).NextCase;
+    };
+    bool HasMerge =
+        Own.Heads == Construct::Selection || Own.Heads == Construct::Switch;
+    if (Own.Edges.size() == 2 && !HasMerge &&
+        std::none_of(Own.Edges.begin(), Own.Edges.end(), Breaks))
+      return flawAt(At, "a two-way branch has no merge, and is no break");
+    if (Own.IsKept && (Own.HintOf >= Input.Blocks.size() ||
+                       !Input.Blocks[Own.HintOf].Hint.NamesBlocks))
+      return flawAt(At, "it keeps a merge that the input does not declare");
+    return std::nullopt;
+  }
+
+  Flaw checkPolicy(BlockIndex At) {
+    const PlannedBlock &Own = Blocks[At];
+    const PlanRegion &Region = regionOf(At);
+    Exits Open = exitsOf(At);
+    if (Region.NewDepth > Rules.MaxDepth || Region.Depth > Rules.MaxTotalDepth)
+      return flawAt(At, "it nests too deep");
+    bool TestsFlag =
+        Own.EndsIn == Terminator::Dispatch ||
+        (Own.BranchOf != NoNode && Own.BranchOf >= Input.Blocks.size());
+    if (TestsFlag && Own.Edges.size() > size_t(Rules.MaxCases) + 1)
+      return flawAt(At, "its switch has too many cases");
+    if (!Rules.AllowsOneCaseSwitch && Own.EndsIn == Terminator::OneCaseSwitch)
+      return flawAt(At, "the policy allows no switch with one case");
+    if (!Rules.AllowsFallthrough && hasEdge(At, Open.NextCase))
+      return flawAt(At, "the policy allows no fallthrough");
+    if (!Rules.AllowsLoopExitFromSwitch && Region.Switch != NoRegion &&
+        (hasEdge(At, Open.LoopBreak) || hasEdge(At, Open.Continue)))
+      return flawAt(At, "the policy allows no loop exit from a switch");
+    if (!Rules.AllowsBranchInContinue && Region.InContinue &&
+        (Own.Edges.size() > 1 || Own.Heads != Construct::None))
+      return flawAt(At, "the policy allows no branch in a continue construct");
+    return std::nullopt;
+  }
+
+  /// Counts, for each region, the added selections and switches between it and
+  /// its loop that are left from their middle.
+  void findEarlyExits() {
+    Table<BlockIndex, bool> IsLeftEarly(Blocks.size());
+    for (BlockIndex At : Blocks.keys()) {
+      const PlannedBlock &Own = Blocks[At];
+      const PlanRegion &Region = regionOf(At);
+      Exits Open = exitsOf(At);
+      auto Stays = [&](const Edge &Out) { return staysInRegion(At, Out.To); };
+      if (Own.EndsIn == Terminator::OneCaseSwitch ||
+          (Own.Heads == Construct::None && hasEdge(At, Open.Merge) &&
+           std::any_of(Own.Edges.begin(), Own.Edges.end(), Stays)))
+        IsLeftEarly[Region.Header] = true;
+      if (Open.SwitchBreak != Open.Merge && hasEdge(At, Open.SwitchBreak))
+        IsLeftEarly[Regions.All[Region.Switch].Header] = true;
+    }
+    for (const PlanRegion &Own : Regions.All) {
+      bool Selects = Own.Is == Kind::Selection || Own.Is == Kind::Switch;
+      bool Counts =
+          Selects && IsLeftEarly[Own.Header] && !Blocks[Own.Header].IsKept;
+      LeftEarly.add(Selects || Own.Is == Kind::Case
+                        ? LeftEarly[Own.Parent] + (Counts ? 1 : 0)
+                        : 0);
+    }
+  }
+
+  Flaw checkMesa(BlockIndex At) {
+    if (Rules.AvoidsMesaLostContinue && LeftEarly[Regions.Within[At]] > 1 &&
+        hasEdge(At, exitsOf(At).Continue))
+      return flawAt(At,
+                    "a continue crosses two constructs that are left early");
+    return std::nullopt;
+  }
+
+  /// Invariant 3. verifyRoutes has seen that the exit passes no target.
+  Flaw checkOutermost(const Route &Own) const {
+    Exits Open = exitsOf(Own.From);
+    const PlanRegion &Region = regionOf(Own.From);
+    if (staysInRegion(Own.From, Own.To) || hasOneExitOnly(Region))
+      return std::nullopt;
+    // A test that picks out the lanes which fall through breaks with the rest.
+    if (Blocks[Own.From].EndsIn == Terminator::Dispatch &&
+        hasEdge(Own.From, Open.NextCase) && Own.To == Open.SwitchBreak)
+      return std::nullopt;
+    if (!Rules.AllowsLoopExitFromSwitch && Region.Switch != NoRegion)
+      Open.LoopBreak = Open.Continue = Closed;
+    if (Own.Nearest >= Open.LoopBreak)
+      Open.Continue = Closed;
+    // A continue takes no lane that is bound elsewhere, so those are sorted out
+    // at the next merge.
+    if (!Own.IsSingle && Own.Nearest >= Open.Continue)
+      return std::nullopt;
+    // The workaround closes these two as it goes.
+    if (Rules.AvoidsMesaLostContinue && Region.Loop != NoRegion)
+      Open.Continue = Open.SwitchBreak = Closed;
+    for (BlockIndex Other : {Open.SwitchBreak, Open.Continue, Open.LoopBreak})
+      if (Other > Own.To && Other <= Own.Nearest)
+        return flawAt(Own.From, "a jump does not take the outermost open exit");
+    return std::nullopt;
+  }
+
+  /// The two labels of a branch have to differ. So where both of its edges have
+  /// one exit, they meet at a merge of their own first, one by an empty block.
+  bool hasOneExitOnly(const PlanRegion &Own) const {
+    return Own.Is == Kind::Selection && Own.End == Own.Header + 2 &&
+           Blocks[Own.Header + 1].CodeOf == NoNode;
+  }
+
+  const Plan &Planned;
+  const PlannedBlocks &Blocks;
+  const Problem &Input;
+  const Policy &Rules;
+  PlanRegions Regions;
+  /// Whether an edge from the same region has been seen to lead to a block.
+  Table<BlockIndex, bool> IsJoined;
+  Table<RegionIndex, unsigned> LeftEarly;
+};
+
+} // namespace
+
+std::optional<std::string> verifyPlan(const Plan &Planned, const Problem &Input,
+                                      const Policy &Rules) {
+  return PlanVerifier(Planned, Input, Rules).run();
+}
+
+} // namespace structurize::engine

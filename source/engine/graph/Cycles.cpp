@@ -1,0 +1,132 @@
+// Builds the loop forest of Steensgaard, "Sequentializing Program Dependence
+// Graphs for Irreducible Programs" (1993), from Tarjan's strongly connected
+// components: the cycles inside one are those that remain without its entries.
+//
+//      a -> b -> c <-> d      {b, c, d} has the entry b. Without b, {c, d}
+//           ^ \       /|      remains, and has two entries.
+//           |  '-----' |
+//           '----------'
+
+#include "engine/graph/Cycles.h"
+
+#include <algorithm>
+
+namespace structurize {
+namespace {
+
+/// Tarjan's algorithm, on a subset of the nodes.
+class ComponentFinder {
+public:
+  explicit ComponentFinder(const Digraph &Graph)
+      : Graph(Graph), Low(Graph.size(), Done), Reachable(Graph.size()),
+        Member(Graph.size()) {}
+
+  std::vector<Cycle> outermost() {
+    std::vector<Node> Nodes = reversePostorder(Graph);
+    for (Node N : Nodes)
+      Reachable[N] = true;
+    return among(Nodes, {});
+  }
+
+  std::vector<Cycle> among(const std::vector<Node> &Nodes,
+                           const std::vector<Node> &Without) {
+    for (Node N : Nodes)
+      Low[N] = Unseen;
+    for (Node N : Without)
+      Low[N] = Done;
+    std::vector<Cycle> Found;
+    for (Node N : Nodes)
+      if (Low[N] == Unseen)
+        search(N, Found);
+    return Found;
+  }
+
+private:
+  static constexpr uint32_t Unseen = 0;
+  static constexpr uint32_t Done = ~0U;
+
+  struct Frame {
+    Node At;
+    uint32_t Number;
+    const Node *Untried;
+  };
+
+  void search(Node Root, std::vector<Cycle> &Found) {
+    auto Enter = [&](Node N) {
+      Open.push_back(N);
+      Low[N] = Open.size();
+      Path.push_back({N, Low[N], Graph.successors(N).begin()});
+    };
+    Enter(Root);
+    while (!Path.empty()) {
+      Frame &Top = Path.back();
+      if (Top.Untried == Graph.successors(Top.At).end()) {
+        if (Low[Top.At] == Top.Number)
+          closeComponent(Top.Number - 1, Found);
+        Path.pop_back();
+      } else if (Node Next = *Top.Untried; Low[Next] == Unseen) {
+        Enter(Next);
+      } else {
+        Low[Top.At] = std::min(Low[Top.At], Low[Next]);
+        ++Top.Untried;
+      }
+    }
+  }
+
+  void closeComponent(size_t First, std::vector<Cycle> &Found) {
+    Span<Node> Nodes(Open.data() + First, Open.data() + Open.size());
+    for (Node N : Nodes)
+      Low[N] = Done;
+    Span<Node> Next = Graph.successors(Nodes[0]);
+    if (Nodes.size() > 1 || std::count(Next.begin(), Next.end(), Nodes[0]) != 0)
+      Found.push_back(describe(Nodes));
+    Open.resize(First);
+  }
+
+  Cycle describe(Span<Node> Nodes) {
+    Cycle Result;
+    Result.Nodes.assign(Nodes.begin(), Nodes.end());
+    std::sort(Result.Nodes.begin(), Result.Nodes.end());
+    for (Node N : Nodes)
+      Member[N] = true;
+    auto IsOutside = [&](Node N) { return Reachable[N] && !Member[N]; };
+    for (Node N : Result.Nodes)
+      if (Span<Node> From = Graph.predecessors(N);
+          N == FirstNode || std::any_of(From.begin(), From.end(), IsOutside))
+        Result.Entries.push_back(N);
+    for (Node N : Nodes)
+      Member[N] = false;
+    return Result;
+  }
+
+  const Digraph &Graph;
+  Table<Node, uint32_t> Low;
+  NodeSet Reachable;
+  NodeSet Member;
+  std::vector<Node> Open;
+  std::vector<Frame> Path;
+};
+
+} // namespace
+
+void forEachCycle(const Digraph &Graph,
+                  const std::function<bool(const Cycle &)> &Visit) {
+  ComponentFinder Finder(Graph);
+  std::vector<Cycle> Work = Finder.outermost();
+  while (!Work.empty()) {
+    Cycle Outer = std::move(Work.back());
+    Work.pop_back();
+    std::vector<Cycle> Inside = Finder.among(Outer.Nodes, Outer.Entries);
+    Outer.HasInner = !Inside.empty();
+    if (!Visit(Outer))
+      continue;
+    for (Cycle &Inner : Inside) {
+      Inner.Depth = Outer.Depth + 1;
+      Inner.IrreducibleDepth =
+          Outer.IrreducibleDepth + (Outer.isIrreducible() ? 1 : 0);
+      Work.push_back(std::move(Inner));
+    }
+  }
+}
+
+} // namespace structurize

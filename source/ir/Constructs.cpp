@@ -1,0 +1,44 @@
+// The spirv dialect's selections and loops, with their controls.
+
+#include "ir/Regions.h"
+
+namespace structurize {
+
+Operation *createConstruct(OpBuilder &Builder, Location At, bool IsLoop,
+                           ArrayRef<uint32_t> Control,
+                           mlir::TypeRange Results) {
+  // Both kinds have two controls without parameters, in the lowest bits.
+  uint32_t Simple = Control[0] & 3;
+  Operation *Construct =
+      IsLoop ? spirv::LoopOp::create(Builder, At, Results,
+                                     static_cast<spirv::LoopControl>(Simple))
+                   .getOperation()
+             : spirv::SelectionOp::create(
+                   Builder, At, Results,
+                   static_cast<spirv::SelectionControl>(Simple));
+  if (Control[0] != Simple)
+    Construct->setAttr(ControlAttribute, Builder.getDenseI32ArrayAttr(
+                                             SmallVector<int32_t>(Control)));
+  return Construct;
+}
+
+SmallVector<uint32_t, 1> controlOf(Operation *Construct) {
+  auto Whole =
+      Construct->getAttrOfType<mlir::DenseI32ArrayAttr>(ControlAttribute);
+  if (Whole && !Whole.empty())
+    return SmallVector<uint32_t, 1>(Whole.asArrayRef());
+  if (auto Loop = dyn_cast<spirv::LoopOp>(Construct))
+    return {static_cast<uint32_t>(Loop.getLoopControl())};
+  return {static_cast<uint32_t>(
+      cast<spirv::SelectionOp>(Construct).getSelectionControl())};
+}
+
+std::vector<ConstructOpInterface> constructsOf(const FlowGraph &Flow) {
+  std::vector<ConstructOpInterface> Found;
+  for (Node N : Flow.nodes())
+    if (Flow.boundary(N)->getNumRegions() != 0)
+      Found.push_back(cast<ConstructOpInterface>(Flow.boundary(N)));
+  return Found;
+}
+
+} // namespace structurize

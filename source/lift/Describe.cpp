@@ -1,0 +1,103 @@
+// Reads the graph, and the facts about each block, from spirv ops.
+
+#include "lift/Describe.h"
+
+#include "apply/Slots.h"
+#include "ir/Instructions.h"
+#include "repair/Repair.h"
+#include "tidy/Tidy.h"
+
+#include "llvm/ADT/SetVector.h"
+
+namespace structurize {
+
+using engine::MergeHint;
+
+/// Only the operands that share a slot need a select.
+static std::optional<uint32_t> selectSizeOf(Operation *Terminator,
+                                            SlotTable &Slots) {
+  auto Branch = dyn_cast<spirv::BranchConditionalOp>(Terminator);
+  if (!Branch || Branch.getBranchWeightsAttr())
+    return std::nullopt;
+  Jumps Edges = getJumps(Branch);
+  uint32_t Size = 0;
+  bool IsPossible = true;
+  SlotTable::combine(Slots.fill(Edges[0]), Slots.fill(Edges[1]),
+                     [&](Value IfTrue, Value IfFalse) {
+                       IsPossible &= canSelect(IfTrue, IfFalse);
+                       Size += needsSelect(IfTrue, IfFalse) ? 1 : 0;
+                       return IfTrue;
+                     });
+  return IsPossible ? std::optional(Size) : std::nullopt;
+}
+
+static engine::BlockFacts factsOf(Block *B, SlotTable &Slots,
+                                  TypeKinds &Kinds) {
+  engine::BlockFacts Facts;
+  Facts.IsSwitch = isa<spirv::SwitchOp>(B->back());
+  Facts.HasSelectablePhis = llvm::all_of(B->getArgumentTypes(), isSelectable);
+  Facts.HasUndefinablePhis = llvm::all_of(B->getArgumentTypes(), [&](Type T) {
+    return ValuePool::mayBeUndefined(Kinds.of(T));
+  });
+  Facts.SelectSize = selectSizeOf(&B->back(), Slots);
+  Facts.Size = 0;
+  for (Operation &Inst : *B) {
+    Facts.Size += countInstructions(&Inst);
+    Facts.IsConvergent |= isConvergent(&Inst);
+    Facts.HasCall |= opcodeOf(&Inst) == Op::OpFunctionCall;
+  }
+  return Facts;
+}
+
+/// What repair would add: a load or a copy in each block that uses a value out
+/// of reach, and a store where a loaded value is defined.
+static Table<Node, uint32_t> growthUnder(const engine::Dominates &Dominates,
+                                         const BlockTable &Blocks,
+                                         FuncOp Function) {
+  DenseMap<Block *, Node> Numbers = numbersOf(Blocks);
+  TypeKinds Kinds(Function);
+  Table<Node, uint32_t> Growth(Blocks.size());
+  DenseSet<Value> Stored;
+  for (Node At : Blocks.keys()) {
+    llvm::SmallSetVector<Value, 16> Used;
+    for (Operation &User : *Blocks[At])
+      Used.insert_range(User.getOperands());
+    for (size_t Next = 0; Next < Used.size(); ++Next) {
+      Value V = Used[Next];
+      Node Home = Numbers.at(V.getParentBlock());
+      bool IsCopied = canRecompute(V, Kinds);
+      bool IsAlwaysCopied = IsCopied && Kinds.of(V) == TypeKind::Handle;
+      if (Home == At || V.getDefiningOp<spirv::UndefOp>() ||
+          (!IsAlwaysCopied && Dominates(Home, At)))
+        continue;
+      ++Growth[At];
+      if (IsCopied)
+        Used.insert_range(V.getDefiningOp()->getOperands());
+      else if (Stored.insert(V).second)
+        ++Growth[Home];
+    }
+  }
+  return Growth;
+}
+
+engine::Problem describeBlocks(const BlockTable &Blocks, SpirvTarget &Target) {
+  SlotTable Slots(Target);
+  TypeKinds Kinds(Target.Function);
+  DenseMap<Block *, Node> Numbers = numbersOf(Blocks);
+  engine::Problem Input{graphOf(Blocks, Numbers)};
+  Input.Blocks.reserve(Blocks.size());
+  for (Block *B : Blocks)
+    Input.Blocks.add(factsOf(B, Slots, Kinds));
+  Input.GrowthUnder = [&](const engine::Dominates &Dominates) {
+    return growthUnder(Dominates, Blocks, Target.Function);
+  };
+  for (const auto &[Header, Hint] : Target.Hints)
+    Input.Blocks[Numbers.at(Header)].Hint = {
+        Hint.IsLoop ? MergeHint::Kind::Loop : MergeHint::Kind::Selection,
+        Hint.NamesBlocks, !Hint.IsLoop && Hint.Control[0] != 0,
+        Numbers.lookup_or(Hint.Merge, NoNode),
+        Numbers.lookup_or(Hint.Continue, NoNode)};
+  return Input;
+}
+
+} // namespace structurize

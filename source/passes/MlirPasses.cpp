@@ -1,0 +1,142 @@
+// The passes as MLIR's pass manager sees them. It wants valid IR between any
+// two, so each of these opens its functions and closes them again.
+
+#include "lift/Forms.h"
+#include "passes/OpenFunctions.h"
+#include "passes/Transforms.h"
+#include "spirv-structurize/mlir/Passes.h"
+#include "support/Limits.h"
+
+namespace structurize {
+
+#define GEN_PASS_DEF_MEM2REGPASS
+#define GEN_PASS_DEF_NORMALIZELOOPSPASS
+#define GEN_PASS_DEF_SCCPPASS
+#define GEN_PASS_DEF_STRUCTURIZEPASS
+#define GEN_PASS_DEF_WHILIFYPASS
+#include "spirv-structurize/mlir/Passes.h.inc"
+
+using Warnings = std::vector<Remark>;
+
+static LogicalResult
+forEachOpenFunction(Operation *Root, bool IsStrict,
+                    function_ref<Error(FuncOp, Warnings &)> Work) {
+  auto Process = [&](FuncOp Function) -> Error {
+    Warnings Said;
+    if (Error E = openForeignFunction(Function))
+      return E;
+    if (Error E = Work(Function, Said))
+      return E;
+    if (IsStrict && !Said.empty())
+      return fail(Fault::Unsupported, Said.front().Text);
+    for (const Remark &Warning : Said)
+      mlir::emitWarning(Function.getLoc(), Warning.Text);
+    closeRegions(Function);
+    return Error::success();
+  };
+  for (FuncOp Function : functionsIn(Root))
+    if (Error E = Process(Function))
+      return mlir::emitError(Function.getLoc(), llvm::toString(std::move(E)));
+  return mlir::success();
+}
+
+static bool isLiftable(StringRef LoopExits, unsigned MaxDepth) {
+  return (LoopExits == "inside" || LoopExits == "after") && MaxDepth >= 1 &&
+         MaxDepth <= limits::Nesting;
+}
+
+namespace {
+
+struct Structurize : impl::StructurizePassBase<Structurize> {
+  using Base::Base;
+
+  LogicalResult liftAll() {
+    auto Options = LiftOptions::of(portable, loopExits != "after", maxDepth);
+    Options.SingleExit = form == "single-exit";
+    if ((Options.SingleExit ? portable : form != "early-exit") ||
+        !isLiftable(loopExits, maxDepth))
+      return mlir::emitError(
+          getOperation()->getLoc(),
+          "form is early-exit or single-exit, loop-exits is inside or after, "
+          "max-depth is from 1 to 1023, and portable needs early-exit");
+    if (failed(forEachOpenFunction(getOperation(), strict,
+                                   [&](FuncOp Function, Warnings &Said) {
+                                     return liftAgain(Function, Options, Said);
+                                   })))
+      return mlir::failure();
+    if (Options.SingleExit)
+      llvm::for_each(functionsIn(getOperation()),
+                     passBackEdgeValuesThroughContinue);
+    return mlir::success();
+  }
+
+  void runOnOperation() override {
+    if (failed(liftAll()))
+      signalPassFailure();
+  }
+};
+
+/// Has the options for lifting a function again. They are not in Passes.td,
+/// which would change the layout of the released option structs.
+template <typename Generated> class TransformPass : public Generated {
+public:
+  TransformPass() = default;
+  /// The pass manager copies the values of options.
+  TransformPass(const TransformPass &Other) : Generated(Other) {}
+  template <typename Options>
+  explicit TransformPass(Options Given) : Generated(std::move(Given)) {}
+
+protected:
+  void transformAll(Transform Own, bool Portable = false,
+                    bool Reports = false) {
+    Operation *Root = this->getOperation();
+    if (!isLiftable(LoopExits, MaxDepth)) {
+      mlir::emitError(Root->getLoc(), "loop-exits is inside or after, and "
+                                      "max-depth is from 1 to 1023");
+      return this->signalPassFailure();
+    }
+    auto Options = LiftOptions::of(Portable, LoopExits != "after", MaxDepth);
+    auto Work = [&](FuncOp Function, Warnings &Said) {
+      if (!flowsForward(Function))
+        if (Error E = liftAgain(Function, Options, Said))
+          return E;
+      return runTransform(Own, Function, {Options, Said, Reports});
+    };
+    if (failed(forEachOpenFunction(Root, IsStrict, Work)))
+      this->signalPassFailure();
+  }
+
+private:
+  mlir::Pass::Option<std::string> LoopExits{
+      *this, "loop-exits", llvm::cl::desc("As in --structurize"),
+      llvm::cl::init("inside")};
+  mlir::Pass::Option<unsigned> MaxDepth{
+      *this, "max-depth", llvm::cl::desc("As in --structurize"),
+      llvm::cl::init(engine::Policy().MaxDepth)};
+  mlir::Pass::Option<bool> IsStrict{*this, "strict",
+                                    llvm::cl::desc("As in --structurize")};
+};
+
+struct Mem2Reg : TransformPass<impl::Mem2RegPassBase<Mem2Reg>> {
+  void runOnOperation() override { transformAll(promoteVariables); }
+};
+
+struct NormalizeLoops
+    : TransformPass<impl::NormalizeLoopsPassBase<NormalizeLoops>> {
+  void runOnOperation() override { transformAll(normalizeLoops); }
+};
+
+struct Whilify : TransformPass<impl::WhilifyPassBase<Whilify>> {
+  using TransformPass::TransformPass;
+  void runOnOperation() override { transformAll(whilify, portable); }
+};
+
+struct Sccp : TransformPass<impl::SccpPassBase<Sccp>> {
+  using TransformPass::TransformPass;
+  void runOnOperation() override {
+    transformAll(propagateConstants, portable, report);
+  }
+};
+
+} // namespace
+} // namespace structurize

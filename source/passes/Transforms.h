@@ -1,0 +1,36 @@
+// The optional passes. Each takes an open function, with no backward edges but
+// those of its loops, and leaves it so. docs/passes.md says what they do.
+
+#ifndef STRUCTURIZE_PASSES_TRANSFORMS_H
+#define STRUCTURIZE_PASSES_TRANSFORMS_H
+
+#include "lift/Lift.h"
+
+namespace structurize {
+
+struct PassContext {
+  /// The user's, for a pass that has to lift the function again. The form must
+  /// be early-exit, which keeps the constructs that are there, of either form.
+  const LiftOptions &Options;
+  std::vector<Remark> &Warnings;
+  /// Emits a remark with the pass's counts, if it keeps any.
+  bool Reports = false;
+};
+
+using Transform = Error (*)(FuncOp, const PassContext &);
+
+Error promoteVariables(FuncOp Function, const PassContext &Context);
+Error normalizeLoops(FuncOp Function, const PassContext &Context);
+Error whilify(FuncOp Function, const PassContext &Context);
+Error propagateConstants(FuncOp Function, const PassContext &Context);
+
+/// Runs one of those, and erases what it leaves unused.
+Error runTransform(Transform Own, FuncOp Function, const PassContext &Context);
+
+/// Erases V's definition, and then its operands', as far as they are scalar
+/// arithmetic without a use.
+void eraseIfUnused(Value V);
+
+} // namespace structurize
+
+#endif

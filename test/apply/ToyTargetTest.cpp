@@ -1,0 +1,271 @@
+// Applies plans through a target that has nothing of SPIR-V: its ops are
+// unregistered, and no dialect is loaded.
+
+#include "apply/Apply.h"
+#include "engine/Engine.h"
+#include "support/Graphs.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+#include <gmock/gmock.h>
+
+namespace structurize::test {
+namespace {
+
+/// Each block takes a number and passes on another. A terminator's operands are
+/// those of its jumps, and last the values that it tests.
+class ToyTarget final : public TargetInterface {
+public:
+  explicit ToyTarget(const Graph &Targets) : Builder(&Context) {
+    Context.allowUnregisteredDialects();
+    Holder = mlir::ModuleOp::create(addedLocation());
+    Blocks.add(Holder->getBody());
+    while (Blocks.size() < Targets.size())
+      Blocks.add(Builder.createBlock(&body(), body().end(), flagType(),
+                                     addedLocation()));
+    for (Node N : Blocks.keys()) {
+      Builder.setInsertionPointToEnd(Blocks[N]);
+      Operation *Code = create(Builder, "toy.code", Blocks[N]->getArguments());
+      Numbers[Code] = N;
+      Jumps Edges;
+      for (uint32_t To : Targets[N])
+        Edges.push_back({Blocks[Node(To)], {flag(stamp(N, To))}});
+      createBranch(Builder, "toy.branch", {}, Edges);
+    }
+  }
+
+  /// What the edge passes.
+  static uint32_t stamp(uint32_t From, uint32_t To) { return 1000 * From + To; }
+
+  Region &body() { return Holder->getBodyRegion(); }
+
+  /// The blocks that run, each with the number that it got, if each branch of
+  /// the input takes its next edge in Choices. Stops when those are used up.
+  std::vector<std::pair<uint32_t, uint32_t>> run(ArrayRef<uint32_t> Choices) {
+    std::vector<std::pair<uint32_t, uint32_t>> Trace;
+    DenseMap<Value, uint32_t> Held;
+    auto Decide = [&](ValueRange Tested, size_t Count) -> size_t {
+      if (Tested.empty())
+        return Choices[Trace.size() - 1] % Count;
+      size_t Case = 0;
+      while (Case + 1 < Count &&
+             Held[Tested[0]] != Held.lookup(Tested[Case + 1]))
+        ++Case;
+      return Count > 2 ? (Case + 1) % Count : Case;
+    };
+    for (Operation *At = &body().front().front();
+         Trace.size() < Choices.size();) {
+      StringRef Name = At->getName().getStringRef();
+      ValueRange Operands = At->getOperands();
+      Operation *Next = At->getNextNode();
+      if (Name == "toy.number") {
+        Held[At->getResult(0)] = Numbers.at(At);
+      } else if (Name == "toy.code") {
+        Trace.emplace_back(Numbers.at(At),
+                           Operands.empty() ? 0 : Held[Operands[0]]);
+      } else if (Name == "toy.select") {
+        uint32_t Chosen = Held[Operands[Decide(Operands.drop_front(2), 2)]];
+        Held[At->getResult(0)] = Chosen;
+      } else if (Name == "toy.construct") {
+        Next = &At->getRegion(0).front().front();
+      } else if (Name == "toy.merge") {
+        Next = At->getParentOp()->getNextNode();
+      } else if (Jumps Out = getJumps(At); !Out.empty()) {
+        Next = take(Out[Out.size() == 1 ? 0 : Decide(testedBy(At), Out.size())],
+                    Held);
+      } else {
+        break;
+      }
+      At = Next;
+    }
+    return Trace;
+  }
+
+  Location addedLocation() override { return Builder.getUnknownLoc(); }
+  Type flagType() override { return Builder.getI32Type(); }
+  Value flag(uint32_t Number) override {
+    OpBuilder AtStart = OpBuilder::atBlockBegin(Blocks[FirstNode]);
+    Value &Known = Constants[Number];
+    if (!Known) {
+      Known = create(AtStart, "toy.number", {}, flagType())->getResult(0);
+      Numbers[Known.getDefiningOp()] = Number;
+    }
+    return Known;
+  }
+  Value unused(Type) override { return flag(999999); }
+  bool mayShareArgument(Type) override { return true; }
+  Value createSelect(OpBuilder &At, Operation *Branch, Value IfTrue,
+                     Value IfFalse) override {
+    SmallVector<Value> Operands{IfTrue, IfFalse};
+    llvm::append_range(Operands, testedBy(Branch));
+    return create(At, "toy.select", Operands, flagType())->getResult(0);
+  }
+
+  Jumps getJumps(Operation *Terminator) override {
+    Jumps Out;
+    ValueRange Rest = Terminator->getOperands();
+    for (auto [To, Count] : Edges.at(Terminator)) {
+      Out.push_back({To, Rest.take_front(Count)});
+      Rest = Rest.drop_front(Count);
+    }
+    return Out;
+  }
+  void setJumps(Operation *Terminator, ArrayRef<Jump> Out) override {
+    size_t Passed = Terminator->getNumOperands() - testedBy(Terminator).size();
+    Edges[Terminator].clear();
+    SmallVector<Value> Operands;
+    for (auto [Number, Edge] : llvm::enumerate(Out)) {
+      Edges[Terminator].emplace_back(Edge.Target, Edge.Arguments.size());
+      Operands.append(Edge.Arguments);
+      if (Terminator->getNumSuccessors() != 0)
+        Terminator->setSuccessor(Edge.Target, Number);
+    }
+    Terminator->setOperands(0, Passed, Operands);
+  }
+  void redirect(Operation *Terminator, ArrayRef<Jump> Out,
+                ArrayRef<engine::BlockIndex>) override {
+    setJumps(Terminator, Out);
+  }
+  void moveTerminator(Block &From, Block &To) override {
+    From.back().moveBefore(&To, To.end());
+  }
+  void createJump(OpBuilder &At, Location, const Jump &To) override {
+    createBranch(At, "toy.branch", {}, To);
+  }
+  void createFlagTest(OpBuilder &At, Value Flag, ArrayRef<Value> Cases,
+                      ArrayRef<Jump> Out) override {
+    SmallVector<Value> Tested{Flag};
+    Tested.append(Cases.begin(), Cases.end());
+    Jumps Ordered(Out);
+    // A switch has its default first.
+    if (Out.size() > 2)
+      std::rotate(Ordered.begin(), Ordered.end() - 1, Ordered.end());
+    createBranch(At, "toy.branch", Tested, Ordered);
+  }
+  void createFlagSwitch(OpBuilder &At, Value Flag, ArrayRef<Value> Cases,
+                        ArrayRef<Jump> Out) override {
+    createFlagTest(At, Flag, Cases, Out);
+  }
+  void createUnreachable(OpBuilder &At) override {
+    createBranch(At, "toy.branch", {}, {});
+  }
+
+  // Values are looked up by name when the toy runs, so they need no repair.
+  void spillArguments(const DenseSet<Block *> &) override {}
+  Error restoreDominance() override { return Error::success(); }
+
+  void declareConstruct(Block *Header, const DeclaredConstruct &Own,
+                        Block *) override {
+    Declared[Header] = Own;
+  }
+  const DeclaredConstruct *constructOf(Block *Header) override {
+    auto Found = Declared.find(Header);
+    return Found == Declared.end() ? nullptr : &Found->second;
+  }
+  Operation *createConstruct(OpBuilder &At,
+                             const DeclaredConstruct &) override {
+    return create(At, "toy.construct", {}, {}, {}, 1);
+  }
+  void createMerge(OpBuilder &At) override { create(At, "toy.merge", {}); }
+  void createExit(OpBuilder &At, Location, const Jump &To) override {
+    setJumps(create(At, "toy.exit", {}), To);
+  }
+
+  BlockTable Blocks;
+
+private:
+  /// The flag and its cases. None for a branch of the input.
+  ValueRange testedBy(Operation *Terminator) const {
+    ValueRange Rest = Terminator->getOperands();
+    for (auto [To, Count] : Edges.lookup(Terminator))
+      Rest = Rest.drop_front(Count);
+    return Rest;
+  }
+
+  static Operation *take(const Jump &Edge, DenseMap<Value, uint32_t> &Held) {
+    SmallVector<uint32_t> Passed;
+    for (Value Argument : Edge.Arguments)
+      Passed.push_back(Held.lookup(Argument));
+    for (auto [Argument, Number] :
+         llvm::zip_equal(Edge.Target->getArguments(), Passed))
+      Held[Argument] = Number;
+    return &Edge.Target->front();
+  }
+
+  Operation *create(OpBuilder &At, StringRef Name, ValueRange Operands,
+                    mlir::TypeRange Results = {}, mlir::BlockRange Next = {},
+                    unsigned Regions = 0) {
+    Operation *Made = At.insert(Operation::create(
+        addedLocation(), mlir::OperationName(Name, &Context), Results, Operands,
+        mlir::NamedAttrList(), nullptr, Next, Regions));
+    // The address may be that of an op that was erased.
+    Edges.erase(Made);
+    return Made;
+  }
+
+  void createBranch(OpBuilder &At, StringRef Name, ValueRange Tested,
+                    ArrayRef<Jump> Out) {
+    SmallVector<Block *> Next;
+    for (const Jump &Edge : Out)
+      Next.push_back(Edge.Target);
+    setJumps(create(At, Name, Tested, {}, Next), Out);
+  }
+
+  MLIRContext Context{MLIRContext::Threading::DISABLED};
+  OpBuilder Builder;
+  mlir::OwningOpRef<mlir::ModuleOp> Holder;
+  DenseMap<uint32_t, Value> Constants;
+  DenseMap<Operation *, uint32_t> Numbers;
+  /// The target and the operand count of each jump of a terminator.
+  DenseMap<Operation *, SmallVector<std::pair<Block *, size_t>>> Edges;
+  DenseMap<Block *, DeclaredConstruct> Declared;
+};
+
+} // namespace
+
+/// Reachable, without repeated arcs, and with no branch to the first block.
+static Graph liftable(const Graph &Given) {
+  Digraph Shape = toDigraph(Given);
+  Shape = renumber(Shape, reversePostorder(Shape));
+  Graph Targets{{1}};
+  for (Node From : Shape.nodes()) {
+    Targets.emplace_back();
+    for (Node To : Shape.successors(From))
+      Targets.back().push_back(To + 1);
+  }
+  return Targets;
+}
+
+TEST(ToyTarget, RunsAsItsGraphDid) {
+  for (uint32_t Seed : llvm::seq(300U)) {
+    Graph Targets = liftable(randomGraph(Seed));
+    ToyTarget Toy(Targets);
+    std::mt19937 Random(Seed);
+    std::vector<std::vector<uint32_t>> Choices(8, std::vector<uint32_t>(60));
+    std::vector<std::vector<std::pair<uint32_t, uint32_t>>> Traces;
+    for (std::vector<uint32_t> &Own : Choices) {
+      std::ranges::generate(Own, std::ref(Random));
+      Traces.push_back(Toy.run(Own));
+      ASSERT_EQ(Traces.back().at(1).second, ToyTarget::stamp(0, 1));
+    }
+
+    engine::Policy Rules{.MaxDepth = Seed % 4 == 0 ? 4U : 127U};
+    engine::Problem Input{toDigraph(Targets),
+                          Table<Node, engine::BlockFacts>(Targets.size())};
+    for (Node N : Input.Graph.nodes())
+      if (Seed % 5 != 0 && Targets[N].size() == 2)
+        Input.Blocks[N].SelectSize = 1;
+    llvm::cantFail(
+        applyPlan(planStructure(Input, Rules).value(), Toy.Blocks, Toy));
+    nestConstructs(Toy.body(), Toy);
+
+    for (auto [Own, Trace] : llvm::zip(Choices, Traces))
+      ASSERT_EQ(Toy.run(Own), Trace) << Seed;
+    Toy.body().walk([&](Operation *Inst) {
+      for (Block *Next : Inst->getSuccessors())
+        EXPECT_EQ(Next->getParent(), Inst->getParentRegion()) << Seed;
+    });
+  }
+}
+
+} // namespace structurize::test

@@ -1,0 +1,59 @@
+// The graph algorithms, against their definitions.
+
+#include "engine/graph/Cycles.h"
+#include "engine/graph/Dominators.h"
+#include "engine/graph/NaturalLoops.h"
+#include "support/Graphs.h"
+
+#include <gmock/gmock.h>
+
+namespace structurize::test {
+
+static NodeSet reachedAvoiding(const Digraph &Shape, Node Avoided) {
+  NodeSet Seen(Shape.size());
+  NodeSet Reached(Shape.size());
+  Seen[Avoided] = true;
+  searchDepthFirst(
+      Shape, FirstNode, Seen, [&](Node N, Node) { Reached[N] = true; },
+      [](Node) {});
+  return Reached;
+}
+
+TEST(Dominators, AgreeWithTheDefinition) {
+  for (uint32_t Seed = 0; Seed < 500; ++Seed) {
+    Digraph Shape = toDigraph(randomGraph(Seed));
+    Tree Dominators = dominatorTree(Shape);
+    std::vector<Node> Live = reversePostorder(Shape);
+    for (Node Above : Live) {
+      NodeSet Reached = reachedAvoiding(Shape, Above);
+      for (Node Below : Live)
+        ASSERT_EQ(Dominators.encloses(Above, Below), !Reached[Below]) << Seed;
+    }
+  }
+}
+
+TEST(Dominators, PostDominatorsLeaveOutEndlessLoops) {
+  Tree After = postDominatorTree(toDigraph(parseGraph("a:bc b:d c:de e:e")));
+  EXPECT_EQ(After.parent(FirstNode), 3U);
+  EXPECT_FALSE(After.contains(Node(4)));
+}
+
+TEST(Cycles, TellIrreducibleFromNatural) {
+  Graph Entries;
+  forEachCycle(toDigraph(parseGraph("a:b b:cd c:d d:ce e:bf")),
+               [&](const Cycle &C) {
+                 Entries.emplace_back(C.Entries.begin(), C.Entries.end());
+                 return true;
+               });
+  EXPECT_EQ(Entries, (Graph{{1}, {2, 3}}));
+}
+
+TEST(NaturalLoops, Nest) {
+  NaturalLoops Loops(toDigraph(parseGraph("a:b b:c c:d d:ce e:bf")));
+  EXPECT_EQ(Loops.header(Loops.innermost(Node(3))), 2U);
+  EXPECT_EQ(Loops.parent(Loops.innermost(Node(3))), Loops.innermost(Node(4)));
+  EXPECT_EQ(Loops.height(Loops.innermost(Node(4))), 2U);
+  EXPECT_EQ(Loops.innermost(Node(5)), NoLoop);
+}
+
+} // namespace structurize::test

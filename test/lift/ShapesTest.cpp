@@ -1,0 +1,279 @@
+// Named shapes, random graphs and the limits, through the whole tool.
+
+#include "check/Constructs.h"
+#include "report/Report.h"
+#include "support/Fixture.h"
+#include "support/SoundDriver.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace structurize::test {
+
+static void expectPrediction(const Program &Own, const api::Options &Options) {
+  Words Output = lift(Own.binary(), Options).Binary;
+  if (!Own.terminates())
+    return;
+  if (!driverIsSound())
+    GTEST_SKIP() << UnsoundDriver;
+  std::vector<uint32_t> Expected = Own.predict();
+  std::vector<uint32_t> Buffer = execute(Output);
+  Buffer.resize(Expected.size());
+  EXPECT_EQ(Buffer, Expected);
+}
+
+static size_t countFlagTests(const Words &Input, const Words &Output) {
+  Module Before = parsed(Input);
+  Module After = parsed(Output);
+  const Function &F = After.functions().front();
+  return llvm::count_if(F.Graph.nodes(), [&](Node Block) {
+    return testsFlag(Before, After, F, Block);
+  });
+}
+
+namespace {
+
+struct NamedShape {
+  const char *Name;
+  const char *Edges;
+  /// How many branches on a flag the default form adds.
+  size_t FlagTests = 0;
+};
+
+class Shape : public testing::TestWithParam<NamedShape> {};
+class RandomGraphs : public testing::TestWithParam<uint32_t> {};
+
+} // namespace
+
+TEST_P(Shape, ComputesTheSameInEveryForm) {
+  Program Own(parseGraph(GetParam().Edges));
+  for (const api::Options &Options : {{}, SingleExit, Portable, AllPasses})
+    expectPrediction(Own, Options);
+  expectTextRoundTrip(Own.binary());
+  for (const api::Options &Options : {{}, SingleExit, {.max_depth = 4}})
+    expectSameWordsInFullDetail(Own.binary(), Options);
+  Words Output = lift(Own.binary()).Binary;
+  EXPECT_EQ(countFlagTests(Own.binary(), Output), GetParam().FlagTests);
+  EXPECT_LE(countDecisions(Output),
+            countDecisions(Own.binary()) + GetParam().FlagTests);
+  if (GetParam().FlagTests == 0) {
+    EXPECT_EQ(countDecisions(Output), countDecisions(Own.binary()));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , Shape,
+    testing::Values(
+        NamedShape{"IfThen", "a:bc b:c"}, NamedShape{"IfElse", "a:bc b:d c:d"},
+        NamedShape{"Guards", "a:xb b:yc c:zd"}, NamedShape{"While", "a:bx b:a"},
+        NamedShape{"DoWhile", "a:b b:ax"}, NamedShape{"SelfLoop", "a:ax"},
+        NamedShape{"GuardedDoWhile", "g:ax a:b b:ax"},
+        NamedShape{"BreakContinueReturn", "h:ax a:kb k:x b:lc c:rd d:l l:h"},
+        NamedShape{"TwoBackEdges", "h:ab a:hx b:hx"},
+        NamedShape{"OrElse", "a:tb b:tf t:j f:j"},
+        NamedShape{"AndThen", "a:bj b:cj c:j"},
+        NamedShape{"CrossingJumps", "a:bc b:de c:de d:j e:j"},
+        NamedShape{"Fallthrough", "s:abcj a:b b:c c:j"},
+        NamedShape{"FallIntoDefault", "s:bac a:b b:c c:j"},
+        NamedShape{"SharedCases", "s:abab a:j b:j"},
+        NamedShape{"SameTargetTwice", "a:bb b:ccc"},
+        NamedShape{"SwitchInLoop", "h:sx s:abl a:j b:jx j:l l:h"},
+        NamedShape{"SwitchHeadsLoop", "h:abx a:h b:hx"},
+        NamedShape{"LeavePastSwitch", "a:sb s:cdx c:j d:j j:x b:x"},
+        NamedShape{"EndlessLoop", "a:a"},
+        NamedShape{"EndlessOrReturn", "a:bx b:b"},
+        NamedShape{"DeadCycle", "a:x b:c c:bx"},
+        NamedShape{"BreakTwoLoops", "o:i i:bx b:il l:ox", 1},
+        NamedShape{"ContinueOuterLoop", "o:ix i:bl b:oi l:o", 1},
+        NamedShape{"Irreducible", "e:ab a:bx b:ax", 1},
+        NamedShape{"ThreeEntries", "e:abc a:bx b:c c:ax", 1},
+        NamedShape{"IrreducibleInLoop", "h:ab a:bl b:ax l:h", 2},
+        NamedShape{"DuffsDevice", "s:abcd a:b b:c c:d d:ax", 1},
+        // The switches in the last cycle have unreachable merge blocks.
+        NamedShape{"CycleBeforeTheLatch",
+                   "a:jbgh b:dgcf c:d d:e f:bh g:l h:i i:j j:kkl k:a l:imi m:l",
+                   4},
+        // Upstream's driver moves the operands whose uses it is going through.
+        NamedShape{"NestedIrreducibleCycles",
+                   "a:b b:c c:dace e:fd f:gdh h:gij j:dbk k:lmn n:lam l:dc m:i "
+                   "i:co o:gke g:f d:d",
+                   7},
+        // Mesa loses a continue from a switch inside a one-target switch.
+        NamedShape{"ContinueFromTwoSwitches",
+                   "h:arb a:ch b:hd d:ef f:c c:gk g:e e:xk k:x", 1},
+        NamedShape{"SwitchInLoopInCase",
+                   "a:db b:ec d:fg f:hd h:gi g:i i:jc c:e e:d j:kil k:xl l:x",
+                   2}),
+    [](const auto &Info) { return Info.param.Name; });
+
+TEST_P(RandomGraphs, ComputeThePrediction) {
+  for (uint32_t Seed : llvm::seq(GetParam(), GetParam() + 30)) {
+    SCOPED_TRACE(Seed);
+    Program Own(randomGraph(Seed));
+    expectPrediction(Own, {});
+    expectPrediction(Own, Seed % 2 == 0 ? SingleExit : AllPasses);
+  }
+}
+
+TEST_P(RandomGraphs, MayBranchOnConstants) {
+  for (uint32_t Seed : llvm::seq(GetParam(), GetParam() + 20)) {
+    SCOPED_TRACE(Seed);
+    Graph Targets = randomGraph(Seed);
+    Program Own(Targets);
+    for (uint32_t Block = Seed % 3; Block < Targets.size(); Block += 3)
+      Own.Decided[Block] = 0;
+    expectPrediction(Own, Seed % 2 == 0 ? SingleExit : AllPasses);
+    lift(Own.binary());
+    lift(Own.binary(), Portable);
+    for (auto &[Block, Further] : Own.Decided)
+      Further = 1;
+    lift(Own.binary(), AllPasses);
+  }
+}
+
+static unsigned depthOf(const Words &Binary) {
+  Module M = parsed(Binary);
+  DeclaredConstructs Nest(M, M.functions().front());
+  unsigned Depth = 0;
+  for (const auto &Construct : Nest.all())
+    Depth = std::max(Depth, Construct.Depth);
+  return Depth;
+}
+
+TEST_P(RandomGraphs, AreProvedUnderEveryOption) {
+  for (uint32_t Seed : llvm::seq(GetParam(), GetParam() + 150)) {
+    SCOPED_TRACE(Seed);
+    Program Own(randomGraph(Seed));
+    Own.ReconvergesMaximally = hasCurrentTools() && Seed % 2 == 0;
+    Words Input = Own.binary();
+    Words Output = lift(Input).Binary;
+    EXPECT_EQ(lift(Input).Binary, Output) << "not deterministic";
+    EXPECT_EQ(lift(Output).Binary, Output) << "a structured module changed";
+    lift(Output, {.force = true});
+    expectTextRoundTrip(Input, Seed % 4 == 0 ? SingleExit : api::Options());
+    lift(Input, SingleExit);
+    lift(Input, Portable);
+    lift(Input, {.loop_exits = api::LoopExits::After});
+    unsigned Limit = 3 + Seed % 6;
+    EXPECT_LE(depthOf(lift(Input, {.max_depth = Limit}).Binary), Limit);
+    std::mt19937 Random(Seed);
+    lift(stripMerges(Output, [&] { return Random() % 2 == 0; }));
+  }
+}
+
+TEST_P(RandomGraphs, KeepTheDepthThroughThePasses) {
+  for (uint32_t Seed : llvm::seq(GetParam(), GetParam() + 150)) {
+    Graph Targets = randomGraph(Seed);
+    Program Own(Targets);
+    for (uint32_t Block = Seed % 5; Block < Targets.size(); Block += 5)
+      Own.Decided[Block] = Seed % 2;
+    api::Options Options = AllPasses;
+    Options.max_depth = 4 + Seed % 3;
+    EXPECT_LE(depthOf(lift(Own.binary(), Options).Binary), Options.max_depth)
+        << Seed;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, RandomGraphs, testing::Values(0, 1000, 2000));
+
+TEST(Hints, LoopThatNeverRepeatsMayReturnAtOnce) {
+  Program Own(parseGraph("a: b:c"));
+  Own.Merges[0] = "OpLoopMerge %1001 %1002 None";
+  EXPECT_EQ(count(lift(Own.binary()).Binary, Op::OpLoopMerge), 1U);
+}
+
+TEST(Flags, TakeTheNumbersOfEarlierOnes) {
+  Program Own(familyGraph("loop-nests", 400));
+  Words Input = Own.binary();
+  EXPECT_LE(count(lift(Input).Binary, Op::OpConstant),
+            count(Input, Op::OpConstant) + 2);
+  expectPrediction(Own, {});
+}
+
+TEST(Limits, FamiliesStayWithinTheDefaultDepth) {
+  for (const Family &Own : families()) {
+    SCOPED_TRACE(Own.Name);
+    Words Input = Program(Own.Make(3000)).binary();
+    Words Output = lift(Input, {.validate = false}).Binary;
+    EXPECT_LE(depthOf(Output), 127U);
+    EXPECT_LE(Output.size(), 3 * Input.size());
+  }
+}
+
+TEST(Limits, GuardsStayFlatOrAreRefused) {
+  Words Input = Program(familyGraph("early-returns", 2200)).binary();
+  EXPECT_EQ(depthOf(lift(Input, {.validate = false}).Binary), 1U);
+  std::string Messages;
+  EXPECT_EQ(api::structurize(Input, SingleExit, collectInto(Messages)).status,
+            api::Status::Unsupported);
+  EXPECT_THAT(Messages, testing::HasSubstr("deeper than --max-depth=127"));
+}
+
+TEST(Limits, DeepLoopsBecomeADispatchLoop) {
+  for (uint32_t Depth : {100U, 3000U}) {
+    Graph Nest(2 * Depth + 1);
+    for (uint32_t Level : llvm::seq(Depth)) {
+      Nest[Level] = {Level + 1};
+      Nest[Depth + Level] = {Depth - 1 - Level, Depth + Level + 1};
+    }
+    unsigned Reached =
+        depthOf(lift(Program(Nest).binary(), {.validate = false}).Binary);
+    EXPECT_LE(Reached, 127U);
+    EXPECT_TRUE(Depth > 127 || Reached == Depth);
+  }
+}
+
+TEST(Limits, DeepSelectionsGoFlat) {
+  constexpr uint32_t Depth = 40;
+  Graph Nest(2 * Depth + 1);
+  for (uint32_t Level : llvm::seq(Depth)) {
+    Nest[Level] = {Level + 1, 2 * Depth - Level};
+    Nest[Depth + Level] = {Depth + Level + 1};
+  }
+  Program Own(Nest);
+  EXPECT_EQ(depthOf(lift(Own.binary()).Binary), Depth);
+  EXPECT_LE(depthOf(lift(Own.binary(), {.max_depth = 8}).Binary), 8U);
+  expectPrediction(Own, {.max_depth = 8});
+}
+
+TEST(Limits, AResultPastTheInputLimitsIsProved) {
+  constexpr Id First = 10;
+  constexpr Id Last = First + 130000;
+  std::string Text =
+      "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450 "
+      "%1 = OpTypeVoid %2 = OpTypeFunction %1 %3 = OpTypeBool %4 = "
+      "OpSpecConstantTrue %3 %5 = OpFunction %1 None %2\n";
+  for (Id Loop : llvm::seq(First, Last))
+    Text += llvm::formatv("%{0} = OpLabel OpBranchConditional %4 %{0} %{1}\n",
+                          Loop, Loop + 1);
+  Text += llvm::formatv("%{0} = OpLabel OpReturn OpFunctionEnd", Last);
+  Words Input = llvm::cantFail(assemble(Text, SPV_ENV_UNIVERSAL_1_3));
+  Words Output = lift(Input, {.validate = false}).Binary;
+  EXPECT_EQ(api::check(Output), api::Status::Unsupported);
+}
+
+TEST(Limits, WideSwitchesAreSplit) {
+  constexpr uint32_t Cases = 20000;
+  Graph Star(Cases + 1);
+  for (uint32_t Case = 1; Case <= Cases; ++Case)
+    Star[0].push_back(Case);
+  EXPECT_EQ(count(lift(Program(Star).binary(), {.validate = false}).Binary,
+                  Op::OpSwitch),
+            2U);
+}
+
+TEST(Limits, WidePhisBecomeVariables) {
+  // Two targets share a loop's merge block, which then has too many
+  // predecessors.
+  constexpr uint32_t Tests = 34000;
+  Graph Row(Tests + 3);
+  for (uint32_t From : llvm::seq(Tests))
+    Row[From] = {From + 1, Tests + 1 + From % 2};
+  Row[Tests] = {0};
+  Words Input = Program(Row).binary();
+  Words Output =
+      lift(Input, {.loop_exits = api::LoopExits::After, .validate = false})
+          .Binary;
+  EXPECT_GT(count(Output, Op::OpVariable), count(Input, Op::OpVariable));
+}
+
+} // namespace structurize::test
