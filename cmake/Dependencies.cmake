@@ -7,6 +7,9 @@ find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.hpp11 REQUIRED
           HINTS "${STRUCTURIZE_EXTERNAL}/include")
 if(TARGET SPIRV-Tools-static)
   set(STRUCTURIZE_SPIRV_TOOLS SPIRV-Tools-static)
+elseif(TARGET SPIRV-Tools-shared)
+  # This one exports only the C API, which is all that we call, and so loads faster.
+  set(STRUCTURIZE_SPIRV_TOOLS SPIRV-Tools-shared)
 else()
   set(STRUCTURIZE_SPIRV_TOOLS SPIRV-Tools)
 endif()

@@ -21,6 +21,12 @@ install(TARGETS structurize-mlir structurize-words structurize-engine
 file(REAL_PATH "${spirv_tools_file}" spirv_tools_file)
 install(FILES "${spirv_tools_file}" DESTINATION "${private_dir}"
         RENAME "${spirv_tools_name}")
+if(STRUCTURIZE_SPIRV_TOOLS STREQUAL SPIRV-Tools-shared)
+  # Programs that were linked with the mlir component of 0.1.0 load it by this name.
+  set(former_name "${PROJECT_BINARY_DIR}/libSPIRV-Tools.so")
+  file(CREATE_LINK "${spirv_tools_name}" "${former_name}" SYMBOLIC)
+  install(FILES "${former_name}" DESTINATION "${private_dir}")
+endif()
 
 install(DIRECTORY include/ "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE
         PATTERN *.cpp.inc EXCLUDE)

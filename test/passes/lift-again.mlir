@@ -1,18 +1,22 @@
 // A pass that has to lift a function again does so with its own options.
 
 // RUN: spirv-structurize-opt %s --mem2reg | FileCheck %s --check-prefix=NESTED
-// RUN: spirv-structurize-opt %s --mem2reg=max-depth=1 | FileCheck %s --check-prefix=FLAT
-// RUN: spirv-structurize-opt %s --sccp=max-depth=1 | FileCheck %s --check-prefix=FLAT
+// RUN: spirv-structurize-opt %s --mem2reg=max-depth=2 | FileCheck %s --check-prefix=FLAT
+// RUN: spirv-structurize-opt %s --sccp=max-depth=2 | FileCheck %s --check-prefix=FLAT
 
-// NESTED-COUNT-2: spirv.mlir.loop
+// NESTED-COUNT-3: spirv.mlir.loop
 // FLAT: spirv.mlir.loop
 // FLAT-NOT: spirv.mlir.loop
-spirv.func @two_loops(%again: i1, %more: i1) "None" {
+spirv.func @three_loops(%again: i1, %more: i1) "None" {
   spirv.Branch ^outer
 ^outer:
+  spirv.Branch ^middle
+^middle:
   spirv.Branch ^inner
 ^inner:
-  spirv.BranchConditional %again, ^inner, ^latch
+  spirv.BranchConditional %again, ^inner, ^next
+^next:
+  spirv.BranchConditional %again, ^middle, ^latch
 ^latch:
   spirv.BranchConditional %more, ^outer, ^done
 ^done:

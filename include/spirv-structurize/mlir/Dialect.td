@@ -102,8 +102,9 @@ def VerbatimOp : Structurize_Op<"verbatim"> {
     a value that lifting never replaces. `ids` lists all ids that the
     instructions define, first those of the op's results.
   }];
-  let arguments = (ins Variadic<AnyType>:$inputs, DenseI32ArrayAttr:$words,
-                       DenseI32ArrayAttr:$slots, DenseI32ArrayAttr:$ids);
+  // Properties, because no two ops share these, and a context would keep them.
+  let arguments = (ins Variadic<AnyType>:$inputs, IntArrayProp<I32Prop>:$words,
+                       IntArrayProp<I32Prop>:$slots, IntArrayProp<I32Prop>:$ids);
   let results = (outs Variadic<AnyType>:$outputs);
   let assemblyFormat = [{
     `(` $inputs `)` `words` $words `at` $slots `defines` $ids attr-dict `:`
