@@ -96,7 +96,11 @@ endforeach()
 set_tests_properties(Package.clone PROPERTIES COST 100)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+list(FILTER bench_sources EXCLUDE REGEX LibraryClient)
+add_executable(library-client bench/LibraryClient.cpp)
+target_link_libraries(library-client PRIVATE structurize-library)
 add_executable(structurize-bench ${bench_sources})
+add_dependencies(structurize-bench library-client)
 target_link_libraries(structurize-bench PRIVATE structurize-mlir test-programs test-device)
 target_compile_definitions(structurize-bench PRIVATE
   STRUCTURIZE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"

@@ -1,3 +1,5 @@
+// Folds SPIR-V's scalar arithmetic, and turns conditions into comparisons.
+
 #include "analysis/Arithmetic.h"
 
 namespace structurize {

@@ -1,3 +1,5 @@
+// What scalar integer and boolean instructions compute.
+
 #ifndef STRUCTURIZE_ANALYSIS_ARITHMETIC_H
 #define STRUCTURIZE_ANALYSIS_ARITHMETIC_H
 

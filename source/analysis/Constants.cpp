@@ -1,8 +1,13 @@
-// Wegman and Zadeck's conditional constant propagation, as one forward walk
-// that settles each loop before it goes on. A loop is first run iteration by
-// iteration, which finds what no fixed point can. If it does not end soon, its
-// phis are widened until they are stable. A loop remembers that state, so in a
-// nest it is widened once and not once for each iteration around it.
+// Finds constants by Wegman and Zadeck's conditional constant propagation
+// (TOPLAS 1991), as one forward walk that settles each loop before it goes on.
+// A loop is first run iteration by iteration, which finds what no fixed point
+// can. If it does not end soon, its phis are widened until they are stable. A
+// loop remembers that state, so in a nest it is widened once and not once for
+// each iteration around it.
+//
+//      E --> H <--> B        i is 0, 1, 2 at H. Only the last iteration leaves,
+//            |               so i is 2 at X.
+//            X
 
 #include "analysis/Constants.h"
 

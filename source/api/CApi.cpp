@@ -1,3 +1,5 @@
+// The exported C functions, on top of the C++ ones.
+
 #include "spirv-structurize/structurize.h"
 #include "spirv-structurize/structurize.hpp"
 

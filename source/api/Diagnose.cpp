@@ -59,7 +59,7 @@ static bool isInherited(const Module &Input, const Module &Output,
     return Original && Original->words() == At->words();
   }
   return llvm::all_of(Output.idOperands(*At), [&](uint16_t Word) {
-    return Input.definition((*At)[Word]) != nullptr;
+    return Input.definition(At->id(Word)) != nullptr;
   });
 }
 

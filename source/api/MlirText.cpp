@@ -87,8 +87,8 @@ Expected<Words> Workspace::writeText(StringRef Text) {
     return M.takeError();
 
   for (FuncOp Function : functionsIn(*Holder)) {
-    OriginAttr Origin = originOf(Function.getLoc());
-    if (!Origin || !M->function(Origin.getId()))
+    Id Result = idAt(Function.getLoc());
+    if (!M->function(Result))
       return fail(
           Fault::InvalidInput,
           "@" + printable(Function.getName()) +
@@ -96,12 +96,12 @@ Expected<Words> Workspace::writeText(StringRef Text) {
               "--mlir-print-debuginfo");
     // The constructs that the text has are kept; --force and --form apply
     // afterwards.
-    Functions.push_back({Function, Origin.getId()});
+    Functions.push_back({Function, Result});
     std::vector<Remark> Warnings;
     Error Outcome = openForeignFunction(Function);
     if (!Outcome)
       Outcome = liftAgain(Function, liftOptionsOf(Own.Options), Warnings);
-    if (Error E = report(*M, Origin.getId(), std::move(Outcome), Warnings))
+    if (Error E = report(*M, Result, std::move(Outcome), Warnings))
       return E;
   }
   return write(*M);

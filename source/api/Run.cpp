@@ -1,3 +1,5 @@
+// Words a run's errors, and times its stages.
+
 #include "api/Run.h"
 
 #include "llvm/Support/FormatVariadic.h"

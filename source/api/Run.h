@@ -1,3 +1,5 @@
+// The options, messages and clock of one call of the API.
+
 #ifndef STRUCTURIZE_API_RUN_H
 #define STRUCTURIZE_API_RUN_H
 
@@ -39,7 +41,7 @@ private:
 };
 
 /// The remark's text, after the place of its id in M or else of Within.
-std::string locate(const Module &M, const Remark &What, Id Within = 0);
+std::string locate(const Module &M, const Remark &What, Id Within = NoId);
 
 /// Rewrites the text of a failure.
 Error amend(Error Outcome, function_ref<void(Failure &)> Change);

@@ -47,7 +47,7 @@ public:
 private:
   struct Lifted {
     FuncOp Body;
-    Id Result = 0;
+    Id Result;
     bool IsCopied = false;
     /// How many of its constructs the input may have declared.
     unsigned Declared = 0;

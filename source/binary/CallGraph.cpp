@@ -17,12 +17,12 @@ CallGraph::CallGraph(const Module &M) : M(M) {
   std::vector<Node> ConvergentLeaves;
   for (const Instruction &I : M.instructions()) {
     if (I.is(Op::OpExecutionMode) && I[2] == MaximallyReconvergesMode)
-      if (const Instruction *Entry = M.definition(I[1], Op::OpFunction))
+      if (const Instruction *Entry = M.definition(I.id(1), Op::OpFunction))
         MaximalEntries.push_back(Entry->InFunction);
     if (I.InFunction == NoNode)
       continue;
     if (I.is(Op::OpFunctionCall))
-      if (const Instruction *Callee = M.definition(I[3], Op::OpFunction))
+      if (const Instruction *Callee = M.definition(I.id(3), Op::OpFunction))
         Calls.push_back({I.InFunction, Callee->InFunction});
     if (isConvergentItself(I) || M.functions()[I.InFunction].Blocks.empty())
       ConvergentLeaves.push_back(I.InFunction);
@@ -37,7 +37,7 @@ CallGraph::CallGraph(const Module &M) : M(M) {
 bool CallGraph::isConvergentItself(const Instruction &I) const {
   Op Opcode = I.opcode();
   if (Opcode == Op::OpExtInst) {
-    const Instruction *Set = M.definition(I[3], Op::OpExtInstImport);
+    const Instruction *Set = M.definition(I.id(3), Op::OpExtInstImport);
     return Set && Set->string(2).contains("ballot");
   }
   auto [Known, IsNew] = KnownOpcodes.try_emplace(static_cast<uint32_t>(Opcode));
@@ -49,7 +49,7 @@ bool CallGraph::isConvergentItself(const Instruction &I) const {
 bool CallGraph::isConvergent(const Instruction &I) const {
   if (!I.is(Op::OpFunctionCall))
     return isConvergentItself(I);
-  const Instruction *Callee = M.definition(I[3], Op::OpFunction);
+  const Instruction *Callee = M.definition(I.id(3), Op::OpFunction);
   return !Callee || Convergent[Callee->InFunction];
 }
 

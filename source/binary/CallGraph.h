@@ -1,3 +1,5 @@
+// The calls between a module's functions.
+
 #ifndef STRUCTURIZE_BINARY_CALLGRAPH_H
 #define STRUCTURIZE_BINARY_CALLGRAPH_H
 

@@ -23,8 +23,8 @@ namespace {
 struct Recorder {
   void record(const spv_parsed_instruction_t &Parsed) {
     Instruction &I = Unread.consume_front();
-    I.Type = Parsed.type_id;
-    I.Result = Parsed.result_id;
+    I.Type = Id(Parsed.type_id);
+    I.Result = Id(Parsed.result_id);
     I.IdOperands = IdOperands.size();
     IdOperands.push_back(0);
     for (const auto &Operand : ArrayRef(Parsed.operands, Parsed.num_operands))

@@ -1,3 +1,5 @@
+// Decodes each form of file, and names the ones that are not SPIR-V.
+
 #include "binary/FileForms.h"
 
 #include "binary/Opcodes.h"
@@ -107,7 +109,7 @@ static Expected<Words> decodeAssembly(StringRef Text,
 
   // Restore the rest of the header, so that the binary that was disassembled
   // gives the same bytes.
-  if (Id Bound = 0; !Field("Bound:").getAsInteger(10, Bound))
+  if (uint32_t Bound = 0; !Field("Bound:").getAsInteger(10, Bound))
     (*Result)[BoundWord] = std::max((*Result)[BoundWord], Bound);
   if (std::optional<uint32_t> Generator = findGenerator(Field("Generator:")))
     (*Result)[GeneratorWord] = *Generator;

@@ -29,7 +29,7 @@ SmallVector<Id, 2> Module::targets(const Instruction &Terminator) const {
   SmallVector<Id, 2> Labels;
   for (uint16_t Word :
        idOperands(Terminator).drop_front(inputs(Terminator).size()))
-    Labels.push_back(Terminator[Word]);
+    Labels.push_back(Terminator.id(Word));
   return Labels;
 }
 
@@ -41,7 +41,7 @@ static uint64_t truncateTo(const Instruction *IntegerType, uint64_t Bits) {
 
 std::vector<std::pair<uint64_t, Id>>
 Module::cases(const Instruction &Switch) const {
-  const Instruction *Type = definition(typeOf(Switch[1]), Op::OpTypeInt);
+  const Instruction *Type = definition(typeOf(Switch.id(1)), Op::OpTypeInt);
   std::vector<std::pair<uint64_t, Id>> Cases;
   size_t Literal = 3;
   for (uint16_t Label : idOperands(Switch).drop_front(2)) {
@@ -114,12 +114,12 @@ std::string Module::sourceLine(const Instruction &I) const {
     if (&Marker > &I && (!Found.empty() || !I.is(Op::OpLabel)))
       break;
     if (Marker.is(Op::OpLine))
-      Found = Format(Marker[1], Marker[2]);
+      Found = Format(Marker.id(1), Marker[2]);
     else if (Marker.is(Op::OpNoLine) || Marker.debugOp() == DebugOp::NoLine)
       Found.clear();
-    else if (Marker.debugOp() == DebugOp::Line && definition(Marker[5]))
-      Found = Format((*definition(Marker[5]))[5],
-                     scalarConstant(Marker[6]).value_or(0));
+    else if (Marker.debugOp() == DebugOp::Line && definition(Marker.id(5)))
+      Found = Format(definition(Marker.id(5))->id(5),
+                     scalarConstant(Marker.id(6)).value_or(0));
   }
   return Found;
 }

@@ -12,8 +12,8 @@ namespace structurize {
 /// A view of one instruction in a Module's words.
 struct Instruction {
   const uint32_t *Begin = nullptr;
-  Id Type = 0;
-  Id Result = 0;
+  Id Type;
+  Id Result;
   /// Where the module lists how many operands are ids, and then which.
   uint32_t IdOperands = 0;
   /// The function and the block that hold it, as nodes of the call graph and of
@@ -35,6 +35,12 @@ struct Instruction {
   uint32_t operator[](size_t Index) const {
     return Index < size() ? Begin[Index] : 0;
   }
+  Id id(size_t Index) const { return Id((*this)[Index]); }
+  /// The words from Index on.
+  auto ids(size_t Index) const {
+    return llvm::map_range(words().drop_front(Index),
+                           [](uint32_t Word) { return Id(Word); });
+  }
   /// The literal string that starts at word Index.
   StringRef string(size_t Index) const;
   DebugOp debugOp() const {
@@ -44,7 +50,7 @@ struct Instruction {
 };
 
 struct BasicBlock {
-  Id Label = 0;
+  Id Label;
   /// From after the label up to and including the terminator.
   ArrayRef<Instruction> Body;
   /// The last merge instruction in Body, wherever it stands.
@@ -54,7 +60,7 @@ struct BasicBlock {
 };
 
 struct Function {
-  Id Result = 0;
+  Id Result;
   /// From OpFunction up to and including OpFunctionEnd.
   ArrayRef<Instruction> All;
   /// The instructions before the first label.
@@ -87,7 +93,7 @@ public:
 
   ArrayRef<uint32_t> words() const { return Binary; }
   uint32_t version() const { return Binary[VersionWord]; }
-  Id bound() const { return Binary[BoundWord]; }
+  Id bound() const { return Id(Binary[BoundWord]); }
   ArrayRef<Instruction> instructions() const { return Instructions; }
   /// The instructions before the first function.
   ArrayRef<Instruction> globals() const {
@@ -106,7 +112,7 @@ public:
   }
   Id typeOf(Id Value) const {
     const Instruction *Found = definition(Value);
-    return Found ? Found->Type : 0;
+    return Found ? Found->Type : NoId;
   }
   const Function *function(Id Result) const;
   /// The block of Within that has this label, or NoNode.

@@ -1,3 +1,5 @@
+// Sorts opcodes into the families that control flow depends on.
+
 #include "binary/Opcodes.h"
 
 #include <spirv-tools/libspirv.h>

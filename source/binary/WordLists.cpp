@@ -1,3 +1,5 @@
+// Reads C arrays, lists of numbers and hexadecimal dumps.
+
 #include "binary/WordLists.h"
 
 #include "binary/Module.h"

@@ -1,3 +1,5 @@
+// A module that is written out as numbers.
+
 #ifndef STRUCTURIZE_BINARY_WORDLISTS_H
 #define STRUCTURIZE_BINARY_WORDLISTS_H
 

@@ -1,3 +1,10 @@
+// Finds constructs as section 2.11 defines them: by dominance, in the graph
+// that also has an arc from each header to the blocks that it names.
+//
+//      H --> A --> return        H dominates A and, by the dotted arc, M. So A
+//      :                         is in H's construct, and M follows it, though
+//      '...> M                   no branch leads there.
+
 #include "check/Constructs.h"
 
 #include "engine/graph/Dominators.h"
@@ -10,9 +17,9 @@ DeclaredConstructs::DeclaredConstructs(const Module &M, const Function &F)
   std::vector<Arc> Arcs;
   for (Node Block : F.Graph.nodes()) {
     if (const Instruction *Merge = F.Blocks[Block].Merge) {
-      Merges[Block] = M.block(F, (*Merge)[1]);
+      Merges[Block] = M.block(F, Merge->id(1));
       if (Merge->is(Op::OpLoopMerge))
-        Continues[Block] = M.block(F, (*Merge)[2]);
+        Continues[Block] = M.block(F, Merge->id(2));
     }
     for (Node To : F.Graph.successors(Block))
       Arcs.push_back({Block, To});

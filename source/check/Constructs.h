@@ -1,3 +1,5 @@
+// The constructs that a function declares, and which holds each block.
+
 #ifndef STRUCTURIZE_CHECK_CONSTRUCTS_H
 #define STRUCTURIZE_CHECK_CONSTRUCTS_H
 

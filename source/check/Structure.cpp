@@ -103,7 +103,7 @@ private:
         return at(Block, "no NonSemantic instruction may stand among phis");
       AfterNonSemantic |=
           I.IsDebugInfo &&
-          M.definition(I[3])->string(2).starts_with("NonSemantic");
+          M.definition(I.id(3))->string(2).starts_with("NonSemantic");
     }
     return std::nullopt;
   }

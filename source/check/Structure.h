@@ -1,3 +1,5 @@
+// Whether a function is structured.
+
 #ifndef STRUCTURIZE_CHECK_STRUCTURE_H
 #define STRUCTURIZE_CHECK_STRUCTURE_H
 

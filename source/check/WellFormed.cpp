@@ -1,3 +1,5 @@
+// Checks ids, phis, dominance and the operands of branches.
+
 #include "check/WellFormed.h"
 
 #include "engine/graph/Dominators.h"
@@ -65,10 +67,10 @@ private:
       return M.invalid(I, "the variable " + M.describe(I.Result) +
                               " is not in the first block");
     for (uint16_t Word : M.inputs(I)) {
-      if (M.definition(I[Word], Op::OpLabel) && !mayNameLabels(I))
-        return M.invalid(I, "the label " + M.describe(I[Word]) +
+      if (M.definition(I.id(Word), Op::OpLabel) && !mayNameLabels(I))
+        return M.invalid(I, "the label " + M.describe(I.id(Word)) +
                                 " is used as a value");
-      if (Error E = checkUse(I, I[Word], I))
+      if (Error E = checkUse(I, I.id(Word), I))
         return E;
     }
     return Error::success();
@@ -81,7 +83,7 @@ private:
 
   bool mayNameLabels(const Instruction &I) const {
     return I.is(Op::OpExtInst) &&
-           M.definition(I[3])->string(2).starts_with("NonSemantic.");
+           M.definition(I.id(3))->string(2).starts_with("NonSemantic.");
   }
 
   Error checkPhi(const Instruction &Phi) {
@@ -96,14 +98,14 @@ private:
     for (Node From : Predecessors)
       AwaitedBy[From] = Phi.Result;
     for (size_t Word = 3; Word < Phi.size(); Word += 2) {
-      Node From = M.block(F, Phi[Word + 1]);
-      if (From == NoNode || std::exchange(AwaitedBy[From], 0) != Phi.Result)
-        return Mismatch("lists " + M.describe(Phi[Word + 1]) +
+      Node From = M.block(F, Phi.id(Word + 1));
+      if (From == NoNode || std::exchange(AwaitedBy[From], NoId) != Phi.Result)
+        return Mismatch("lists " + M.describe(Phi.id(Word + 1)) +
                         " twice, or that is not a predecessor");
-      if (!isValueOf(Phi[Word], Phi.Type))
-        return Mismatch("takes " + M.describe(Phi[Word]) +
+      if (!isValueOf(Phi.id(Word), Phi.Type))
+        return Mismatch("takes " + M.describe(Phi.id(Word)) +
                         ", which has another type");
-      if (Error E = checkUse(Phi, Phi[Word], F.Blocks[From].terminator()))
+      if (Error E = checkUse(Phi, Phi.id(Word), F.Blocks[From].terminator()))
         return E;
     }
     for (Node From : Predecessors)
@@ -118,16 +120,16 @@ private:
   }
 
   Error checkTerminator(const Instruction &I) {
-    Id Type = M.typeOf(I[1]);
+    Id Type = M.typeOf(I.id(1));
     if (I.is(Op::OpBranchConditional)) {
-      if (!M.definition(Type, Op::OpTypeBool) || !isValueOf(I[1], Type))
+      if (!M.definition(Type, Op::OpTypeBool) || !isValueOf(I.id(1), Type))
         return M.invalid(I, "the branch condition is not a boolean");
       if (I.size() != 4 && I.size() != 6)
         return M.invalid(I, "a branch has two weights or none");
     }
     if (I.is(Op::OpSwitch)) {
       const Instruction *Integer = M.definition(Type, Op::OpTypeInt);
-      if (!Integer || !isValueOf(I[1], Type) || (*Integer)[2] > 64 ||
+      if (!Integer || !isValueOf(I.id(1), Type) || (*Integer)[2] > 64 ||
           (*Integer)[2] < 2)
         return M.invalid(I, "the selector is not an integer of up to 64 bits");
       if (M.isStorageOnly(*Integer))
@@ -141,7 +143,7 @@ private:
           return M.invalid(I, "the switch lists the literal " +
                                   Twine(Cases[Index].first) + " twice");
     }
-    if (I.is(Op::OpReturnValue) && !isValueOf(I[1], F.All.front().Type))
+    if (I.is(Op::OpReturnValue) && !isValueOf(I.id(1), F.All.front().Type))
       return M.invalid(I, "the returned value has the wrong type");
     return Error::success();
   }
@@ -166,8 +168,8 @@ static Error checkIdsAreDefined(const Module &M) {
       return M.invalid(I, "the result type " + M.describe(I.Type) +
                               " is not a type");
     for (uint16_t Word : M.idOperands(I))
-      if (!M.definition(I[Word]))
-        return M.invalid(I, M.describe(I[Word]) +
+      if (!M.definition(I.id(Word)))
+        return M.invalid(I, M.describe(I.id(Word)) +
                                 " is used but never defined; the module is "
                                 "incomplete or cut short");
   }
@@ -183,13 +185,13 @@ static Error checkLocalsStayInside(const Module &M) {
       continue;
     bool Annotates = I.is(Op::OpName) || isDecoration(I.opcode());
     for (uint16_t Word : M.idOperands(I))
-      if (const Instruction *Used = M.definition(I[Word]);
+      if (const Instruction *Used = M.definition(I.id(Word));
           Used && Used->InFunction != NoNode && !Used->is(Op::OpFunction) &&
           (!Annotates || Word != 1) &&
           (Used->InFunction != I.InFunction ||
            !Used->is(Op::OpFunctionParameter)))
         return M.invalid(I, "Op" + opcodeName(I.opcode()) + " uses " +
-                                M.describe(I[Word]) +
+                                M.describe(I.id(Word)) +
                                 ", which is local to a function");
   }
   return Error::success();

@@ -1,3 +1,5 @@
+// Whether a module is sound apart from its structure.
+
 #ifndef STRUCTURIZE_CHECK_WELLFORMED_H
 #define STRUCTURIZE_CHECK_WELLFORMED_H
 

@@ -1,4 +1,7 @@
-// Between the open and the closed form.
+// Goes between the open and the closed form.
+//
+//      selection { v = ..; merge }    <=>    r = selection { v = ..; merge v }
+//      use v                                 use r
 
 #include "ir/Instructions.h"
 #include "ir/Origins.h"

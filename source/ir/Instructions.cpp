@@ -1,3 +1,5 @@
+// Maps between ops and opcodes.
+
 #include "ir/Instructions.h"
 
 #include "ir/Origins.h"

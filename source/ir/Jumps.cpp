@@ -1,3 +1,5 @@
+// Reads and rewrites the operands of each kind of terminator.
+
 #include "ir/Jumps.h"
 
 #include "ir/Origins.h"

@@ -17,12 +17,16 @@ inline OriginAttr originOf(Location At) {
   return dyn_cast<OriginAttr>(mlir::LocationAttr(At));
 }
 
+inline Id idAt(Location At) {
+  OriginAttr Origin = originOf(At);
+  return Origin ? Id(Origin.getId()) : NoId;
+}
+
 /// The id that V had in the input, or zero.
 inline Id inputId(Value V) {
   if (auto Code = V.getDefiningOp<VerbatimOp>())
-    return Code.getIds()[cast<mlir::OpResult>(V).getResultNumber()];
-  OriginAttr Origin = originOf(V.getLoc());
-  return Origin ? Origin.getId() : 0;
+    return Id(Code.getIds()[cast<mlir::OpResult>(V).getResultNumber()]);
+  return idAt(V.getLoc());
 }
 
 /// The id that V had in the input, or the one that it stands in for, or zero.
@@ -30,7 +34,7 @@ inline Id sourceId(Value V) {
   if (Id Own = inputId(V))
     return Own;
   OriginAttr Origin = originOf(V.getLoc());
-  return Origin ? Origin.getCopyOf() : 0;
+  return Origin ? Id(Origin.getCopyOf()) : NoId;
 }
 
 /// For an added value that stands in for V.
@@ -52,7 +56,7 @@ inline bool isAdded(Location At) {
 /// The id of the input block whose code starts in B, or zero.
 inline Id labelOf(Block &B) {
   auto Labels = B.getOps<LabelOp>();
-  return Labels.empty() ? 0 : (*Labels.begin()).getId();
+  return Labels.empty() ? NoId : Id((*Labels.begin()).getId());
 }
 
 /// The first place in B where an op can be added.

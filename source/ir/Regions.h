@@ -22,8 +22,8 @@ struct MergeInstruction : DeclaredConstruct {
   bool NamesBlocks = true;
   /// The labels of the named blocks that were dropped as unreachable. Those
   /// blocks are then null.
-  Id DeadMerge = 0;
-  Id DeadContinue = 0;
+  Id DeadMerge;
+  Id DeadContinue;
   /// The mask and its parameters.
   SmallVector<uint32_t, 1> Control{0};
 };

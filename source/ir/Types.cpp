@@ -1,3 +1,5 @@
+// Names the stand-in types, and reads those names.
+
 #include "ir/Types.h"
 
 namespace structurize {
@@ -28,19 +30,19 @@ static std::optional<std::pair<TypeKind, Id>> parseStandIn(Type T) {
     return std::nullopt;
   auto [KindName, Number] = Struct.getIdentifier().split('.');
   const StringRef *Found = llvm::find(KindNames, KindName);
-  Id TypeId = 0;
+  uint32_t TypeId = 0;
   if (Found == std::end(KindNames) || Number.consumeInteger(10, TypeId) ||
       !(Number.empty() || Number.starts_with(".")))
     return std::nullopt;
   auto Kind = static_cast<TypeKind>(Found - KindNames);
   if (Kind == TypeKind::Narrow && Struct.getNumElements() != 1)
     return std::nullopt;
-  return std::pair(Kind, TypeId);
+  return std::pair(Kind, Id(TypeId));
 }
 
 Id standInId(Type T) {
   auto Parsed = parseStandIn(T);
-  return Parsed ? Parsed->second : 0;
+  return Parsed ? Parsed->second : NoId;
 }
 
 TypeKind kindOf(Type T, FuncOp Within) {

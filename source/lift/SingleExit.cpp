@@ -1,4 +1,5 @@
-// Upstream's driver, with what has to be done before and after it.
+// The single-exit form: mlir::transformCFGToSCF, with what has to be done
+// before and after it.
 
 #include "lift/Forms.h"
 

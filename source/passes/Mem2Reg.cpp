@@ -1,7 +1,15 @@
-// One walk in the order of the text. A join can only need phis for the
+// Promotes local variables in one walk in the order of the text, after Brandis
+// and Moessenboeck, "Single-Pass Generation of Static Single-Assignment Form
+// for Structured Languages" (TOPLAS 1994). A join can only need phis for the
 // variables that are stored between its immediate dominator and itself, and a
 // loop header for those stored in the loop; the phis that prove needless go
 // afterwards.
+//
+//      D: store x, y
+//      |  \
+//      |   A: store x        J gets a phi for x, and keeps D's y.
+//      |  /
+//      J
 
 #include "ir/Instructions.h"
 #include "ir/ValuePool.h"

@@ -1,5 +1,5 @@
-// A loop construct has a preheader, one latch and an exit block of its own by
-// construction. That leaves the counters and loop-closed SSA.
+// Merges counters that run in step, and makes SSA loop-closed. A loop construct
+// already has a preheader, one latch and an exit block of its own.
 
 #include "analysis/Loops.h"
 #include "ir/ValuePool.h"

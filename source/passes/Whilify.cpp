@@ -1,3 +1,6 @@
+// Turns a guarded do-while back into a loop that tests in its header. This is
+// the inverse of LLVM's loop rotation.
+//
 //   if (test(start))                     x = start;
 //     do x = next; while (test(x));  =>  while (test(x)) x = next;
 //

@@ -1,3 +1,5 @@
+// Compares the declarations and the decorations of two modules.
+
 #include "prove/Globals.h"
 
 namespace structurize {
@@ -6,11 +8,11 @@ DecorationTable collectDecorations(const Module &M) {
   DecorationTable Table;
   for (const Instruction &I : M.instructions()) {
     if (isDecoration(I.opcode())) {
-      Words &Own = Table[I[1]].emplace_back(I.words().vec());
+      Words &Own = Table[I.id(1)].emplace_back(I.words().vec());
       Own[1] = 0;
     }
     if (I.is(Op::OpGroupDecorate))
-      for (Id Target : I.words().drop_front(2))
+      for (Id Target : I.ids(2))
         Table[Target].push_back({static_cast<uint32_t>(I.opcode()), I[1]});
   }
   for (auto &[Target, Own] : Table)
@@ -70,7 +72,8 @@ Error compareGlobals(const Module &Before,
         Targets = I.words().slice(1, 1);
       if (I.is(Op::OpGroupDecorate))
         Targets = I.words().drop_front(2);
-      for (Id Target : Targets) {
+      for (uint32_t Word : Targets) {
+        Id Target(Word);
         // Ids in function bodies may come and go; the proof looks at those.
         const Instruction *Twin = After.definition(Target);
         if (Twin && (Before.definition(Target) || Twin->InBlock == NoNode) &&

@@ -1,3 +1,5 @@
+// The part of the proof that lies outside function bodies.
+
 #ifndef STRUCTURIZE_PROVE_GLOBALS_H
 #define STRUCTURIZE_PROVE_GLOBALS_H
 

@@ -1,3 +1,5 @@
+// Evaluates what the new function added, backwards along a route.
+
 #include "prove/Routes.h"
 
 namespace structurize {
@@ -14,7 +16,7 @@ static bool isScalar(const Module &M, Id Type) {
 const Instruction *GlueEvaluator::pullBack(Term &T, Point &At, unsigned Depth) {
   const Function &New = Both.New;
   auto StepBack = [&] {
-    At.Before = &New.Blocks[At.Along->NewPath[--At.Step]].terminator();
+    At.Before = &New.Blocks[At.Along->NewPath[--At.PathIndex]].terminator();
   };
   while (true) {
     const Instruction *Source = T.IsCell ? Both.lastStore(T.Of, *At.Before)
@@ -23,37 +25,37 @@ const Instruction *GlueEvaluator::pullBack(Term &T, Point &At, unsigned Depth) {
       return nullptr;
     if (!Source || Source->InBlock != At.Before->InBlock ||
         Source >= At.Before) {
-      if (At.Step == 0)
+      if (At.PathIndex == 0)
         return nullptr;
       StepBack();
       continue;
     }
     if (!Both.isGlue(*Source))
       return Source;
-    if (auto Known = Decided.find(T.Of);
-        !T.IsCell && Known != Decided.end() && Known->second.second == At.Step)
+    if (auto Known = Decided.find(T.Of); !T.IsCell && Known != Decided.end() &&
+                                         Known->second.second == At.PathIndex)
       return Source;
 
     if (Depth == 0 && !Both.Before.definition(T.Of))
       Passed.push_back(T.Of);
     if (Source->is(Op::OpPhi)) {
-      if (At.Step == 0)
+      if (At.PathIndex == 0)
         return nullptr;
       StepBack();
       T = {Both.incoming(*Source, New.Blocks[At.Before->InBlock].Label)};
       continue;
     }
-    Point There{Source, At.Along, At.Step};
+    Point There{Source, At.Along, At.PathIndex};
     if (Source->is(Op::OpStore)) {
-      T = {(*Source)[2]};
-    } else if (Source->is(Op::OpLoad) && Both.isCell((*Source)[3])) {
-      T = {(*Source)[3], true};
+      T = {Source->id(2)};
+    } else if (Source->is(Op::OpLoad) && Both.isCell(Source->id(3))) {
+      T = {Source->id(3), true};
     } else if (Source->is(Op::OpSelect) && isScalar(Both.After, Source->Type)) {
       std::optional<uint64_t> Condition =
-          decide((*Source)[3], There, Depth + 1);
+          decide(Source->id(3), There, Depth + 1);
       if (!Condition)
         return Source;
-      T = {(*Source)[*Condition != 0 ? 4 : 5]};
+      T = {Source->id(*Condition != 0 ? 4 : 5)};
     } else {
       return Source;
     }
@@ -64,15 +66,15 @@ const Instruction *GlueEvaluator::pullBack(Term &T, Point &At, unsigned Depth) {
 std::optional<uint64_t> GlueEvaluator::compute(const Instruction &Glue,
                                                Point At, unsigned Depth) {
   if (auto Known = Decided.find(Glue.Result);
-      Known != Decided.end() && Known->second.second == At.Step)
+      Known != Decided.end() && Known->second.second == At.PathIndex)
     return Known->second.first;
   At.Before = &Glue;
-  std::optional<uint64_t> Left = decide(Glue[3], At, Depth + 1);
+  std::optional<uint64_t> Left = decide(Glue.id(3), At, Depth + 1);
   if (!Left)
     return std::nullopt;
   if (Glue.is(Op::OpLogicalNot))
     return *Left == 0;
-  std::optional<uint64_t> Right = Both.After.scalarConstant(Glue[4]);
+  std::optional<uint64_t> Right = Both.After.scalarConstant(Glue.id(4));
   if (!Right)
     return std::nullopt;
   if (UsedSubject)

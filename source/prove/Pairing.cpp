@@ -1,3 +1,5 @@
+// Pairs blocks by their labels, and tells glue from code.
+
 #include "prove/Pairing.h"
 
 namespace structurize {
@@ -26,9 +28,9 @@ void Pairing::findCells() {
     size_t Pointer = IsStore ? 1 : I.is(Op::OpLoad) && I.size() == 4 ? 3 : 0;
     for (uint16_t Word : After.idOperands(I))
       if (Word != Pointer)
-        Cells.erase(I[Word]);
-    if (IsStore && isCell(I[1]))
-      Stores[{I[1], I.InBlock}].push_back(&I);
+        Cells.erase(I.id(Word));
+    if (IsStore && isCell(I.id(1)))
+      Stores[{I.id(1), I.InBlock}].push_back(&I);
   }
 }
 
@@ -39,7 +41,7 @@ bool Pairing::isSilent(const Instruction &I) {
 
 bool Pairing::isGlue(const Instruction &I) const {
   if (I.Result == 0)
-    return I.is(Op::OpStore) && isCell(I[1]);
+    return I.is(Op::OpStore) && isCell(I.id(1));
   const Instruction *Original = Before.definition(I.Result);
   return I.InBlock != NoNode &&
          (!Original || Original->is(Op::OpPhi) || I.is(Op::OpPhi));
@@ -58,13 +60,13 @@ Id Pairing::incoming(const Instruction &Phi, Id From) const {
   if (Phi.size() <= Narrow) {
     for (size_t Word = 3; Word < Phi.size(); Word += 2)
       if (Phi[Word + 1] == From)
-        return Phi[Word];
-    return 0;
+        return Phi.id(Word);
+    return NoId;
   }
   DenseMap<Id, Id> &Entries = WidePhis[&Phi];
   if (Entries.empty())
     for (size_t Word = 3; Word < Phi.size(); Word += 2)
-      Entries[Phi[Word + 1]] = Phi[Word];
+      Entries[Phi.id(Word + 1)] = Phi.id(Word);
   return Entries.lookup(From);
 }
 

@@ -1,3 +1,5 @@
+// The two versions of a function that a proof is about.
+
 #ifndef STRUCTURIZE_PROVE_PAIRING_H
 #define STRUCTURIZE_PROVE_PAIRING_H
 

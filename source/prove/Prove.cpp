@@ -1,8 +1,11 @@
-// The data half of the proof. Each operand gives a claim that two values are
-// equal at a point. A claim is pulled back through glue until both sides are
-// the same instruction; at the start of an anchor it splits into one for each
-// route that ends there. A claim that comes round again holds by induction on
-// the number of anchors run.
+// The data half of the proof: translation validation, after Necula (PLDI 2000).
+// Each operand gives a claim that two values are equal at a point. A claim is
+// pulled back through glue until both sides are the same instruction; at the
+// start of an anchor it splits into one for each route that ends there. A claim
+// that comes round again holds by induction on the number of anchors run.
+//
+//      old:  A: v = .. ---------------------> U: use v
+//      new:  A: v = .. --> J: p = phi(v, ..) --> U: use p     p = v, from A
 
 #include "prove/Prove.h"
 
@@ -66,7 +69,7 @@ private:
   bool isRepeatable(const Instruction &I) const {
     if (!I.is(Op::OpLoad))
       return derivesFromOperands(I.opcode());
-    const Instruction *Pointer = After.definition(After.typeOf(I[3]));
+    const Instruction *Pointer = After.definition(After.typeOf(I.id(3)));
     return Pointer && static_cast<spv::StorageClass>((*Pointer)[2]) ==
                           spv::StorageClass::UniformConstant;
   }
@@ -84,7 +87,7 @@ private:
         bool IsHarmless = I.is(Op::OpStore) || I.is(Op::OpIEqual) ||
                           I.is(Op::OpINotEqual) || I.is(Op::OpLogicalNot) ||
                           isConversion(I) || isRepeatable(I) ||
-                          (I.is(Op::OpLoad) && Both.isCell(I[3]));
+                          (I.is(Op::OpLoad) && Both.isCell(I.id(3)));
         if (!Both.isGlue(I) || !IsHarmless)
           return fail(Fault::Different, After.place(I) +
                                             ": the second module adds " +
@@ -140,10 +143,11 @@ private:
       Expected[2] = New.Result;
     if (Before.idOperands(Old) == After.idOperands(New))
       for (uint16_t Word : Before.idOperands(Old))
-        if (Before.typeOf(Old[Word]) != 0) {
+        if (Before.typeOf(Old.id(Word)) != 0) {
           Expected[Word] = New[Word];
-          if (Old[Word] != New[Word] || Before.definition(Old[Word], Op::OpPhi))
-            Open.push_back({{New[Word]}, Old[Word], At});
+          if (Old.id(Word) != New.id(Word) ||
+              Before.definition(Old.id(Word), Op::OpPhi))
+            Open.push_back({{New.id(Word)}, Old.id(Word), At});
         }
     if (ArrayRef(Expected) == New.words())
       return Error::success();
@@ -171,7 +175,7 @@ private:
       // Within a route, the last block's phis have run in the new function
       // only.
       return isSharedPhi(C.Old) &&
-             (C.At.Step == 0 ||
+             (C.At.PathIndex == 0 ||
               After.definition(C.Old)->InBlock != C.At.Before->InBlock);
     }
     const Instruction &New = *After.definition(C.New.Of);
@@ -185,7 +189,7 @@ private:
     const Instruction &Old = *Before.definition(C.Old);
     const Instruction *Twin = After.definition(C.Old);
     return isCode(Old) && Old.InBlock != NoNode && Twin &&
-           Twin->InBlock == C.At.Before->InBlock && C.At.Step == 0 &&
+           Twin->InBlock == C.At.Before->InBlock && C.At.PathIndex == 0 &&
            Twin >= C.At.Before;
   }
 
@@ -265,11 +269,11 @@ private:
         });
     for (const Route *R : Arriving[Block]) {
       Claim Earlier = C;
-      for (size_t Step = R->OldPath.size() - 1; Step > 0; --Step)
+      for (size_t PathIndex = R->OldPath.size() - 1; PathIndex > 0; --PathIndex)
         if (const Instruction *Phi = Before.definition(Earlier.Old, Op::OpPhi);
-            Phi && Phi->InBlock == R->OldPath[Step])
-          Earlier.Old =
-              Both.incoming(*Phi, Both.Old.Blocks[R->OldPath[Step - 1]].Label);
+            Phi && Phi->InBlock == R->OldPath[PathIndex])
+          Earlier.Old = Both.incoming(
+              *Phi, Both.Old.Blocks[R->OldPath[PathIndex - 1]].Label);
       Earlier.At = {AfterPhis, R, R->NewPath.size() - 1};
       Open.push_back(Earlier);
     }
@@ -277,7 +281,7 @@ private:
 
   unsigned componentWidth(Id Type) const {
     if (const Instruction *Vector = After.definition(Type, Op::OpTypeVector))
-      Type = (*Vector)[2];
+      Type = Vector->id(2);
     return After.definition(Type) ? (*After.definition(Type))[2] : 0;
   }
 
@@ -286,13 +290,13 @@ private:
       return Error::success();
     const Instruction &Old = *Before.definition(C.Old);
     if (isConversion(Source)) {
-      unsigned From = componentWidth(After.typeOf(Source[3]));
+      unsigned From = componentWidth(After.typeOf(Source.id(3)));
       bool Narrows = C.Widening == Op::OpNop && Source.Type == Old.Type &&
                      From > componentWidth(Source.Type);
       if (!Narrows && !Source.is(C.Widening))
         return refute(C);
       Open.push_back(
-          {{Source[3]}, C.Old, C.At, Narrows ? Source.opcode() : Op::OpNop});
+          {{Source.id(3)}, C.Old, C.At, Narrows ? Source.opcode() : Op::OpNop});
       return Error::success();
     }
     if (C.Widening != Op::OpNop || !isRepeatable(Source) ||

@@ -37,15 +37,16 @@ private:
   Error leave(Node Block) {
     const Instruction &Branch = Both.Old.Blocks[Block].terminator();
     if (!Branch.is(Op::OpBranchConditional) && !Branch.is(Op::OpSwitch))
-      return take(Block, 0, 0, Branch.is(Op::OpBranch) ? Branch[1] : 0);
+      return take(Block, NoId, 0,
+                  Branch.is(Op::OpBranch) ? Branch.id(1) : NoId);
     // The constant may serve as a flag too, so it cannot be given other values.
-    if (std::optional<uint64_t> Bits = Both.Before.scalarConstant(Branch[1]))
-      return take(Block, 0, 0, targetFor(Both.Before, Branch, *Bits));
+    if (std::optional<uint64_t> Bits = Both.Before.scalarConstant(Branch.id(1)))
+      return take(Block, NoId, 0, targetFor(Both.Before, Branch, *Bits));
     if (Branch.is(Op::OpSwitch))
       return leaveSwitch(Block, Branch);
-    if (Error E = take(Block, Branch[1], 1, Branch[2]))
+    if (Error E = take(Block, Branch.id(1), 1, Branch.id(2)))
       return E;
-    return take(Block, Branch[1], 0, Branch[3]);
+    return take(Block, Branch.id(1), 0, Branch.id(3));
   }
 
   /// Tries each value that either function singles out, and one that neither
@@ -54,13 +55,13 @@ private:
     const Module &M = Both.Before;
 
     auto Largest = llvm::maskTrailingOnes<uint64_t>(
-        (*M.definition(M.typeOf(Switch[1])))[2]);
+        (*M.definition(M.typeOf(Switch.id(1))))[2]);
     std::set<uint64_t> Singled;
     SmallVector<uint64_t> Untried(llvm::make_first_range(casesOf(M, Switch)));
     Singled.insert(Untried.begin(), Untried.end());
     DenseSet<const Instruction *> Harvested;
     auto Try = [&](uint64_t Choice) {
-      Error E = take(Block, Switch[1], Choice, targetFor(M, Switch, Choice));
+      Error E = take(Block, Switch.id(1), Choice, targetFor(M, Switch, Choice));
       for (const Instruction *Other : SwitchesOnSubject)
         if (Harvested.insert(Other).second)
           llvm::append_range(Glue.ComparedWith, llvm::make_first_range(casesOf(
@@ -97,10 +98,10 @@ private:
 
   Id targetFor(const Module &M, const Instruction &Branch, uint64_t Tested) {
     if (Branch.is(Op::OpBranchConditional))
-      return Branch[Tested != 0 ? 2 : 3];
+      return Branch.id(Tested != 0 ? 2 : 3);
     const CaseTable &Cases = casesOf(M, Branch);
     auto Found = Cases.find(Tested);
-    return Found == Cases.end() ? Branch[2] : Found->second;
+    return Found == Cases.end() ? Branch.id(2) : Found->second;
   }
 
   /// Target is zero if the block ends the function.
@@ -154,7 +155,7 @@ private:
       if (!Next)
         return differ(R, "cannot decide where the second module goes from " +
                              newName(Block) + ", which tests " +
-                             Both.After.describe(Branch[1]));
+                             Both.After.describe(Branch.id(1)));
       Block = Both.After.block(Both.New, *Next);
       R.NewPath.push_back(Block);
     }
@@ -165,13 +166,13 @@ private:
 
   std::optional<Id> target(const Instruction &Branch, const Route &R) {
     if (Branch.is(Op::OpBranch))
-      return Branch[1];
+      return Branch.id(1);
     if (Both.New.Graph.successors(Branch.InBlock).size() == 1)
-      return Branch[2];
+      return Branch.id(2);
     Point Here{&Branch, &R, R.NewPath.size() - 1};
-    remember(Branch[1], Here);
+    remember(Branch.id(1), Here);
     Glue.UsedSubject = false;
-    std::optional<uint64_t> Tested = Glue.decide(Branch[1], Here);
+    std::optional<uint64_t> Tested = Glue.decide(Branch.id(1), Here);
     if (!Tested)
       return std::nullopt;
     if (Glue.UsedSubject && Branch.is(Op::OpSwitch))
@@ -183,16 +184,16 @@ private:
   void remember(Id Tested, Point Here) {
     const Instruction *Flag = Both.After.definition(Tested);
     if (Flag->is(Op::OpIEqual))
-      Flag = Both.After.definition((*Flag)[3]);
+      Flag = Both.After.definition(Flag->id(3));
     if (!Flag->is(Op::OpPhi) || Flag->InBlock != Here.Before->InBlock ||
-        Here.Step == 0)
+        Here.PathIndex == 0)
       return;
     Glue.UsedSubject = false;
     std::optional<uint64_t> Bits = Glue.decide(Flag->Result, Here);
     const Module &M = Both.Before;
     if (Bits && (!Glue.UsedSubject ||
                  M.definition(M.typeOf(Here.Along->Subject), Op::OpTypeBool)))
-      Glue.Decided[Flag->Result] = {*Bits, Here.Step};
+      Glue.Decided[Flag->Result] = {*Bits, Here.PathIndex};
   }
 
   std::string newName(Node Block) const {

@@ -18,7 +18,7 @@ struct Route {
   bool StartsFunction = false;
   bool EndsFunction = false;
   /// The value that the old branch tests, if it tests one, and what it is here.
-  Id Subject = 0;
+  Id Subject;
   uint64_t Choice = 0;
   /// Choice stands for all values that no branch singles out.
   bool IsRepresentative = false;
@@ -26,7 +26,7 @@ struct Route {
 
 /// The value of an id of the new function, or the content of a cell.
 struct Term {
-  Id Of = 0;
+  Id Of;
   bool IsCell = false;
 };
 
@@ -35,13 +35,13 @@ struct Point {
   const Instruction *Before = nullptr;
   /// The route that leads here, if it is known, and the index in its NewPath.
   const Route *Along = nullptr;
-  size_t Step = 0;
+  size_t PathIndex = 0;
 };
 
 /// That a term equals a value of the old function at a point.
 struct Claim {
   Term New;
-  Id Old = 0;
+  Id Old;
   Point At;
   /// If not OpNop, the term is claimed to be the value widened by this.
   Op Widening = Op::OpNop;

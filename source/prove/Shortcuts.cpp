@@ -28,8 +28,8 @@ Expected<Shortcuts> Shortcuts::find(const Pairing &Both,
     if (!R.EndsFunction && Found.Dominators.contains(R.OldPath.back()))
       Found.note(R);
   for (const Instruction &I : Both.New.All)
-    if (I.is(Op::OpStore) && Both.isCell(I[1])) {
-      unsigned &Reach = Found.CellReach[I[1]];
+    if (I.is(Op::OpStore) && Both.isCell(I.id(1))) {
+      unsigned &Reach = Found.CellReach[I.id(1)];
       Reach = std::max(Reach, Found.NewReach[I.InBlock]);
     }
   return Found;

@@ -14,7 +14,7 @@ Needs::Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
     if (I.is(Op::OpPhi)) {
       Ops.set(indexOf(I));
       for (size_t Word = 3; Word < I.size(); Word += 2)
-        if (const Instruction &Passed = *M.definition(I[Word]);
+        if (const Instruction &Passed = *M.definition(I.id(Word));
             Passed.InBlock != NoNode)
           Values.set(indexOf(Passed));
     }
@@ -31,7 +31,7 @@ void Needs::visit(const Instruction &I, const CallGraph &Calls) {
               (value(I) && isRemade(I));
   Ops[indexOf(I)] = IsOp;
   for (uint16_t Word : M.inputs(I))
-    if (const Instruction &Definition = *M.definition(I[Word]);
+    if (const Instruction &Definition = *M.definition(I.id(Word));
         Definition.InBlock != NoNode && (IsOp || operand(I, Definition)))
       Values.set(indexOf(Definition));
 }

@@ -1,3 +1,5 @@
+// Which instructions and values lifting has to see.
+
 #ifndef STRUCTURIZE_READ_NEEDS_H
 #define STRUCTURIZE_READ_NEEDS_H
 

@@ -14,7 +14,7 @@ namespace {
 struct PhiEntry {
   Node From;
   unsigned Phi = 0;
-  Id Passed = 0;
+  Id Passed;
 
   auto operator<=>(const PhiEntry &) const = default;
 };
@@ -104,7 +104,7 @@ private:
       local(I) = Own->addArgument(Types.typeOf(I.Type), locate(I.Result));
       for (size_t Word = 3; Word < I.size(); Word += 2)
         Entries.push_back(
-            {M.block(F, I[Word + 1]), Own->getNumArguments(), I[Word]});
+            {M.block(F, I.id(Word + 1)), Own->getNumArguments(), I.id(Word)});
     }
     llvm::sort(llvm::drop_begin(Entries, FirstEntry[Index]));
   }
@@ -151,7 +151,7 @@ private:
     // What repair may put before an instruction cannot go inside the op.
     auto UsesRemade = [&](const Instruction &I) {
       return llvm::any_of(M.idOperands(I), [&](uint16_t Word) {
-        const Instruction &Used = *M.definition(I[Word]);
+        const Instruction &Used = *M.definition(I.id(Word));
         return Needed->operand(I, Used) && Needed->isRemade(Used);
       });
     };
@@ -167,7 +167,7 @@ private:
     SmallVector<Type, 8> ResultTypes;
     for (const Instruction &I : Code.take_front(Count)) {
       for (uint16_t Word : M.idOperands(I))
-        if (const Instruction &Used = *M.definition(I[Word]);
+        if (const Instruction &Used = *M.definition(I.id(Word));
             Needed->operand(I, Used)) {
           Operands.push_back(local(Used));
           Slots.push_back(I.Begin - Code[0].Begin + Word);
@@ -179,10 +179,10 @@ private:
         (Needed->value(I) ? Ids : InnerIds).push_back(I.Result);
     }
     Ids.append(InnerIds);
-    auto Read = VerbatimOp::create(Builder, locate(0), ResultTypes, Operands,
+    auto Read = VerbatimOp::create(Builder, locate(NoId), ResultTypes, Operands,
                                    Encoded, Slots, Ids);
     for (auto [Defined, Own] : llvm::zip_first(Read.getOutputs(), Ids))
-      local(*M.definition(Own)) = Defined;
+      local(*M.definition(Id(Own))) = Defined;
     return Count;
   }
 
@@ -196,9 +196,9 @@ private:
         Dead = Label;
     };
     Merge.IsLoop = I.is(Op::OpLoopMerge);
-    Resolve(I[1], Merge.Merge, Merge.DeadMerge);
+    Resolve(I.id(1), Merge.Merge, Merge.DeadMerge);
     if (Merge.IsLoop)
-      Resolve(I[2], Merge.Continue, Merge.DeadContinue);
+      Resolve(I.id(2), Merge.Continue, Merge.DeadContinue);
     Merge.Control.assign(I.words().drop_front(Merge.IsLoop ? 3 : 2));
   }
 
@@ -238,24 +238,24 @@ private:
         Edges.back().Arguments.push_back(valueOf(Entry.Passed));
     }
     if (I.is(Op::OpBranch)) {
-      spirv::BranchOp::create(Builder, locate(0), Edges[0].Target,
+      spirv::BranchOp::create(Builder, locate(NoId), Edges[0].Target,
                               Edges[0].Arguments);
       return;
     }
-    Value Tested = valueOf(I[1]);
+    Value Tested = valueOf(I.id(1));
     if (I.is(Op::OpSwitch)) {
       SmallVector<APInt> Literals;
       for (auto [Literal, Label] : M.cases(I))
         Literals.emplace_back(Tested.getType().getIntOrFloatBitWidth(),
                               Literal);
-      createSwitch(Builder, locate(0), Tested, Literals, Edges);
+      createSwitch(Builder, locate(NoId), Tested, Literals, Edges);
       return;
     }
     std::optional<std::pair<uint32_t, uint32_t>> Weights;
     if (I.size() == 6)
       Weights.emplace(I[4], I[5]);
     spirv::BranchConditionalOp::create(
-        Builder, locate(0), Tested, Edges[0].Target, Edges[0].Arguments,
+        Builder, locate(NoId), Tested, Edges[0].Target, Edges[0].Arguments,
         Edges[1].Target, Edges[1].Arguments, Weights);
   }
 
@@ -294,7 +294,7 @@ private:
     SmallVector<Value, 4> Operands;
     SmallVector<int32_t, 4> Slots;
     for (uint16_t Word : M.idOperands(I))
-      if (Value Used = valueOf(I[Word])) {
+      if (Value Used = valueOf(I.id(Word))) {
         Operands.push_back(Used);
         Slots.push_back(static_cast<int32_t>(Word - Skipped));
         Encoded[Slots.back()] = 0;

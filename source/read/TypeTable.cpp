@@ -1,3 +1,5 @@
+// Gives each type of a module its kind and its MLIR type.
+
 #include "read/TypeTable.h"
 
 namespace structurize {
@@ -94,13 +96,13 @@ Type TypeTable::nativeType(const Instruction &I) const {
            : I[2] == 64 ? Builder.getF64Type()
                         : Type();
   case Op::OpTypeVector:
-    if (Type Element = typeOf(I[2]);
+    if (Type Element = typeOf(I.id(2));
         Element && Element.isIntOrFloat() && I[3] >= 2 && I[3] <= 4)
       return mlir::VectorType::get({I[3]}, Element);
     return {};
   case Op::OpTypePointer:
     // A chain of pointers to pointers would make MLIR's type walks recurse.
-    if (Type Pointee = typeOf(I[3]);
+    if (Type Pointee = typeOf(I.id(3));
         Pointee && !isa<spirv::PointerType>(Pointee) &&
         static_cast<spv::StorageClass>(I[2]) == spv::StorageClass::Function)
       return spirv::PointerType::get(Pointee, spirv::StorageClass::Function);
@@ -112,7 +114,7 @@ Type TypeTable::nativeType(const Instruction &I) const {
 
 Type TypeTable::wideType(const Instruction &Narrow) const {
   bool IsVector = Narrow.is(Op::OpTypeVector);
-  const Instruction &Scalar = IsVector ? *M.definition(Narrow[2]) : Narrow;
+  const Instruction &Scalar = IsVector ? *M.definition(Narrow.id(2)) : Narrow;
   Type Wide = Scalar.is(Op::OpTypeFloat)
                   ? mlir::Float32Type::get(Context)
                   : integerType(Context, 32, Scalar[3] != 0);

@@ -1,3 +1,5 @@
+// The types of a module, as MLIR's.
+
 #ifndef STRUCTURIZE_READ_TYPETABLE_H
 #define STRUCTURIZE_READ_TYPETABLE_H
 

@@ -1,7 +1,12 @@
-// In a plan's layout, a path from a node's immediate dominator to the node
-// stays between the two. So a value that is defined at D needs a phi only at
-// the first node past D on each dominator path, and nothing has to walk its
-// live range.
+// Makes definitions dominate their uses again, by a method of our own. In a
+// plan's layout, a path from a node's immediate dominator to the node stays
+// between the two. So a value that is defined at D needs a phi only at the
+// first node past D on each dominator path, and nothing has to walk its live
+// range.
+//
+//      H --> D: v = ..            J gets phi(undefined, v). U takes that, and
+//      |     |                    needs none of its own.
+//      '---> J --> .. --> U: use v
 
 #include "repair/Repair.h"
 

@@ -1,3 +1,5 @@
+// Replaces block arguments with local variables.
+
 #include "repair/Repair.h"
 
 #include "support/Limits.h"

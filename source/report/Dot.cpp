@@ -1,3 +1,5 @@
+// Draws functions for Graphviz.
+
 #include "report/Report.h"
 
 #include "check/Constructs.h"

@@ -8,7 +8,7 @@
 namespace structurize {
 
 struct CountedLoop {
-  Id Header = 0;
+  Id Header;
   std::optional<uint64_t> Trips;
   /// False if Trips is only an upper bound.
   bool IsExact = false;

@@ -1,3 +1,5 @@
+// Measures functions before and after, as text or as JSON.
+
 #include "report/Report.h"
 
 #include "check/Constructs.h"
@@ -18,8 +20,8 @@ bool testsFlag(const Module &Before, const Module &After, const Function &F,
                Node Block) {
   return F.Graph.successors(Block).size() > 1 &&
          !Before.definition(F.Blocks[Block].Label) &&
-         !Before.definition(F.Blocks[Block].terminator()[1]) &&
-         !After.scalarConstant(F.Blocks[Block].terminator()[1]);
+         !Before.definition(F.Blocks[Block].terminator().id(1)) &&
+         !After.scalarConstant(F.Blocks[Block].terminator().id(1));
 }
 
 static Figures measure(const Module &Before, const Module &M,
@@ -86,7 +88,7 @@ static void writeFigures(llvm::json::OStream &Json, StringRef Key,
 
 static void writeLoop(llvm::json::OStream &Json, const CountedLoop &Loop) {
   Json.object([&] {
-    Json.attribute("header", Loop.Header);
+    Json.attribute("header", uint32_t(Loop.Header));
     Json.attribute("trips", Loop.Trips);
     Json.attribute("exact", Loop.IsExact);
   });
@@ -105,7 +107,7 @@ std::string statisticsJson(const Module &Before, const Module &After,
       if (Old.Blocks.empty())
         continue;
       Json.objectBegin();
-      Json.attribute("id", Old.Result);
+      Json.attribute("id", uint32_t(Old.Result));
       Json.attribute("name", utf8(Before.name(Old.Result)));
       writeFigures(Json, "before", measure(Before, Before, Old));
       writeFigures(Json, "after", measure(Before, After, New));

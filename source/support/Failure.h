@@ -7,8 +7,10 @@
 
 namespace structurize {
 
-/// A SPIR-V id. Zero is none.
-using Id = uint32_t;
+/// A SPIR-V id.
+using Id = Index<struct IdTag>;
+/// No instruction defines it, and an Id starts as it.
+constexpr Id NoId(0);
 
 enum class Fault : uint8_t {
   /// The input is wrong for a reason other than its structure.
@@ -24,7 +26,7 @@ enum class Fault : uint8_t {
 /// Something to tell the user, and the id whose place in the input it concerns.
 struct Remark {
   std::string Text;
-  Id About = 0;
+  Id About;
 };
 
 class Failure : public llvm::ErrorInfo<Failure> {
@@ -42,7 +44,7 @@ public:
   Remark What;
 };
 
-inline Error fail(Fault Kind, const Twine &Text, Id About = 0) {
+inline Error fail(Fault Kind, const Twine &Text, Id About = NoId) {
   return llvm::make_error<Failure>(Kind, Remark{Text.str(), About});
 }
 

@@ -1,3 +1,5 @@
+// Erases the added arguments and ops that are not needed.
+
 #include "tidy/Tidy.h"
 
 #include "ir/Instructions.h"

@@ -1,3 +1,5 @@
+// Bypasses the arms that only jump on.
+
 #include "tidy/Tidy.h"
 
 namespace structurize {

@@ -1,3 +1,5 @@
+// Makes flags and their tests cheaper, and builds selects.
+
 #include "tidy/Tidy.h"
 
 #include "ir/Instructions.h"

@@ -1,3 +1,5 @@
+// Decides which nodes share a block, and which are passed by.
+
 #include "write/BlockLayout.h"
 
 #include "ir/Instructions.h"
@@ -54,7 +56,7 @@ BlockLayout::BlockLayout(const FlowGraph &Flow)
     Blocks.back().Last = N;
     Blocks.back().Heads = Heads[N];
     if (Label)
-      Blocks.back().Label = Label.getId();
+      Blocks.back().Label = Id(Label.getId());
   }
 }
 

@@ -1,3 +1,5 @@
+// The SPIR-V blocks of an open function.
+
 #ifndef STRUCTURIZE_WRITE_BLOCKLAYOUT_H
 #define STRUCTURIZE_WRITE_BLOCKLAYOUT_H
 
@@ -13,7 +15,7 @@ public:
     Node First;
     Node Last;
     /// The input's label, if its code starts here.
-    Id Label = 0;
+    Id Label;
     /// The construct whose merge instruction stands here.
     Operation *Heads = nullptr;
   };

@@ -1,3 +1,5 @@
+// Declares what new bodies need, and puts the module together.
+
 #include "write/ModuleWriter.h"
 
 #include "support/Limits.h"
@@ -40,7 +42,7 @@ ModuleWriter::ModuleWriter(const Module &Source, const TypeTable &Types)
     if (isDecoration(I.opcode()))
       Decorations[I[1]].push_back(&I);
     if (I.is(Op::OpGroupDecorate))
-      for (Id Target : I.words().drop_front(2))
+      for (Id Target : I.ids(2))
         Decorations[Target].push_back(&I);
     if (I.is(Op::OpConstant) || I.is(Op::OpConstantTrue) ||
         I.is(Op::OpConstantFalse) || I.is(Op::OpConstantNull) ||
@@ -72,21 +74,21 @@ Id ModuleWriter::typeId(Type T) {
   if (Id Known = Types.idOf(T))
     return Known;
   if (T.isInteger(1))
-    return declare(Op::OpTypeBool, 0, {});
+    return declare(Op::OpTypeBool, NoId, {});
   if (T.isInteger())
-    return declare(Op::OpTypeInt, 0,
+    return declare(Op::OpTypeInt, NoId,
                    {T.getIntOrFloatBitWidth(), T.isSignedInteger() ? 1U : 0U});
   if (T.isF32())
-    return declare(Op::OpTypeFloat, 0, {32});
+    return declare(Op::OpTypeFloat, NoId, {32});
   if (auto Vector = dyn_cast<mlir::VectorType>(T))
-    return declare(Op::OpTypeVector, 0,
+    return declare(Op::OpTypeVector, NoId,
                    {typeId(Vector.getElementType()),
                     static_cast<uint32_t>(Vector.getNumElements())});
   if (auto Pointer = dyn_cast<spirv::PointerType>(T))
-    return declare(Op::OpTypePointer, 0,
+    return declare(Op::OpTypePointer, NoId,
                    {static_cast<uint32_t>(Pointer.getStorageClass()),
                     typeId(Pointer.getPointeeType())});
-  return 0;
+  return NoId;
 }
 
 Id ModuleWriter::constantId(Type T, const APInt &Bits) {
@@ -117,8 +119,8 @@ void ModuleWriter::inheritDecorations(Id Copy, Id Original,
 void ModuleWriter::decorateVariable(Id Variable, Type Pointee) {
   const Instruction *Held = Source.definition(Types.idOf(Pointee));
   while (Held && Held->is(Op::OpTypeArray) &&
-         Source.definition((*Held)[2]) < Held)
-    Held = Source.definition((*Held)[2]);
+         Source.definition(Held->id(2)) < Held)
+    Held = Source.definition(Held->id(2));
   if (Held && isPhysicalPointer(*Held))
     appendInstruction(
         NewDecorations, Op::OpDecorate,
@@ -136,10 +138,11 @@ bool ModuleWriter::survives(Id Target) const {
 void ModuleWriter::copyGlobal(const Instruction &I, Words &Into) const {
   if (I.is(Op::OpGroupDecorate)) {
     SmallVector<uint32_t> Operands(I.words().drop_front());
-    llvm::erase_if(Operands, [&](Id Target) { return !survives(Target); });
+    llvm::erase_if(Operands,
+                   [&](uint32_t Word) { return !survives(Id(Word)); });
     appendInstruction(Into, I.opcode(), Operands);
   } else if ((!I.is(Op::OpName) && !isDecoration(I.opcode())) ||
-             survives(I[1])) {
+             survives(I.id(1))) {
     llvm::append_range(Into, I.words());
   }
 }

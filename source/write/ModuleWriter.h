@@ -1,3 +1,5 @@
+// Writes a module, around the bodies that were rebuilt.
+
 #ifndef STRUCTURIZE_WRITE_MODULEWRITER_H
 #define STRUCTURIZE_WRITE_MODULEWRITER_H
 
@@ -22,7 +24,7 @@ public:
 
   const Module &source() const { return Source; }
 
-  Id freshId() { return Bound++; }
+  Id freshId() { return std::exchange(Bound, Bound + 1); }
   /// Notes that a new body defines an id of the source.
   void keep(Id Defined);
   bool isKept(Id Defined) const {

@@ -50,7 +50,7 @@ private:
       return Own;
     Operation *Definition = V.getDefiningOp();
     if (auto Global = dyn_cast_or_null<GlobalOp>(Definition))
-      return Global.getId();
+      return Id(Global.getId());
     Id &Known = Added[V.getImpl()];
     if (Known != 0)
       return Known;
@@ -107,7 +107,7 @@ private:
   }
 
   void writeBlock(const BlockLayout::OutputBlock &B, Id Label) {
-    appendInstruction(Out, Op::OpLabel, Label);
+    appendInstruction(Out, Op::OpLabel, {Label});
     Line = {};
     for (BlockArgument Argument : Flow.arguments(B.First))
       writePhi(Argument, B.First);
@@ -131,13 +131,13 @@ private:
       writeConditional(Branch);
     else
       appendInstruction(Out, Op::OpBranch,
-                        Labels[Layout.arrival(Successors[0])]);
+                        {Labels[Layout.arrival(Successors[0])]});
   }
 
   void writePhi(BlockArgument Argument, Node At) {
     moveToLine(Argument.getLoc());
     Operands Encoded = define(Argument, Op::OpPhi);
-    Id Own = Encoded[1];
+    Id Own(Encoded[1]);
     for (const FlowGraph::Edge &E : Flow.incoming(At))
       if (uint32_t From = Layout.departure(E.From);
           std::exchange(ListedBy[From], Own) != Own)
@@ -188,8 +188,8 @@ private:
     llvm::append_range(Out, Code.getWords());
     for (auto [Slot, Input] : llvm::zip(Code.getSlots(), Code.getInputs()))
       Out[Start + Slot] = idOf(Input);
-    for (Id Defined : Code.getIds())
-      Module.keep(Defined);
+    for (int32_t Defined : Code.getIds())
+      Module.keep(Id(Defined));
   }
 
   void writeInstruction(Operation &Inst) {
@@ -208,7 +208,7 @@ private:
       if (auto Variable = dyn_cast<spirv::VariableOp>(Inst)) {
         Encoded.push_back(static_cast<uint32_t>(Variable.getStorageClass()));
         if (isAdded(Inst.getLoc()))
-          Module.decorateVariable(Encoded[1], Variable.getPointeeType());
+          Module.decorateVariable(Id(Encoded[1]), Variable.getPointeeType());
         ++Variables;
       }
       for (Value Operand : Inst.getOperands())
@@ -242,7 +242,7 @@ private:
 } // namespace
 
 Expected<std::vector<Id>> writeFunction(FuncOp Function, ModuleWriter &Into) {
-  Id Result = originOf(Function.getLoc()).getId();
+  Id Result = idAt(Function.getLoc());
   size_t Before = Into.source().function(Result)->bodyWords();
   FunctionWriter Writer(Function, Into);
   Expected<Words> Body = Writer.run(Before + Before / 2);

@@ -1,3 +1,5 @@
+/* The C API, from C. */
+
 #include "spirv-structurize/structurize.h"
 
 #include <stdio.h>

@@ -1,3 +1,5 @@
+// The parts of the benchmark, and how it measures a process.
+
 #ifndef STRUCTURIZE_TEST_BENCH_H
 #define STRUCTURIZE_TEST_BENCH_H
 
@@ -28,6 +30,7 @@ std::string asControlFlowDialect(const Graph &Targets);
 
 // Each prints a Markdown table.
 void benchGraphs(uint32_t MaxBlocks, unsigned TimeLimit);
+void benchReading(uint32_t Blocks);
 void benchShaders();
 void benchDriver();
 void benchConstants();

@@ -1,3 +1,5 @@
+// Each family of graphs at each size, for this tool and its peers.
+
 #include "bench/Bench.h"
 #include "support/Program.h"
 
@@ -25,6 +27,7 @@ void benchGraphs(uint32_t MaxBlocks, unsigned TimeLimit) {
   const std::string Llvm = STRUCTURIZE_LLVM_BIN;
   const Contestant Field[] = {
       {{Tool, "--skip-validation"}, asSpirv},
+      {{STRUCTURIZE_BIN "/library-client"}, asSpirv},
       {{Tool, "--skip-validation", "--verify"}, asSpirv},
       {{Tool, "--skip-validation", "--form=single-exit"}, asSpirv},
       {{Llvm + "/llc", "-O0", "-mtriple=spirv1.6-unknown-vulkan1.3-compute",
@@ -37,9 +40,10 @@ void benchGraphs(uint32_t MaxBlocks, unsigned TimeLimit) {
       {{Llvm + "/mlir-opt", "--lift-cf-to-scf"}, asControlFlowDialect}};
   llvm::outs()
       << "\nSeconds, peak MiB, and the size of the output over the input's:\n\n"
-      << "| Family | Blocks | early-exit | with --verify | single-exit | llc | "
+      << "| Family | Blocks | early-exit | through the library | with --verify "
+         "| single-exit | llc | "
          "opt | mlir-opt |\n"
-      << "|---|--:|---|---|---|---|---|---|\n";
+      << "|---|--:|---|---|---|---|---|---|---|\n";
   Scratch Own;
   Path In = Own.Folder / "in";
   Path Out = Own.Folder / "out";

@@ -1,3 +1,5 @@
+// The benchmark's command line, and its clock.
+
 #include "bench/Bench.h"
 
 #include "llvm/Support/CommandLine.h"
@@ -69,8 +71,9 @@ int main(int Count, char **Arguments) {
   namespace cl = llvm::cl;
   using namespace structurize::test;
   cl::OptionCategory Ours("Benchmark options");
-  cl::list<std::string> Parts(cl::Positional, cl::cat(Ours),
-                              cl::desc("[graphs] [shaders] [driver] [sccp]"));
+  cl::list<std::string> Parts(
+      cl::Positional, cl::cat(Ours),
+      cl::desc("[graphs] [reading] [shaders] [driver] [sccp]"));
   cl::opt<unsigned> MaxBlocks("blocks", cl::init(100000), cl::cat(Ours),
                               cl::desc("The largest graphs"));
   cl::opt<unsigned> TimeLimit("seconds", cl::init(10), cl::cat(Ours),
@@ -88,6 +91,8 @@ int main(int Count, char **Arguments) {
       benchDriver();
     if (Wants("sccp"))
       benchConstants();
+    if (Wants("reading"))
+      benchReading(MaxBlocks);
     if (Wants("graphs"))
       benchGraphs(MaxBlocks, TimeLimit);
   } catch (const std::exception &Thrown) {

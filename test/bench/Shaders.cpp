@@ -1,3 +1,5 @@
+// The parts of the benchmark that use GLSL shaders.
+
 #include "bench/Bench.h"
 #include "binary/Module.h"
 #include "spirv-structurize/structurize.hpp"
@@ -145,7 +147,7 @@ void benchDriver() {
 static size_t constantStores(const Path &File) {
   Module M = llvm::cantFail(Module::parse(toWords(readText(File))));
   return llvm::count_if(M.instructions(), [&](const Instruction &I) {
-    return I.is(Op::OpStore) && M.scalarConstant(I[2]);
+    return I.is(Op::OpStore) && M.scalarConstant(I.id(2));
   });
 }
 

@@ -1,5 +1,5 @@
 // Builds a graph with some merges, right or wrong, and checks both forms with
-// the validator and the prover.
+// the validator, the prover, and the verifiers of plans and of the IR.
 
 #include "fuzz/Harness.h"
 #include "support/Program.h"
@@ -26,6 +26,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     Options.passes = {api::Pass::NormalizeLoops, api::Pass::Whilify,
                       api::Pass::Mem2Reg, api::Pass::Sccp};
 
+  // These verify the closed form, and count trips in the open one.
+  if (Pick(4) == 1)
+    Options.emit = api::Emit::Mlir;
+  if (Pick(4) == 1)
+    Options.stats = api::Stats::Json;
+
   Graph Targets(1 + Pick(20));
   uint32_t Blocks = Targets.size();
   for (std::vector<uint32_t> &Own : Targets)
@@ -45,7 +51,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
       Shader.Merges[Block] =
           llvm::formatv("OpSelectionMerge %{0} {1}", AnyLabel(),
                         Extra == 2 ? "None" : "Flatten");
-    if (Id Merge = Extra == 4 ? AnyLabel() : 0)
+    if (uint32_t Merge = Extra == 4 ? AnyLabel() : 0)
       Shader.Merges[Block] =
           llvm::formatv("OpLoopMerge %{0} %{1} Unroll", Merge, AnyLabel());
   }

@@ -1,3 +1,5 @@
+// What the two fuzzers share.
+
 #ifndef STRUCTURIZE_TEST_HARNESS_H
 #define STRUCTURIZE_TEST_HARNESS_H
 

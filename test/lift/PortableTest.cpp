@@ -1,3 +1,5 @@
+// --portable avoids each of the shapes that the default uses.
+
 #include "check/Constructs.h"
 #include "support/Fixture.h"
 #include "support/RandomGlsl.h"
@@ -9,7 +11,7 @@ namespace structurize::test {
 using Kind = DeclaredConstructs::Kind;
 
 static std::set<std::string> dislikedShapes(const Words &Binary,
-                                            Id FirstAdded) {
+                                            uint32_t FirstAdded) {
   Module M = parsed(Binary);
   const Function &F = M.functions().back();
   DeclaredConstructs Nest(M, F);

@@ -236,13 +236,13 @@ TEST(Limits, DeepSelectionsGoFlat) {
 }
 
 TEST(Limits, AResultPastTheInputLimitsIsProved) {
-  constexpr Id First = 10;
-  constexpr Id Last = First + 130000;
+  constexpr uint32_t First = 10;
+  constexpr uint32_t Last = First + 130000;
   std::string Text =
       "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450 "
       "%1 = OpTypeVoid %2 = OpTypeFunction %1 %3 = OpTypeBool %4 = "
       "OpSpecConstantTrue %3 %5 = OpFunction %1 None %2\n";
-  for (Id Loop : llvm::seq(First, Last))
+  for (uint32_t Loop : llvm::seq(First, Last))
     Text += llvm::formatv("%{0} = OpLabel OpBranchConditional %4 %{0} %{1}\n",
                           Loop, Loop + 1);
   Text += llvm::formatv("%{0} = OpLabel OpReturn OpFunctionEnd", Last);

@@ -1,3 +1,5 @@
+// How many routes the prover walks.
+
 #include "prove/Routes.h"
 #include "support/Fixture.h"
 

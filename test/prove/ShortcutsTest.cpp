@@ -1,3 +1,5 @@
+// How far the prover moves a claim at once.
+
 #include "prove/Shortcuts.h"
 #include "support/Fixture.h"
 
@@ -22,8 +24,9 @@ TEST(Prover, MovesAClaimUpToWhereASideChanges) {
   GlueEvaluator Glue(Both);
   Shortcuts Skips = llvm::cantFail(
       Shortcuts::find(Both, llvm::cantFail(findRoutes(Both, Glue))));
-  auto Earliest = [&](Id New, Id Old, Id From) {
-    return F.Blocks[Skips.earliest({{New}, Old}, M.block(F, From))].Label;
+  auto Earliest = [&](uint32_t New, uint32_t Old, uint32_t From) {
+    return F.Blocks[Skips.earliest({{Id(New)}, Id(Old)}, M.block(F, Id(From)))]
+        .Label;
   };
   EXPECT_EQ(Earliest(5, 5, 16), 10U);
   EXPECT_EQ(Earliest(5, 21, 16), 12U);

@@ -1,3 +1,5 @@
+// Runs other compilers, and reads and writes their files.
+
 #include "support/Compilers.h"
 
 #include "llvm/ADT/SmallString.h"

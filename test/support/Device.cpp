@@ -1,3 +1,5 @@
+// The Vulkan calls that run one compute shader.
+
 #include "support/Device.h"
 
 #define VULKAN_HPP_NO_SPACESHIP_OPERATOR

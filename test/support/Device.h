@@ -1,3 +1,5 @@
+// Runs shaders on a driver.
+
 #ifndef STRUCTURIZE_TEST_DEVICE_H
 #define STRUCTURIZE_TEST_DEVICE_H
 

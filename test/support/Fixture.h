@@ -1,3 +1,5 @@
+// What the tests of the whole tool share.
+
 #ifndef STRUCTURIZE_TEST_FIXTURE_H
 #define STRUCTURIZE_TEST_FIXTURE_H
 

@@ -15,7 +15,7 @@ class Program {
 public:
   static constexpr uint32_t Lanes = 128;
   /// Block n has the label FirstLabel + n.
-  static constexpr Id FirstLabel = 1000;
+  static constexpr uint32_t FirstLabel = 1000;
 
   explicit Program(Graph Targets);
 

@@ -1,3 +1,5 @@
+// Grows random statements and expressions.
+
 #include "support/RandomGlsl.h"
 
 #include "support/LLVM.h"

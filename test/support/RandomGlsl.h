@@ -1,3 +1,5 @@
+// Seeded random shaders.
+
 #ifndef STRUCTURIZE_TEST_RANDOMGLSL_H
 #define STRUCTURIZE_TEST_RANDOMGLSL_H
 

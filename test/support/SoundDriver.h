@@ -1,3 +1,5 @@
+// Whether the driver can judge a result.
+
 #ifndef STRUCTURIZE_TEST_SOUNDDRIVER_H
 #define STRUCTURIZE_TEST_SOUNDDRIVER_H
 

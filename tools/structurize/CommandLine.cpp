@@ -1,3 +1,5 @@
+// Parses the command line.
+
 #include "CommandLine.h"
 
 #include <charconv>

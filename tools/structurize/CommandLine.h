@@ -1,3 +1,5 @@
+// What the command line asks for.
+
 #ifndef STRUCTURIZE_TOOL_COMMANDLINE_H
 #define STRUCTURIZE_TOOL_COMMANDLINE_H
 

@@ -1,3 +1,5 @@
+// The work on each file of a command.
+
 #ifndef STRUCTURIZE_TOOL_JOBS_H
 #define STRUCTURIZE_TOOL_JOBS_H
 

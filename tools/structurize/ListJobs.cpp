@@ -1,3 +1,5 @@
+// Finds the inputs, and names their outputs.
+
 #include "Jobs.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Runs the jobs on several threads, and reports on them in order.
+
 #include "Files.h"
 #include "Jobs.h"
 #include "spirv-structurize/structurize.hpp"

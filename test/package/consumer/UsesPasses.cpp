@@ -1,3 +1,5 @@
+// A client of the mlir component.
+
 #include "spirv-structurize/mlir/Passes.h"
 
 #include "mlir/IR/BuiltinOps.h"

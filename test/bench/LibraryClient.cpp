@@ -1,0 +1,24 @@
+// library-client IN -o OUT: structurizes without validation, through the shared
+// library, so that the benchmark can measure what a host gets.
+
+#include "spirv-structurize/structurize.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+
+int main(int Count, char **Arguments) try {
+  if (Count != 4)
+    return 1;
+  std::string Input(std::filesystem::file_size(Arguments[1]), '\0');
+  std::ifstream(Arguments[1], std::ios::binary)
+      .read(Input.data(), static_cast<std::streamsize>(Input.size()));
+  auto Done = spirv_structurize::structurize(Input, {.validate = false});
+  std::ofstream Out(Arguments[3], std::ios::binary);
+  Out.write(reinterpret_cast<const char *>(Done.words.data()),
+            static_cast<std::streamsize>(Done.words.size() * sizeof(uint32_t)));
+  return Done && Out.flush() ? 0 : 1;
+} catch (const std::exception &Thrown) {
+  std::cerr << "error: " << Thrown.what() << "\n";
+  return 1;
+}
