@@ -18,6 +18,11 @@ static const Instruction *culprit(const Module &M, const Complaint &Said) {
   return IsNamed ? &M.instructions()[Said.Instruction - 1] : nullptr;
 }
 
+/// The validator files a return without its value under control flow too.
+static bool isAboutStructure(const Complaint &Said, const Instruction *At) {
+  return Said.AboutControlFlow && !(At && At->is(Op::OpReturn));
+}
+
 /// The validator checks each instruction before it looks at the graph, so
 /// without merges it gets as far as it can on the input.
 static Error
@@ -31,11 +36,13 @@ validateWithoutMerges(const Module &Input,
       Kept.push_back(&I);
     }
   std::optional<Complaint> Said = validate(Stripped, Options);
-  if (!Said || Said->AboutControlFlow)
+  if (!Said)
     return Error::success();
   const Instruction *At = Said->Instruction - 1 < Kept.size()
                               ? Kept[Said->Instruction - 1]
                               : nullptr;
+  if (isAboutStructure(*Said, At))
+    return Error::success();
   // Equal labels, too many cases and misplaced phis are ours to mend.
   if (At && (isBranch(At->opcode()) || At->is(Op::OpPhi)) &&
       !StringRef(Said->Text).contains_insensitive("type") &&
@@ -72,6 +79,17 @@ Error asOurBug(Error Outcome, StringRef What) {
   });
 }
 
+Error diagnose(Error Outcome, const Module &Input,
+               const spirv_structurize::ValidatorOptions &Options) {
+  return llvm::handleErrors(
+      std::move(Outcome), [&](std::unique_ptr<Failure> Own) {
+        if (Own->Kind == Fault::Internal)
+          if (Error E = validateWithoutMerges(Input, Options))
+            return E;
+        return Error(std::move(Own));
+      });
+}
+
 Error validateOutput(const Module &Input, ArrayRef<uint32_t> Output,
                      const spirv_structurize::ValidatorOptions &Options) {
   std::optional<Complaint> Said = validate(Output, Options);
@@ -84,9 +102,7 @@ Error validateOutput(const Module &Input, ArrayRef<uint32_t> Output,
     return fail(Fault::Internal, llvm::toString(Written.takeError()));
   const Instruction *At = culprit(*Written, *Said);
   StringRef Text = Said->Text;
-  bool IsOurSubject =
-      (Said->AboutControlFlow && !(At && At->is(Op::OpReturn))) ||
-      Text.contains("dominate");
+  bool IsOurSubject = isAboutStructure(*Said, At) || Text.contains("dominate");
   if (!IsOurSubject && isInherited(Input, *Written, At))
     return invalidInput(*Written, At, *Said);
   return fail(Fault::Internal, "the result is invalid: " +

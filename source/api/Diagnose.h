@@ -12,6 +12,11 @@ namespace structurize {
 Error validateOutput(const Module &Input, ArrayRef<uint32_t> Output,
                      const spirv_structurize::ValidatorOptions &Options);
 
+/// A verifier may trip over a fault that came with the input. If the validator
+/// finds one there, that takes the place of an internal error.
+Error diagnose(Error Outcome, const Module &Input,
+               const spirv_structurize::ValidatorOptions &Options);
+
 /// Makes a failure about our own output an internal error, unless it only met a
 /// limit.
 Error asOurBug(Error Outcome, StringRef What);

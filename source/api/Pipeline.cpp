@@ -3,6 +3,7 @@
 
 #include "api/Pipeline.h"
 
+#include "api/Diagnose.h"
 #include "api/Job.h"
 #include "api/Load.h"
 
@@ -34,7 +35,9 @@ Error runPipeline(api::Input Given, Run &Own, ContextCache &Contexts,
   Job Current(*Input, Own, Contexts, Done);
   for (auto Stage : Stages)
     if (Error E = (Current.*Stage)())
-      return E;
+      return Own.Options.validate
+                 ? diagnose(std::move(E), *Input, Own.Options.validator)
+                 : std::move(E);
   return Error::success();
 }
 

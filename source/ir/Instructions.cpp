@@ -3,6 +3,7 @@
 #include "ir/Instructions.h"
 
 #include "ir/Origins.h"
+#include "ir/Types.h"
 
 namespace structurize {
 namespace {
@@ -43,9 +44,7 @@ static const ScalarOps &scalarOps() {
 /// signedness and widths.
 static bool suitsScalarOp(Op Opcode, Type Result, ValueRange Operands) {
   auto IsStandard = [](Type T) {
-    return isa<mlir::IntegerType>(T) &&
-           llvm::is_contained({1U, 8U, 16U, 32U, 64U},
-                              T.getIntOrFloatBitWidth());
+    return isa<mlir::IntegerType>(T) && !needsExtension(T);
   };
   if (!Result || !IsStandard(Result) ||
       !llvm::all_of(Operands.getTypes(), IsStandard))

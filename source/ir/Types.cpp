@@ -45,6 +45,17 @@ Id standInId(Type T) {
   return Parsed ? Parsed->second : NoId;
 }
 
+bool needsExtension(Type T) {
+  if (auto Pointer = dyn_cast<spirv::PointerType>(T))
+    T = Pointer.getPointeeType();
+  if (auto Vector = dyn_cast<mlir::VectorType>(T);
+      Vector && !spirv::CompositeType::isValid(Vector))
+    return true;
+  auto Integer = dyn_cast<mlir::IntegerType>(mlir::getElementTypeOrSelf(T));
+  return Integer &&
+         !llvm::is_contained({1U, 8U, 16U, 32U, 64U}, Integer.getWidth());
+}
+
 TypeKind kindOf(Type T, FuncOp Within) {
   if (auto Parsed = parseStandIn(T))
     return Parsed->first;

@@ -35,6 +35,11 @@ Id standInId(Type T);
 
 TypeKind kindOf(Type T, FuncOp Within);
 
+/// Whether T is, holds or points to an integer of a width, or a vector of a
+/// length, that only an extension allows. The spirv dialect's ops do not know
+/// those.
+bool needsExtension(Type T);
+
 /// Remembers what kindOf says.
 class TypeKinds {
 public:

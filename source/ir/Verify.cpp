@@ -5,10 +5,18 @@
 #include "ir/Verify.h"
 
 #include "ir/FlowGraph.h"
+#include "ir/Types.h"
 
 #include "mlir/IR/Verifier.h"
 
 namespace structurize {
+
+/// Such an op is right, and its verifier refuses it.
+static bool outgrowsDialect(Operation *Inst) {
+  return isa_and_nonnull<spirv::SPIRVDialect>(Inst->getDialect()) &&
+         (llvm::any_of(Inst->getOperandTypes(), needsExtension) ||
+          llvm::any_of(Inst->getResultTypes(), needsExtension));
+}
 
 static LogicalResult verifyItself(Operation *Inst, FuncOp Function) {
   if (llvm::is_contained(Inst->getOperands(), Value()))
@@ -16,8 +24,10 @@ static LogicalResult verifyItself(Operation *Inst, FuncOp Function) {
   // The dialect refuses this, and closing moves it to a block of its own.
   if (isa<spirv::UnreachableOp>(Inst) && Inst == &Function.front().back())
     return mlir::success();
-  return mlir::success(succeeded(Inst->getName().verifyInvariants(Inst)) &&
-                       succeeded(Inst->getName().verifyRegionInvariants(Inst)));
+  return mlir::success(
+      (succeeded(Inst->getName().verifyInvariants(Inst)) &&
+       succeeded(Inst->getName().verifyRegionInvariants(Inst))) ||
+      outgrowsDialect(Inst));
 }
 
 static LogicalResult verifyPlace(Operation *Inst, Form Expected) {
@@ -92,6 +102,13 @@ Error verifyForm(FuncOp Function, Form Expected, StringRef Stage) {
   if (succeeded(Expected == Form::Closed ? mlir::verify(Function)
                                          : verifyUnclosed(Function, Expected)))
     return Error::success();
+  auto FindOdd = [](Operation *Inst) {
+    return mlir::WalkResult(mlir::failure(outgrowsDialect(Inst)));
+  };
+  if (Expected == Form::Closed && Function.walk(FindOdd).wasInterrupted())
+    return fail(Fault::Unsupported,
+                "MLIR's spirv dialect lacks an integer width or a vector "
+                "length that it uses, so its text could not be read back");
   return fail(Fault::Internal,
               "the IR is broken after " + Stage + ": " + Complaint);
 }

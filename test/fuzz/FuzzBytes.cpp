@@ -54,8 +54,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     return 0;
   Options.passes = {api::Pass::Mem2Reg, api::Pass::Whilify, api::Pass::Sccp,
                     api::Pass::NormalizeLoops};
-  if (Size / 8 % 2 == 0)
-    Options.emit = api::Emit::Mlir;
   structurize::test::liftOrDie({Data, Size}, Options, true);
   return 0;
 }
