@@ -80,13 +80,13 @@ public:
     for (auto &[V, Own] : Values)
       if (Own.Always)
         Facts.Values.try_emplace(V, *Own.Always);
-    for (JumpIndex Jump : Taken)
+    for (JumpNumber Jump : Taken)
       Facts.OnlyJump.push_back(Jump == NeverRun ? AnyJump : Jump);
     return std::move(Facts);
   }
 
 private:
-  static constexpr JumpIndex NeverRun = AnyJump - 1;
+  static constexpr JumpNumber NeverRun = AnyJump - 1;
 
   struct History {
     Known Now;
@@ -205,7 +205,7 @@ private:
                     Inst.getResult(0).getType().getIntOrFloatBitWidth());
   }
 
-  JumpIndex decidedJump(Operation *Terminator) const {
+  JumpNumber decidedJump(Operation *Terminator) const {
     if (!isa<spirv::BranchConditionalOp, spirv::SwitchOp>(Terminator))
       return AnyJump;
     Known Tested = get(Terminator->getOperand(0));
@@ -213,11 +213,11 @@ private:
       return AnyJump;
     auto Switch = dyn_cast<spirv::SwitchOp>(Terminator);
     if (!Switch)
-      return JumpIndex(Tested->isZero() ? 1 : 0);
+      return JumpNumber(Tested->isZero() ? 1 : 0);
     for (auto [Index, Literal] : llvm::enumerate(caseLiterals(Switch)))
       if (APInt::isSameValue(Literal, *Tested))
-        return JumpIndex(Index + 1);
-    return JumpIndex(0);
+        return JumpNumber(Index + 1);
+    return JumpNumber(0);
   }
 
   void visit(Node N, const State &Arguments) {
@@ -230,7 +230,7 @@ private:
         set(Inst.getResult(0), compute(Inst));
     }
 
-    JumpIndex Decided = decidedJump(Flow.boundary(N));
+    JumpNumber Decided = decidedJump(Flow.boundary(N));
     Taken[N] = Taken[N] == NeverRun || Taken[N] == Decided ? Decided : AnyJump;
     Jumps Edges = getJumps(Flow.boundary(N));
     for (auto [Index, To] : llvm::enumerate(Flow.graph().successors(N))) {
@@ -253,7 +253,7 @@ private:
   std::vector<std::optional<uint32_t>> LoopAt;
   SmallVector<LoopRun *> Active;
   DenseMap<Value, History> Values;
-  std::vector<JumpIndex> Taken;
+  std::vector<JumpNumber> Taken;
   ConstantFacts Facts;
 };
 

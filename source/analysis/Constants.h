@@ -8,15 +8,15 @@
 namespace structurize {
 
 /// Which of a terminator's jumps.
-using JumpIndex = Index<struct JumpIndexTag>;
-constexpr JumpIndex AnyJump = JumpIndex::none();
+using JumpNumber = Index<struct JumpNumberTag>;
+constexpr JumpNumber AnyJump = JumpNumber::none();
 
 struct ConstantFacts {
   /// The scalar integers and booleans that are the same whenever they are
   /// computed.
   DenseMap<Value, APInt> Values;
   /// For each node, the only jump that it ever takes, or AnyJump.
-  std::vector<JumpIndex> OnlyJump;
+  std::vector<JumpNumber> OnlyJump;
   size_t Ops = 0;
   size_t Visits = 0;
 };

@@ -85,7 +85,7 @@ Error Job::printMlir() {
 Error Job::countTrips() {
   if (Options.stats == api::Stats::None || !Space)
     return Error::success();
-  return Space->countTrips().moveInto(Trips);
+  return Space->countTrips(Input).moveInto(Trips);
 }
 
 Error Job::stopMlir() {

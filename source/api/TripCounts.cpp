@@ -7,7 +7,7 @@
 
 namespace structurize {
 
-Expected<TripCounts> Workspace::countTrips() {
+Expected<TripCounts> Workspace::countTrips(const Module &M) {
   TripCounts Counts;
   for (const Lifted &Each : Functions) {
     // Printing has closed it, if text was asked for.
@@ -15,6 +15,8 @@ Expected<TripCounts> Workspace::countTrips() {
     simplifyArguments(Each.Body);
     std::vector<Remark> None;
     if (Error E = runTransform(promoteVariables, Each.Body, {{}, None}))
+      return E;
+    if (Error E = verify(M, Each, Form::Open, "promoting counters"))
       return E;
     FlowGraph Flow(Each.Body);
     for (auto [Number, Loop] : llvm::enumerate(findLoops(Flow))) {

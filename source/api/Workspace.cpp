@@ -3,6 +3,7 @@
 #include "api/Workspace.h"
 
 #include "api/Options.h"
+#include "check/Constructs.h"
 #include "passes/Transforms.h"
 #include "support/Limits.h"
 #include "tidy/Tidy.h"
@@ -83,8 +84,9 @@ Error Workspace::lift(const Module &M, const Function &F,
                       const CallGraph &Calls, bool IsStructured,
                       bool IsCopied) {
   FlatFunction Flat = readFunction(M, F, typesOf(M), Calls, Wanted, *Holder);
-  Functions.push_back({Flat.Body, F.Result, IsCopied,
-                       Own.Options.force ? 0 : Flat.Merges.size()});
+  Functions.push_back({Flat.Body, F.Result, IsCopied});
+  if (!Own.Options.passes.empty() && !Own.Options.force)
+    Functions.back().DeclaredDepth = DeclaredConstructs(M, F).depth();
   finishStage("read", [&](auto &Out) { printInAnyForm(Flat.Body, Out); });
   if (Error E = verify(M, Functions.back(), Form::Flat, "read"))
     return E;
@@ -131,8 +133,8 @@ Error Workspace::runPasses(const Module &M) {
     auto [Name, Transform] = transformFor(Kind);
     for (const Lifted &Each : Functions) {
       // The constructs that lifting added are hints now, and still count.
-      Options.Rules.MaxTotalDepth =
-          std::min(Options.Rules.MaxDepth + Each.Declared, limits::Nesting);
+      Options.Rules.MaxTotalDepth = std::min(
+          Options.Rules.MaxDepth + Each.DeclaredDepth, limits::Nesting);
       std::vector<Remark> Warnings;
       Error Outcome =
           amend(runTransform(Transform, Each.Body, {Options, Warnings}),
@@ -147,8 +149,11 @@ Error Workspace::runPasses(const Module &M) {
     finishStage(Name, [&](auto &Out) { printInAnyForm(*Holder, Out); });
   }
   if (Options.AvoidsUndefined)
-    for (const Lifted &Each : Functions)
+    for (const Lifted &Each : Functions) {
       zeroUnusedValues(Each.Body);
+      if (Error E = verify(M, Each, Form::Open, "zeroing"))
+        return E;
+    }
   return Error::success();
 }
 

@@ -1,5 +1,5 @@
-// The functions of a module that are in MLIR. They stay open from lifting until
-// they are printed.
+// The functions of a module that are in MLIR. They are open from lifting on,
+// other than to be printed.
 
 #ifndef STRUCTURIZE_API_WORKSPACE_H
 #define STRUCTURIZE_API_WORKSPACE_H
@@ -42,15 +42,16 @@ public:
   /// The loops have the labels with which they were written or copied. Counters
   /// in variables count too, so the functions are not fit to be written
   /// afterwards.
-  Expected<TripCounts> countTrips();
+  Expected<TripCounts> countTrips(const Module &M);
 
 private:
   struct Lifted {
     FuncOp Body;
     Id Result;
     bool IsCopied = false;
-    /// How many of its constructs the input may have declared.
-    unsigned Declared = 0;
+    /// How deep the constructs nest that the input declared. Known only if
+    /// there are passes.
+    unsigned DeclaredDepth = 0;
     /// The labels that its loops were last written with.
     std::vector<Id> LoopHeaders;
   };

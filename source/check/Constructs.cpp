@@ -44,6 +44,13 @@ DeclaredConstructs::DeclaredConstructs(const Module &M, const Function &F)
   }
 }
 
+unsigned DeclaredConstructs::depth() const {
+  unsigned Deepest = 0;
+  for (const Construct &Own : Constructs)
+    Deepest = std::max(Deepest, Own.Depth);
+  return Deepest;
+}
+
 uint32_t DeclaredConstructs::open(Kind Is, Node Header, uint32_t Parent) {
   uint32_t Index = Constructs.size();
   Construct Inner = Constructs[Parent];

@@ -52,6 +52,8 @@ public:
   const Construct &operator[](uint32_t Index) const {
     return Constructs[Index];
   }
+  /// The deepest nesting.
+  unsigned depth() const;
   /// The innermost construct of Block, without and with the one it heads.
   uint32_t around(Node Block) const { return Around[Block]; }
   uint32_t within(Node Block) const { return Within[Block]; }

@@ -63,6 +63,7 @@ static size_t countLoopHints(const Problem &Input) {
 }
 
 std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules) {
+  assert(Rules.MaxCases >= 2);
   WorkingGraph Working(Input);
 
   // First as a person would nest it.

@@ -2,6 +2,7 @@
 // structure (section 2.11) and to its policy.
 
 #include "engine/Engine.h"
+#include "engine/VerifyRounds.h"
 #include "engine/VerifyRoutes.h"
 
 #include <algorithm>
@@ -31,6 +32,8 @@ public:
   Flaw run() {
     if (Blocks.size() == 0)
       return "it has no block";
+    if (Flaw Found = verifyRounds(Planned, Input))
+      return Found;
     if (Flaw Found = checkEach(&PlanVerifier::checkTerminator))
       return Found;
     if (Flaw Found = Regions.find(Blocks))
@@ -233,8 +236,14 @@ private:
   }
 
   Flaw checkMesa(BlockIndex At) {
-    if (Rules.AvoidsMesaLostContinue && LeftEarly[Regions.Within[At]] > 1 &&
-        hasEdge(At, exitsOf(At).Continue))
+    if (!Rules.AvoidsMesaLostContinue)
+      return std::nullopt;
+    if (const PlanRegion &Around = Regions.All[Regions.Around[At]];
+        Blocks[At].Heads == Construct::Switch && Around.Switch != NoRegion &&
+        Around.Loop != NoRegion && Rules.AllowsLoopExitFromSwitch &&
+        hasEdge(At, Blocks[At].Merge))
+      return flawAt(At, "a switch inside another one names its merge block");
+    if (LeftEarly[Regions.Within[At]] > 1 && hasEdge(At, exitsOf(At).Continue))
       return flawAt(At,
                     "a continue crosses two constructs that are left early");
     return std::nullopt;

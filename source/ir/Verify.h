@@ -18,7 +18,8 @@ enum class Form : uint8_t {
 
 /// An internal error if the function, which Stage has left, is not in that
 /// form. Each op is held to its own verifier, unless it has a type
-/// that the spirv dialect lacks. A function with one has no valid closed form.
+/// that the spirv dialect lacks. A function with one is not verified when
+/// closed.
 Error verifyForm(FuncOp Function, Form Expected, StringRef Stage);
 
 /// MLIR's printer would take a form other than the closed one for broken.

@@ -1,6 +1,7 @@
 // The passes as MLIR's pass manager sees them. It wants valid IR between any
 // two, so each of these opens its functions and closes them again.
 
+#include "ir/Verify.h"
 #include "lift/Forms.h"
 #include "passes/OpenFunctions.h"
 #include "passes/Transforms.h"
@@ -18,28 +19,6 @@ namespace structurize {
 
 using Warnings = std::vector<Remark>;
 
-static LogicalResult
-forEachOpenFunction(Operation *Root, bool IsStrict,
-                    function_ref<Error(FuncOp, Warnings &)> Work) {
-  auto Process = [&](FuncOp Function) -> Error {
-    Warnings Said;
-    if (Error E = openForeignFunction(Function))
-      return E;
-    if (Error E = Work(Function, Said))
-      return E;
-    if (IsStrict && !Said.empty())
-      return fail(Fault::Unsupported, Said.front().Text);
-    for (const Remark &Warning : Said)
-      mlir::emitWarning(Function.getLoc(), Warning.Text);
-    closeRegions(Function);
-    return Error::success();
-  };
-  for (FuncOp Function : functionsIn(Root))
-    if (Error E = Process(Function))
-      return mlir::emitError(Function.getLoc(), llvm::toString(std::move(E)));
-  return mlir::success();
-}
-
 static bool isLiftable(StringRef LoopExits, unsigned MaxDepth) {
   return (LoopExits == "inside" || LoopExits == "after") && MaxDepth >= 1 &&
          MaxDepth <= limits::Nesting;
@@ -47,11 +26,55 @@ static bool isLiftable(StringRef LoopExits, unsigned MaxDepth) {
 
 namespace {
 
-struct Structurize : impl::StructurizePassBase<Structurize> {
-  using Base::Base;
+// The options that are declared here are not in Passes.td, where they would
+// change the layout of the released option structs.
+
+template <typename Generated> class FunctionsPass : public Generated {
+public:
+  FunctionsPass() = default;
+  /// The pass manager copies the values of options.
+  FunctionsPass(const FunctionsPass &Other) : Generated(Other) {}
+  template <typename Options>
+    requires std::is_aggregate_v<Options>
+  explicit FunctionsPass(Options Given) : Generated(std::move(Given)) {}
+
+protected:
+  LogicalResult
+  forEachOpenFunction(bool IsStrict,
+                      function_ref<Error(FuncOp, Warnings &)> Work) {
+    auto Process = [&](FuncOp Function) -> Error {
+      Warnings Said;
+      if (Error E = openForeignFunction(Function))
+        return E;
+      if (Error E = Work(Function, Said))
+        return E;
+      if (Verifies)
+        if (Error E = verifyForm(Function, Form::Open, this->getArgument()))
+          return E;
+      if (IsStrict && !Said.empty())
+        return fail(Fault::Unsupported, Said.front().Text);
+      for (const Remark &Warning : Said)
+        mlir::emitWarning(Function.getLoc(), Warning.Text);
+      closeRegions(Function);
+      return Error::success();
+    };
+    for (FuncOp Function : functionsIn(this->getOperation()))
+      if (Error E = Process(Function))
+        return mlir::emitError(Function.getLoc(), llvm::toString(std::move(E)));
+    return mlir::success();
+  }
+
+  mlir::Pass::Option<bool> Verifies{
+      *this, "verify",
+      llvm::cl::desc("Verify each plan, and the IR after each stage")};
+};
+
+struct Structurize : FunctionsPass<impl::StructurizePassBase<Structurize>> {
+  using FunctionsPass::FunctionsPass;
 
   LogicalResult liftAll() {
     auto Options = LiftOptions::of(portable, loopExits != "after", maxDepth);
+    Options.Verifies = Verifies;
     Options.SingleExit = form == "single-exit";
     if ((Options.SingleExit ? portable : form != "early-exit") ||
         !isLiftable(loopExits, maxDepth))
@@ -59,10 +82,10 @@ struct Structurize : impl::StructurizePassBase<Structurize> {
           getOperation()->getLoc(),
           "form is early-exit or single-exit, loop-exits is inside or after, "
           "max-depth is from 1 to 1023, and portable needs early-exit");
-    if (failed(forEachOpenFunction(getOperation(), strict,
-                                   [&](FuncOp Function, Warnings &Said) {
-                                     return liftAgain(Function, Options, Said);
-                                   })))
+    if (failed(
+            forEachOpenFunction(strict, [&](FuncOp Function, Warnings &Said) {
+              return liftAgain(Function, Options, Said);
+            })))
       return mlir::failure();
     if (Options.SingleExit)
       llvm::for_each(functionsIn(getOperation()),
@@ -76,15 +99,13 @@ struct Structurize : impl::StructurizePassBase<Structurize> {
   }
 };
 
-/// Has the options for lifting a function again. They are not in Passes.td,
-/// which would change the layout of the released option structs.
-template <typename Generated> class TransformPass : public Generated {
+/// Has the options for lifting a function again.
+template <typename Generated>
+class TransformPass : public FunctionsPass<Generated> {
 public:
+  using FunctionsPass<Generated>::FunctionsPass;
   TransformPass() = default;
-  /// The pass manager copies the values of options.
-  TransformPass(const TransformPass &Other) : Generated(Other) {}
-  template <typename Options>
-  explicit TransformPass(Options Given) : Generated(std::move(Given)) {}
+  TransformPass(const TransformPass &Other) : FunctionsPass<Generated>(Other) {}
 
 protected:
   void transformAll(Transform Own, bool Portable = false,
@@ -96,13 +117,14 @@ protected:
       return this->signalPassFailure();
     }
     auto Options = LiftOptions::of(Portable, LoopExits != "after", MaxDepth);
+    Options.Verifies = this->Verifies;
     auto Work = [&](FuncOp Function, Warnings &Said) {
       if (!flowsForward(Function))
         if (Error E = liftAgain(Function, Options, Said))
           return E;
       return runTransform(Own, Function, {Options, Said, Reports});
     };
-    if (failed(forEachOpenFunction(Root, IsStrict, Work)))
+    if (failed(this->forEachOpenFunction(IsStrict, Work)))
       this->signalPassFailure();
   }
 

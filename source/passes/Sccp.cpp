@@ -44,7 +44,7 @@ static void replaceConstants(FuncOp Function, FlowGraph &Flow,
 static Error foldBranches(FuncOp Function, const FlowGraph &Flow,
                           const ConstantFacts &Facts,
                           const PassContext &Context) {
-  std::vector<std::pair<Operation *, JumpIndex>> Decided;
+  std::vector<std::pair<Operation *, JumpNumber>> Decided;
   for (Node N : Flow.nodes())
     if (Facts.OnlyJump[N] != AnyJump && Flow.graph().successors(N).size() > 1)
       Decided.emplace_back(Flow.boundary(N), Facts.OnlyJump[N]);

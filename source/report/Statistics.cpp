@@ -32,10 +32,6 @@ static Figures measure(const Module &Before, const Module &M,
     ++(Own.Entries.size() > 1 ? Irreducible : Loops);
     return Own.Depth + 1 < limits::Nesting;
   });
-  unsigned Depth = 0;
-  DeclaredConstructs Nest(M, F);
-  for (const auto &Construct : Nest.all())
-    Depth = std::max(Depth, Construct.Depth);
   return {{{"blocks", F.Blocks.size()},
            {"loops", Loops},
            {"irreducible_cycles", Irreducible},
@@ -46,7 +42,7 @@ static Figures measure(const Module &Before, const Module &M,
            {"phis",
             llvm::count_if(
                 F.All, [](const Instruction &I) { return I.is(Op::OpPhi); })},
-           {"depth", Depth}}};
+           {"depth", DeclaredConstructs(M, F).depth()}}};
 }
 
 std::string statisticsText(const Module &Before, const Module &After,

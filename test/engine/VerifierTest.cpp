@@ -102,6 +102,24 @@ TEST(Verifier, LanesReachTheirNode) {
               HasSubstr("a flag that names two nodes"));
 }
 
+TEST(Verifier, TheGraphIsWhatTheRoundsMakeOfTheInput) {
+  const char *Irreducible = "e:ab a:bx b:ax";
+  auto SwapTargets = [](Plan &Planned) {
+    std::vector<Node> &Targets = Planned.Rounds[0].Multiplexers[0].Targets;
+    std::swap(Targets[0], Targets[1]);
+  };
+  EXPECT_THAT(flawAfter(Irreducible, SwapTargets),
+              HasSubstr("other successors"));
+  EXPECT_THAT(
+      flawAfter(Irreducible,
+                [](Plan &Planned) { Planned.Rounds[0].Folded.clear(); }),
+      HasSubstr("other successors"));
+  EXPECT_THAT(verifyPlan(planStructure(Written(IfElse).Input, {}).value(),
+                         Written("a:bc b:d c:b").Input, {})
+                  .value_or("sound"),
+              HasSubstr("other successors"));
+}
+
 TEST(Verifier, HoldsAPlanToItsPolicy) {
   EXPECT_THAT(flawUnder(OrElse, without(&Policy::AllowsOneCaseSwitch)),
               HasSubstr("no switch with one case"));
@@ -128,6 +146,10 @@ TEST(Verifier, FindsTheShapeThatMesaMiscompiles) {
   EXPECT_EQ(flawUnder(Shape, {}), "sound");
   EXPECT_THAT(flawUnder(Shape, {}, without(&Policy::AvoidsMesaLostContinue)),
               HasSubstr("a continue crosses two constructs"));
+  const char *Switches = "e:h h:sx s:abl a:cdj c:j d:j j:l b:l l:h";
+  EXPECT_EQ(flawUnder(Switches, {}), "sound");
+  EXPECT_THAT(flawUnder(Switches, {}, without(&Policy::AvoidsMesaLostContinue)),
+              HasSubstr("names its merge block"));
 }
 
 /// Whatever the verifier lets through has to walk right.

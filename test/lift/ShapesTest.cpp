@@ -132,11 +132,7 @@ TEST_P(RandomGraphs, MayBranchOnConstants) {
 
 static unsigned depthOf(const Words &Binary) {
   Module M = parsed(Binary);
-  DeclaredConstructs Nest(M, M.functions().front());
-  unsigned Depth = 0;
-  for (const auto &Construct : Nest.all())
-    Depth = std::max(Depth, Construct.Depth);
-  return Depth;
+  return DeclaredConstructs(M, M.functions().front()).depth();
 }
 
 TEST_P(RandomGraphs, AreProvedUnderEveryOption) {

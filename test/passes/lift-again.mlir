@@ -1,8 +1,8 @@
 // A pass that has to lift a function again does so with its own options.
 
-// RUN: spirv-structurize-opt %s --mem2reg | FileCheck %s --check-prefix=NESTED
-// RUN: spirv-structurize-opt %s --mem2reg=max-depth=2 | FileCheck %s --check-prefix=FLAT
-// RUN: spirv-structurize-opt %s --sccp=max-depth=2 | FileCheck %s --check-prefix=FLAT
+// RUN: spirv-structurize-opt %s --mem2reg=verify=true | FileCheck %s --check-prefix=NESTED
+// RUN: spirv-structurize-opt %s --mem2reg="max-depth=2 verify=true" | FileCheck %s --check-prefix=FLAT
+// RUN: spirv-structurize-opt %s --sccp="max-depth=2 verify=true" | FileCheck %s --check-prefix=FLAT
 
 // NESTED-COUNT-3: spirv.mlir.loop
 // FLAT: spirv.mlir.loop

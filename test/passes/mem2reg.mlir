@@ -1,4 +1,4 @@
-// RUN: spirv-structurize-opt %s --structurize --mem2reg | FileCheck %s \
+// RUN: spirv-structurize-opt %s --structurize=verify=true --mem2reg=verify=true | FileCheck %s \
 // RUN:   --implicit-check-not=spirv.Variable --implicit-check-not=spirv.Load --implicit-check-not=spirv.Store
 
 // CHECK-LABEL: @selection(

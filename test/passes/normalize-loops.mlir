@@ -1,4 +1,4 @@
-// RUN: spirv-structurize-opt %s --structurize --normalize-loops | FileCheck %s
+// RUN: spirv-structurize-opt %s --structurize=verify=true --normalize-loops=verify=true | FileCheck %s
 
 // CHECK-LABEL: @equal_starts(
 // CHECK: ^bb1(%[[I:[0-9]+]]: i32{{[^,%]*}}):

@@ -1,4 +1,4 @@
-// RUN: spirv-structurize-opt %s --structurize --sccp | FileCheck %s
+// RUN: spirv-structurize-opt %s --structurize=verify=true --sccp=verify=true | FileCheck %s
 
 // CHECK-LABEL: @decided_branch(
 // CHECK-NOT: {{selection|BranchConditional|IMul}}

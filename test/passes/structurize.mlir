@@ -1,14 +1,14 @@
-// RUN: spirv-structurize-opt %s --structurize -o %t.early
+// RUN: spirv-structurize-opt %s --structurize=verify=true -o %t.early
 // RUN: FileCheck %s --check-prefixes=CHECK,EARLY < %t.early
-// RUN: spirv-structurize-opt %s --structurize=form=single-exit -o %t.single
+// RUN: spirv-structurize-opt %s --structurize="form=single-exit verify=true" -o %t.single
 // RUN: FileCheck %s --check-prefixes=CHECK,SINGLE < %t.single
 
 // Single-exit form needs no op of the companion dialect.
 // RUN: not grep -E '(^|= ) *structurize\.' %t.single
 
 // Both results are input again.
-// RUN: spirv-structurize-opt %t.early --structurize | FileCheck %s --check-prefixes=CHECK,EARLY
-// RUN: spirv-structurize-opt %t.single --structurize=form=single-exit | FileCheck %s --check-prefixes=CHECK,SINGLE
+// RUN: spirv-structurize-opt %t.early --structurize=verify=true | FileCheck %s --check-prefixes=CHECK,EARLY
+// RUN: spirv-structurize-opt %t.single --structurize="form=single-exit verify=true" | FileCheck %s --check-prefixes=CHECK,SINGLE
 
 // CHECK-LABEL: @diamond(
 // CHECK: %[[RESULT:.+]] = spirv.mlir.selection -> i32

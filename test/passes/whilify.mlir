@@ -1,4 +1,4 @@
-// RUN: spirv-structurize-opt %s --structurize --whilify | FileCheck %s
+// RUN: spirv-structurize-opt %s --structurize=verify=true --whilify=verify=true | FileCheck %s
 
 // CHECK-LABEL: @rotated(
 // CHECK-NOT: spirv.BranchConditional

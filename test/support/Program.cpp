@@ -53,27 +53,27 @@ OpBranch %1000
 
 Program::Program(Graph Own)
     : Targets(std::move(Own)), Shape(toDigraph(Targets)),
-      Order(reversePostorder(Shape)), WayOut(Targets.size()) {
+      Order(reversePostorder(Shape)), ExitEdge(Targets.size()) {
   Tree Dominators = dominatorTree(Shape);
   std::vector<Node> Queue;
   for (Node Block : Shape.nodes()) {
     Above.push_back(Dominators.parent(Block));
     if (Targets[Block].empty()) {
-      WayOut[Block] = 0;
+      ExitEdge[Block] = 0;
       Queue.push_back(Block);
     }
   }
   for (size_t Index = 0; Index < Queue.size(); ++Index)
     for (Node From : Shape.predecessors(Queue[Index]))
-      if (!WayOut[From]) {
-        WayOut[From] =
+      if (!ExitEdge[From]) {
+        ExitEdge[From] =
             llvm::find(Targets[From], Queue[Index]) - Targets[From].begin();
         Queue.push_back(From);
       }
 }
 
 bool Program::terminates() const {
-  return llvm::none_of(Order, [&](Node N) { return !WayOut[N]; });
+  return llvm::none_of(Order, [&](Node N) { return !ExitEdge[N]; });
 }
 
 void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
@@ -115,12 +115,12 @@ void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
 
 void Program::writeBranch(llvm::raw_ostream &Out, Node Block) const {
   ArrayRef<uint32_t> To = Targets[Block];
-  uint32_t Way = WayOut[Block].value_or(0);
+  uint32_t Edge = ExitEdge[Block].value_or(0);
   if (To.size() > 1)
     Out << formatv("%roll{0} = OpUMod %u %high{0} %k{1}\n"
                    "%spent{0} = OpUGreaterThan %bool %used{0} %k{2}\n"
                    "%way{0} = OpSelect %u %spent{0} %k{3} %roll{0}\n",
-                   Block, To.size(), Fuel, Way);
+                   Block, To.size(), Fuel, Edge);
   if (To.size() == 2)
     Out << formatv("%first{0} = OpIEqual %bool %way{0} %k0\n", Block);
   if (To.empty())
@@ -131,9 +131,9 @@ void Program::writeBranch(llvm::raw_ostream &Out, Node Block) const {
   std::string Condition = "%first" + std::to_string(Block);
   std::string Selector = "%way" + std::to_string(Block);
   if (Decided.contains(Block) && !To.empty()) {
-    Way = (Way + Decided.at(Block)) % To.size();
-    Condition = Way == 0 ? "%yes" : "%no";
-    Selector = "%k" + std::to_string(Way);
+    Edge = (Edge + Decided.at(Block)) % To.size();
+    Condition = Edge == 0 ? "%yes" : "%no";
+    Selector = "%k" + std::to_string(Edge);
   }
   Out << (To.empty()       ? "OpReturn"
           : To.size() == 1 ? "OpBranch"
@@ -147,11 +147,11 @@ void Program::writeBranch(llvm::raw_ostream &Out, Node Block) const {
 
 std::string Program::assembly() const {
   std::set<uint32_t> Numbers{0, 1, 2, 3, 20, Fuel, Multiplier};
-  for (auto [Own, Way] : llvm::zip(Targets, WayOut))
-    Numbers.insert({static_cast<uint32_t>(Own.size()), Way.value_or(0)});
+  for (auto [Own, Edge] : llvm::zip(Targets, ExitEdge))
+    Numbers.insert({static_cast<uint32_t>(Own.size()), Edge.value_or(0)});
   for (uint32_t Block : llvm::make_first_range(Decided))
-    for (uint32_t Way : llvm::seq<uint32_t>(Targets[Block].size()))
-      Numbers.insert(Way);
+    for (uint32_t Edge : llvm::seq<uint32_t>(Targets[Block].size()))
+      Numbers.insert(Edge);
   std::string Constants;
   for (uint32_t Number : Numbers)
     Constants += formatv("%k{0} = OpConstant %u {0}\n", Number);
@@ -192,7 +192,7 @@ std::vector<uint32_t> Program::predict() const {
       if (To.empty())
         break;
       bool Leaves = Used > Fuel || Decided.contains(Block);
-      Block = To[Leaves ? *WayOut[Block] : High[Block] % To.size()];
+      Block = To[Leaves ? *ExitEdge[Block] : High[Block] % To.size()];
     }
     Buffer.insert(Buffer.end(), {Hash, Stored});
   }

@@ -48,7 +48,7 @@ private:
   /// The immediate dominator, or NoNode.
   std::vector<Node> Above;
   /// The index of the target that is nearest to a return, if one leads there.
-  std::vector<std::optional<uint32_t>> WayOut;
+  std::vector<std::optional<uint32_t>> ExitEdge;
 };
 
 /// Without its merge instructions, or without those that Drops accepts.

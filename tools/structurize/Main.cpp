@@ -36,7 +36,11 @@ static bool run(const tool::Command &Given, api::Session &Session) {
 int main(int Count, char **Arguments) {
   // A write that cannot go on should fail with a message, not kill the process.
   std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  // Blocked, because LLVM gives it a handler that removes all temporary files.
+  sigset_t TooLarge;
+  sigemptyset(&TooLarge);
+  sigaddset(&TooLarge, SIGXFSZ);
+  sigprocmask(SIG_BLOCK, &TooLarge, nullptr);
   try {
     api::Session Session;
     bool Succeeded =

@@ -4,7 +4,7 @@
 //
 //      .--------------.
 //      v              |
-//      0 <- 1 <- 2 <- 3 <- 4 <- 5 <- 6      3 jumps to 0, 6 to 3, and 7 to 0.
+//      0 <- 1 <- 2 <- 3 <- 4 <- 5 <- 6      3 jumps to 0, and 6 to 3.
 //                     ^              |      The others jump to their parents.
 //                     '--------------'
 

@@ -31,7 +31,7 @@ for shader; do
     status=1
   elif ! upstream_copes "$t" &>"$t.log"; then
     echo "skipped $name"
-  elif spirv-structurize-opt --no-implicit-module --structurize=form=single-exit "$t.mlir" -o "$t.out.mlir" &&
+  elif spirv-structurize-opt --no-implicit-module --structurize="form=single-exit verify=true" "$t.mlir" -o "$t.out.mlir" &&
     serialize "$t.out.mlir" -o "$t.out.spv" && spirv-val "$t.out.spv"; then
     echo "valid $name"
   else

@@ -1,0 +1,16 @@
+// The part of verifying a plan that ties its graph to the input's.
+
+#ifndef STRUCTURIZE_ENGINE_VERIFYROUNDS_H
+#define STRUCTURIZE_ENGINE_VERIFYROUNDS_H
+
+#include "engine/PlanRegions.h"
+#include "engine/Problem.h"
+
+namespace structurize::engine {
+
+/// Checks that the plan's graph is what its rounds make of the input's.
+Flaw verifyRounds(const Plan &Planned, const Problem &Input);
+
+} // namespace structurize::engine
+
+#endif
