@@ -259,9 +259,12 @@ DenseMap<Block *, Node> numbersOf(const BlockTable &Blocks) {
 Digraph graphOf(const BlockTable &Blocks,
                 const DenseMap<Block *, Node> &Numbers) {
   std::vector<Arc> Arcs;
+  Table<Node, Node> LastSource(Blocks.size(), NoNode);
   for (Node From : Blocks.keys())
-    for (Block *To : Blocks[From]->getSuccessors())
-      Arcs.push_back({From, Numbers.at(To)});
+    for (Block *Next : Blocks[From]->getSuccessors())
+      if (Node To = Numbers.at(Next);
+          std::exchange(LastSource[To], From) != From)
+        Arcs.push_back({From, To});
   return {Blocks.size(), Arcs};
 }
 

@@ -13,7 +13,8 @@ using BlockTable = Table<Node, Block *>;
 
 DenseMap<Block *, Node> numbersOf(const BlockTable &Blocks);
 
-/// With one arc for each successor. Blocks must hold all that they branch to.
+/// With one arc for each distinct successor. Blocks must hold all that they
+/// branch to.
 Digraph graphOf(const BlockTable &Blocks,
                 const DenseMap<Block *, Node> &Numbers);
 

@@ -42,7 +42,7 @@ public:
   /// Whether unrelated values of the type may meet in one block argument.
   virtual bool mayShareArgument(Type T) = 0;
   /// IfTrue where the two-way Branch would take its first edge, else IfFalse.
-  /// Branch is a flag test, or has a SelectSize in the engine's facts.
+  /// Branch is a flag test, or one that the engine was told MayFold.
   virtual Value createSelect(OpBuilder &Builder, Operation *Branch,
                              Value IfTrue, Value IfFalse) = 0;
 

@@ -63,7 +63,7 @@ private:
       if (Members.size() == 2) {
         // A comparison and a branch, whose edges pass the same values.
         Test.Size = 2;
-        Test.SelectSize = 0;
+        Test.MayFold = true;
       }
       Added.Tests.push_back(
           {Working.addNode(Test), static_cast<uint32_t>(Cases)});
@@ -115,7 +115,7 @@ private:
       Node Entry = Result.Multiplexers[Through[To]].entry();
       if (std::exchange(LastSource[Through[To]], From) != From) {
         Arcs.push_back({From, Entry});
-      } else if (!Own.IsSwitch && Own.SelectSize &&
+      } else if (!Own.IsSwitch && Own.MayFold && Own.SelectSize &&
                  Working.facts(Targets[0]).HasUndefinablePhis &&
                  Working.facts(Targets[1]).HasUndefinablePhis) {
         // One more select chooses the flag.
@@ -123,6 +123,8 @@ private:
         Result.Folded.push_back(From);
       } else {
         Node Added = Working.addNode({});
+        // The edge to it has no operands.
+        Working.facts(From).SelectSize = 0;
         Result.Forwarders.push_back({Added, From, To});
         Arcs.insert(Arcs.end(), {{From, Added}, {Added, Entry}});
       }

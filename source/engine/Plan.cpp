@@ -211,7 +211,7 @@ private:
     auto TakesSelects = [&](Position To) {
       return Input.Blocks[Items[To].Block].HasSelectablePhis;
     };
-    return !Facts.IsSwitch && Facts.SelectSize && !Facts.Hint.HasControl &&
+    return !Facts.IsSwitch && Facts.MayFold && !Facts.Hint.HasControl &&
            !Own.KeepsHint &&
            std::all_of(Own.Successors.begin(), Own.Successors.end(),
                        TakesSelects);

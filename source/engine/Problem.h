@@ -43,9 +43,12 @@ struct BlockFacts {
   /// How many instructions it has. The larger way out of a loop is the likelier
   /// to be the code after it.
   uint32_t Size = 1;
-  /// For a two-way branch that may become one jump: how many instructions it
-  /// takes to choose between those operands of its edges that share a phi.
-  std::optional<uint32_t> SelectSize;
+  /// Ends in a two-way branch that may become a jump, with selects on its
+  /// condition.
+  bool MayFold = false;
+  /// How many instructions it takes to choose between those operands of its two
+  /// edges that share a phi. Nothing if no select can.
+  std::optional<uint32_t> SelectSize = 0;
   MergeHint Hint;
 };
 

@@ -14,11 +14,8 @@ namespace structurize {
 using engine::MergeHint;
 
 /// Only the operands that share a slot need a select.
-static std::optional<uint32_t> selectSizeOf(Operation *Terminator,
+static std::optional<uint32_t> selectSizeOf(Operation *Branch,
                                             SlotTable &Slots) {
-  auto Branch = dyn_cast<spirv::BranchConditionalOp>(Terminator);
-  if (!Branch || Branch.getBranchWeightsAttr())
-    return std::nullopt;
   Jumps Edges = getJumps(Branch);
   uint32_t Size = 0;
   bool IsPossible = true;
@@ -39,7 +36,10 @@ static engine::BlockFacts factsOf(Block *B, SlotTable &Slots,
   Facts.HasUndefinablePhis = llvm::all_of(B->getArgumentTypes(), [&](Type T) {
     return ValuePool::mayBeUndefined(Kinds.of(T));
   });
-  Facts.SelectSize = selectSizeOf(&B->back(), Slots);
+  auto Branch = dyn_cast<spirv::BranchConditionalOp>(B->back());
+  Facts.MayFold = Branch && !Branch.getBranchWeightsAttr();
+  if (Facts.MayFold)
+    Facts.SelectSize = selectSizeOf(Branch, Slots);
   Facts.Size = 0;
   for (Operation &Inst : *B) {
     Facts.Size += countInstructions(&Inst);

@@ -253,8 +253,7 @@ TEST(ToyTarget, RunsAsItsGraphDid) {
     engine::Problem Input{toDigraph(Targets),
                           Table<Node, engine::BlockFacts>(Targets.size())};
     for (Node N : Input.Graph.nodes())
-      if (Seed % 5 != 0 && Targets[N].size() == 2)
-        Input.Blocks[N].SelectSize = 1;
+      Input.Blocks[N].MayFold = Seed % 5 != 0 && Targets[N].size() == 2;
     llvm::cantFail(
         applyPlan(planStructure(Input, Rules).value(), Toy.Blocks, Toy));
     nestConstructs(Toy.body(), Toy);

@@ -102,6 +102,8 @@ static void addRandomFacts(Problem &Input, std::mt19937 &Random) {
     Own.IsConvergent = Random() % 8 == 0;
     Own.HasCall = Random() % 8 == 0;
     Own.HasSelectablePhis = Random() % 8 != 0;
+    Own.HasUndefinablePhis = Own.HasSelectablePhis || Random() % 2 == 0;
+    Own.MayFold &= Random() % 8 != 0;
     Own.Size = 1 + Random() % 8;
     if (Random() % 8 == 0)
       Own.SelectSize.reset();

@@ -17,8 +17,7 @@ Problem problemOf(const Graph &Targets) {
     for (uint32_t To : Own)
       Arcs.push_back({From, Node(To)});
     Input.Blocks[From].IsSwitch = Own.size() > 2;
-    if (Own.size() == 2)
-      Input.Blocks[From].SelectSize = 0;
+    Input.Blocks[From].MayFold = Own.size() == 2;
   }
   Input.Graph = Digraph(Targets.size(), Arcs);
   return Input;
