@@ -91,7 +91,7 @@ private:
 
     size_t First = 0;
     for (const engine::Multiplexer::Test &Test : Own.Tests) {
-      Jumps Edges(ArrayRef(Out).slice(First, Test.Cases));
+      Jumps Edges(ArrayRef<Jump>(Out).slice(First, Test.Cases));
       Edges.push_back(&Test == &Own.Tests.back()
                           ? Out.back()
                           : Jump{Blocks[Test.Block]->getNextNode(), {}});

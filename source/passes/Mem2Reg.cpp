@@ -5,11 +5,9 @@
 // loop header for those stored in the loop; the phis that prove needless go
 // afterwards.
 //
-//      D: store x, y
-//      |  \
-//      |   A: store x        J gets a phi for x, and keeps D's y.
-//      |  /
-//      J
+//      D: store x, y --> A: store x      J gets a phi for x, and keeps D's y.
+//      |                 |
+//      '---------------> J
 
 #include "ir/Instructions.h"
 #include "ir/ValuePool.h"
