@@ -22,6 +22,11 @@ struct Exits {
   BlockIndex NextCase = Closed;
 };
 
+struct EarlyLeft {
+  unsigned Added = 0;
+  unsigned Kept = 0;
+};
+
 class PlanVerifier {
 public:
   PlanVerifier(const Plan &Planned, const Problem &Input, const Policy &Rules)
@@ -39,6 +44,7 @@ public:
     if (Flaw Found = Regions.find(Blocks))
       return Found;
     findEarlyExits();
+    findCrossedSelections();
     for (auto Check : {&PlanVerifier::checkEdges, &PlanVerifier::checkBranch,
                        &PlanVerifier::checkPolicy, &PlanVerifier::checkMesa})
       if (Flaw Found = checkEach(Check))
@@ -57,6 +63,11 @@ private:
 
   const PlanRegion &regionOf(BlockIndex At) const {
     return Regions.All[Regions.Within[At]];
+  }
+
+  static bool isInSelection(const PlanRegion &Own) {
+    return Own.Is == Kind::Selection || Own.Is == Kind::Switch ||
+           Own.Is == Kind::Case;
   }
 
   bool hasEdge(BlockIndex From, BlockIndex To) const {
@@ -209,8 +220,8 @@ private:
     return std::nullopt;
   }
 
-  /// Counts, for each region, the added selections and switches between it and
-  /// its loop that are left from their middle.
+  /// For each region, the selections and switches between it and its loop that
+  /// are left from their middle.
   void findEarlyExits() {
     Table<BlockIndex, bool> IsLeftEarly(Blocks.size());
     for (BlockIndex At : Blocks.keys()) {
@@ -226,13 +237,21 @@ private:
         IsLeftEarly[Regions.All[Region.Switch].Header] = true;
     }
     for (const PlanRegion &Own : Regions.All) {
-      bool Selects = Own.Is == Kind::Selection || Own.Is == Kind::Switch;
-      bool Counts =
-          Selects && IsLeftEarly[Own.Header] && !Blocks[Own.Header].IsKept;
-      LeftEarly.add(Selects || Own.Is == Kind::Case
-                        ? LeftEarly[Own.Parent] + (Counts ? 1 : 0)
-                        : 0);
+      EarlyLeft Sum = isInSelection(Own) ? LeftEarly[Own.Parent] : EarlyLeft();
+      if (isInSelection(Own) && Own.Is != Kind::Case && IsLeftEarly[Own.Header])
+        ++(Blocks[Own.Header].IsKept ? Sum.Kept : Sum.Added);
+      LeftEarly.add(Sum);
     }
+  }
+
+  void findCrossedSelections() {
+    HoldsContinue.resize(Regions.All.size());
+    for (BlockIndex At : Blocks.keys())
+      if (hasEdge(At, exitsOf(At).Continue))
+        HoldsContinue[Regions.Within[At]] = true;
+    for (RegionIndex At : Regions.All.keys().backwards())
+      if (HoldsContinue[At] && isInSelection(Regions.All[At]))
+        HoldsContinue[Regions.All[At].Parent] = true;
   }
 
   Flaw checkMesa(BlockIndex At) {
@@ -243,7 +262,8 @@ private:
         Around.Loop != NoRegion && Rules.AllowsLoopExitFromSwitch &&
         hasEdge(At, Blocks[At].Merge))
       return flawAt(At, "a switch inside another one names its merge block");
-    if (LeftEarly[Regions.Within[At]] > 1 && hasEdge(At, exitsOf(At).Continue))
+    if (LeftEarly[Regions.Within[At]].Added > 1 &&
+        hasEdge(At, exitsOf(At).Continue))
       return flawAt(At,
                     "a continue crosses two constructs that are left early");
     return std::nullopt;
@@ -267,13 +287,23 @@ private:
     // at the next merge.
     if (!Own.IsSingle && Own.Nearest >= Open.Continue)
       return std::nullopt;
-    // The workaround closes these two as it goes.
-    if (Rules.AvoidsMesaLostContinue && Region.Loop != NoRegion)
-      Open.Continue = Open.SwitchBreak = Closed;
+    if (Rules.AvoidsMesaLostContinue)
+      closeForMesa(Own.From, Open);
     for (BlockIndex Other : {Open.SwitchBreak, Open.Continue, Open.LoopBreak})
       if (Other > Own.To && Other <= Own.Nearest)
         return flawAt(Own.From, "a jump does not take the outermost open exit");
     return std::nullopt;
+  }
+
+  /// The workaround closes exits as it goes, so the finished plan shows only
+  /// which of them it may have had cause to close.
+  void closeForMesa(BlockIndex From, Exits &Open) const {
+    auto [Added, Kept] = LeftEarly[Regions.Within[From]];
+    if (Added + std::min(Kept, 1U) > 1)
+      Open.Continue = Closed;
+    if (RegionIndex Switch = regionOf(From).Switch;
+        Switch != NoRegion && HoldsContinue[Switch])
+      Open.SwitchBreak = Closed;
   }
 
   /// The two labels of a branch have to differ. So where both of its edges have
@@ -290,7 +320,9 @@ private:
   PlanRegions Regions;
   /// Whether an edge from the same region has been seen to lead to a block.
   Table<BlockIndex, bool> IsJoined;
-  Table<RegionIndex, unsigned> LeftEarly;
+  Table<RegionIndex, EarlyLeft> LeftEarly;
+  /// Whether a continue starts in the region, or in a selection inside it.
+  Table<RegionIndex, bool> HoldsContinue;
 };
 
 } // namespace

@@ -7,6 +7,7 @@
 #include "ir/FlowGraph.h"
 #include "ir/Types.h"
 
+#include "mlir/IR/Dominance.h"
 #include "mlir/IR/Verifier.h"
 
 namespace structurize {
@@ -37,6 +38,8 @@ static LogicalResult verifyPlace(Operation *Inst, Form Expected) {
   for (Region &Nested : Inst->getRegions())
     if (Nested.empty() || llvm::any_of(Nested, std::mem_fn(&Block::empty)))
       return Inst->emitOpError("has an empty region or block");
+  if (Expected == Form::Closed)
+    return mlir::success();
   if (Expected == Form::Open) {
     if (Inst->getNumRegions() != 0 &&
         (!isa<ConstructOpInterface>(Inst) || Inst->getNumResults() != 0))
@@ -61,16 +64,18 @@ static bool isAvailable(const FlowGraph &Flow, Value V, Operation &User,
   return !V.getDefiningOp() || V.getDefiningOp()->isBeforeInBlock(&User);
 }
 
+static LogicalResult notDominated(OpOperand &Use) {
+  return Use.getOwner()->emitOpError("has an operand, #")
+         << Use.getOperandNumber() << ", that does not dominate it";
+}
+
 static LogicalResult verifyDominance(FuncOp Function) {
   FlowGraph Flow(Function);
   for (Node At : Flow.nodes()) {
     auto Check = [&](Operation &User) {
       for (OpOperand &Use : User.getOpOperands())
-        if (!isAvailable(Flow, Use.get(), User, At)) {
-          User.emitOpError("has an operand, #")
-              << Use.getOperandNumber() << ", that does not dominate it";
-          return false;
-        }
+        if (!isAvailable(Flow, Use.get(), User, At))
+          return succeeded(notDominated(Use));
       return true;
     };
     if (!llvm::all_of(Flow.ops(At), Check) || !Check(*Flow.boundary(At)))
@@ -94,19 +99,37 @@ static LogicalResult verifyUnclosed(FuncOp Function, Form Expected) {
                                                    : verifyDominance(Function);
 }
 
+/// MLIR's verifier cannot be told to pass over an op, so a function with one
+/// that outgrows the dialect gets its checks one op at a time.
+static LogicalResult verifyClosed(FuncOp Function) {
+  auto FindOdd = [](Operation *Inst) {
+    return mlir::WalkResult(mlir::failure(outgrowsDialect(Inst)));
+  };
+  if (!Function.walk(FindOdd).wasInterrupted())
+    return mlir::verify(Function);
+  mlir::DominanceInfo Dominance;
+  auto Check = [&](Operation *Inst) -> mlir::WalkResult {
+    if (failed(verifyPlace(Inst, Form::Closed)) ||
+        failed(verifyItself(Inst, Function)))
+      return mlir::failure();
+    for (OpOperand &Use : Inst->getOpOperands())
+      if (Dominance.isReachableFromEntry(Inst->getBlock()) &&
+          !Dominance.properlyDominates(Use.get(), Inst))
+        return notDominated(Use);
+    return mlir::success();
+  };
+  return mlir::failure(Function.getBody()
+                           .walk<mlir::WalkOrder::PreOrder>(Check)
+                           .wasInterrupted());
+}
+
 Error verifyForm(FuncOp Function, Form Expected, StringRef Stage) {
   std::string Complaint;
   mlir::ScopedDiagnosticHandler Listener(
       Function.getContext(),
       [&](mlir::Diagnostic &Said) { Complaint = Said.str(); });
-  if (succeeded(Expected == Form::Closed ? mlir::verify(Function)
+  if (succeeded(Expected == Form::Closed ? verifyClosed(Function)
                                          : verifyUnclosed(Function, Expected)))
-    return Error::success();
-  // MLIR's verifier cannot be told to pass over an op.
-  auto FindOdd = [](Operation *Inst) {
-    return mlir::WalkResult(mlir::failure(outgrowsDialect(Inst)));
-  };
-  if (Expected == Form::Closed && Function.walk(FindOdd).wasInterrupted())
     return Error::success();
   return fail(Fault::Internal,
               "the IR is broken after " + Stage + ": " + Complaint);

@@ -71,6 +71,15 @@ TEST(Verifier, JumpsTakeTheOutermostOpenExit) {
               HasSubstr("not take the outermost open exit"));
 }
 
+TEST(Verifier, TheMesaWorkaroundExcusesNoJumpThatItHasNoCauseToStop) {
+  const char *Break = "e:a a:tb b:tf t:j f:j j:k k:lm l:m m:ax";
+  EXPECT_THAT(flawAfterRedirecting(Break, 5, 0, 6),
+              HasSubstr("not take the outermost open exit"));
+  const char *Continue = "e:h h:ax a:bj b:cd c:l d:j j:l l:h";
+  EXPECT_THAT(flawAfterRedirecting(Continue, 4, 0, 5),
+              HasSubstr("not take the outermost open exit"));
+}
+
 TEST(Verifier, LanesMeetOnlyWhereAConstructSaysSo) {
   EXPECT_THAT(flawAfterRedirecting(IfElse, 1, 0, 2),
               HasSubstr("no construct says so"));

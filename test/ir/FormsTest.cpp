@@ -72,6 +72,17 @@ TEST_F(Forms, AreToldApart) {
   EXPECT_EQ(flawAs(Form::Flat), "");
 }
 
+TEST_F(Forms, AnOpThatOutgrowsTheDialectHidesNoOtherFault) {
+  auto Builder = OpBuilder::atBlockBegin(&Function.front());
+  spirv::UndefOp::create(Builder, Function.getLoc(), Builder.getIntegerType(4));
+  EXPECT_EQ(flawAs(Form::Closed), "");
+  auto Less = first<spirv::ISubOp>();
+  Less->setOperand(0, first<spirv::IAddOp>());
+  EXPECT_THAT(flawAs(Form::Closed), HasSubstr("does not dominate"));
+  Less->setOperand(0, Function.getArgument(0));
+  EXPECT_THAT(flawAs(Form::Closed), HasSubstr("'spirv.ISub' op"));
+}
+
 TEST_F(Forms, OpenNeedsDominance) {
   openRegions(Function);
   first<spirv::ISubOp>()->setOperand(0, first<spirv::IMulOp>());

@@ -42,9 +42,11 @@ inline Lifted lift(const Words &Input, api::Options Options = {}) {
 /// MLIR verifies the text when it is read back.
 inline void expectTextRoundTrip(const Words &Input, api::Options Options = {}) {
   Options.emit = api::Emit::Mlir;
+  Options.verify = true;
   std::string Messages;
   api::Result Done = api::structurize(Input, Options, collectInto(Messages));
-  api::Result Again = api::structurize(Done.text, {}, collectInto(Messages));
+  api::Result Again =
+      api::structurize(Done.text, {.verify = true}, collectInto(Messages));
   ASSERT_TRUE(Again) << Messages;
   EXPECT_EQ(api::compare(Input, Again.words, {}, collectInto(Messages)),
             api::Status::Success)

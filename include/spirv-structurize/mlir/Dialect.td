@@ -96,11 +96,11 @@ def EndOp : Structurize_EncodedOp<"end", [Terminator]> {
 def VerbatimOp : Structurize_Op<"verbatim"> {
   let summary = "Straight-line code that lifting moves without looking into it";
   let description = [{
-    `words` holds whole instructions, none of which is a phi, a call, a
-    convergent operation or part of a block's frame. `inputs[i]` goes into
-    `words[slots[i]]`. Other ids stay as they are, so the op has no operand for
-    a value that lifting never replaces. `ids` lists all ids that the
-    instructions define, first those of the op's results.
+    `words` holds whole instructions, none of which is a phi, a call or part of
+    a block's frame. Lifting takes none of them to be convergent. `inputs[i]`
+    goes into `words[slots[i]]`. Other ids stay as they are, so the op has no
+    operand for a value that lifting never replaces. `ids` lists all ids that
+    the instructions define, first those of the op's results.
   }];
   // Properties, because no two ops share these, and a context would keep them.
   let arguments = (ins Variadic<AnyType>:$inputs, IntArrayProp<I32Prop>:$words,
