@@ -108,8 +108,7 @@ public:
   TransformPass(const TransformPass &Other) : FunctionsPass<Generated>(Other) {}
 
 protected:
-  void transformAll(Transform Own, bool Portable = false,
-                    bool Reports = false) {
+  void transformAll(Transform Own, bool Portable, bool Reports = false) {
     Operation *Root = this->getOperation();
     if (!isLiftable(LoopExits, MaxDepth)) {
       mlir::emitError(Root->getLoc(), "loop-exits is inside or after, and "
@@ -139,13 +138,24 @@ private:
                                     llvm::cl::desc("As in --structurize")};
 };
 
-struct Mem2Reg : TransformPass<impl::Mem2RegPassBase<Mem2Reg>> {
-  void runOnOperation() override { transformAll(promoteVariables); }
+/// A pass that has no option struct, and so no `portable` of its own.
+template <typename Generated, Transform Own>
+class PlainPass : public TransformPass<Generated> {
+public:
+  PlainPass() = default;
+  PlainPass(const PlainPass &Other) : TransformPass<Generated>(Other) {}
+
+  void runOnOperation() override { this->transformAll(Own, IsPortable); }
+
+private:
+  mlir::Pass::Option<bool> IsPortable{*this, "portable",
+                                      llvm::cl::desc("As in --structurize")};
 };
 
+struct Mem2Reg : PlainPass<impl::Mem2RegPassBase<Mem2Reg>, promoteVariables> {};
+
 struct NormalizeLoops
-    : TransformPass<impl::NormalizeLoopsPassBase<NormalizeLoops>> {
-  void runOnOperation() override { transformAll(normalizeLoops); }
+    : PlainPass<impl::NormalizeLoopsPassBase<NormalizeLoops>, normalizeLoops> {
 };
 
 struct Whilify : TransformPass<impl::WhilifyPassBase<Whilify>> {
