@@ -61,7 +61,7 @@ Validation, as in spirv-val:
 Reports:
   --stats[=json]            Figures for each function, before and after.
   --time-report             The time of each stage, on standard error.
-  --print-all               The IR after each stage, on standard error.
+  --print-all               The plan and each stage's IR, on standard error.
   -h, --help                --version
 )";
 

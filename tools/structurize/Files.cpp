@@ -78,21 +78,23 @@ static std::error_code writeAndClose(llvm::raw_fd_ostream &Out,
   return Failure;
 }
 
-/// llvm::writeToOutput does not do: it takes each % in the path for a letter of
-/// the temporary name, and drops the old permissions.
+/// Neither llvm::writeToOutput nor fs::TempFile will do: they take each % in
+/// the directory for a letter of the temporary name.
 static std::error_code replace(const std::filesystem::path &Target,
                                std::string_view Content,
                                std::optional<fs::perms> Permissions) {
   llvm::SmallString<32> Name;
   fs::createUniquePath(".structurize-%%%%%%%%%%%%", Name, false);
   std::string Path = Target.parent_path() / Name.c_str();
-  std::error_code Failure;
+  int File = -1;
+  if (std::error_code Failure =
+          fs::openFileForWrite(Path, File, fs::CD_CreateNew))
+    return Failure;
   // This removes the file on a failure, and on a signal.
-  llvm::ToolOutputFile Temporary(Path, Failure, fs::OF_None);
-  if (!Failure && Permissions)
-    std::ignore = fs::setPermissions(Path, *Permissions & fs::all_all);
-  if (!Failure)
-    Failure = writeAndClose(Temporary.os(), Content, true);
+  llvm::ToolOutputFile Temporary(Path, File);
+  if (Permissions)
+    std::ignore = fs::setPermissions(File, *Permissions & fs::all_all);
+  std::error_code Failure = writeAndClose(Temporary.os(), Content, true);
   return Failure ? Failure : fs::rename(Path, Target.c_str());
 }
 
