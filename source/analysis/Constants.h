@@ -7,8 +7,6 @@
 
 namespace structurize {
 
-/// Which of a terminator's jumps.
-using JumpNumber = Index<struct JumpNumberTag>;
 constexpr JumpNumber AnyJump = JumpNumber::none();
 
 struct ConstantFacts {

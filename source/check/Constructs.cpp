@@ -51,8 +51,9 @@ unsigned DeclaredConstructs::depth() const {
   return Deepest;
 }
 
-uint32_t DeclaredConstructs::open(Kind Is, Node Header, uint32_t Parent) {
-  uint32_t Index = Constructs.size();
+ConstructIndex DeclaredConstructs::open(Kind Is, Node Header,
+                                        ConstructIndex Parent) {
+  ConstructIndex Own = Constructs.nextKey();
   Construct Inner = Constructs[Parent];
   Inner.Is = Is;
   Inner.Header = Header;
@@ -61,19 +62,18 @@ uint32_t DeclaredConstructs::open(Kind Is, Node Header, uint32_t Parent) {
   if (Is != Kind::Case)
     ++Inner.Depth;
   if (Is == Kind::Switch)
-    Inner.Switch = Index;
+    Inner.Switch = Own;
   if (Is == Kind::Loop || Is == Kind::Continue) {
-    Inner.Loop = Index;
-    Inner.Switch = 0;
+    Inner.Loop = Own;
+    Inner.Switch = WholeFunction;
   }
-  Constructs.push_back(Inner);
-  return Index;
+  return Constructs.add(Inner);
 }
 
-uint32_t DeclaredConstructs::findAround(const Function &F, Node Block) {
+ConstructIndex DeclaredConstructs::findAround(const Function &F, Node Block) {
   Node Above = Dominators.parent(Block);
   if (Above == NoNode)
-    return 0;
+    return WholeFunction;
   if (Merges[Above] == Block)
     return Around[Above];
   if (Continues[Above] == Block)

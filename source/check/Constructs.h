@@ -8,6 +8,10 @@
 
 namespace structurize {
 
+using ConstructIndex = Index<struct ConstructIndexTag>;
+/// The function itself, which also stands for no loop and for no switch.
+constexpr ConstructIndex WholeFunction(0);
+
 /// The constructs that a function's merge instructions declare (section 2.11),
 /// whether or not its branches respect them.
 class DeclaredConstructs {
@@ -25,11 +29,11 @@ public:
     Kind Is = Kind::Function;
     /// The block with the merge instruction; for a case, its first block.
     Node Header = NoNode;
-    uint32_t Parent = 0;
+    ConstructIndex Parent = WholeFunction;
     /// The innermost loop or continue construct, and the innermost switch
-    /// within that, counting this one. Zero is none.
-    uint32_t Loop = 0;
-    uint32_t Switch = 0;
+    /// within that, counting this one.
+    ConstructIndex Loop = WholeFunction;
+    ConstructIndex Switch = WholeFunction;
     unsigned Depth = 0;
     /// Whether this or any construct around it is a continue construct.
     bool InContinue = false;
@@ -47,29 +51,29 @@ public:
   /// The blocks that graph() reaches, in reverse postorder.
   ArrayRef<Node> order() const { return Order; }
 
-  /// Construct 0 is the function. Parents come before their children.
-  ArrayRef<Construct> all() const { return Constructs; }
-  const Construct &operator[](uint32_t Index) const {
-    return Constructs[Index];
+  /// Parents come before their children.
+  const Table<ConstructIndex, Construct> &all() const { return Constructs; }
+  const Construct &operator[](ConstructIndex At) const {
+    return Constructs[At];
   }
   /// The deepest nesting.
   unsigned depth() const;
   /// The innermost construct of Block, without and with the one it heads.
-  uint32_t around(Node Block) const { return Around[Block]; }
-  uint32_t within(Node Block) const { return Within[Block]; }
+  ConstructIndex around(Node Block) const { return Around[Block]; }
+  ConstructIndex within(Node Block) const { return Within[Block]; }
 
 private:
-  uint32_t open(Kind Is, Node Header, uint32_t Parent);
-  uint32_t findAround(const Function &F, Node Block);
+  ConstructIndex open(Kind Is, Node Header, ConstructIndex Parent);
+  ConstructIndex findAround(const Function &F, Node Block);
 
-  std::vector<Node> Merges;
-  std::vector<Node> Continues;
+  Table<Node, Node> Merges;
+  Table<Node, Node> Continues;
   Digraph Graph;
   Tree Dominators;
   std::vector<Node> Order;
-  std::vector<Construct> Constructs;
-  std::vector<uint32_t> Around;
-  std::vector<uint32_t> Within;
+  Table<ConstructIndex, Construct> Constructs;
+  Table<Node, ConstructIndex> Around;
+  Table<Node, ConstructIndex> Within;
 };
 
 } // namespace structurize

@@ -172,12 +172,12 @@ private:
   }
 
   bool isLegalEdge(Node From, Node To) {
-    uint32_t Index = Nest.within(From);
-    const auto &Inner = Nest[Index];
+    const auto &Inner = Nest[Nest.within(From)];
     const auto &Loop = Nest[Inner.Loop];
     if (isBackEdge(From, To))
       return Inner.Is == Kind::Continue && Inner.Header == To;
-    bool LeavesLoop = Inner.Loop != 0 && To == Nest.merge(Loop.Header);
+    bool LeavesLoop =
+        Inner.Loop != WholeFunction && To == Nest.merge(Loop.Header);
     if (Loop.Is == Kind::Continue &&
         (LeavesLoop || BackEdgeOf[Loop.Header] == From))
       return LeavesLoop && BackEdgeOf[Loop.Header] == From;
@@ -185,7 +185,8 @@ private:
       return Nest.dominators().parent(To) == From;
     if (LeavesLoop ||
         (Loop.Is == Kind::Loop && To == Nest.continueTarget(Loop.Header)) ||
-        (Inner.Switch != 0 && To == Nest.merge(Nest[Inner.Switch].Header)) ||
+        (Inner.Switch != WholeFunction &&
+         To == Nest.merge(Nest[Inner.Switch].Header)) ||
         (Inner.Is == Kind::Selection && To == Nest.merge(Inner.Header)))
       return true;
     Node Above = Nest.dominators().parent(To);
@@ -195,7 +196,7 @@ private:
     if (Entered.Is == Kind::Case && Entered.Header == To)
       return Inner.Is == Kind::Case && Inner.Parent == Entered.Parent &&
              recordFallthrough(Inner.Header, To);
-    return Nest.around(To) == Index;
+    return Nest.around(To) == Nest.within(From);
   }
 
   bool recordFallthrough(Node From, Node To) {

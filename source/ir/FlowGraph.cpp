@@ -11,7 +11,7 @@ namespace structurize {
 
 void FlowGraph::cutRuns(FuncOp Function, std::vector<Edge> &Found) {
   auto FallInto = [&] {
-    Found.push_back({Node(size() - 1), Node(size()), nullptr, 0, 0});
+    Found.push_back({Node(size() - 1), Node(size()), nullptr, FirstJump, 0});
   };
   Block *Current = &Function.front();
   Operation *After = nullptr;
@@ -60,11 +60,12 @@ FlowGraph::FlowGraph(FuncOp Function, Form Known) {
   Found.reserve(FallingEdges + 2 * size_t(size()));
   for (Node From : nodes()) {
     Runs[From].FirstJump = Found.size() - FallingEdges;
-    unsigned Index = 0;
+    JumpNumber Number = FirstJump;
     if (boundary(From) == &block(From)->back())
       forEachJump(boundary(From), [&](Block *Target, unsigned FirstOperand) {
         Found.push_back(
-            {From, nodeOf(Target), boundary(From), Index++, FirstOperand});
+            {From, nodeOf(Target), boundary(From), Number, FirstOperand});
+        ++Number;
       });
   }
 

@@ -8,6 +8,13 @@
 
 namespace structurize {
 
+/// Which of a terminator's jumps, in the order of getJumps.
+using JumpNumber = Index<struct JumpNumberTag>;
+constexpr JumpNumber FirstJump(0);
+
+/// Of a two-way branch.
+constexpr JumpNumber otherJump(JumpNumber One) { return JumpNumber(1 - One); }
+
 /// How control really flows through a function, flat or nested. MLIR's own
 /// dominance is syntactic: it takes the op after a selection to run after it,
 /// even when a break in between can skip it. This graph follows the exits, by
@@ -24,7 +31,7 @@ public:
     Node To;
     /// Null into or out of a construct, and into a label.
     Operation *Terminator;
-    unsigned JumpIndex;
+    JumpNumber Number;
     unsigned FirstOperand;
 
     /// What the edge passes for an argument of its target.

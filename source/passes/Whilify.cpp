@@ -19,14 +19,14 @@ namespace {
 /// The empty nodes that a jump runs through, and the values of their arguments.
 class Trail {
 public:
-  Trail(const FlowGraph &Flow, Node From, unsigned JumpIndex) {
+  Trail(const FlowGraph &Flow, Node From, JumpNumber Taken) {
     constexpr size_t Longest = 16;
     while (true) {
-      Node To = Flow.graph().successors(From)[JumpIndex];
+      Node To = Flow.graph().successors(From)[Taken];
       Jumps Edges = getJumps(Flow.boundary(From));
       if (!Edges.empty()) {
         SmallVector<Value> Passed;
-        for (Value Argument : Edges[JumpIndex].Arguments)
+        for (Value Argument : Edges[Taken].Arguments)
           Passed.push_back((*this)[Argument]);
         for (auto [Phi, V] : llvm::zip(Flow.arguments(To), Passed))
           Values[Phi] = V;
@@ -35,7 +35,7 @@ public:
       if (To <= From || !onlyPassesOn(Flow, To) || Nodes.size() == Longest)
         return;
       From = To;
-      JumpIndex = 0;
+      Taken = FirstJump;
     }
   }
 
@@ -96,7 +96,7 @@ public:
                    Loop.Entry->Terminator,
                    Loop.Back,
                    Guard,
-                   Enter.JumpIndex == 0,
+                   Enter.Number == FirstJump,
                    Tests.back()};
     if (!matchTests(Found) || !matchResults(Found, Enter))
       return std::nullopt;
@@ -150,7 +150,7 @@ private:
         Comparison::of(Found.Latch.Branch.getCondition(), Found.Latch.StaysOn);
     if (!Enters || !Stays)
       return false;
-    Trail Round(Flow, Found.Latch.At, Found.Latch.StaysOn ? 0 : 1);
+    Trail Round(Flow, Found.Latch.At, JumpNumber(Found.Latch.StaysOn ? 0 : 1));
     if (Round.Nodes.back() != Loop.Header)
       return false;
     for (Comparison First : {*Enters, Enters->swapped()})
@@ -169,9 +169,10 @@ private:
   }
 
   bool matchResults(Rotation &Found, const FlowGraph::Edge &Enter) const {
-    Trail Skipping(Flow, Enter.From, 1 - Enter.JumpIndex);
-    Trail Leaving(Flow, Found.Latch.At, Found.Latch.StaysOn ? 1 : 0);
-    Trail After(Flow, Loop.Merge, 0);
+    Trail Skipping(Flow, Enter.From, otherJump(Enter.Number));
+    Trail Leaving(Flow, Found.Latch.At,
+                  JumpNumber(Found.Latch.StaysOn ? 1 : 0));
+    Trail After(Flow, Loop.Merge, FirstJump);
     const Node *Join = llvm::find_if(After.Nodes, [&](Node N) {
       return llvm::is_contained(Skipping.Nodes, N);
     });
@@ -222,7 +223,7 @@ static void addHeaderTest(const Rotation &R, ValuePool &Pool) {
       continue;
     }
     Jump Entry = getJumps(R.Entry)[0];
-    Jump Back = getJumps(R.Back->Terminator)[R.Back->JumpIndex];
+    Jump Back = getJumps(R.Back->Terminator)[R.Back->Number];
     auto *Same =
         llvm::find_if(R.Header->getArguments(), [&](BlockArgument Phi) {
           return isSameValue(Entry.Arguments[Phi.getArgNumber()], First) &&

@@ -59,21 +59,23 @@ private:
                                           "label=case; color=plum",
                                           "label=loop; color=forestgreen",
                                           "label=continue; color=darkseagreen"};
-    std::vector<SmallVector<Node>> Blocks(Nest.all().size());
+    Table<ConstructIndex, SmallVector<Node>> Blocks(Nest.all().size());
     for (Node Block : F.Graph.nodes())
       Blocks[Nest.within(Block)].push_back(Block);
+    auto NodeOf = [](uint32_t Construct) { return Node(Construct); };
     std::vector<Arc> Holds;
-    for (Node Index :
-         IndexRange<Node>(Blocks.size()).withoutFirst().backwards()) {
+    for (ConstructIndex Index : Blocks.keys().withoutFirst().backwards()) {
       // A continue construct is drawn in its loop's box.
-      Node Loop(Nest.within(Nest[Index].Header));
+      ConstructIndex Loop = Nest.within(Nest[Index].Header);
       bool IsInLoop =
           Nest[Index].Is == DeclaredConstructs::Kind::Continue && Loop != Index;
-      Holds.push_back({IsInLoop ? Loop : Node(Nest[Index].Parent), Index});
+      Holds.push_back(
+          {NodeOf(IsInLoop ? Loop : Nest[Index].Parent), NodeOf(Index)});
     }
 
-    auto Open = [&](Node Index, Node) {
-      if (Index != 0)
+    auto Open = [&](uint32_t Number, Node) {
+      ConstructIndex Index(Number);
+      if (Index != WholeFunction)
         Out << "    subgraph cluster_" << Version << F.Result << "_" << Index
             << " { " << Looks[static_cast<size_t>(Nest[Index].Is)] << ";\n";
       for (Node Block : Blocks[Index])

@@ -16,7 +16,7 @@ bool BlockLayout::canBypass(Node N) const {
     return false;
   // The two labels of the branch have to differ.
   Node Other =
-      Flow.graph().successors(Incoming[0].From)[1 - Incoming[0].JumpIndex];
+      Flow.graph().successors(Incoming[0].From)[otherJump(Incoming[0].Number)];
   if (Bypassed[Other])
     Other = Flow.graph().successors(Other)[0];
   return Other != Flow.graph().successors(N)[0];
@@ -52,7 +52,7 @@ BlockLayout::BlockLayout(const FlowGraph &Flow)
       HasCode = false;
     }
     HasCode |= llvm::any_of(Code, [](Operation &I) { return !isGlobal(&I); });
-    BlockOf[N] = Blocks.size() - 1;
+    BlockOf[N] = OutputIndex(Blocks.size() - 1);
     Blocks.back().Last = N;
     Blocks.back().Heads = Heads[N];
     if (Label)

@@ -7,6 +7,8 @@
 
 namespace structurize {
 
+using OutputIndex = Index<struct OutputIndexTag>;
+
 /// Groups the nodes of an open function into SPIR-V blocks. Regions need blocks
 /// that SPIR-V does not: these are joined with their neighbours or passed by.
 class BlockLayout {
@@ -23,12 +25,12 @@ public:
   explicit BlockLayout(const FlowGraph &Flow);
 
   ArrayRef<OutputBlock> blocks() const { return Blocks; }
-  /// The index of the block that a jump to N arrives in.
-  uint32_t arrival(Node N) const {
+  /// The block that a jump to N arrives in.
+  OutputIndex arrival(Node N) const {
     return BlockOf[Bypassed[N] ? Flow.graph().successors(N)[0] : N];
   }
-  /// The index of the block that a jump from N leaves.
-  uint32_t departure(Node N) const {
+  /// The block that a jump from N leaves.
+  OutputIndex departure(Node N) const {
     return BlockOf[Bypassed[N] ? Flow.incoming(N)[0].From : N];
   }
 
@@ -37,7 +39,7 @@ private:
 
   const FlowGraph &Flow;
   std::vector<OutputBlock> Blocks;
-  std::vector<uint32_t> BlockOf;
+  Table<Node, OutputIndex> BlockOf;
   /// Blocks that only hold the early exit of a conditional branch.
   BitVector Bypassed;
 };

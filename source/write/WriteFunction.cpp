@@ -22,7 +22,7 @@ public:
   Expected<Words> run(size_t ExpectedWords) {
     Out.reserve(ExpectedWords);
     for (const BlockLayout::OutputBlock &B : Layout.blocks()) {
-      Labels.push_back(B.Label != 0 ? B.Label : Module.freshId());
+      Labels.add(B.Label != 0 ? B.Label : Module.freshId());
       Module.keep(B.Label);
     }
     ListedBy.resize(Labels.size());
@@ -31,7 +31,7 @@ public:
     if (Variables > limits::LocalVariables)
       Obstacle = "it would need more local variables than SPIR-V allows";
     if (!Obstacle.empty())
-      return fail(Fault::Unsupported, Obstacle, Labels.front());
+      return fail(Fault::Unsupported, Obstacle, *Labels.begin());
     return std::move(Out);
   }
 
@@ -139,7 +139,7 @@ private:
     Operands Encoded = define(Argument, Op::OpPhi);
     Id Own(Encoded[1]);
     for (const FlowGraph::Edge &E : Flow.incoming(At))
-      if (uint32_t From = Layout.departure(E.From);
+      if (OutputIndex From = Layout.departure(E.From);
           std::exchange(ListedBy[From], Own) != Own)
         Encoded.append({idOf(E.operand(Argument).get()), Labels[From]});
     write(Op::OpPhi, Encoded);
@@ -226,9 +226,9 @@ private:
   ModuleWriter &Module;
   FlowGraph Flow;
   BlockLayout Layout;
-  std::vector<Id> Labels;
+  Table<OutputIndex, Id> Labels;
   /// For each block, the last phi that listed it.
-  std::vector<Id> ListedBy;
+  Table<OutputIndex, Id> ListedBy;
   /// By address, whose hash keeps neighbours together, as a Value's does not.
   DenseMap<const void *, Id> Added;
   /// The file, line and column of the OpLine in force.
