@@ -5,6 +5,7 @@ set(STRUCTURIZE_EXTERNAL "${PROJECT_SOURCE_DIR}/external/prefix" CACHE PATH
 find_package(SPIRV-Tools REQUIRED CONFIG HINTS "${STRUCTURIZE_EXTERNAL}")
 find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.hpp11 REQUIRED
           HINTS "${STRUCTURIZE_EXTERNAL}/include")
+set(STRUCTURIZE_GRAMMAR "${SPIRV_HEADERS_DIR}/spirv/unified1/spirv.core.grammar.json")
 if(TARGET SPIRV-Tools-static)
   set(STRUCTURIZE_SPIRV_TOOLS SPIRV-Tools-static)
 elseif(TARGET SPIRV-Tools-shared)

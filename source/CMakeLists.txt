@@ -22,6 +22,8 @@ add_custom_target(structurize-tablegen DEPENDS ${tablegen_outputs})
 
 include("${PROJECT_SOURCE_DIR}/cmake/Generators.cmake")
 write_generator_table("${CMAKE_CURRENT_BINARY_DIR}/Generators.inc")
+include("${PROJECT_SOURCE_DIR}/cmake/Grammar.cmake")
+write_grammar_rows("${CMAKE_CURRENT_BINARY_DIR}/Grammar.inc")
 
 add_subdirectory(engine)
 
@@ -39,7 +41,7 @@ function(add_stages target)
 endfunction()
 
 # The stages that work on words alone.
-add_stages(structurize-words binary check prove report)
+add_stages(structurize-words binary meaning check mend prove report)
 target_include_directories(structurize-words PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(structurize-words PUBLIC structurize-engine LLVMSupport
                       "$<BUILD_INTERFACE:${STRUCTURIZE_SPIRV_TOOLS}>")
@@ -58,7 +60,7 @@ file(GLOB dialect_free apply/*.cpp)
 set_source_files_properties(${dialect_free} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # The API alone, with LLVM and MLIR hidden inside.
-add_library(structurize-library SHARED api/CApi.cpp)
+add_library(structurize-library SHARED api/CApi.cpp api/FirstLayout.cpp)
 target_include_directories(structurize-library PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

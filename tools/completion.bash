@@ -25,7 +25,7 @@ _spirv_structurize() {
       vulkan1.0 vulkan1.1 vulkan1.1spv1.4 vulkan1.2 vulkan1.3 vulkan1.4
       opencl1.2 opencl2.0 opencl2.1 opencl2.2 opengl4.5'
     ;;
-  -j | --max-depth) return ;;
+  -j | --max-*) return ;;
   --output-dir)
     compopt -o dirnames
     return
@@ -43,6 +43,10 @@ _spirv_structurize() {
       --uniform-buffer-standard-layout --scalar-block-layout
       --workgroup-scalar-block-layout --skip-block-layout --relax-struct-store
       --relax-logical-pointer --before-hlsl-legalization --allow-localsizeid
+      --allow-offset-texture-operand --allow-vulkan-32-bit-bitwise
+      --max-struct-members --max-struct-depth --max-local-variables
+      --max-global-variables --max-switch-branches --max-function-args
+      --max-control-flow-nesting-depth --max-access-chain-indexes --max-id-bound
       --stats --time-report --print-all -h --help --version'
     ;;
   esac

@@ -4,6 +4,8 @@
 #ifndef SPIRV_STRUCTURIZE_OPTIONS_HPP
 #define SPIRV_STRUCTURIZE_OPTIONS_HPP
 
+#include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,23 @@ enum class LoopExits { Inside, After };
 enum class Emit { Binary, Assembly, Mlir, Dot };
 enum class Stats { None, Text, Json };
 enum class Pass { NormalizeLoops, Whilify, Mem2Reg, Sccp };
+
+/// What spirv-val's flags --max-struct-members and so on set.
+enum class Limit {
+  StructMembers,
+  StructDepth,
+  LocalVariables,
+  GlobalVariables,
+  SwitchBranches,
+  FunctionArgs,
+  ControlFlowNestingDepth,
+  AccessChainIndexes,
+  IdBound,
+};
+
+// Names the layout of these structs. The library also has the functions that
+// take each earlier one.
+inline namespace v2 {
 
 /// As spirv-val's flags.
 struct ValidatorOptions {
@@ -28,6 +47,10 @@ struct ValidatorOptions {
   bool relax_logical_pointer = false;
   bool before_hlsl_legalization = false;
   bool allow_localsizeid = false;
+  bool allow_offset_texture_operand = false;
+  bool allow_vulkan_32_bit_bitwise = false;
+  /// Those that differ from SPIR-V's universal limits.
+  std::map<Limit, std::uint32_t> limits = {};
 };
 
 struct Options {
@@ -55,6 +78,7 @@ struct Options {
   bool print_all = false;
 };
 
+} // namespace v2
 } // namespace spirv_structurize
 
 #endif

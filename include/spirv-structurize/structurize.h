@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 /* Grows when something is added. Nothing is ever changed or taken away. */
-#define SPVS_API_VERSION 1
+#define SPVS_API_VERSION 2
 
 typedef enum spvs_status {
   SPVS_SUCCESS = 0,
@@ -49,7 +49,10 @@ typedef enum spvs_flag {
   SPVS_FLAG_RELAX_STRUCT_STORE = 1 << 12,
   SPVS_FLAG_RELAX_LOGICAL_POINTER = 1 << 13,
   SPVS_FLAG_BEFORE_HLSL_LEGALIZATION = 1 << 14,
-  SPVS_FLAG_ALLOW_LOCALSIZEID = 1 << 15
+  SPVS_FLAG_ALLOW_LOCALSIZEID = 1 << 15,
+  /* Since version 2. */
+  SPVS_FLAG_ALLOW_OFFSET_TEXTURE_OPERAND = 1 << 16,
+  SPVS_FLAG_ALLOW_VULKAN_32_BIT_BITWISE = 1 << 17
 } spvs_flag;
 
 typedef enum spvs_pass {
@@ -58,6 +61,25 @@ typedef enum spvs_pass {
   SPVS_PASS_MEM2REG = 2,
   SPVS_PASS_SCCP = 3
 } spvs_pass;
+
+/* What spirv-val's flags --max-struct-members and so on set. */
+typedef enum spvs_limit_kind {
+  SPVS_LIMIT_STRUCT_MEMBERS = 0,
+  SPVS_LIMIT_STRUCT_DEPTH = 1,
+  SPVS_LIMIT_LOCAL_VARIABLES = 2,
+  SPVS_LIMIT_GLOBAL_VARIABLES = 3,
+  SPVS_LIMIT_SWITCH_BRANCHES = 4,
+  SPVS_LIMIT_FUNCTION_ARGS = 5,
+  SPVS_LIMIT_CONTROL_FLOW_NESTING_DEPTH = 6,
+  SPVS_LIMIT_ACCESS_CHAIN_INDEXES = 7,
+  SPVS_LIMIT_ID_BOUND = 8
+} spvs_limit_kind;
+
+typedef struct spvs_limit {
+  /* A spvs_limit_kind value. */
+  uint32_t kind;
+  uint32_t value;
+} spvs_limit;
 
 /* The message is valid during the call only. */
 typedef void (*spvs_callback)(spvs_severity severity, const char *message,
@@ -77,9 +99,13 @@ typedef struct spvs_options {
   const char *target_env;
   spvs_callback callback;
   void *user_data;
+  /* Since version 2: the limits that differ from SPIR-V's universal ones. */
+  const spvs_limit *limits;
+  uint32_t limit_count;
 } spvs_options;
 
-#define SPVS_OPTIONS_INIT {SPVS_API_VERSION, 0, 0, 0, NULL, NULL, NULL, NULL}
+#define SPVS_OPTIONS_INIT                                                      \
+  {SPVS_API_VERSION, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, 0}
 
 typedef struct spvs_binary {
   uint32_t *words;

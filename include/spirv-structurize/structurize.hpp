@@ -65,6 +65,8 @@ struct Result {
 Result structurize(Input input, const Options &options = {},
                    Diagnostics diagnostics = {});
 
+inline namespace v2 {
+
 /// For many modules: keeps the set-up that is a third of the work on a small
 /// one. Results do not depend on earlier calls. Use one session for each
 /// thread.
@@ -82,6 +84,8 @@ private:
   struct State;
   std::unique_ptr<State> state;
 };
+
+} // namespace v2
 
 /// Reports each function that is not structured, with the rule that it breaks.
 Status check(Input input, const Options &options = {},

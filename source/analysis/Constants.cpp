@@ -13,7 +13,7 @@
 
 #include "analysis/Loops.h"
 #include "ir/Jumps.h"
-#include "ir/Types.h"
+#include "ir/ValueRules.h"
 
 namespace structurize {
 namespace {
@@ -177,11 +177,7 @@ private:
 
   Known compute(Operation &Inst) const {
     Op Opcode = opcodeOf(&Inst);
-    // In a kernel, a decoration that we do not see can make these saturate.
-    if ((Opcode == Op::OpUConvert || Opcode == Op::OpSConvert) &&
-        Inst.getResult(0).getType().getIntOrFloatBitWidth() <
-            Inst.getOperand(0).getType().getIntOrFloatBitWidth() &&
-        Flow.block(FirstNode)->getParentOp()->hasAttr(PhysicalAttribute))
+    if (!Rules.traits(Inst.getResult(0)).mayFold())
       return std::nullopt;
     if (Opcode == Op::OpSelect) {
       if (Known Condition = get(Inst.getOperand(0)))
@@ -247,6 +243,7 @@ private:
   }
 
   const FlowGraph &Flow;
+  ValueRules Rules{cast<FuncOp>(Flow.block(FirstNode)->getParentOp())};
   /// For each node that has yet to run, its arguments on all edges so far.
   std::vector<std::optional<State>> Inboxes;
   std::vector<LoopRun> Loops;

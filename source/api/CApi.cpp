@@ -4,6 +4,7 @@
 #include "spirv-structurize/structurize.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <new>
 
 namespace api = spirv_structurize;
@@ -12,6 +13,7 @@ static_assert(static_cast<int>(api::Status::InternalError) ==
               SPVS_INTERNAL_ERROR);
 static_assert(static_cast<int>(api::Severity::Note) == SPVS_SEVERITY_NOTE);
 static_assert(static_cast<int>(api::Pass::Sccp) == SPVS_PASS_SCCP);
+static_assert(static_cast<int>(api::Limit::IdBound) == SPVS_LIMIT_ID_BOUND);
 
 static api::Options convert(const spvs_options &From) {
   auto Has = [&](spvs_flag Flag) { return (From.flags & Flag) != 0; };
@@ -36,7 +38,12 @@ static api::Options convert(const spvs_options &From) {
                   Has(SPVS_FLAG_RELAX_STRUCT_STORE),
                   Has(SPVS_FLAG_RELAX_LOGICAL_POINTER),
                   Has(SPVS_FLAG_BEFORE_HLSL_LEGALIZATION),
-                  Has(SPVS_FLAG_ALLOW_LOCALSIZEID)};
+                  Has(SPVS_FLAG_ALLOW_LOCALSIZEID),
+                  Has(SPVS_FLAG_ALLOW_OFFSET_TEXTURE_OPERAND),
+                  Has(SPVS_FLAG_ALLOW_VULKAN_32_BIT_BITWISE)};
+  for (uint32_t Index = 0; Index < From.limit_count; ++Index)
+    To.validator.limits[static_cast<api::Limit>(From.limits[Index].kind)] =
+        From.limits[Index].value;
   for (uint32_t Index = 0; Index < From.pass_count; ++Index)
     To.passes.push_back(static_cast<api::Pass>(From.passes[Index]));
   return To;
@@ -49,14 +56,18 @@ static api::Input inputOf(const uint32_t *Words, size_t Count) {
 
 template <typename Call>
 static spvs_status withOptions(const spvs_options *Given, Call Run) {
-  constexpr uint32_t KnownFlags = 2 * SPVS_FLAG_ALLOW_LOCALSIZEID - 1;
+  constexpr uint32_t KnownFlags = 2 * SPVS_FLAG_ALLOW_VULKAN_32_BIT_BITWISE - 1;
   spvs_options Own = SPVS_OPTIONS_INIT;
   if (Given &&
       (Given->api_version == 0 || Given->api_version > SPVS_API_VERSION))
     return SPVS_INVALID_OPTIONS;
+  // A caller's struct ends where that of its version did.
   if (Given)
-    Own = *Given;
-  if ((Own.flags & ~KnownFlags) != 0 || (Own.pass_count != 0 && !Own.passes))
+    std::memcpy(&Own, Given,
+                Given->api_version == 1 ? offsetof(spvs_options, limits)
+                                        : sizeof Own);
+  if ((Own.flags & ~KnownFlags) != 0 || (Own.pass_count != 0 && !Own.passes) ||
+      (Own.limit_count != 0 && !Own.limits))
     return SPVS_INVALID_OPTIONS;
   auto Forward = [](api::Severity Level, const char *Message, void *Data) {
     const auto &Options = *static_cast<const spvs_options *>(Data);

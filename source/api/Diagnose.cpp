@@ -97,6 +97,11 @@ Error validateOutput(const Module &Input, ArrayRef<uint32_t> Output,
     return Error::success();
   if (Error E = validateWithoutMerges(Input, Options))
     return E;
+  if (auto Universal = Options; !std::exchange(Universal.limits, {}).empty() &&
+                                !validate(Output, Universal))
+    return fail(Fault::Unsupported,
+                "the result passes a limit that the options set: " +
+                    printable(Said->Text));
   Expected<Module> Written = Module::parse(Output.vec(), Module::Size::Any);
   if (!Written)
     return fail(Fault::Internal, llvm::toString(Written.takeError()));

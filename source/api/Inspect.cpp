@@ -3,14 +3,14 @@
 #include "api/Inspect.h"
 
 #include "api/Load.h"
-#include "binary/CallGraph.h"
 #include "check/Structure.h"
+#include "meaning/CallGraph.h"
 #include "prove/Prove.h"
 
 namespace structurize {
 
 api::Status checkInput(api::Input Given, Run &Own) {
-  Expected<Module> M = load(Given, Own);
+  Expected<Module> M = load(Given, Own, TextUse::AsItIs);
   if (!M)
     return Own.conclude(M.takeError());
   api::Status Status = api::Status::Success;
@@ -38,7 +38,11 @@ Error compareInputs(api::Input First, api::Input Second, Run &Own) {
   Expected<Module> After = Load(Second, "second");
   if (!After)
     return After.takeError();
-  return proveRestructuring(*Before, *After);
+  Expected<std::vector<Remark>> Warnings = proveRestructuring(*Before, *After);
+  if (!Warnings)
+    return Warnings.takeError();
+  return Own.report(*Before, NoId, Error::success(), *Warnings,
+                    Fault::Different);
 }
 
 } // namespace structurize

@@ -4,6 +4,7 @@
 
 #include "api/Diagnose.h"
 #include "api/Load.h"
+#include "check/Portable.h"
 #include "check/Structure.h"
 #include "prove/Prove.h"
 
@@ -24,18 +25,31 @@ Workspace &Job::startMlir() {
 
 Error Job::lift() {
   CallGraph Calls(Input);
+  std::optional<TypeClasses> Types;
+  if (Options.portable)
+    Types.emplace(Input, Decorations(Input));
+  auto TreatmentOf = [&](const Function &F) {
+    if (Options.force ||
+        findBrokenRule(Input, F, Calls.reconvergesMaximally(F)))
+      return Treatment::Rebuilt;
+    if (Types && hasDislikedShape(Input, F, Calls, *Types))
+      return Treatment::MadePortable;
+    return rewritesAll(Options) ? Treatment::Kept : Treatment::Copied;
+  };
   for (const Function &F : Input.functions()) {
-    bool IsStructured =
-        !Options.force &&
-        !findBrokenRule(Input, F, Calls.reconvergesMaximally(F));
-    Own.finishStage("check");
-    bool IsCopied = IsStructured && !rewritesAll(Options);
-    // Trip counts come from the IR, even where the words are copied.
-    if (F.Blocks.empty() || (IsCopied && Options.stats == api::Stats::None))
+    if (F.Blocks.empty())
       continue;
-    Rewrites |= !IsCopied;
-    if (Error E = startMlir().lift(Input, F, Calls, IsStructured, IsCopied))
+    Treatment Wanted = TreatmentOf(F);
+    Own.finishStage("check");
+    // Trip counts come from the IR, even where the words are copied.
+    if (Wanted == Treatment::Copied && Options.stats == api::Stats::None)
+      continue;
+    Rewrites |= Wanted != Treatment::Copied;
+    MergeCounts &Counts = Found.Merges[F.Result];
+    if (Error E = startMlir().lift(Input, F, Calls, Wanted).moveInto(Counts))
       return E;
+    if (Wanted == Treatment::Copied)
+      Counts = {.Kept = countMergeInstructions(F)};
   }
   return Error::success();
 }
@@ -55,9 +69,11 @@ Error Job::prove() {
             findBrokenRule(*Written, F, Calls.reconvergesMaximally(F)))
       return fail(Fault::Internal,
                   "the result is not structured: " + locate(*Written, *Broken));
-  Error Outcome = proveRestructuring(Input, *Written);
+  Expected<std::vector<Remark>> Warnings = proveRestructuring(Input, *Written);
   Own.finishStage("verify");
-  return asOurBug(std::move(Outcome), "the proof failed");
+  if (!Warnings)
+    return asOurBug(Warnings.takeError(), "the proof failed");
+  return Own.report(Input, NoId, Error::success(), *Warnings);
 }
 
 Error Job::runPasses() {
@@ -85,7 +101,7 @@ Error Job::printMlir() {
 Error Job::countTrips() {
   if (Options.stats == api::Stats::None || !Space)
     return Error::success();
-  return Space->countTrips(Input).moveInto(Trips);
+  return Space->countTrips(Input).moveInto(Found.Trips);
 }
 
 Error Job::stopMlir() {
@@ -116,7 +132,7 @@ Error Job::describe() {
   if (Options.stats != api::Stats::None)
     Done.stats =
         (Options.stats == api::Stats::Json ? statisticsJson : statisticsText)(
-            Input, *Output, Trips, Options.input_name);
+            Input, *Output, Found, Options.input_name);
   return Error::success();
 }
 

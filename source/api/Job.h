@@ -37,7 +37,7 @@ private:
   /// Whether a function is written from MLIR, and whether Done has the latest.
   bool Rewrites = false;
   bool IsWritten = false;
-  TripCounts Trips;
+  Findings Found;
 };
 
 } // namespace structurize

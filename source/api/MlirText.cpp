@@ -4,6 +4,7 @@
 
 #include "api/Options.h"
 #include "ir/Origins.h"
+#include "ir/ValueRules.h"
 #include "passes/OpenFunctions.h"
 #include "support/Limits.h"
 
@@ -11,7 +12,6 @@
 
 namespace structurize {
 
-static constexpr llvm::StringLiteral WordsAttribute = "structurize.words";
 static constexpr llvm::StringLiteral FormatAttribute = "structurize.format";
 static constexpr int FormatVersion = 1;
 
@@ -64,25 +64,23 @@ static bool nestsTooDeep(StringRef Text) {
   return false;
 }
 
-Expected<Words> Workspace::writeText(StringRef Text) {
+Expected<Words> Workspace::writeText(StringRef Text, TextUse Use) {
   if (nestsTooDeep(Text))
     return fail(Fault::InvalidInput,
                 "the MLIR text nests deeper than SPIR-V may");
   Holder = mlir::parseSourceString<mlir::ModuleOp>(Text, Context.get());
   if (!Holder)
     return fail(Fault::InvalidInput, Complaint);
-  auto Rest =
-      Holder.get()->getAttrOfType<mlir::DenseI32ArrayAttr>(WordsAttribute);
+
   auto Format = Holder.get()->getAttrOfType<mlir::IntegerAttr>(FormatAttribute);
-  if (!Rest || !Format)
+  if (!hasModuleWords(*Holder) || !Format)
     return fail(Fault::InvalidInput,
                 "this MLIR was not written by --emit=mlir; give it to "
                 "spirv-structurize-opt, or serialize it with mlir-translate");
   if (Format.getValue() != FormatVersion)
     return fail(Fault::InvalidInput,
                 "this MLIR is in a newer release's format");
-  Expected<Module> M =
-      Module::parse(Words(Rest.asArrayRef().begin(), Rest.asArrayRef().end()));
+  Expected<Module> M = parseModuleWords(*Holder, maxBoundOf(Own.Options));
   if (!M)
     return M.takeError();
 
@@ -98,10 +96,11 @@ Expected<Words> Workspace::writeText(StringRef Text) {
     // afterwards.
     Functions.push_back({Function, Result});
     std::vector<Remark> Warnings;
+    noteTraits(Function, typesOf(*M).decorations());
     Error Outcome = openForeignFunction(Function);
-    if (!Outcome)
+    if (!Outcome && Use == TextUse::Lifted)
       Outcome = liftAgain(Function, liftOptionsOf(Own.Options), Warnings);
-    if (Error E = report(*M, Result, std::move(Outcome), Warnings))
+    if (Error E = Own.report(*M, Result, std::move(Outcome), Warnings))
       return E;
   }
   return write(*M);

@@ -17,8 +17,17 @@ std::string findWrongOption(const api::Options &Options) {
         return Kind < api::Pass::NormalizeLoops || Kind > api::Pass::Sccp;
       }))
     return "unknown pass";
+  for (auto [Kind, Value] : Options.validator.limits)
+    if (Kind < api::Limit::StructMembers || Kind > api::Limit::IdBound)
+      return "unknown limit";
   return llvm::toString(
       parseEnvironment(Options.validator.target_env).takeError());
+}
+
+uint32_t maxBoundOf(const api::Options &Options) {
+  return std::min(
+      limitOf(Options.validator, api::Limit::IdBound, limits::IdBound),
+      limits::RaisedIdBound);
 }
 
 LiftOptions liftOptionsOf(const api::Options &Options) {
@@ -26,6 +35,16 @@ LiftOptions liftOptionsOf(const api::Options &Options) {
                                  Options.loop_exits == api::LoopExits::Inside,
                                  Options.max_depth);
   Lifting.Verifies = Options.verify;
+  engine::Policy &Rules = Lifting.Rules;
+  Rules.MaxTotalDepth =
+      std::clamp(limitOf(Options.validator, api::Limit::ControlFlowNestingDepth,
+                         limits::Nesting),
+                 1U, limits::Nesting);
+  Rules.MaxDepth = std::min(Rules.MaxDepth, Rules.MaxTotalDepth);
+  Rules.MaxCases =
+      std::clamp(limitOf(Options.validator, api::Limit::SwitchBranches,
+                         limits::SwitchCases),
+                 2U, limits::SwitchCases);
   return Lifting;
 }
 

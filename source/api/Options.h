@@ -11,6 +11,9 @@ namespace structurize {
 /// Why the options are wrong; empty if they are not.
 std::string findWrongOption(const spirv_structurize::Options &Options);
 
+/// The largest id bound that a module may have.
+uint32_t maxBoundOf(const spirv_structurize::Options &Options);
+
 /// In the early-exit form, whatever the options say.
 LiftOptions liftOptionsOf(const spirv_structurize::Options &Options);
 

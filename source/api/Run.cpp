@@ -35,6 +35,19 @@ api::Status Run::conclude(Error Outcome) const {
   return Status;
 }
 
+Error Run::report(const Module &M, Id Function, Error Outcome,
+                  ArrayRef<Remark> Warnings, Fault IfStrict) const {
+  if (!Outcome && Options.strict && !Warnings.empty())
+    Outcome =
+        fail(IfStrict, Warnings[0].Text + " [--strict]", Warnings[0].About);
+  if (Outcome)
+    return amend(std::move(Outcome),
+                 [&](Failure &F) { F.What = {locate(M, F.What, Function)}; });
+  for (const Remark &Warning : Warnings)
+    say(api::Severity::Warning, locate(M, Warning, Function));
+  return Error::success();
+}
+
 void Run::finishStage(StringRef Name) {
   if (!Options.time_report)
     return;

@@ -26,6 +26,12 @@ public:
   /// Reports the error, if it is one.
   api::Status conclude(Error Outcome) const;
 
+  /// Gives a failure its place in M, or else says the warnings. With --strict
+  /// the first of them is a failure of that kind.
+  Error report(const Module &M, Id Function, Error Outcome,
+               ArrayRef<Remark> Warnings,
+               Fault IfStrict = Fault::Unsupported) const;
+
   /// Charges the time since the last call to a stage.
   void finishStage(StringRef Name);
   void reportTimes() const;

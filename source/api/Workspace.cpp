@@ -4,6 +4,7 @@
 
 #include "api/Options.h"
 #include "check/Constructs.h"
+#include "lift/Headers.h"
 #include "passes/Transforms.h"
 #include "support/Limits.h"
 #include "tidy/Tidy.h"
@@ -14,8 +15,8 @@
 namespace structurize {
 
 Workspace::Workspace(Run &Own, ContextCache &Contexts, size_t Words,
-                     Detail Wanted)
-    : Own(Own), Wanted(Wanted), Context(Contexts, Words),
+                     Detail Level)
+    : Own(Own), Level(Level), Context(Contexts, Words),
       Listener(Context.get(), [this](mlir::Diagnostic &Said) { hear(Said); }),
       Holder(mlir::ModuleOp::create(mlir::UnknownLoc::get(Context.get()))) {
   Own.finishStage("start MLIR");
@@ -64,50 +65,59 @@ Error Workspace::verify(const Module &M, const Lifted &Each, Form Expected,
                         StringRef Stage) const {
   if (!Own.Options.verify)
     return Error::success();
-  return report(M, Each.Result, verifyForm(Each.Body, Expected, Stage), {});
+  return Own.report(M, Each.Result, verifyForm(Each.Body, Expected, Stage), {});
 }
 
-Error Workspace::report(const Module &M, Id Function, Error Outcome,
-                        ArrayRef<Remark> Warnings) const {
-  if (!Outcome && Own.Options.strict && !Warnings.empty())
-    Outcome = fail(Fault::Unsupported, Warnings[0].Text + " [--strict]",
-                   Warnings[0].About);
-  if (Outcome)
-    return amend(std::move(Outcome),
-                 [&](Failure &F) { F.What = {locate(M, F.What, Function)}; });
-  for (const Remark &Warning : Warnings)
-    Own.say(api::Severity::Warning, locate(M, Warning, Function));
-  return Error::success();
+static LiftOptions liftOptionsFor(Treatment Wanted, const api::Options &Given) {
+  LiftOptions Options = liftOptionsOf(Given);
+  if (Wanted == Treatment::Rebuilt)
+    Options.SingleExit = Given.form == api::Form::SingleExit;
+  else if (Wanted == Treatment::MadePortable)
+    Options.Rules.BreakPathsInside = true;
+  else
+    Options = LiftOptions::of(false, true, limits::Nesting);
+  Options.Verifies = Given.verify;
+  return Options;
 }
 
-Error Workspace::lift(const Module &M, const Function &F,
-                      const CallGraph &Calls, bool IsStructured,
-                      bool IsCopied) {
-  FlatFunction Flat = readFunction(M, F, typesOf(M), Calls, Wanted, *Holder);
-  Functions.push_back({Flat.Body, F.Result, IsCopied});
+Expected<MergeCounts> Workspace::lift(const Module &M, const Function &F,
+                                      const CallGraph &Calls,
+                                      Treatment Wanted) {
+  FlatFunction Flat = readFunction(M, F, typesOf(M), Calls, Level, *Holder);
+  Functions.push_back({Flat.Body, F.Result, Wanted == Treatment::Copied});
   if (!Own.Options.passes.empty() && !Own.Options.force)
     Functions.back().DeclaredDepth = DeclaredConstructs(M, F).depth();
   finishStage("read", [&](auto &Out) { printInAnyForm(Flat.Body, Out); });
   if (Error E = verify(M, Functions.back(), Form::Flat, "read"))
     return E;
 
-  LiftOptions Options = IsStructured
-                            ? LiftOptions::of(false, true, limits::Nesting)
-                            : liftOptionsOf(Own.Options);
-  Options.SingleExit =
-      !IsStructured && Own.Options.form == api::Form::SingleExit;
-  Options.Verifies = Own.Options.verify;
+  LiftOptions Options = liftOptionsFor(Wanted, Own.Options);
   auto Observe = [&](StringRef Name, auto Print) { finishStage(Name, Print); };
   Options.AfterStage = Observe;
-  if (Own.Options.force)
-    for (auto &[Header, Hint] : Flat.Merges)
-      Hint.NamesBlocks = false;
+  std::optional<MergeReading> Reading;
+  MergeTable Hints;
+  Honours Followed;
+  if (declaresMerges(F)) {
+    Followed.resize(Reading.emplace(M, F).all().size());
+    Hints = separateHeaders(Flat, F, *Reading,
+                            !Own.Options.force && !Options.SingleExit);
+  }
+  auto Note = [&](uint32_t Number, bool IsKept) {
+    Followed[MergeIndex(Number)] =
+        IsKept ? Honoured::AsDeclared : Honoured::InEffect;
+  };
+  Options.OnHonoured = Note;
+
   std::vector<Remark> Warnings;
-  Error Outcome =
-      liftFunction(Flat.Body, std::move(Flat.Merges), Options, Warnings);
-  if (IsStructured)
+  Error Outcome = liftFunction(Flat.Body, std::move(Hints), Options, Warnings);
+  if (Wanted == Treatment::Copied || Wanted == Treatment::Kept)
     Warnings.clear();
-  return report(M, F.Result, std::move(Outcome), Warnings);
+  else if (Reading && Calls.isConvergent(F))
+    llvm::append_range(Warnings,
+                       warnOfDroppedMerges(M, F, Calls, *Reading, Followed));
+  if (Error E = Own.report(M, F.Result, std::move(Outcome), Warnings))
+    return E;
+  return Reading ? countMerges(*Reading, Followed) : MergeCounts();
 }
 
 static std::pair<StringRef, Transform> transformFor(api::Pass Kind) {
@@ -126,6 +136,7 @@ static std::pair<StringRef, Transform> transformFor(api::Pass Kind) {
 
 Error Workspace::runPasses(const Module &M) {
   LiftOptions Options = liftOptionsOf(Own.Options);
+  unsigned MaxTotalDepth = Options.Rules.MaxTotalDepth;
   // Tidying stops short of this, which the passes rely on.
   for (const Lifted &Each : Functions)
     simplifyArguments(Each.Body);
@@ -133,22 +144,22 @@ Error Workspace::runPasses(const Module &M) {
     auto [Name, Transform] = transformFor(Kind);
     for (const Lifted &Each : Functions) {
       // The constructs that lifting added are hints now, and still count.
-      Options.Rules.MaxTotalDepth = std::min(
-          Options.Rules.MaxDepth + Each.DeclaredDepth, limits::Nesting);
+      Options.Rules.MaxTotalDepth =
+          std::min(Options.Rules.MaxDepth + Each.DeclaredDepth, MaxTotalDepth);
       std::vector<Remark> Warnings;
       Error Outcome =
           amend(runTransform(Transform, Each.Body, {Options, Warnings}),
                 [&](Failure &F) {
                   F.What.Text = ("--" + Name + ": " + F.What.Text).str();
                 });
-      if (Error E = report(M, Each.Result, std::move(Outcome), Warnings))
+      if (Error E = Own.report(M, Each.Result, std::move(Outcome), Warnings))
         return E;
       if (Error E = verify(M, Each, Form::Open, Name))
         return E;
     }
     finishStage(Name, [&](auto &Out) { printInAnyForm(*Holder, Out); });
   }
-  if (Options.AvoidsUndefined)
+  if (Options.IsPortable)
     for (const Lifted &Each : Functions) {
       zeroUnusedValues(Each.Body);
       if (Error E = verify(M, Each, Form::Open, "zeroing"))
@@ -162,7 +173,7 @@ Expected<Words> Workspace::write(const Module &M) {
   for (Lifted &Each : Functions)
     if (!Each.IsCopied)
       if (Error E = writeFunction(Each.Body, Writer).moveInto(Each.LoopHeaders))
-        return report(M, Each.Result, std::move(E), {});
+        return Own.report(M, Each.Result, std::move(E), {});
   Expected<Words> Written = Writer.finish();
   Own.finishStage("write");
   return Written;

@@ -12,19 +12,34 @@
 
 namespace structurize {
 
+enum class Treatment : uint8_t {
+  /// It is structured, and is read only to be measured.
+  Copied,
+  /// It is structured, and keeps its constructs whatever the options say.
+  Kept,
+  /// It is structured, but has a shape that --portable avoids.
+  MadePortable,
+  Rebuilt,
+};
+
+/// MLIR allows branches that SPIR-V has no words for, such as two edges that
+/// pass one block different values. Lifting rewrites those, and structures the
+/// rest.
+enum class TextUse : uint8_t { Lifted, AsItIs };
+
 class Workspace {
 public:
   /// For a module of that size. Passes, text and trip counts need the whole
   /// detail.
-  Workspace(Run &Own, ContextCache &Contexts, size_t Words, Detail Wanted);
+  Workspace(Run &Own, ContextCache &Contexts, size_t Words, Detail Level);
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
   ~Workspace();
 
-  /// Reads a function of M and structurizes it. One that IsStructured keeps its
-  /// constructs, whatever the options say. One that IsCopied is not written.
-  Error lift(const Module &M, const Function &F, const CallGraph &Calls,
-             bool IsStructured, bool IsCopied);
+  /// Reads a function of M and structurizes it. Gives what became of its
+  /// merges.
+  Expected<MergeCounts> lift(const Module &M, const Function &F,
+                             const CallGraph &Calls, Treatment Wanted);
 
   /// Runs those that the options name.
   Error runPasses(const Module &M);
@@ -35,9 +50,9 @@ public:
   /// The text of the functions, with the rest of M as an attribute.
   Expected<std::string> print(const Module &M);
 
-  /// Structurizes such a text, and gives the module that it stands for. A text
-  /// can give a named struct any body, so the context must serve no other.
-  Expected<Words> writeText(StringRef Text);
+  /// The module that such a text stands for. A text can give a named struct any
+  /// body, so the context must serve no other.
+  Expected<Words> writeText(StringRef Text, TextUse Use);
 
   /// The loops have the labels with which they were written or copied. Counters
   /// in variables count too, so the functions are not fit to be written
@@ -57,8 +72,7 @@ private:
   };
 
   void hear(const mlir::Diagnostic &Said);
-  Error report(const Module &M, Id Function, Error Outcome,
-               ArrayRef<Remark> Warnings) const;
+
   void finishStage(StringRef Name,
                    function_ref<void(llvm::raw_ostream &)> Print);
   /// Does nothing without --verify.
@@ -67,7 +81,7 @@ private:
   const TypeTable &typesOf(const Module &M);
 
   Run &Own;
-  Detail Wanted;
+  Detail Level;
   ContextCache::Lease Context;
   mlir::ScopedDiagnosticHandler Listener;
   mlir::OwningOpRef<mlir::ModuleOp> Holder;

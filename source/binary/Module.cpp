@@ -101,6 +101,11 @@ std::string Module::describe(Id Named) const {
   return Text;
 }
 
+std::string Module::show(const Instruction &I) const {
+  std::string Text = "Op" + opcodeName(I.opcode()).str();
+  return I.Result != 0 ? describe(I.Result) + " = " + Text : Text;
+}
+
 std::string Module::sourceLine(const Instruction &I) const {
   auto Format = [&](Id File, uint64_t Line) {
     const Instruction *Path = definition(File, Op::OpString);

@@ -6,6 +6,7 @@
 #include "binary/Opcodes.h"
 #include "binary/Tools.h"
 #include "engine/graph/Digraph.h"
+#include "support/Limits.h"
 
 namespace structurize {
 
@@ -83,7 +84,8 @@ public:
 
   /// Takes words in host order. Succeeds only if each id is defined once and
   /// each function consists of blocks that branch to its own labels.
-  static Expected<Module> parse(Words Binary, Size Allowed = Size::Limited);
+  static Expected<Module> parse(Words Binary, Size Allowed = Size::Limited,
+                                uint32_t MaxBound = limits::IdBound);
 
   Module(Module &&) noexcept = default;
   Module &operator=(Module &&) noexcept = default;
@@ -94,6 +96,8 @@ public:
   ArrayRef<uint32_t> words() const { return Binary; }
   uint32_t version() const { return Binary[VersionWord]; }
   Id bound() const { return Id(Binary[BoundWord]); }
+  /// The largest bound that it, and what is made of it, may have.
+  uint32_t maxBound() const { return MaxBound; }
   ArrayRef<Instruction> instructions() const { return Instructions; }
   /// The instructions before the first function.
   ArrayRef<Instruction> globals() const {
@@ -144,6 +148,8 @@ public:
   StringRef name(Id Named) const { return Names.lookup(Named); }
   /// The id for a message, such as `%12 "sum"`.
   std::string describe(Id Named) const;
+  /// The instruction for a message, such as `%12 "sum" = OpIAdd`.
+  std::string show(const Instruction &I) const;
   /// The function, block and source line of I, for a message.
   std::string place(const Instruction &I) const;
   Error invalid(const Instruction &At, const Twine &Why) const;
@@ -166,6 +172,7 @@ private:
   std::vector<uint32_t> Definitions;
   std::vector<Function> Functions;
   bool IsLimited = true;
+  uint32_t MaxBound = 0;
   size_t GlobalCount = 0;
   SmallVector<spv::Capability> Capabilities;
   DenseMap<uint64_t, StringRef> Names;

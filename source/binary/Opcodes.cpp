@@ -26,35 +26,4 @@ StringRef opcodeName(Op Opcode) {
   return spvOpcodeString(static_cast<uint32_t>(Opcode));
 }
 
-bool isConvergentName(StringRef Name) {
-  static constexpr StringRef Families[] = {
-      "Group",          "Subgroup",       "DPd",
-      "Fwidth",         "ImplicitLod",    "QueryLod",
-      "ControlBarrier", "NamedBarrier",   "CooperativeMatrix",
-      "MeshOutputs",    "EmitMeshTasks",  "InvocationInterlock",
-      "Reorder",        "SampleFootprint"};
-  return llvm::any_of(Families,
-                      [&](StringRef Family) { return Name.contains(Family); });
-}
-
-bool derivesFromOperands(Op Opcode) {
-  switch (Opcode) {
-  case Op::OpCopyObject:
-  case Op::OpBitcast:
-  case Op::OpSelect:
-  case Op::OpSampledImage:
-  case Op::OpImage:
-  case Op::OpCompositeExtract:
-  case Op::OpCompositeConstruct:
-  case Op::OpCompositeInsert:
-    return true;
-  default:
-    StringRef Name = opcodeName(Opcode);
-    return Name.contains("AccessChain") || Name.contains("TexelPointer") ||
-           Name.starts_with("ConvertUTo") ||
-           Name.starts_with("ConvertHandleTo") ||
-           Name.starts_with("BufferPointer");
-  }
-}
-
 } // namespace structurize

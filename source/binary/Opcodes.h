@@ -14,8 +14,14 @@ using spv::Op;
 // By number, because the oldest headers that we build with lack them.
 constexpr auto OpTypeUntypedPointer = static_cast<Op>(4417);
 constexpr auto OpUntypedVariable = static_cast<Op>(4418);
+constexpr auto OpTypeCooperativeMatrix = static_cast<Op>(4456);
 constexpr auto OpAbort = static_cast<Op>(5121);
+constexpr auto OpMemberDecorateId = static_cast<Op>(5127);
+constexpr auto OpLoopControl = static_cast<Op>(5887);
 constexpr uint32_t MaximallyReconvergesMode = 6023;
+constexpr uint32_t FastMathDefaultMode = 6028;
+constexpr auto FpgaLoopControls = static_cast<spv::Capability>(5888);
+constexpr auto FloatControls2 = static_cast<spv::Capability>(6029);
 constexpr auto DotProductInput4x8Bit = static_cast<spv::Capability>(6017);
 constexpr auto DotProductFloat16AccFloat32 = static_cast<spv::Capability>(6912);
 constexpr auto DotProductFloat16AccFloat16 = static_cast<spv::Capability>(6913);
@@ -47,6 +53,10 @@ inline bool isBranch(Op Opcode) {
 inline bool isMerge(Op Opcode) {
   return Opcode == Op::OpSelectionMerge || Opcode == Op::OpLoopMerge;
 }
+/// Also true of the loop control that stands in for a merge instruction.
+inline bool declaresConstruct(Op Opcode) {
+  return isMerge(Opcode) || Opcode == OpLoopControl;
+}
 inline bool isLineMarker(Op Opcode) {
   return Opcode == Op::OpLine || Opcode == Op::OpNoLine;
 }
@@ -61,14 +71,6 @@ bool isTerminator(Op Opcode);
 
 /// The specification's name, without "Op".
 StringRef opcodeName(Op Opcode);
-
-/// Whether the result depends on which lanes run the instruction together. It
-/// goes by the name's family, so that it holds for new extensions.
-bool isConvergentName(StringRef Name);
-
-/// Whether the instruction derives a pointer or a handle from its operands
-/// alone, so that running it again gives the same one.
-bool derivesFromOperands(Op Opcode);
 
 } // namespace structurize
 

@@ -7,7 +7,7 @@
 
 namespace structurize {
 
-static Error checkHeader(ArrayRef<uint32_t> Binary) {
+static Error checkHeader(ArrayRef<uint32_t> Binary, uint32_t MaxBound) {
   if (Binary.size() < HeaderWords)
     return fail(Fault::InvalidInput,
                 "the module is cut short: its header needs 20 bytes");
@@ -17,10 +17,12 @@ static Error checkHeader(ArrayRef<uint32_t> Binary) {
       Binary[VersionWord] > 0x10600)
     return fail(Fault::InvalidInput, "word 1: unknown SPIR-V version 0x" +
                                          llvm::utohexstr(Binary[VersionWord]));
-  if (Binary[BoundWord] > limits::IdBound)
+  if (Binary[BoundWord] > MaxBound)
     return fail(Fault::InvalidInput,
                 "word 3: the id bound " + Twine(Binary[BoundWord]) +
-                    " is above SPIR-V's limit of " + Twine(limits::IdBound));
+                    " is above " +
+                    (MaxBound == limits::IdBound ? "SPIR-V's" : "the") +
+                    " limit of " + Twine(MaxBound));
 
   return Error::success();
 }
@@ -170,11 +172,13 @@ Error Module::connectBlocks(Function &F) {
   return Error::success();
 }
 
-Expected<Module> Module::parse(Words Binary, Size Allowed) {
-  if (Error E = checkHeader(Binary))
+Expected<Module> Module::parse(Words Binary, Size Allowed, uint32_t MaxBound) {
+  if (Error E = checkHeader(Binary, Allowed == Size::Any ? limits::RaisedIdBound
+                                                         : MaxBound))
     return E;
   Module M;
   M.Binary = std::move(Binary);
+  M.MaxBound = MaxBound;
   M.IsLimited = Allowed == Size::Limited;
   for (auto Stage : {&Module::parseInstructions, &Module::indexDefinitions,
                      &Module::findFunctions})

@@ -79,6 +79,24 @@ std::optional<uint32_t> findGenerator(StringRef Description) {
   return std::nullopt;
 }
 
+static_assert(static_cast<int>(spirv_structurize::Limit::IdBound) ==
+              spv_validator_limit_max_id_bound);
+
+uint32_t limitOf(const spirv_structurize::ValidatorOptions &Options,
+                 spirv_structurize::Limit Kind, uint32_t Universal) {
+  auto Found = Options.limits.find(Kind);
+  return Found == Options.limits.end() ? Universal : Found->second;
+}
+
+/// Debian 12's SPIRV-Tools lacks these flags.
+static void setRecentFlags(auto &Flags,
+                           const spirv_structurize::ValidatorOptions &Options) {
+  if constexpr (requires { Flags.SetAllowVulkan32BitBitwise(true); }) {
+    Flags.SetAllowOffsetTextureOperand(Options.allow_offset_texture_operand);
+    Flags.SetAllowVulkan32BitBitwise(Options.allow_vulkan_32_bit_bitwise);
+  }
+}
+
 std::optional<Complaint>
 validate(ArrayRef<uint32_t> Module,
          const spirv_structurize::ValidatorOptions &Options) {
@@ -94,6 +112,9 @@ validate(ArrayRef<uint32_t> Module,
   Flags.SetRelaxLogicalPointer(Options.relax_logical_pointer ||
                                Options.before_hlsl_legalization);
   Flags.SetAllowLocalSizeId(Options.allow_localsizeid);
+  setRecentFlags(Flags, Options);
+  for (auto [Kind, Value] : Options.limits)
+    Flags.SetUniversalLimit(static_cast<spv_validator_limit>(Kind), Value);
   // Making them costs a pass over the module, and our messages use numbers.
   Flags.SetFriendlyNames(false);
 

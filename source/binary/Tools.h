@@ -57,6 +57,10 @@ Expected<std::string> disassemble(ArrayRef<uint32_t> Module);
 /// "Khronos Glslang Reference Front End; 11".
 std::optional<uint32_t> findGenerator(StringRef Description);
 
+/// The limit that the options set, or else Universal.
+uint32_t limitOf(const spirv_structurize::ValidatorOptions &Options,
+                 spirv_structurize::Limit Kind, uint32_t Universal);
+
 struct Complaint {
   std::string Text;
   bool AboutControlFlow = false;

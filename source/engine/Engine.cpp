@@ -47,8 +47,11 @@ static std::optional<Plan> planReducible(WorkingGraph &Working,
       return std::nullopt;
     if (markDeadEndsInContinues(*Blocks, KeptShort))
       continue;
-    for (Node Block : Placed.Ambiguous)
-      Working.warn(Warning::Cause::BreakPath, Block);
+    for (auto [Why, Block] : Placed.Warnings)
+      Working.warn(Why, Block);
+    for (const PlacedLoop &Loop : Placed.Loops)
+      if (Loop.FollowsHint && !Loop.KeepsHint)
+        Working.noteSalvaged(Loop.Header);
     Plan Done = Working.finish(std::move(*Blocks));
     Done.Flags = numberFlags(Done.Graph, Done.Blocks);
     return Done;
@@ -96,10 +99,10 @@ std::vector<Warning> findAmbiguities(const Problem &Input, unsigned MaxDepth) {
     return MayGoDeeper;
   });
   if (IsReducible)
-    for (Node Block : placeBlocks(Ordered, Policy(), Layout::Nested,
-                                  NodeSet(Ordered.Graph.size()))
-                          .Ambiguous)
-      Working.warn(Warning::Cause::BreakPath, Block);
+    for (auto [Why, Block] : placeBlocks(Ordered, Policy(), Layout::Nested,
+                                         NodeSet(Ordered.Graph.size()))
+                                 .Warnings)
+      Working.warn(Why, Block);
   return Working.warnings();
 }
 

@@ -61,7 +61,42 @@ public:
     summarize();
   }
 
-  Node choose(NaturalLoop L) {
+  MainExit choose(NaturalLoop L) {
+    Node Exit = chooseByGraph(L);
+    if (Exit == NoNode || Graph.predecessors(Exit).size() != 1)
+      return {Exit};
+    Node From = Graph.predecessors(Exit)[0];
+    if (!Input.Blocks[From].EndsWaterfall || Loops.innermost(From) != L)
+      return {Exit};
+    return {endOfWork(L, Exit), Exit};
+  }
+
+private:
+  /// Follows the blocks that all of the work leads to, until a jump that could
+  /// have been a break: one to a block with no other way in, or to a latch.
+  Node endOfWork(NaturalLoop L, Node Work) const {
+    constexpr unsigned Longest = 64;
+    Node Header = Loops.header(L);
+    for (auto [At, Passed] = std::pair(Work, 0U);; ++Passed) {
+      bool Jumps = Graph.successors(At).size() == 1;
+      Node Next = PostDominators.contains(At) ? PostDominators.parent(At)
+                  : Jumps                     ? Graph.successors(At)[0]
+                                              : NoNode;
+      if (Next >= Graph.size() || Next <= At ||
+          !Dominators.encloses(Header, Next))
+        return NoNode;
+      Span<Node> Onward = Graph.successors(Next);
+      bool IsLatch = std::any_of(Onward.begin(), Onward.end(),
+                                 [&](Node To) { return To < Header; });
+      bool Ends = (Jumps && Graph.predecessors(Next).size() == 1) || IsLatch ||
+                  !Dominators.encloses(Work, Next) || Passed >= Longest;
+      if (Ends && Loops.contains(Loops.around(Next), Header))
+        return Next;
+      At = Next;
+    }
+  }
+
+  Node chooseByGraph(NaturalLoop L) {
     Node Header = Loops.header(L);
     if (Node Meeting = meetingPoint(L); Meeting != NoNode)
       return Dominators.encloses(Header, Meeting) ? Meeting : NoNode;
@@ -89,7 +124,6 @@ public:
     return bestCandidate(L, Test);
   }
 
-private:
   void summarize() {
     for (Node N : Graph.nodes().backwards()) {
       Subtree &Own = Subtrees[N];
@@ -211,10 +245,10 @@ private:
 
 } // namespace
 
-Table<NaturalLoop, Node> findMainExits(const Problem &Input,
-                                       const NaturalLoops &Loops,
-                                       const Tree &Dominators) {
-  Table<NaturalLoop, Node> Exits(Loops.size(), NoNode);
+Table<NaturalLoop, MainExit> findMainExits(const Problem &Input,
+                                           const NaturalLoops &Loops,
+                                           const Tree &Dominators) {
+  Table<NaturalLoop, MainExit> Exits(Loops.size());
   if (Loops.size() == 1)
     return Exits;
   ExitFinder Finder(Input, Loops, Dominators);

@@ -8,13 +8,20 @@
 
 namespace structurize::engine {
 
-/// For each natural loop, the block from which code is after the loop: the
-/// first block where its ways out meet or, if they never do, where its header's
-/// or latch's test leads. NoNode if that is not a block that the header
-/// dominates, so that all it dominates may stand inside.
-Table<NaturalLoop, Node> findMainExits(const Problem &Input,
-                                       const NaturalLoops &Loops,
-                                       const Tree &Dominators);
+struct MainExit {
+  /// The block from which code is after the loop: the first where its ways out
+  /// meet or, if they never do, where its header's or latch's test leads.
+  /// NoNode if that is not a block that the header dominates, so that all it
+  /// dominates may stand inside.
+  Node At = NoNode;
+  /// For a waterfall loop, that block starts its work, and At is a guess at
+  /// where the work ends.
+  Node Work = NoNode;
+};
+
+Table<NaturalLoop, MainExit> findMainExits(const Problem &Input,
+                                           const NaturalLoops &Loops,
+                                           const Tree &Dominators);
 
 } // namespace structurize::engine
 

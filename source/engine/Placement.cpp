@@ -25,27 +25,31 @@ public:
         IsFlat(Laid == Layout::Flat), KeptShort(KeptShort), Natural(Graph),
         Dominators(dominatorTree(Graph)),
         MainExits(findMainExits(Input, Natural, Dominators)),
-        KeepsHint(Graph.size()), IsHintedMerge(Graph.size()),
-        Visited(Graph.size()) {
+        KeepsHint(Graph.size()), FollowsHint(Graph.size()),
+        MergeOf(Graph.size(), NoNode), Visited(Graph.size()) {
     for (Node Block : Graph.nodes()) {
       const MergeHint &Hint = Input.Blocks[Block].Hint;
       KeepsHint[Block] =
           Hint.declares(MergeHint::Kind::Loop) && isPlausible(Block);
+      FollowsHint[Block] = KeepsHint[Block];
       if (Hint.Is != MergeHint::Kind::None && Hint.NamesBlocks &&
           Hint.Merge != NoNode && Dominators.encloses(Block, Hint.Merge))
-        IsHintedMerge[Hint.Merge] = true;
+        MergeOf[Hint.Merge] = std::min(MergeOf[Hint.Merge], Block);
     }
-    keepSelectionsInsideLoops();
+    for (NaturalLoop L : Natural.loops())
+      keepSelectionsInside(L);
   }
 
   Placement run() {
-    place(true);
+    place(true, false);
     if (dropLeakyHints())
-      place(true);
-    std::vector<Node> Ambiguous = findAmbiguous();
+      place(true, false);
+    std::vector<Warning> Warnings = findAmbiguous();
     if (!Rules.BreakPathsInside)
-      place(false);
-    Result.Ambiguous = std::move(Ambiguous);
+      place(false, false);
+    if (IsFlat)
+      layFlat(Warnings);
+    Result.Warnings = std::move(Warnings);
     Result.InContinue.resize(Graph.size());
     for (LoopIndex L : Result.Loops.keys().withoutFirst())
       chooseContinue(L);
@@ -69,29 +73,43 @@ private:
   }
 
   /// The merge of a selection in a loop is inside that loop, so the main exit
-  /// moves past it, where no convergent operation can notice.
-  void keepSelectionsInsideLoops() {
-    for (Node Block : Graph.nodes().backwards()) {
-      const MergeHint &Hint = Input.Blocks[Block].Hint;
-      NaturalLoop L = Natural.innermost(Block);
-      if (!Hint.declares(MergeHint::Kind::Selection) || Hint.Merge == NoNode ||
-          MainExits[L] != Hint.Merge || Input.Blocks[Hint.Merge].IsConvergent)
-        continue;
-      Span<Node> Next = Graph.successors(Hint.Merge);
-      if (Next.size() == 1 && Next[0] > Hint.Merge &&
-          canFollow(Natural.header(L), Next[0]))
-        MainExits[L] = Next[0];
-    }
+  /// moves past it, and past the selections that follow it directly.
+  void keepSelectionsInside(NaturalLoop L) {
+    Node Exit = MainExits[L].At;
+    auto Selects = [&](Node Block) {
+      return Input.Blocks[Block].Hint.declares(MergeHint::Kind::Selection);
+    };
+    if (Exit == NoNode || MergeOf[Exit] == NoNode || !Selects(MergeOf[Exit]) ||
+        Natural.innermost(MergeOf[Exit]) != L)
+      return;
+    for (Node Merge; Selects(Exit) &&
+                     (Merge = Input.Blocks[Exit].Hint.Merge) != NoNode &&
+                     Merge > Exit && canFollow(Natural.header(L), Merge);)
+      Exit = Merge;
+    Span<Node> Next = Graph.successors(Exit);
+    if (Next.size() == 1 && Next[0] > Exit &&
+        canFollow(Natural.header(L), Next[0]))
+      MainExits[L].At = Next[0];
+    else if (Input.Blocks[Exit].IsConvergent ||
+             Input.Blocks[MainExits[L].At].IsConvergent)
+      MainExits[L].At = NoNode;
   }
 
   bool repeatsFrom(LoopIndex L, Node Block) const {
     return Natural.contains(Result.Loops[L].Natural, Block);
   }
   bool isOnBreakPath(LoopIndex L, Node Block) const {
-    return !Result.Loops[L].KeepsHint && !repeatsFrom(L, Block);
+    const PlacedLoop &Loop = Result.Loops[L];
+    return !Loop.FollowsHint && MainExits[Loop.Natural].Work == NoNode &&
+           !repeatsFrom(L, Block);
+  }
+  /// Whether Block ends a declared construct that is around the loop.
+  bool endsOuterConstruct(LoopIndex L, Node Block) const {
+    return !Result.Loops[L].FollowsHint && !repeatsFrom(L, Block) &&
+           MergeOf[Block] < Result.Loops[L].Header;
   }
 
-  void place(bool BreakPathsInside) {
+  void place(bool BreakPathsInside, bool LimitsDepth) {
     Result = Placement();
     Result.Nest.addRoot(Result.Loops.add());
     Result.LoopOf = Table<Node, LoopIndex>(Graph.size(), RootLoop);
@@ -105,9 +123,10 @@ private:
       for (LoopIndex Ended : EndedBy[Block])
         if (Nest.encloses(Ended, L))
           L = Nest.parent(Ended);
-      while (!BreakPathsInside && isOnBreakPath(L, Block))
+      while (endsOuterConstruct(L, Block) ||
+             (!BreakPathsInside && isOnBreakPath(L, Block)))
         L = Nest.parent(L);
-      while (isTooDeep(Block, L) && !repeatsFrom(L, Block))
+      while (LimitsDepth && isTooDeep(Block, L) && !repeatsFrom(L, Block))
         L = Nest.parent(L);
 
       if (Natural.isHeader(Block) || KeepsHint[Block]) {
@@ -120,25 +139,41 @@ private:
   }
 
   bool isTooDeep(Node Block, LoopIndex Within) const {
-    return IsFlat && Natural.isHeader(Block) &&
+    return Natural.isHeader(Block) &&
            Result.Nest.depth(Within) +
                    Natural.height(Natural.innermost(Block)) >
                Rules.maxFlatLoopDepth();
+  }
+
+  /// Places the blocks again, with the loops that nest too deep after others.
+  void layFlat(std::vector<Warning> &Warnings) {
+    Placement Nested = std::move(Result);
+    auto PlaceFlat = [&] { place(Rules.BreakPathsInside, true); };
+    PlaceFlat();
+    if (dropLeakyHints())
+      PlaceFlat();
+    for (Node Block : Graph.nodes())
+      if (Input.Blocks[Block].IsConvergent &&
+          Nested.Nest.depth(Nested.LoopOf[Block]) !=
+              Result.Nest.depth(Result.LoopOf[Block]))
+        return Warnings.push_back({Warning::Cause::LaidFlat, Block});
   }
 
   LoopIndex addLoop(Node Header, LoopIndex Parent) {
     PlacedLoop Loop;
     Loop.Header = Header;
     Loop.KeepsHint = KeepsHint[Header];
+    Loop.FollowsHint = FollowsHint[Header];
     if (Natural.isHeader(Header))
       Loop.Natural = Natural.innermost(Header);
-    Loop.MainExit = Loop.KeepsHint ? Input.Blocks[Header].Hint.Merge
-                                   : MainExits[Loop.Natural];
+    Loop.MainExit = Loop.FollowsHint ? Input.Blocks[Header].Hint.Merge
+                                     : MainExits[Loop.Natural].At;
     Result.Nest.add(Result.Loops.nextKey(), Parent);
     return Result.Loops.add(Loop);
   }
 
-  /// A loop merge is valid only if no branch leaves the loop for elsewhere.
+  /// A loop merge is valid only if no branch leaves the loop for elsewhere. If
+  /// one does, the loop gets another merge block and holds the same code.
   bool dropLeakyHints() {
     const TreeOf<LoopIndex> &Nest = Result.Nest;
     Table<LoopIndex, unsigned> LeaksTo(Result.Loops.size(), ~0U);
@@ -162,18 +197,21 @@ private:
     return Dropped;
   }
 
-  std::vector<Node> findAmbiguous() const {
-    std::vector<Node> Found;
+  std::vector<Warning> findAmbiguous() const {
+    std::vector<Warning> Found;
     Table<LoopIndex, bool> WholeLoop(Result.Loops.size());
     for (Node Block : Graph.nodes()) {
       LoopIndex L = Result.LoopOf[Block];
       if (Result.isHeader(Block)) {
         LoopIndex Parent = Result.Nest.parent(L);
         WholeLoop[L] = WholeLoop[Parent] || isOnBreakPath(Parent, Block);
+        Node Work = MainExits[Result.Loops[L].Natural].Work;
+        if (Work != NoNode && !Result.Loops[L].FollowsHint)
+          Found.push_back({Warning::Cause::Waterfall, Work});
       }
       if (Input.Blocks[Block].IsConvergent &&
           (WholeLoop[L] || isOnBreakPath(L, Block)))
-        Found.push_back(Block);
+        Found.push_back({Warning::Cause::BreakPath, Block});
     }
     return Found;
   }
@@ -249,12 +287,13 @@ private:
       std::vector<Node> Blocks = continueConstruct(L, Start, Latch);
       auto MustStayOut = [&](Node Block) {
         const BlockFacts &Facts = Input.Blocks[Block];
-        return Facts.IsConvergent || Facts.HasCall;
+        return IsOurChoice
+                   ? Facts.IsConvergent || Facts.HasCall
+                   : Facts.IsConvergent && !Rules.AllowsConvergentContinue;
       };
       if (Blocks.empty() || (IsShort && Blocks.size() > 1) ||
-          (IsOurChoice &&
-           (IsHintedMerge[Start] ||
-            std::any_of(Blocks.begin(), Blocks.end(), MustStayOut))))
+          (IsOurChoice && MergeOf[Start] != NoNode) ||
+          std::any_of(Blocks.begin(), Blocks.end(), MustStayOut))
         return false;
       Loop.Continue = Start;
       for (Node Block : Blocks)
@@ -262,7 +301,8 @@ private:
       return true;
     };
     const MergeHint &Hint = Input.Blocks[Loop.Header].Hint;
-    if (Loop.KeepsHint && Hint.Continue != NoNode && Try(Hint.Continue, false))
+    if (Loop.FollowsHint && Hint.Continue != NoNode &&
+        Try(Hint.Continue, false))
       return;
     if (!Try(targetOfContinues(Loop.Header, Latch), true))
       Try(Latch, true);
@@ -275,9 +315,11 @@ private:
   const NodeSet &KeptShort;
   NaturalLoops Natural;
   Tree Dominators;
-  Table<NaturalLoop, Node> MainExits;
+  Table<NaturalLoop, MainExit> MainExits;
   NodeSet KeepsHint;
-  NodeSet IsHintedMerge;
+  NodeSet FollowsHint;
+  /// The outermost header that names a block as its merge.
+  Table<Node, Node> MergeOf;
   Table<Node, uint32_t> Visited;
   uint32_t Visit = 0;
   Placement Result;

@@ -4,6 +4,7 @@
 #ifndef STRUCTURIZE_ENGINE_PLACEMENT_H
 #define STRUCTURIZE_ENGINE_PLACEMENT_H
 
+#include "engine/Plan.h"
 #include "engine/Policy.h"
 #include "engine/Problem.h"
 #include "engine/graph/NaturalLoops.h"
@@ -30,6 +31,8 @@ struct PlacedLoop {
   Node Continue = NoNode;
   /// NoLoop for a loop that never repeats.
   NaturalLoop Natural = NoLoop;
+  /// Whether its hint says what it holds, and whether that hint is valid too.
+  bool FollowsHint = false;
   bool KeepsHint = false;
 };
 
@@ -41,8 +44,7 @@ struct Placement {
   TreeOf<LoopIndex> Nest;
   Table<Node, LoopIndex> LoopOf;
   NodeSet InContinue;
-  /// Convergent blocks that could be read as before a break or after the loop.
-  std::vector<Node> Ambiguous;
+  std::vector<Warning> Warnings;
 
   bool isHeader(Node Block) const {
     return Loops[LoopOf[Block]].Header == Block;

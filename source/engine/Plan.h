@@ -99,6 +99,11 @@ struct Warning {
     DispatchLoop,
     /// It could be read as before a break or as after the loop.
     BreakPath,
+    /// It starts the work of a waterfall loop, whose end is a guess. It need
+    /// not be convergent.
+    Waterfall,
+    /// It is the first that was moved out of a loop, to nest less deep.
+    LaidFlat,
   };
 
   Cause Why;
@@ -120,6 +125,9 @@ struct Plan {
   PlannedBlocks Blocks;
   /// What the flag holds to name a node, where a dispatch ever has to.
   Table<Node, uint32_t> Flags;
+  /// The input blocks whose loop merge is not kept, but says what the loop
+  /// holds.
+  std::vector<Node> Salvaged;
   std::vector<Warning> Warnings;
 };
 

@@ -30,6 +30,9 @@ struct Policy {
   /// A conditional back edge, or any other branching in a continue construct.
   /// naga rejects it.
   bool AllowsBranchInContinue = true;
+  /// A convergent block in a continue construct that the input declared.
+  /// SPIRV-Cross copies that construct to each continue.
+  bool AllowsConvergentContinue = true;
 
   /// A workaround for Mesa (seen in 26.2), which makes a loop of each selection
   /// or case that is left from its middle, and loses a continue that crosses
@@ -44,6 +47,7 @@ struct Policy {
     Rules.AllowsFallthrough = false;
     Rules.AllowsLoopExitFromSwitch = false;
     Rules.AllowsBranchInContinue = false;
+    Rules.AllowsConvergentContinue = false;
     return Rules;
   }
 

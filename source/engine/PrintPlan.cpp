@@ -58,6 +58,10 @@ private:
       return "in an irreducible cycle";
     case Warning::Cause::DispatchLoop:
       return "in a dispatch loop";
+    case Warning::Cause::Waterfall:
+      return "the work of a waterfall loop";
+    case Warning::Cause::LaidFlat:
+      return "moved out of a loop";
     case Warning::Cause::BreakPath:
       break;
     }

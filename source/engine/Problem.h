@@ -11,7 +11,8 @@
 
 namespace structurize::engine {
 
-/// A merge instruction of the input. It is honoured only if it proves valid.
+/// A merge instruction of the input. It is kept only if it proves valid. If
+/// branches leave a loop past its merge block, that still says what it holds.
 struct MergeHint {
   enum class Kind : uint8_t { None, Selection, Loop };
 
@@ -21,7 +22,8 @@ struct MergeHint {
   bool NamesBlocks = true;
   /// Says how to compile a selection, so the branch needs one of its own.
   bool HasControl = false;
-  /// NoNode stands for a block that nothing reaches.
+  /// NoNode stands for a block that nothing reaches, or for a loop's merge
+  /// block beyond all that the header dominates.
   Node Merge = NoNode;
   Node Continue = NoNode;
 
@@ -35,6 +37,10 @@ struct BlockFacts {
   /// Holds an operation that sees which lanes run it together.
   bool IsConvergent = false;
   bool HasCall = false;
+  /// Its branch lets some lanes out of its loop, as a subgroup operation in
+  /// that loop decides. The code that they go to is taken for their turn's
+  /// work.
+  bool EndsWaterfall = false;
   /// Whether a select can choose each value that its phis take.
   bool HasSelectablePhis = true;
   /// Whether its phis may be undefined while a lane is bound for another block.

@@ -24,6 +24,7 @@ public:
   void warn(Warning::Cause Why, Node Block);
   /// Warns about the first convergent one of Blocks, if there is one.
   void warnAboutFirst(Warning::Cause Why, Span<Node> Blocks);
+  void noteSalvaged(Node Header) { Result.Salvaged.push_back(Names[Header]); }
   const std::vector<Warning> &warnings() const { return Result.Warnings; }
   /// The plan with these blocks and all that was recorded here.
   Plan finish(PlannedBlocks Blocks);

@@ -6,7 +6,7 @@
 #include "ir/Instructions.h"
 #include "ir/Origins.h"
 #include "ir/Regions.h"
-#include "ir/Types.h"
+#include "ir/ValueRules.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -50,10 +50,12 @@ static void eraseCopies(Operation *Construct) {
 
 void openRegions(FuncOp Function) {
   for (ConstructOpInterface Construct : constructsOf(FlowGraph(Function))) {
+    Operation *Yield = Construct.getMerge()->getTerminator();
+    if (mlir::Attribute Control = Yield->removeAttr(ControlAttribute))
+      Construct->setAttr(ControlAttribute, Control);
     if (Construct->getNumResults() == 0)
       continue;
     eraseCopies(Construct);
-    Operation *Yield = Construct.getMerge()->getTerminator();
     Construct->replaceAllUsesWith(Yield->getOperands());
     Yield->setOperands({});
     withResults(Construct, {});
@@ -187,17 +189,20 @@ void closeRegions(FuncOp Function) {
     return Parent == Function ? nullptr : Parent;
   };
   Closer(Function, Level, false, false).run();
+  for (ConstructOpInterface Construct : constructsOf(FlowGraph(Function)))
+    if (mlir::Attribute Control = Construct->getAttr(ControlAttribute))
+      Construct.getMerge()->getTerminator()->setAttr(ControlAttribute, Control);
+  forgetTraits(Function);
 }
 
 void closeLoops(FuncOp Function, bool Pinned) {
+  ValueRules Rules(Function);
   auto Level = [&](Value V) -> Operation * {
     for (Block *B = V.getParentBlock(); B->getParentOp() != Function;
          B = B->getParentOp()->getBlock())
       if (auto Around = cast<ConstructOpInterface>(B->getParentOp());
           Around.isLoop() && Around.getMerge() != B)
-        return kindOf(V.getType(), Function) == TypeKind::Plain
-                   ? B->getParentOp()
-                   : nullptr;
+        return Rules.passage(V).isFree() ? B->getParentOp() : nullptr;
     return nullptr;
   };
   Closer(Function, Level, true, Pinned).run();

@@ -7,19 +7,31 @@ namespace structurize {
 Operation *createConstruct(OpBuilder &Builder, Location At, bool IsLoop,
                            ArrayRef<uint32_t> Control,
                            mlir::TypeRange Results) {
-  // Both kinds have two controls without parameters, in the lowest bits.
-  uint32_t Simple = Control[0] & 3;
   Operation *Construct =
       IsLoop ? spirv::LoopOp::create(Builder, At, Results,
-                                     static_cast<spirv::LoopControl>(Simple))
+                                     spirv::LoopControl::None)
                    .getOperation()
-             : spirv::SelectionOp::create(
-                   Builder, At, Results,
-                   static_cast<spirv::SelectionControl>(Simple));
-  if (Control[0] != Simple)
-    Construct->setAttr(ControlAttribute, Builder.getDenseI32ArrayAttr(
-                                             SmallVector<int32_t>(Control)));
+             : spirv::SelectionOp::create(Builder, At, Results,
+                                          spirv::SelectionControl::None);
+  if (Control[0] != 0)
+    setControl(Construct, Control);
   return Construct;
+}
+
+void setControl(Operation *Construct, ArrayRef<uint32_t> Control) {
+  // Both kinds have two controls without parameters, in the lowest bits.
+  uint32_t Simple = Control[0] & 3;
+  if (auto Loop = dyn_cast<spirv::LoopOp>(Construct))
+    Loop.setLoopControl(static_cast<spirv::LoopControl>(Simple));
+  else
+    cast<spirv::SelectionOp>(Construct).setSelectionControl(
+        static_cast<spirv::SelectionControl>(Simple));
+  if (Control[0] == Simple)
+    Construct->removeAttr(ControlAttribute);
+  else
+    Construct->setAttr(ControlAttribute, mlir::DenseI32ArrayAttr::get(
+                                             Construct->getContext(),
+                                             SmallVector<int32_t>(Control)));
 }
 
 SmallVector<uint32_t, 1> controlOf(Operation *Construct) {

@@ -4,6 +4,8 @@
 
 #include "ir/Origins.h"
 #include "ir/Types.h"
+#include "meaning/Grammar.h"
+#include "meaning/Operations.h"
 
 namespace structurize {
 namespace {
@@ -141,6 +143,24 @@ size_t countInstructions(Operation *Inst) {
   return Count;
 }
 
+Op nearestOpcode(Operation *Inst) {
+  if (Op Opcode = opcodeOf(Inst); Opcode != Op::OpNop)
+    return Opcode;
+  // The dialect writes a vendor's suffix first, as in spirv.KHR.SubgroupBallot.
+  auto [First, Second] = Inst->getName().stripDialect().split('.');
+  if (Inst->getName().getDialectNamespace() != "spirv")
+    return Op::Max;
+  if (First == "GL" || First == "CL" || First == "mlir")
+    return Op::OpNop;
+  return opcodeNamed((Second + First).str());
+}
+
+bool isNonSemantic(Operation *Inst) {
+  auto Generic = dyn_cast<InstOp>(Inst);
+  return Generic && (Generic.getName() == DebugInfoName ||
+                     Generic.getName() == NonSemanticName);
+}
+
 bool isConvergent(Operation *Inst) {
   if (isa<LabelOp, VerbatimOp, GlobalOp, spirv::ConstantOp, spirv::BranchOp,
           spirv::BranchConditionalOp>(Inst))
@@ -151,7 +171,23 @@ bool isConvergent(Operation *Inst) {
     return End.getConvergent();
   if (Op Opcode = opcodeOf(Inst); Opcode != Op::OpNop)
     return Opcode == Op::OpFunctionCall;
-  return isConvergentName(Inst->getName().getStringRef());
+  if (Inst->hasTrait<mlir::OpTrait::IsTerminator>() || isGlobal(Inst))
+    return false;
+  Op Opcode = nearestOpcode(Inst);
+  if (Opcode == Op::Max)
+    return !mlir::isMemoryEffectFree(Inst);
+  return cooperationOf(Opcode) != Cooperation::Alone ||
+         (llvm::any_of(Inst->getResultTypes(),
+                       llvm::IsaPred<spirv::CooperativeMatrixType>) &&
+          computesOnMatrices(Opcode));
+}
+
+bool isExchange(Operation *Inst) {
+  if (Inst->getNumResults() == 0 || !isConvergent(Inst))
+    return false;
+  auto Generic = dyn_cast<InstOp>(Inst);
+  return (Generic && Generic.getName() == ExchangeName) ||
+         cooperationOf(nearestOpcode(Inst)) == Cooperation::Exchange;
 }
 
 bool isGlobal(Operation *Inst) {

@@ -10,6 +10,10 @@ namespace structurize {
 
 /// Marks an InstOp of a debug information set.
 constexpr llvm::StringLiteral DebugInfoName = "DebugInfo";
+/// Marks a call, or an instruction of an extended set, that is an exchange.
+constexpr llvm::StringLiteral ExchangeName = "Exchange";
+/// Marks an InstOp of a non-semantic set other than debug information.
+constexpr llvm::StringLiteral NonSemanticName = "NonSemantic";
 
 /// The spirv dialect's own op for scalar arithmetic, or null if it has none for
 /// this opcode and these types.
@@ -27,6 +31,13 @@ bool isScalarArithmetic(Operation *Inst);
 size_t countInstructions(Operation *Inst);
 
 bool isConvergent(Operation *Inst);
+/// Whether Inst gives a lane values from others.
+bool isExchange(Operation *Inst);
+/// Like opcodeOf, but also for the ops that only a host makes. OpMax if
+/// unknown.
+Op nearestOpcode(Operation *Inst);
+
+bool isNonSemantic(Operation *Inst);
 
 /// Whether Inst stands for something that is defined outside functions.
 bool isGlobal(Operation *Inst);

@@ -14,7 +14,9 @@
 
 namespace structurize {
 
-/// Holds the words of a control that the dialect's own attribute cannot.
+/// Holds the words of a control that the dialect's own attribute cannot. The
+/// dialect prints no attributes of a construct, so in the closed form the
+/// terminator of its merge block has this too.
 constexpr llvm::StringLiteral ControlAttribute = "structurize.control";
 
 struct MergeInstruction : DeclaredConstruct {
@@ -24,6 +26,8 @@ struct MergeInstruction : DeclaredConstruct {
   /// blocks are then null.
   Id DeadMerge;
   Id DeadContinue;
+  /// Tells the caller of lifting which of its merges this is.
+  uint32_t Number = 0;
   /// The mask and its parameters.
   SmallVector<uint32_t, 1> Control{0};
 };
@@ -51,6 +55,7 @@ Operation *createConstruct(OpBuilder &Builder, Location At, bool IsLoop,
                            ArrayRef<uint32_t> Control,
                            mlir::TypeRange Results = {});
 SmallVector<uint32_t, 1> controlOf(Operation *Construct);
+void setControl(Operation *Construct, ArrayRef<uint32_t> Control);
 
 /// Outer constructs first, in the order of the text.
 std::vector<ConstructOpInterface> constructsOf(const FlowGraph &Flow);

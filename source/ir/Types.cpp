@@ -5,8 +5,9 @@
 namespace structurize {
 
 static constexpr StringRef KindNames[] = {
-    "plain",  "pointer", "resource", "variable_pointer",
-    "handle", "narrow",  "fixed"};
+    "plain",           "pointer",       "resource",       "variable_pointer",
+    "handle",          "narrow",        "fixed",          "laid_out",
+    "strided_pointer", "kernel_handle", "bindless_handle"};
 
 Type getStandIn(MLIRContext *Context, TypeKind Kind, Id TypeId, Type Wide) {
   std::string Name =

@@ -36,18 +36,13 @@ public:
     return Known;
   }
 
-  /// A variable pointer has to point into one structure or be null, even where
-  /// it is never read.
-  static bool mayBeUndefined(TypeKind Kind) {
-    return Kind != TypeKind::VariablePointer;
-  }
-
   /// For a path on which the value is never read.
   Value unused(Type T) {
     Value &Known = Unused[T];
     if (!Known)
-      Known = mayBeUndefined(kindOf(T, Function)) ? create<spirv::UndefOp>(T)
-                                                  : null(T);
+      Known = passageOf(kindOf(T, Function)).MayBeUndefined
+                  ? create<spirv::UndefOp>(T)
+                  : null(T);
     return Known;
   }
   static bool isUnused(Value V) {

@@ -4,7 +4,8 @@
 
 #include "apply/Slots.h"
 #include "ir/Instructions.h"
-#include "repair/Repair.h"
+#include "ir/ValueRules.h"
+#include "lift/Waterfalls.h"
 #include "tidy/Tidy.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -29,12 +30,12 @@ static std::optional<uint32_t> selectSizeOf(Operation *Branch,
 }
 
 static engine::BlockFacts factsOf(Block *B, SlotTable &Slots,
-                                  TypeKinds &Kinds) {
+                                  ValueRules &Rules) {
   engine::BlockFacts Facts;
   Facts.IsSwitch = isa<spirv::SwitchOp>(B->back());
   Facts.HasSelectablePhis = llvm::all_of(B->getArgumentTypes(), isSelectable);
   Facts.HasUndefinablePhis = llvm::all_of(B->getArgumentTypes(), [&](Type T) {
-    return ValuePool::mayBeUndefined(Kinds.of(T));
+    return Rules.passage(T).MayBeUndefined;
   });
   auto Branch = dyn_cast<spirv::BranchConditionalOp>(B->back());
   Facts.MayFold = Branch && !Branch.getBranchWeightsAttr();
@@ -55,7 +56,7 @@ static Table<Node, uint32_t> growthUnder(const engine::Dominates &Dominates,
                                          const BlockTable &Blocks,
                                          FuncOp Function) {
   DenseMap<Block *, Node> Numbers = numbersOf(Blocks);
-  TypeKinds Kinds(Function);
+  ValueRules Rules(Function);
   Table<Node, uint32_t> Growth(Blocks.size());
   DenseSet<Value> Stored;
   for (Node At : Blocks.keys()) {
@@ -65,8 +66,9 @@ static Table<Node, uint32_t> growthUnder(const engine::Dominates &Dominates,
     for (size_t Next = 0; Next < Used.size(); ++Next) {
       Value V = Used[Next];
       Node Home = Numbers.at(V.getParentBlock());
-      bool IsCopied = canRecompute(V, Kinds);
-      bool IsAlwaysCopied = IsCopied && Kinds.of(V) == TypeKind::Handle;
+      bool IsCopied = Rules.canRecompute(V);
+      bool IsAlwaysCopied =
+          IsCopied && Rules.passage(V).Remade == Passage::Remake::InEachBlock;
       if (Home == At || V.getDefiningOp<spirv::UndefOp>() ||
           (!IsAlwaysCopied && Dominates(Home, At)))
         continue;
@@ -82,12 +84,12 @@ static Table<Node, uint32_t> growthUnder(const engine::Dominates &Dominates,
 
 engine::Problem describeBlocks(const BlockTable &Blocks, SpirvTarget &Target) {
   SlotTable Slots(Target);
-  TypeKinds Kinds(Target.Function);
+  ValueRules Rules(Target.Function);
   DenseMap<Block *, Node> Numbers = numbersOf(Blocks);
   engine::Problem Input{graphOf(Blocks, Numbers)};
   Input.Blocks.reserve(Blocks.size());
   for (Block *B : Blocks)
-    Input.Blocks.add(factsOf(B, Slots, Kinds));
+    Input.Blocks.add(factsOf(B, Slots, Rules));
   Input.GrowthUnder = [&](const engine::Dominates &Dominates) {
     return growthUnder(Dominates, Blocks, Target.Function);
   };
@@ -97,6 +99,7 @@ engine::Problem describeBlocks(const BlockTable &Blocks, SpirvTarget &Target) {
         Hint.NamesBlocks, !Hint.IsLoop && Hint.Control[0] != 0,
         Numbers.lookup_or(Hint.Merge, NoNode),
         Numbers.lookup_or(Hint.Continue, NoNode)};
+  markWaterfalls(Blocks, Input);
   return Input;
 }
 

@@ -2,8 +2,33 @@
 
 #include "engine/Engine.h"
 #include "lift/Forms.h"
+#include "meaning/LoopControls.h"
 
 namespace structurize {
+
+/// A multiplexer's loop goes round for all of its targets, and takes the
+/// control of one.
+static void dropFalseAssertions(const engine::Plan &Planned, Lifting &Own) {
+  for (const engine::Round &Round : Planned.Rounds)
+    for (const engine::Multiplexer &Added : Round.Multiplexers)
+      for (Node Target : Added.Targets)
+        if (Target < Own.Blocks.size())
+          if (auto Hint = Own.Target.Hints.find(Own.Blocks[Target]);
+              Hint != Own.Target.Hints.end() && Hint->second.IsLoop)
+            Hint->second.Control = withoutAssertions(Hint->second.Control);
+}
+
+static void reportHonoured(const engine::Plan &Planned, const Lifting &Own) {
+  auto Report = [&](Node Header, bool IsKept) {
+    Own.Options.OnHonoured(Own.Target.Hints.at(Own.Blocks[Header]).Number,
+                           IsKept);
+  };
+  for (const engine::PlannedBlock &Header : Planned.Blocks)
+    if (Header.IsKept)
+      Report(Header.HintOf, true);
+  for (Node Header : Planned.Salvaged)
+    Report(Header, false);
+}
 
 Error liftEarlyExit(Lifting &Own) {
   const LiftOptions &Options = Own.Options;
@@ -25,6 +50,9 @@ Error liftEarlyExit(Lifting &Own) {
     if (auto Flaw = verifyPlan(*Planned, Own.Input, Options.Rules))
       return fail(Fault::Internal, "the plan is unsound: " + *Flaw);
   Own.warn(Planned->Warnings);
+  dropFalseAssertions(*Planned, Own);
+  if (Options.OnHonoured)
+    reportHonoured(*Planned, Own);
   Own.Input = {};
   return applyPlan(*Planned, std::move(Own.Blocks), Own.Target);
 }

@@ -11,7 +11,8 @@
 namespace structurize {
 
 static Error normalize(Lifting &Own) {
-  Own.Blocks = normalizeBranches(Own.Function, Own.Target.Hints);
+  Own.Blocks =
+      normalizeBranches(Own.Function, Own.Target.Hints, Own.Options.IsPortable);
   Own.Input = describeBlocks(Own.Blocks, Own.Target);
   return Error::success();
 }
@@ -41,7 +42,7 @@ static Error tidy(Lifting &Own) {
   testConditionsDirectly(Flow, Own.Target.Pool);
   returnPhiIds(Flow);
   spillWidePhis(Own.Function, Flow);
-  if (Own.Options.AvoidsUndefined)
+  if (Own.Options.IsPortable)
     zeroUnusedValues(Own.Function);
   eraseUnusedOps(Own.Function);
   return Error::success();
@@ -96,7 +97,7 @@ LiftOptions LiftOptions::of(bool Portable, bool BreakPathsInside,
   LiftOptions Options;
   if (Portable)
     Options.Rules = engine::Policy::portable();
-  Options.AvoidsUndefined = Portable;
+  Options.IsPortable = Portable;
   Options.Rules.BreakPathsInside = BreakPathsInside;
   Options.Rules.MaxDepth = MaxDepth;
   Options.Rules.MaxTotalDepth = limits::Nesting;

@@ -15,13 +15,18 @@ struct LiftOptions {
 
   bool SingleExit = false;
   engine::Policy Rules;
-  /// Makes the added undefined values zero.
-  bool AvoidsUndefined = false;
+  /// Also avoids the disliked shapes that the engine knows nothing of:
+  /// undefined values, a declared switch with one body, and a convergent
+  /// operation in a case with several labels.
+  bool IsPortable = false;
   /// Verifies the plan, and the IR after each stage.
   bool Verifies = false;
   /// Called after each stage, with its name and a way to print its result.
   function_ref<void(StringRef, function_ref<void(llvm::raw_ostream &)>)>
       AfterStage;
+  /// Called with the Number of each hint that lifting follows, and whether it
+  /// stays as it was declared.
+  function_ref<void(uint32_t, bool)> OnHonoured;
 };
 
 /// Takes a flat function with any graph, and leaves it structured and open. No

@@ -2,6 +2,8 @@
 
 #include "lift/Normalize.h"
 
+#include "engine/graph/Dominators.h"
+#include "ir/Instructions.h"
 #include "support/Limits.h"
 #include "tidy/Tidy.h"
 
@@ -11,7 +13,7 @@ namespace structurize {
 
 /// A phi has one entry for each predecessor, so edges that differ in their
 /// arguments have to come from different blocks.
-static void separateParallelEdges(Operation *Branch, bool HasHint) {
+static void separateParallelEdges(Operation *Branch, bool KeepsSwitch) {
   auto Targets = Branch->getSuccessors();
   llvm::SmallPtrSet<Block *, 8> Reached(llvm::from_range, Targets);
   if (isa<spirv::BranchOp>(Branch) || Targets.empty() ||
@@ -23,7 +25,7 @@ static void separateParallelEdges(Operation *Branch, bool HasHint) {
         return Edge.Target == Edges[0].Target &&
                Edge.Arguments == Edges[0].Arguments;
       })) {
-    if (Conditional || !HasHint)
+    if (Conditional || !KeepsSwitch)
       replaceWithBranch(Branch, Edges[0]);
     return;
   }
@@ -83,13 +85,7 @@ static void eraseDeadBlocks(const BlockTable &All,
     }
 }
 
-BlockTable normalizeBranches(FuncOp Function, MergeTable &Hints) {
-  for (Block &B : Function.getBody()) {
-    if (B.getNumSuccessors() > limits::SwitchCases + 1)
-      splitWideSwitch(cast<spirv::SwitchOp>(B.getTerminator()));
-    separateParallelEdges(B.getTerminator(), Hints.contains(&B));
-  }
-
+static BlockTable orderLiveBlocks(FuncOp Function, MergeTable &Hints) {
   BlockTable All;
   for (Block &B : Function.getBody())
     All.add(&B);
@@ -99,6 +95,55 @@ BlockTable normalizeBranches(FuncOp Function, MergeTable &Hints) {
   if (Live.size() != All.size())
     eraseDeadBlocks(All, {Live.begin(), Live.end()}, Hints);
   return Live;
+}
+
+/// Lanes with different selectors need not meet in a case, but do at a join.
+/// True if it added a block.
+static bool joinCrowdedCases(const BlockTable &Blocks,
+                             const MergeTable &Hints) {
+  DenseMap<Block *, Node> Numbers = numbersOf(Blocks);
+  Tree Dominators = dominatorTree(graphOf(Blocks, Numbers));
+  NodeSet LeadsToConvergent(Blocks.size());
+  for (Node N : Blocks.keys().withoutFirst().backwards())
+    if (LeadsToConvergent[N] ||
+        llvm::any_of(*Blocks[N], [](Operation &I) { return isConvergent(&I); }))
+      LeadsToConvergent[N] = LeadsToConvergent[Dominators.parent(N)] = true;
+
+  bool Adds = false;
+  for (Block *B : Blocks) {
+    if (!isa<spirv::SwitchOp>(B->back()))
+      continue;
+    Jumps Edges = getJumps(&B->back());
+    Block *Merge = Hints.lookup(B).Merge;
+    // The first label keeps its edge, and the others share a forwarder.
+    DenseMap<Block *, Block *> Forwarders;
+    for (Jump &Edge : Edges) {
+      if (Edge.Target == Merge || !LeadsToConvergent[Numbers.at(Edge.Target)])
+        continue;
+      auto [Known, IsFirst] = Forwarders.try_emplace(Edge.Target);
+      if (IsFirst)
+        continue;
+      if (!Known->second)
+        Known->second = createForwarder(Edge, Edge.Target);
+      Edge = {Known->second, {}};
+      Adds = true;
+    }
+    setJumps(&B->back(), Edges);
+  }
+  return Adds;
+}
+
+BlockTable normalizeBranches(FuncOp Function, MergeTable &Hints,
+                             bool IsPortable) {
+  for (Block &B : Function.getBody()) {
+    if (B.getNumSuccessors() > limits::SwitchCases + 1)
+      splitWideSwitch(cast<spirv::SwitchOp>(B.getTerminator()));
+    separateParallelEdges(B.getTerminator(), Hints.contains(&B) && !IsPortable);
+  }
+  BlockTable Live = orderLiveBlocks(Function, Hints);
+  return IsPortable && joinCrowdedCases(Live, Hints)
+             ? orderLiveBlocks(Function, Hints)
+             : Live;
 }
 
 } // namespace structurize

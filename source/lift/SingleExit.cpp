@@ -9,6 +9,7 @@
 #include "ir/Jumps.h"
 #include "lift/RegionBuilder.h"
 #include "lift/UnifiedExit.h"
+#include "meaning/LoopControls.h"
 #include "repair/Repair.h"
 
 namespace structurize {
@@ -17,13 +18,18 @@ namespace {
 /// The driver's time grows with the square of this.
 constexpr size_t MaxBlocks = 12000;
 
-using CycleIndex = Index<struct CycleIndexTag>;
-
 /// The cycles that the driver will make into loops.
 struct CycleNest {
-  TreeOf<CycleIndex> Nest;
-  DenseMap<Block *, CycleIndex> Innermost;
-  DenseSet<Block *> Entries;
+  bool isEntry(Block *B) const {
+    return Numbers.contains(B) && Forest.isEntry(Numbers.at(B));
+  }
+  /// Whether the innermost cycle of Inner holds B too.
+  bool sharesCycle(Block *Inner, Block *B) const {
+    return Forest.contains(Forest.innermost(Numbers.at(Inner)), Numbers.at(B));
+  }
+
+  CycleForest Forest;
+  DenseMap<Block *, Node> Numbers;
 };
 
 } // namespace
@@ -34,28 +40,11 @@ static Error refuse(FuncOp Function, const Twine &Why) {
               labelOf(Function.front()));
 }
 
-static CycleNest findCycles(const Lifting &Own) {
-  CycleNest Found;
-  Found.Nest.addRoot(CycleIndex(0));
-  CycleIndex Last;
-  forEachCycle(Own.Input.Graph, [&](const Cycle &Each) {
-    Found.Nest.add(++Last, Found.Innermost.lookup(Own.Blocks[Each.Nodes[0]]));
-    for (Node N : Each.Nodes)
-      Found.Innermost[Own.Blocks[N]] = Last;
-    for (Node N : Each.Entries)
-      Found.Entries.insert(Own.Blocks[N]);
-    return Each.Depth < Own.Options.Rules.MaxDepth;
-  });
-  return Found;
-}
-
 /// Without a block between them, each loop would carry the next one's values.
 static void separateLoops(const BlockTable &Blocks, const CycleNest &Cycles) {
   for (Block *B : Blocks) {
     auto LeavesForLoop = [&](Block *To) {
-      return Cycles.Entries.contains(To) &&
-             !Cycles.Nest.encloses(Cycles.Innermost.lookup(To),
-                                   Cycles.Innermost.lookup(B));
+      return Cycles.isEntry(To) && !Cycles.sharesCycle(To, B);
     };
     if (llvm::none_of(B->getSuccessors(), LeavesForLoop))
       continue;
@@ -83,12 +72,16 @@ static void markBlocks(const BlockTable &Blocks, const MergeTable &Hints,
     }
   }
   for (const auto &[Header, Hint] : Hints) {
-    if (Hint.Control[0] == 0 ||
-        (Hint.IsLoop && !Cycles.Entries.contains(Header)))
+    if (Hint.Control[0] == 0 || (Hint.IsLoop && !Cycles.isEntry(Header)))
       continue;
     OpBuilder Builder = builderAtStart(*Header);
-    auto Control = Builder.getDenseI32ArrayAttr(
-        SmallVector<int32_t>(ArrayRef(Hint.Control)));
+    // The loop of an irreducible cycle goes round for each of its entries.
+    const CycleForest &Forest = Cycles.Forest;
+    bool IsShared =
+        Hint.IsLoop &&
+        Forest.header(Forest.innermost(Cycles.Numbers.at(Header))) == NoNode;
+    auto Control = Builder.getDenseI32ArrayAttr(SmallVector<int32_t>(
+        ArrayRef(IsShared ? withoutAssertions(Hint.Control) : Hint.Control)));
     if (Hint.IsLoop)
       InstOp::create(Builder, Pool.Added, Type(), "LoopMerge", {},
                      {static_cast<int32_t>(Op::OpLoopMerge)}, {}, false)
@@ -162,13 +155,12 @@ Error liftSingleExit(Lifting &Own) {
   for (engine::BlockFacts &Facts : Own.Input.Blocks)
     Facts.Hint.NamesBlocks = false;
   Own.warn(findAmbiguities(Own.Input, MaxDepth));
-  CycleNest Cycles = findCycles(Own);
+  CycleNest Cycles{{Own.Input.Graph, MaxDepth}, numbersOf(Own.Blocks)};
 
   // The driver passes each value that leaves a loop through phis, of any type.
   FlowGraph Flow(Function);
   if (Error E = recomputeValues(Function, Flow, [&](Node From, Node To) {
-        return !Cycles.Nest.encloses(Cycles.Innermost.lookup(Flow.block(From)),
-                                     Cycles.Innermost.lookup(Flow.block(To)));
+        return !Cycles.sharesCycle(Flow.block(From), Flow.block(To));
       }))
     return E;
   markBlocks(Own.Blocks, Target.Hints, Cycles, Target.Pool);

@@ -9,9 +9,8 @@
 
 namespace structurize {
 
-/// Variable pointers into different structures must not meet in a phi.
 bool SpirvTarget::mayShareArgument(Type T) {
-  return kindOf(T, Function) == TypeKind::Plain;
+  return passageOf(kindOf(T, Function)).MayShare;
 }
 
 Value SpirvTarget::createSelect(OpBuilder &Builder, Operation *Branch,

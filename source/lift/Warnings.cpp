@@ -4,8 +4,22 @@
 
 namespace structurize {
 
-static std::string wordingOf(engine::Warning::Cause Why, bool IsInside) {
+static std::string wordingOf(engine::Warning::Cause Why,
+                             const LiftOptions &Options) {
   using enum engine::Warning::Cause;
+  bool IsInside = Options.Rules.BreakPathsInside && !Options.SingleExit;
+  if (Why == Waterfall)
+    return (Twine("this block looks like the work of a waterfall loop, whose "
+                  "exit a subgroup operation decides; ") +
+            (Options.SingleExit
+                 ? "the single-exit form places it after the loop, where all "
+                   "lanes run it together (use --form=early-exit)"
+                 : "it is kept in the loop, but where the work ends is a guess "
+                   "(give the loop an OpLoopMerge)"))
+        .str();
+  if (Why == LaidFlat)
+    return "a convergent operation was moved out of a loop to stay within "
+           "--max-depth, so more lanes may run it together";
   if (Why == IrreducibleCycle)
     return "a convergent operation stands in an irreducible cycle, where the "
            "graph does not say which lanes run it together";
@@ -21,9 +35,8 @@ static std::string wordingOf(engine::Warning::Cause Why, bool IsInside) {
 }
 
 void Lifting::warn(ArrayRef<engine::Warning> Causes) {
-  bool IsInside = Options.Rules.BreakPathsInside && !Options.SingleExit;
   for (auto [Why, At] : Causes)
-    Warnings.push_back({wordingOf(Why, IsInside), labelOf(*Blocks[At])});
+    Warnings.push_back({wordingOf(Why, Options), labelOf(*Blocks[At])});
 }
 
 } // namespace structurize

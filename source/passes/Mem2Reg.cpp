@@ -91,8 +91,8 @@ private:
       if (opcodeOf(&Inst) != Op::OpVariable || Inst.getNumResults() != 1)
         continue;
       auto Pointer = dyn_cast<spirv::PointerType>(Inst.getResult(0).getType());
-      if (!Pointer ||
-          kindOf(Pointer.getPointeeType(), Function) != TypeKind::Plain)
+      if (!Pointer || !Rules.passage(Pointer.getPointeeType()).isFree() ||
+          !Rules.traits(Inst.getResult(0)).mayPromote())
         continue;
       Variable Own{&Inst, Pointer.getPointeeType()};
       bool IsPromotable = llvm::all_of(Inst.getUses(), [&](OpOperand &Use) {
@@ -172,7 +172,7 @@ private:
       return;
     const Variable &Own = Variables[*Index];
     if (opcodeOf(&Inst) == Op::OpLoad) {
-      Inst.getResult(0).replaceAllUsesWith(read(Now, *Index));
+      Rules.replace(Inst.getResult(0), read(Now, *Index), OpBuilder(&Inst));
     } else if (opcodeOf(&Inst) == Op::OpStore) {
       Now = Maps.add(Now, *Index, Inst.getOperand(1).getAsOpaquePointer());
       for (InstOp Declare : Own.Declares)
@@ -186,6 +186,7 @@ private:
   FuncOp Function;
   FlowGraph Flow;
   ValuePool Pool;
+  ValueRules Rules{Function};
   ArgumentAdder Phis;
   Contents::Factory Maps;
   std::vector<Variable> Variables;

@@ -1,6 +1,7 @@
 // The passes as MLIR's pass manager sees them. It wants valid IR between any
 // two, so each of these opens its functions and closes them again.
 
+#include "ir/ValueRules.h"
 #include "ir/Verify.h"
 #include "lift/Forms.h"
 #include "passes/OpenFunctions.h"
@@ -26,6 +27,29 @@ static bool isLiftable(StringRef LoopExits, unsigned MaxDepth) {
 
 namespace {
 
+/// The decorations of the module that --emit=mlir has put a function in.
+class DecorationCache {
+public:
+  Error noteIn(FuncOp Function) {
+    Operation *Parent = Function->getParentOp();
+    if (!Parent || !hasModuleWords(Parent))
+      return Error::success();
+    if (std::exchange(Holder, Parent) != Parent) {
+      if (Error E =
+              parseModuleWords(Holder, limits::RaisedIdBound).moveInto(Source))
+        return E;
+      Decorated.emplace(*Source);
+    }
+    noteTraits(Function, *Decorated);
+    return Error::success();
+  }
+
+private:
+  Operation *Holder = nullptr;
+  std::optional<Module> Source;
+  std::optional<Decorations> Decorated;
+};
+
 // The options that are declared here are not in Passes.td, where they would
 // change the layout of the released option structs.
 
@@ -42,8 +66,11 @@ protected:
   LogicalResult
   forEachOpenFunction(bool IsStrict,
                       function_ref<Error(FuncOp, Warnings &)> Work) {
+    DecorationCache Decorated;
     auto Process = [&](FuncOp Function) -> Error {
       Warnings Said;
+      if (Error E = Decorated.noteIn(Function))
+        return E;
       if (Error E = openForeignFunction(Function))
         return E;
       if (Error E = Work(Function, Said))

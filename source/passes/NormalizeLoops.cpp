@@ -3,9 +3,21 @@
 
 #include "analysis/Loops.h"
 #include "ir/ValuePool.h"
+#include "ir/ValueRules.h"
 #include "passes/Transforms.h"
 
 namespace structurize {
+
+/// A counter with relaxed precision may keep only its low 16 bits.
+static bool isExact(const Counter &Own, const ValueRules &Rules) {
+  for (Value Step = Own.Next; Rules.traits(Step).isExact();) {
+    if (Step == Own.Phi)
+      return true;
+    Operation *Sum = Step.getDefiningOp();
+    Step = Sum->getOperand(constantOf(Sum->getOperand(0)) ? 1 : 0);
+  }
+  return false;
+}
 
 /// What Other is in terms of Kept, or null if they do not run in step.
 static Value expressBy(const Counter &Kept, const Counter &Other,
@@ -27,19 +39,27 @@ static Value expressBy(const Counter &Kept, const Counter &Other,
 static void mergeCounters(FuncOp Function) {
   FlowGraph Flow(Function);
   ValuePool Pool(Function);
+  ValueRules Rules(Function);
   DenseSet<Value> Merged;
   for (const LoopView &Loop : findLoops(Flow)) {
+    SmallVector<Counter> Counters = findCounters(Flow, Loop);
+    // Only an exact counter can stand for others, so those come first.
+    auto Rank = [&](const Counter &Own) {
+      return std::pair(!isExact(Own, Rules), Own.Phi.getArgNumber());
+    };
+    std::ranges::sort(Counters, {}, Rank);
     SmallVector<Counter> Kept;
-    for (Counter &Own : findCounters(Flow, Loop)) {
+    for (Counter &Own : Counters) {
       Value Equal;
       for (const Counter &Earlier : Kept)
         if (!Equal)
           Equal = expressBy(Earlier, Own, Pool);
       if (!Equal) {
-        Kept.push_back(Own);
+        if (isExact(Own, Rules))
+          Kept.push_back(Own);
         continue;
       }
-      Own.Phi.replaceAllUsesWith(Equal);
+      Rules.replace(Own.Phi, Equal, builderAfter(Equal));
       Loop.Back->operand(Own.Phi).set(Own.Phi);
       eraseIfUnused(Own.Next);
       Merged.insert(Own.Phi);

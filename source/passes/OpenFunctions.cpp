@@ -8,6 +8,17 @@
 
 namespace structurize {
 
+bool hasModuleWords(Operation *Holder) {
+  return Holder->hasAttrOfType<mlir::DenseI32ArrayAttr>(WordsAttribute);
+}
+
+Expected<Module> parseModuleWords(Operation *Holder, uint32_t MaxBound) {
+  ArrayRef<int32_t> Rest =
+      Holder->getAttrOfType<mlir::DenseI32ArrayAttr>(WordsAttribute);
+  return Module::parse(Words(Rest.begin(), Rest.end()), Module::Size::Limited,
+                       MaxBound);
+}
+
 SmallVector<FuncOp> functionsIn(Operation *Root) {
   SmallVector<FuncOp> Functions;
   Root->walk<mlir::WalkOrder::PreOrder>([&](FuncOp Function) {

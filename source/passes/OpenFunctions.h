@@ -3,9 +3,17 @@
 #ifndef STRUCTURIZE_PASSES_OPENFUNCTIONS_H
 #define STRUCTURIZE_PASSES_OPENFUNCTIONS_H
 
+#include "binary/Module.h"
 #include "ir/MLIR.h"
 
 namespace structurize {
+
+/// On the module that --emit=mlir writes: all but the bodies of its functions.
+constexpr llvm::StringLiteral WordsAttribute = "structurize.words";
+
+bool hasModuleWords(Operation *Holder);
+/// Holder must have them.
+Expected<Module> parseModuleWords(Operation *Holder, uint32_t MaxBound);
 
 /// The functions with a body that are Root or are nested in it.
 SmallVector<FuncOp> functionsIn(Operation *Root);

@@ -5,6 +5,7 @@
 #include "ir/Instructions.h"
 #include "ir/Jumps.h"
 #include "ir/ValuePool.h"
+#include "ir/ValueRules.h"
 #include "passes/Transforms.h"
 
 namespace structurize {
@@ -12,6 +13,7 @@ namespace structurize {
 static void replaceConstants(FuncOp Function, FlowGraph &Flow,
                              const ConstantFacts &Facts) {
   ValuePool Pool(Function);
+  ValueRules Rules(Function);
   auto Replace = [&](Value V) {
     auto Found = Facts.Values.find(V);
     if (Found != Facts.Values.end())
@@ -27,10 +29,12 @@ static void replaceConstants(FuncOp Function, FlowGraph &Flow,
     for (Operation &Inst : Flow.ops(N)) {
       if (Inst.getNumResults() == 1 && Replace(Inst.getResult(0))) {
         Spent.push_back(&Inst);
-      } else if (opcodeOf(&Inst) == Op::OpSelect && isScalarArithmetic(&Inst)) {
+      } else if (opcodeOf(&Inst) == Op::OpSelect && isScalarArithmetic(&Inst) &&
+                 Rules.traits(Inst.getResult(0)).mayFold()) {
         if (std::optional<APInt> Condition = constantOf(Inst.getOperand(0))) {
-          Inst.getResult(0).replaceAllUsesWith(
-              Inst.getOperand(Condition->isZero() ? 2 : 1));
+          Rules.replace(Inst.getResult(0),
+                        Inst.getOperand(Condition->isZero() ? 2 : 1),
+                        OpBuilder(&Inst));
           Spent.push_back(&Inst);
         }
       }

@@ -3,17 +3,41 @@
 #include "passes/Transforms.h"
 
 #include "ir/Instructions.h"
+#include "ir/ValueRules.h"
+#include "meaning/Operations.h"
 #include "tidy/Tidy.h"
 
 #include "llvm/ADT/SetVector.h"
 
 namespace structurize {
 
+/// The validator refuses a negative constant as the index of a logical pointer,
+/// even in code that never runs.
+static void hideNegativeIndices(FuncOp Function) {
+  ValueRules Rules(Function);
+  for (auto Constant : Function.front().getOps<spirv::ConstantOp>()) {
+    std::optional<APInt> Bits = constantOf(Constant);
+    if (!Bits || !Bits->isNegative() || Bits->getBitWidth() == 1)
+      continue;
+    for (OpOperand &Use : llvm::make_early_inc_range(Constant->getUses())) {
+      Operation *User = Use.getOwner();
+      if (!isa<InstOp>(User) || !isAccessChain(opcodeOf(User)) ||
+          Rules.passage(User->getResult(0)).isFree())
+        continue;
+      OpBuilder Builder(User);
+      Use.set(createInstruction(Builder, Builder.getUnknownLoc(),
+                                Op::OpCopyObject, Constant.getType(),
+                                Use.get()));
+    }
+  }
+}
+
 Error runTransform(Transform Own, FuncOp Function, const PassContext &Context) {
   assert(!Context.Options.SingleExit);
   if (Error E = Own(Function, Context))
     return E;
   simplifyArguments(Function);
+  hideNegativeIndices(Function);
   eraseUnusedOps(Function);
   return Error::success();
 }

@@ -10,6 +10,9 @@
 #include "analysis/Loops.h"
 #include "ir/Jumps.h"
 #include "ir/ValuePool.h"
+#include "ir/ValueRules.h"
+#include "meaning/LoopControls.h"
+#include "meaning/Operations.h"
 #include "passes/Transforms.h"
 
 namespace structurize {
@@ -56,6 +59,16 @@ struct Carried {
   Value Later;
 };
 
+/// A phi with relaxed precision may only take the place of what has it too.
+bool mayStandFor(Value Phi, Carried Own, const ValueRules &Rules) {
+  auto MayLose = [&](Value V) {
+    return constantOf(V) || !Rules.traits(V).isExact();
+  };
+  Traits OfPhi = Rules.traits(Phi);
+  return OfPhi.maySpeculate() &&
+         (OfPhi.isExact() || (MayLose(Own.First) && MayLose(Own.Later)));
+}
+
 struct Rotation {
   Block *Header;
   Block *Merge;
@@ -72,8 +85,9 @@ struct Rotation {
 
 class RotationFinder {
 public:
-  RotationFinder(const FlowGraph &Flow, const LoopView &Loop)
-      : Flow(Flow), Loop(Loop) {}
+  RotationFinder(const FlowGraph &Flow, const LoopView &Loop,
+                 const ValueRules &Rules)
+      : Flow(Flow), Loop(Loop), Rules(Rules) {}
 
   std::optional<Rotation> run() {
     SmallVector<ExitTest> Tests = findExitTests(Flow, Loop);
@@ -106,11 +120,10 @@ public:
 private:
   /// Lanes that skip the loop will run what stands between the guard and it.
   bool canRunEarly(Node N) const {
-    return llvm::all_of(Flow.ops(N), [](Operation &Inst) {
-      Op Opcode = opcodeOf(&Inst);
-      bool Divides = Opcode >= Op::OpUDiv && Opcode <= Op::OpSMod;
+    return llvm::all_of(Flow.ops(N), [&](Operation &Inst) {
       return isa<LabelOp>(Inst) || debugOpOf(&Inst) != DebugOp::None ||
-             (isScalarArithmetic(&Inst) && !Divides);
+             (isScalarArithmetic(&Inst) && maySpeculate(opcodeOf(&Inst)) &&
+              Rules.traits(Inst.getResult(0)).maySpeculate());
     });
   }
 
@@ -120,7 +133,7 @@ private:
       return First;
     for (BlockArgument Phi : Flow.arguments(Loop.Header))
       if (isSameValue(Loop.Entry->operand(Phi).get(), First) &&
-          Round[Phi] == Later)
+          Round[Phi] == Later && mayStandFor(Phi, {First, Later}, Rules))
         return Phi;
     return {};
   }
@@ -197,6 +210,7 @@ private:
 
   const FlowGraph &Flow;
   const LoopView &Loop;
+  const ValueRules &Rules;
 };
 
 } // namespace
@@ -215,7 +229,11 @@ static void keepOneEdge(spirv::BranchConditionalOp Branch, bool Truth) {
   eraseIfUnused(Condition);
 }
 
-static void addHeaderTest(const Rotation &R, ValuePool &Pool) {
+static void addHeaderTest(const Rotation &R, ValuePool &Pool,
+                          const ValueRules &Rules) {
+  Operation *Loop = R.Header->getParentOp();
+  setControl(Loop, withoutMinimum(controlOf(Loop)));
+
   SmallVector<Value> Results;
   for (auto [First, Later] : R.Results) {
     if (!First || isSameValue(First, Later)) {
@@ -227,7 +245,8 @@ static void addHeaderTest(const Rotation &R, ValuePool &Pool) {
     auto *Same =
         llvm::find_if(R.Header->getArguments(), [&](BlockArgument Phi) {
           return isSameValue(Entry.Arguments[Phi.getArgNumber()], First) &&
-                 Back.Arguments[Phi.getArgNumber()] == Later;
+                 Back.Arguments[Phi.getArgNumber()] == Later &&
+                 mayStandFor(Phi, {First, Later}, Rules);
         });
     if (Same != R.Header->args_end()) {
       Results.push_back(*Same);
@@ -252,17 +271,18 @@ static void addHeaderTest(const Rotation &R, ValuePool &Pool) {
 Error whilify(FuncOp Function, const PassContext &Context) {
   closeLoops(Function, false);
   FlowGraph Flow(Function);
+  ValueRules Rules(Function);
   std::vector<Rotation> Rotations;
   DenseSet<Operation *> Claimed;
   for (const LoopView &Loop : findLoops(Flow))
-    if (std::optional<Rotation> Found = RotationFinder(Flow, Loop).run())
+    if (std::optional<Rotation> Found = RotationFinder(Flow, Loop, Rules).run())
       if (Claimed.insert(Found->Guard).second &&
           Claimed.insert(Found->Latch.Branch).second)
         Rotations.push_back(*Found);
 
   ValuePool Pool(Function);
   for (const Rotation &R : Rotations)
-    addHeaderTest(R, Pool);
+    addHeaderTest(R, Pool, Rules);
   for (const Rotation &R : Rotations) {
     keepOneEdge(R.Guard, R.EntersOn);
     keepOneEdge(R.Latch.Branch, R.Latch.StaysOn);

@@ -11,10 +11,14 @@ DecorationTable collectDecorations(const Module &M) {
       Words &Own = Table[I.id(1)].emplace_back(I.words().vec());
       Own[1] = 0;
     }
-    if (I.is(Op::OpGroupDecorate))
-      for (Id Target : I.ids(2))
-        Table[Target].push_back({static_cast<uint32_t>(I.opcode()), I[1]});
   }
+  for (const Instruction &I : M.instructions())
+    if (I.is(Op::OpGroupDecorate)) {
+      std::vector<Words> OfGroup = Table.lookup(I.id(1));
+      for (Id Target : I.ids(2))
+        if (!M.definition(Target, Op::OpDecorationGroup))
+          llvm::append_range(Table[Target], OfGroup);
+    }
   for (auto &[Target, Own] : Table)
     llvm::sort(Own);
   return Table;
@@ -40,8 +44,7 @@ static bool mayBeAdded(const Instruction &I, const Module &Before) {
 }
 
 static std::string show(const Module &M, const Instruction &I) {
-  return (I.Result != 0 ? M.describe(I.Result) + " = Op" : "Op") +
-         opcodeName(I.opcode()).str() + " (" + M.place(I) + ")";
+  return M.show(I) + " (" + M.place(I) + ")";
 }
 
 Error compareGlobals(const Module &Before,

@@ -7,7 +7,8 @@
 
 namespace structurize {
 
-/// The decorations of each id, without the id, in a fixed order.
+/// The decorations of each id, with its groups' and without the id, in a fixed
+/// order.
 using DecorationTable = DenseMap<Id, std::vector<Words>>;
 DecorationTable collectDecorations(const Module &M);
 

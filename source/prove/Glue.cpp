@@ -7,7 +7,7 @@ namespace structurize {
 /// Flags are tested through a comparison and a select or two.
 static constexpr unsigned MaxDepth = 8;
 
-static bool isScalar(const Module &M, Id Type) {
+bool isScalar(const Module &M, Id Type) {
   return M.definition(Type, Op::OpTypeBool) ||
          M.definition(Type, Op::OpTypeInt) ||
          M.definition(Type, Op::OpTypeFloat);
@@ -36,8 +36,9 @@ const Instruction *GlueEvaluator::pullBack(Term &T, Point &At, unsigned Depth) {
                                          Known->second.second == At.PathIndex)
       return Source;
 
-    if (Depth == 0 && !Both.Before.definition(T.Of))
+    if (Depth == 0)
       Passed.push_back(T.Of);
+    PassedRelaxed |= Rules.has(T.Of, spv::Decoration::RelaxedPrecision);
     if (Source->is(Op::OpPhi)) {
       if (At.PathIndex == 0)
         return nullptr;
@@ -86,6 +87,7 @@ std::optional<uint64_t> GlueEvaluator::decide(Term T, Id Type, Point At,
                                               unsigned Depth) {
   if (Depth > MaxDepth)
     return std::nullopt;
+  PassedRelaxed = false;
   const Instruction *Source = pullBack(T, At, Depth);
   if (Source && Both.isGlue(*Source)) {
     if (Source->is(Op::OpPhi) || Source->is(Op::OpLogicalNot) ||
@@ -94,7 +96,7 @@ std::optional<uint64_t> GlueEvaluator::decide(Term T, Id Type, Point At,
     return std::nullopt;
   }
   if (std::optional<uint64_t> Bits = Both.After.scalarConstant(T.Of))
-    return Bits;
+    return PassedRelaxed && *Bits > INT16_MAX ? std::nullopt : Bits;
   const Route *Along = At.Along;
   if (!Along || Along->Subject == 0 ||
       (Along->IsRepresentative && RoutesAreFinal) ||

@@ -35,8 +35,9 @@ void Pairing::findCells() {
 }
 
 bool Pairing::isSilent(const Instruction &I) {
-  return I.IsDebugInfo || isLineMarker(I.opcode()) || isMerge(I.opcode()) ||
-         isVariable(I.opcode()) || I.is(Op::OpUndef) || I.is(Op::OpNop);
+  return I.IsDebugInfo || isLineMarker(I.opcode()) ||
+         declaresConstruct(I.opcode()) || isVariable(I.opcode()) ||
+         I.is(Op::OpUndef) || I.is(Op::OpNop);
 }
 
 bool Pairing::isGlue(const Instruction &I) const {

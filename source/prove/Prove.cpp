@@ -9,7 +9,7 @@
 
 #include "prove/Prove.h"
 
-#include "prove/Globals.h"
+#include "prove/Lanes.h"
 #include "prove/Shortcuts.h"
 
 namespace structurize {
@@ -17,13 +17,13 @@ namespace {
 
 class FunctionProver {
 public:
-  FunctionProver(const Pairing &Both, const DecorationTable &OldDecorations,
-                 const DecorationTable &NewDecorations)
-      : Both(Both), Before(Both.Before), After(Both.After),
-        OldDecorations(OldDecorations), NewDecorations(NewDecorations),
-        Glue(Both), Arriving(Both.Old.Blocks.size()) {}
+  FunctionProver(const Pairing &Both, const GlueRules &OldRules,
+                 const GlueRules &Rules)
+      : Both(Both), Before(Both.Before), After(Both.After), OldRules(OldRules),
+        Rules(Rules), Glue(Both, Rules), Arriving(Both.Old.Blocks.size()) {}
 
-  Error run() {
+  /// Gives the routes that the proof went by.
+  Expected<std::deque<Route>> run() {
     if (Error E = checkGlue())
       return E;
     for (Node Block : Both.Order)
@@ -57,23 +57,10 @@ public:
       if (Error E = settle(Next, *Skips))
         return E;
     }
-    return Error::success();
+    return Routes;
   }
 
 private:
-  static bool isConversion(const Instruction &I) {
-    return I.is(Op::OpFConvert) || I.is(Op::OpSConvert) || I.is(Op::OpUConvert);
-  }
-
-  /// Whether running I again on the same operands gives the same value.
-  bool isRepeatable(const Instruction &I) const {
-    if (!I.is(Op::OpLoad))
-      return derivesFromOperands(I.opcode());
-    const Instruction *Pointer = After.definition(After.typeOf(I.id(3)));
-    return Pointer && static_cast<spv::StorageClass>((*Pointer)[2]) ==
-                          spv::StorageClass::UniformConstant;
-  }
-
   bool isCode(const Instruction &I) const {
     return !Pairing::isSilent(I) && !isTerminator(I.opcode()) &&
            !I.is(Op::OpPhi);
@@ -82,23 +69,31 @@ private:
   Error checkGlue() {
     for (Node Block : reversePostorder(Both.New.Graph))
       for (const Instruction &I : Both.New.Blocks[Block].Body) {
-        if (!isCode(I) || (!Both.isGlue(I) && Both.oldBlock(Block) != NoNode))
-          continue;
-        bool IsHarmless = I.is(Op::OpStore) || I.is(Op::OpIEqual) ||
-                          I.is(Op::OpINotEqual) || I.is(Op::OpLogicalNot) ||
-                          isConversion(I) || isRepeatable(I) ||
-                          (I.is(Op::OpLoad) && Both.isCell(I.id(3)));
-        if (!Both.isGlue(I) || !IsHarmless)
-          return fail(Fault::Different, After.place(I) +
-                                            ": the second module adds " +
-                                            show(After, I) + " here");
+        if (Both.isGlue(I) ? !isUnderstood(I)
+                           : isCode(I) && Both.oldBlock(Block) == NoNode)
+          return fail(
+              Fault::Different,
+              After.place(I) + ": the second module adds " + After.show(I) +
+                  " here" +
+                  (Rules.onlyCarries(I.Result)
+                       ? ""
+                       : ", with a decoration that can change its value"));
       }
     return Error::success();
   }
 
-  static std::string show(const Module &M, const Instruction &I) {
-    std::string Text = "Op" + opcodeName(I.opcode()).str();
-    return I.Result != 0 ? M.describe(I.Result) + " = " + Text : Text;
+  /// What repeats an instruction has its decorations compared with that one's.
+  bool isUnderstood(const Instruction &I) const {
+    if (I.is(Op::OpPhi) && Before.definition(I.Result))
+      return true;
+    if (Pairing::isSilent(I))
+      return !Both.isCell(I.Result) || Rules.onlyCarries(I.Result);
+    bool Carries = I.is(Op::OpPhi) || I.is(Op::OpStore) || I.is(Op::OpIEqual) ||
+                   I.is(Op::OpINotEqual) || I.is(Op::OpLogicalNot) ||
+                   (I.is(Op::OpSelect) && isScalar(After, I.Type)) ||
+                   Rules.isPlainConversion(I) ||
+                   (I.is(Op::OpLoad) && Both.isCell(I.id(3)));
+    return Carries ? Rules.onlyCarries(I.Result) : Rules.isRepeatable(I);
   }
 
   Error matchBlock(Node Block) {
@@ -117,12 +112,12 @@ private:
     for (const Instruction &I : Old.Body) {
       if (const Instruction *Kept = After.definition(I.Result);
           isVariable(I.opcode()) && (!Kept || Kept->words() != I.words()))
-        return Both.differ(I, "the second module lacks " + show(Before, I));
-      if (!isCode(I))
+        return Both.differ(I, "the second module lacks " + Before.show(I));
+      if (!isCode(I) || (!After.definition(I.Result) && OldRules.mayVanish(I)))
         continue;
       SkipGlue();
       if (Rest.empty())
-        return Both.differ(I, "the second module lacks " + show(Before, I));
+        return Both.differ(I, "the second module lacks " + Before.show(I));
       if (Error E = match(I, {&Rest.front()}))
         return E;
       Rest = Rest.drop_front();
@@ -130,7 +125,7 @@ private:
     SkipGlue();
     if (!Rest.empty())
       return Both.differ(Old.terminator(),
-                         "the second module adds " + show(After, Rest.front()));
+                         "the second module adds " + After.show(Rest.front()));
     return Error::success();
   }
 
@@ -151,8 +146,8 @@ private:
         }
     if (ArrayRef(Expected) == New.words())
       return Error::success();
-    return Both.differ(Old, "the second module has " + show(After, New) +
-                                " in place of " + show(Before, Old) +
+    return Both.differ(Old, "the second module has " + After.show(New) +
+                                " in place of " + Before.show(Old) +
                                 ", or changes its literal operands");
   }
 
@@ -193,13 +188,31 @@ private:
            Twin >= C.At.Before;
   }
 
-  static bool isRelaxed(const DecorationTable &Table, Id Value) {
-    auto Found = Table.find(Value);
-    return Found != Table.end() &&
-           llvm::any_of(Found->second, [](const Words &Own) {
-             return Own.size() > 2 && static_cast<spv::Decoration>(Own[2]) ==
-                                          spv::Decoration::RelaxedPrecision;
-           });
+  /// Whether the glue changes the value in no way that the old function may
+  /// not.
+  bool carriesExactly(Id Carrier, const Claim &C) const {
+    if (Carrier == C.Old)
+      return true;
+    const Instruction &Own = *After.definition(Carrier);
+    bool Repeats = Rules.isRepeatable(Own) &&
+                   !(Own.is(Op::OpSelect) && isScalar(After, Own.Type));
+    if (Repeats)
+      return true;
+    // A phi of the old function may carry what it carried there.
+    if (Before.definition(Carrier) &&
+        (C.Via == Carrier ||
+         (C.Via != 0 && Rules.decorations().lookup(Carrier) ==
+                            OldRules.decorations().lookup(C.Via))))
+      return true;
+    constexpr auto Relaxed = spv::Decoration::RelaxedPrecision;
+    bool WasFast = OldRules.isUnderFastMath(C.Old) &&
+                   Before.definition(C.Old)->InBlock != NoNode;
+    return Rules.onlyCarries(Carrier) &&
+           (!Rules.has(Carrier, Relaxed) || OldRules.has(C.Old, Relaxed) ||
+            OldRules.has(C.Via, Relaxed)) &&
+           (!Rules.isUnderFastMath(Carrier) || WasFast ||
+            Before.definition(Carrier)) &&
+           (C.IsMerged || !OldRules.hasInheritedStrides(C.Old));
   }
 
   Error settle(Claim C, const Shortcuts &Skips) {
@@ -208,9 +221,13 @@ private:
     Glue.Passed.clear();
     const Instruction *Source = Glue.pullBack(C.New, C.At);
     for (Id Carrier : Glue.Passed)
-      if (isRelaxed(NewDecorations, Carrier) &&
-          !isRelaxed(OldDecorations, C.Old))
-        return refute({{Carrier}, C.Old, C.At});
+      if (!Before.definition(C.Old, Op::OpUndef) && !carriesExactly(Carrier, C))
+        return fail(Fault::Different, After.place(*After.definition(Carrier)) +
+                                          ": the second module passes " +
+                                          Before.describe(C.Old) + " through " +
+                                          After.describe(Carrier) +
+                                          ", which may lose its precision, its "
+                                          "special values or its strides");
     if (Before.definition(C.Old, Op::OpUndef) ||
         (!isTooEarly(C) && isEvident(C)))
       return Error::success();
@@ -253,9 +270,9 @@ private:
 
   bool isNew(const Claim &C, const void *Context) {
     return Seen
-        .insert(
-            {uint64_t(C.New.Of) << 32 | C.Old, Context,
-             static_cast<uint32_t>(C.Widening) * 2 + (C.New.IsCell ? 1 : 0)})
+        .insert({uint64_t(C.New.Of) << 32 | C.Old, Context,
+                 static_cast<uint32_t>(C.Widening) * 2 + (C.New.IsCell ? 1 : 0),
+                 C.Via * 2 + (C.IsMerged ? 1 : 0)})
         .second;
   }
 
@@ -271,38 +288,41 @@ private:
       Claim Earlier = C;
       for (size_t PathIndex = R->OldPath.size() - 1; PathIndex > 0; --PathIndex)
         if (const Instruction *Phi = Before.definition(Earlier.Old, Op::OpPhi);
-            Phi && Phi->InBlock == R->OldPath[PathIndex])
+            Phi && Phi->InBlock == R->OldPath[PathIndex]) {
           Earlier.Old = Both.incoming(
               *Phi, Both.Old.Blocks[R->OldPath[PathIndex - 1]].Label);
+          Earlier.IsMerged = true;
+          if (OldRules.decorations().contains(Phi->Result))
+            Earlier.Via = Phi->Result;
+        }
       Earlier.At = {AfterPhis, R, R->NewPath.size() - 1};
       Open.push_back(Earlier);
     }
-  }
-
-  unsigned componentWidth(Id Type) const {
-    if (const Instruction *Vector = After.definition(Type, Op::OpTypeVector))
-      Type = Vector->id(2);
-    return After.definition(Type) ? (*After.definition(Type))[2] : 0;
   }
 
   Error settleComputed(const Claim &C, const Instruction &Source) {
     if (!isNew(C, C.At.Along))
       return Error::success();
     const Instruction &Old = *Before.definition(C.Old);
-    if (isConversion(Source)) {
-      unsigned From = componentWidth(After.typeOf(Source.id(3)));
+    if (Rules.isPlainConversion(Source)) {
+      unsigned From = Rules.componentWidth(After.typeOf(Source.id(3)));
       bool Narrows = C.Widening == Op::OpNop && Source.Type == Old.Type &&
-                     From > componentWidth(Source.Type);
+                     From > Rules.componentWidth(Source.Type);
       if (!Narrows && !Source.is(C.Widening))
         return refute(C);
-      Open.push_back(
-          {{Source.id(3)}, C.Old, C.At, Narrows ? Source.opcode() : Op::OpNop});
+      Open.push_back({{Source.id(3)},
+                      C.Old,
+                      C.At,
+                      Narrows ? Source.opcode() : Op::OpNop,
+                      C.IsMerged,
+                      C.Via});
       return Error::success();
     }
-    if (C.Widening != Op::OpNop || !isRepeatable(Source) ||
+    if (C.Widening != Op::OpNop || !Rules.isRepeatable(Source) ||
         !Old.is(Source.opcode()))
       return refute(C);
-    if (OldDecorations.lookup(C.Old) != NewDecorations.lookup(Source.Result))
+    if (OldRules.decorations().lookup(C.Old) !=
+        Rules.decorations().lookup(Source.Result))
       return Both.differ(Old, "the second module recomputes " +
                                   Before.describe(C.Old) + " as " +
                                   After.describe(Source.Result) +
@@ -321,13 +341,13 @@ private:
   const Pairing &Both;
   const Module &Before;
   const Module &After;
-  const DecorationTable &OldDecorations;
-  const DecorationTable &NewDecorations;
+  const GlueRules &OldRules;
+  const GlueRules &Rules;
   GlueEvaluator Glue;
   /// By old block, the routes that end there.
   std::vector<SmallVector<const Route *, 2>> Arriving;
   std::vector<Claim> Open;
-  DenseSet<std::tuple<uint64_t, const void *, uint32_t>> Seen;
+  DenseSet<std::tuple<uint64_t, const void *, uint32_t, uint32_t>> Seen;
 };
 
 } // namespace
@@ -336,11 +356,15 @@ static ArrayRef<uint32_t> wordsOf(const Function &F) {
   return {F.All.front().Begin, F.All.back().Begin};
 }
 
-Error proveRestructuring(const Module &Before, const Module &After) {
-  DecorationTable OldDecorations = collectDecorations(Before);
-  DecorationTable NewDecorations = collectDecorations(After);
-  if (Error E = compareGlobals(Before, OldDecorations, After, NewDecorations))
+Expected<std::vector<Remark>> proveRestructuring(const Module &Before,
+                                                 const Module &After) {
+  GlueRules OldRules(Before);
+  GlueRules NewRules(After);
+  if (Error E = compareGlobals(Before, OldRules.decorations(), After,
+                               NewRules.decorations()))
     return E;
+  CallGraph Calls(Before);
+  std::vector<Remark> Warnings;
   for (auto [Old, New] : llvm::zip(Before.functions(), After.functions())) {
     if (wordsOf(Old) == wordsOf(New) ||
         (Old.Blocks.empty() && New.Blocks.empty()))
@@ -349,10 +373,13 @@ Error proveRestructuring(const Module &Before, const Module &After) {
       return fail(Fault::Different, Before.place(Old.All.front()) +
                                         ": only one module has its body");
     Pairing Both(Before, Old, After, New);
-    if (Error E = FunctionProver(Both, OldDecorations, NewDecorations).run())
-      return E;
+    Expected<std::deque<Route>> Routes =
+        FunctionProver(Both, OldRules, NewRules).run();
+    if (!Routes)
+      return Routes.takeError();
+    compareLanes(Both, *Routes, Calls, Warnings);
   }
-  return Error::success();
+  return Warnings;
 }
 
 } // namespace structurize

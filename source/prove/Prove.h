@@ -1,5 +1,5 @@
 // Translation validation. This folder sees only the words of two modules, and
-// shares no code with lifting or value repair.
+// shares no judgement about values with lifting or repair.
 
 #ifndef STRUCTURIZE_PROVE_PROVE_H
 #define STRUCTURIZE_PROVE_PROVE_H
@@ -11,7 +11,10 @@ namespace structurize {
 /// Proves, for all paths, that After runs the instructions of Before in the
 /// same order and on the same values. Both must be well-formed. Fails with
 /// Fault::Different where they part, and also where it cannot decide.
-Error proveRestructuring(const Module &Before, const Module &After);
+/// Otherwise gives the warnings about convergent operations that other lanes
+/// may now run together.
+Expected<std::vector<Remark>> proveRestructuring(const Module &Before,
+                                                 const Module &After);
 
 } // namespace structurize
 

@@ -5,6 +5,7 @@
 #define STRUCTURIZE_PROVE_ROUTES_H
 
 #include "prove/Pairing.h"
+#include "prove/Understood.h"
 
 #include <deque>
 
@@ -45,12 +46,20 @@ struct Claim {
   Point At;
   /// If not OpNop, the term is claimed to be the value widened by this.
   Op Widening = Op::OpNop;
+  /// Whether the old function, too, passes the value through a phi from here to
+  /// its use; and one such phi that has decorations.
+  bool IsMerged = false;
+  Id Via;
 };
+
+/// Whether a select of this type is one that the evaluator sees through.
+bool isScalar(const Module &M, Id Type);
 
 /// Evaluates glue, backwards along a route.
 class GlueEvaluator {
 public:
-  explicit GlueEvaluator(const Pairing &Both) : Both(Both) {}
+  GlueEvaluator(const Pairing &Both, const GlueRules &Rules)
+      : Both(Both), Rules(Rules) {}
 
   /// Moves the point back, and rewrites the term so that its value stays the
   /// same. Returns the term's definition if it stops at one that it cannot see
@@ -73,7 +82,7 @@ public:
   bool UsedSubject = false;
   /// Set once the routes are found, and no more values will be singled out.
   bool RoutesAreFinal = false;
-  /// The added values that pullBack has seen through since this was last
+  /// The glue that pullBack has seen through since this was last
   /// cleared.
   SmallVector<Id> Passed;
 
@@ -82,6 +91,9 @@ private:
                                   unsigned Depth);
 
   const Pairing &Both;
+  const GlueRules &Rules;
+  /// Whether pullBack has seen through a value with relaxed precision.
+  bool PassedRelaxed = false;
 };
 
 /// Fails if the two functions part on some way out of an anchor.

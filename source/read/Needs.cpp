@@ -2,13 +2,15 @@
 
 #include "read/Needs.h"
 
+#include "meaning/Operations.h"
+
 namespace structurize {
 
 Needs::Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
              const TypeTable &Types, const CallGraph &Calls, FuncOp Body)
     : M(M), F(F), Types(Types),
       Entry(F.Graph.predecessors(FirstNode).empty() ? FirstNode : NoNode),
-      Ops(F.All.size()), Values(F.All.size()), Kinds(Body) {
+      Ops(F.All.size()), Values(F.All.size()), Rules(Body) {
   // Only a phi can come before what it uses.
   for (const Instruction &I : F.All)
     if (I.is(Op::OpPhi)) {
@@ -20,14 +22,14 @@ Needs::Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
     }
   for (Node Index : llvm::reverse(Order))
     for (const Instruction &I : llvm::reverse(F.Blocks[Index].Body))
-      if (!I.is(Op::OpPhi) && !isMerge(I.opcode()))
+      if (!I.is(Op::OpPhi) && !declaresConstruct(I.opcode()))
         visit(I, Calls);
 }
 
 void Needs::visit(const Instruction &I, const CallGraph &Calls) {
   bool IsOp = I.is(Op::OpUndef) || I.is(Op::OpFunctionCall) ||
               isVariable(I.opcode()) || isTerminator(I.opcode()) ||
-              I.IsDebugInfo || Calls.isConvergent(I) ||
+              isNonSemantic(M, I) || Calls.isConvergent(I) ||
               (value(I) && isRemade(I));
   Ops[indexOf(I)] = IsOp;
   for (uint16_t Word : M.inputs(I))
@@ -42,7 +44,8 @@ bool Needs::operand(const Instruction &User,
     return false;
   if (Definition.InBlock == User.InBlock)
     return Definition.is(Op::OpPhi);
-  return Definition.InBlock != Entry || kind(Definition) == TypeKind::Handle;
+  return Definition.InBlock != Entry ||
+         passage(Definition).Remade == Passage::Remake::InEachBlock;
 }
 
 } // namespace structurize

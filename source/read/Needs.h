@@ -3,7 +3,8 @@
 #ifndef STRUCTURIZE_READ_NEEDS_H
 #define STRUCTURIZE_READ_NEEDS_H
 
-#include "binary/CallGraph.h"
+#include "ir/ValueRules.h"
+#include "meaning/CallGraph.h"
 #include "read/TypeTable.h"
 
 namespace structurize {
@@ -24,13 +25,15 @@ public:
   bool operand(const Instruction &User, const Instruction &Definition) const;
   /// Whether the definition might be copied or moved for the sake of one user.
   bool isRemade(const Instruction &Definition) const {
-    return kind(Definition) != TypeKind::Plain || Definition.is(Op::OpUndef);
+    return !passage(Definition).isFree() || Definition.is(Op::OpUndef) ||
+           (Definition.is(Op::OpFConvert) &&
+            Types.decorations().traits(Definition.Result).has(Traits::Rounds));
   }
 
 private:
   void visit(const Instruction &I, const CallGraph &Calls);
-  TypeKind kind(const Instruction &I) const {
-    return Kinds.of(Types.typeOf(I.Type));
+  const Passage &passage(const Instruction &I) const {
+    return Rules.passage(Types.typeOf(I.Type));
   }
   size_t indexOf(const Instruction &I) const { return &I - F.All.data(); }
 
@@ -41,7 +44,7 @@ private:
   Node Entry;
   BitVector Ops;
   BitVector Values;
-  mutable TypeKinds Kinds;
+  mutable ValueRules Rules;
 };
 
 } // namespace structurize

@@ -5,6 +5,7 @@
 #include "ir/Instructions.h"
 #include "ir/Jumps.h"
 #include "ir/Origins.h"
+#include "meaning/Operations.h"
 #include "read/Needs.h"
 
 namespace structurize {
@@ -31,7 +32,11 @@ public:
   FlatFunction run(Detail Wanted) {
     createFunction();
     std::vector<Node> Order = reversePostorder(F.Graph);
-    if (Wanted == Detail::ForLifting)
+    // Any instruction could lie between an exchange and a waterfall loop's
+    // test.
+    auto IsExchange = [&](const Instruction &I) { return Calls.isExchange(I); };
+    if (Wanted == Detail::ForLifting &&
+        !(Calls.isConvergent(F) && llvm::any_of(F.All, IsExchange)))
       Needed.emplace(M, F, Order, Types, Calls, Result.Body);
     for (Node Index : Order)
       createBlock(Index);
@@ -42,6 +47,11 @@ public:
       spirv::BranchOp::create(Builder, addedLocation(Context), Blocks[0]);
       hoistEntryInstructions(*Blocks[0], Entry);
     }
+    SmallVector<Id> Ids(llvm::make_first_range(GlobalValues));
+    for (const Instruction &I : F.All)
+      Ids.push_back(I.Result);
+    noteTraits(Result.Body, Types.decorations(), Ids);
+    Result.Blocks = std::move(Blocks);
     return std::move(Result);
   }
 
@@ -74,7 +84,7 @@ private:
         Builder, locate(F.Result), Name,
         Builder.getFunctionType(Entry->getArgumentTypes(), Returned));
     Result.Body.getBody().push_back(Entry.release());
-    if (Types.hasPhysicalAddressing())
+    if (Types.classes().hasPhysicalAddressing())
       Result.Body->setAttr(PhysicalAttribute, Builder.getUnitAttr());
   }
 
@@ -133,17 +143,15 @@ private:
         trackLine(I);
       else if (isBranch(I.opcode()))
         readBranch(I);
-      else if (!I.is(Op::OpPhi) && !isMerge(I.opcode()))
+      else if (!I.is(Op::OpPhi) && !declaresConstruct(I.opcode()))
         if (Operation *Read = readInstruction(I); I.Result != 0)
           local(I) = Read->getResult(0);
     }
-    if (Source.Merge)
-      readMerge(*Source.Merge, Result.Merges[Blocks[Index]]);
   }
 
   bool staysWords(const Instruction &I) const {
     return Needed && !Needed->op(I) && !isLineMarker(I.opcode()) &&
-           !isMerge(I.opcode());
+           !declaresConstruct(I.opcode());
   }
 
   /// Reads as much of Code as one op can stand for, and returns how much.
@@ -184,22 +192,6 @@ private:
     for (auto [Defined, Own] : llvm::zip_first(Read.getOutputs(), Ids))
       local(*M.definition(Id(Own))) = Defined;
     return Count;
-  }
-
-  void readMerge(const Instruction &I, MergeInstruction &Merge) {
-    auto Resolve = [&](Id Label, Block *&Live, Id &Dead) {
-      if (Node Index = M.block(F, Label); Index == NoNode)
-        Merge.NamesBlocks = false;
-      else if (Blocks[Index])
-        Live = Blocks[Index];
-      else
-        Dead = Label;
-    };
-    Merge.IsLoop = I.is(Op::OpLoopMerge);
-    Resolve(I.id(1), Merge.Merge, Merge.DeadMerge);
-    if (Merge.IsLoop)
-      Resolve(I.id(2), Merge.Continue, Merge.DeadContinue);
-    Merge.Control.assign(I.words().drop_front(Merge.IsLoop ? 3 : 2));
   }
 
   /// Null for an id that is no value, such as a type or a function.
@@ -287,6 +279,14 @@ private:
     }
   }
 
+  StringRef nameOf(const Instruction &I) const {
+    if (isNonSemantic(M, I))
+      return I.IsDebugInfo ? DebugInfoName : NonSemanticName;
+    bool HidesExchange = (I.is(Op::OpFunctionCall) || I.is(Op::OpExtInst)) &&
+                         Calls.isExchange(I);
+    return HidesExchange ? StringRef(ExchangeName) : opcodeName(I.opcode());
+  }
+
   Operation *readInstruction(const Instruction &I) {
     size_t Skipped = I.Result != 0 ? 2 : 0;
     SmallVector<int32_t, 8> Encoded(I.words().drop_front(Skipped));
@@ -311,8 +311,7 @@ private:
         (I.size() == 4 || (!Operands.empty() && constantOf(Operands[0]))))
       return spirv::VariableOp::create(Builder, At, Own, Local,
                                        I.size() == 4 ? Value() : Operands[0]);
-    StringRef Name =
-        I.IsDebugInfo ? StringRef(DebugInfoName) : opcodeName(I.opcode());
+    StringRef Name = nameOf(I);
     if (isTerminator(I.opcode()))
       return EndOp::create(Builder, At, Name, Operands, Encoded, Slots,
                            Calls.isConvergent(I));

@@ -1,22 +1,15 @@
-// Gives each type of a module its kind and its MLIR type.
+// Gives each type of a module its MLIR type.
 
 #include "read/TypeTable.h"
 
 namespace structurize {
 
-using spv::Capability;
-
 TypeTable::TypeTable(const Module &M, MLIRContext *Context)
-    : M(M), Context(Context) {
+    : M(M), Context(Context), Decorated(M), Classes(M, Decorated) {
   for (const Instruction &I : M.instructions()) {
-    if (I.is(Op::OpMemoryModel)) {
-      auto Model = static_cast<spv::AddressingModel>(I[1]);
-      IsPhysical = Model == spv::AddressingModel::Physical32 ||
-                   Model == spv::AddressingModel::Physical64;
-    }
     if (I.Result == 0 || I.Type != 0 || I.InFunction != NoNode)
       continue;
-    TypeKind Kind = Kinds[I.Result] = classify(I);
+    TypeKind Kind = Classes.kind(I.Result);
     Type Own = Kind == TypeKind::Narrow ? Type() : nativeType(I);
     // Pointer types may be declared twice, and are different types then.
     if (!Own || Ids.contains(Own))
@@ -27,51 +20,18 @@ TypeTable::TypeTable(const Module &M, MLIRContext *Context)
   }
 }
 
-TypeKind TypeTable::classifyPointer(spv::StorageClass Storage) const {
-  using spv::StorageClass;
-  if (IsPhysical || Storage == StorageClass::PhysicalStorageBuffer)
-    return TypeKind::Plain;
-  if (Storage == StorageClass::UniformConstant)
-    return TypeKind::Resource;
-  bool Varies = Storage == StorageClass::StorageBuffer &&
-                M.has(Capability::VariablePointersStorageBuffer);
-  Varies |= M.has(Capability::VariablePointers) &&
-            (Storage == StorageClass::StorageBuffer ||
-             Storage == StorageClass::Workgroup);
-  return Varies ? TypeKind::VariablePointer : TypeKind::Pointer;
-}
-
-TypeKind TypeTable::classify(const Instruction &I) const {
-  if (M.isStorageOnly(I))
-    return TypeKind::Narrow;
-  if (I.is(Op::OpTypePointer) || I.is(OpTypeUntypedPointer))
-    return classifyPointer(static_cast<spv::StorageClass>(I[2]));
-  switch (I.opcode()) {
-  case Op::OpTypeVector:
-    if (Kinds.lookup(I[2]) == TypeKind::Narrow && (I[3] < 2 || I[3] > 16))
-      return TypeKind::Fixed;
-    return Kinds.lookup(I[2]);
-  case Op::OpTypeImage:
-  case Op::OpTypeSampler:
-    return M.has(Capability::Kernel) ? TypeKind::Plain : TypeKind::Handle;
-  case Op::OpTypeSampledImage:
-  case Op::OpTypeAccelerationStructureKHR:
-    return TypeKind::Handle;
-  case Op::OpTypeVoid:
-    return TypeKind::Fixed;
-  case Op::OpTypeMatrix:
-  case Op::OpTypeArray:
-  case Op::OpTypeStruct:
-    for (uint16_t Word : M.idOperands(I))
-      if (TypeKind Member = Kinds.lookup(I[Word]); Member != TypeKind::Plain)
-        return Member == TypeKind::Handle ? Member : TypeKind::Fixed;
-    return TypeKind::Plain;
-  default:
-    StringRef Name = opcodeName(I.opcode());
-    return Name.starts_with("TypeRayQuery") || Name.starts_with("TypeHitObject")
-               ? TypeKind::Fixed
-               : TypeKind::Plain;
-  }
+Id TypeTable::idOf(Type T) const {
+  if (Id Known = Ids.lookup(T))
+    return Known;
+  // The text of an earlier release may give a type another kind.
+  if (Id Named = standInId(T); Types.contains(Named))
+    return Named;
+  auto Pointer = dyn_cast<spirv::PointerType>(T);
+  Id Pointee = Pointer ? standInId(Pointer.getPointeeType()) : NoId;
+  return Types.contains(Pointee)
+             ? Ids.lookup(spirv::PointerType::get(typeOf(Pointee),
+                                                  Pointer.getStorageClass()))
+             : NoId;
 }
 
 static Type integerType(MLIRContext *Context, unsigned Width, bool IsSigned) {

@@ -16,19 +16,19 @@ public:
 
   Type typeOf(Id TypeId) const { return Types.lookup(TypeId); }
   /// Zero if the module does not declare the type.
-  Id idOf(Type T) const { return Ids.lookup(T); }
-  bool hasPhysicalAddressing() const { return IsPhysical; }
+  Id idOf(Type T) const;
+
+  const Decorations &decorations() const { return Decorated; }
+  const TypeClasses &classes() const { return Classes; }
 
 private:
-  TypeKind classify(const Instruction &Declaration) const;
-  TypeKind classifyPointer(spv::StorageClass Storage) const;
   Type nativeType(const Instruction &Declaration) const;
   Type wideType(const Instruction &Narrow) const;
 
   const Module &M;
   MLIRContext *Context;
-  bool IsPhysical = false;
-  DenseMap<uint64_t, TypeKind> Kinds;
+  Decorations Decorated;
+  TypeClasses Classes;
   DenseMap<uint64_t, Type> Types;
   DenseMap<Type, Id> Ids;
 };

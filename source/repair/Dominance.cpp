@@ -26,11 +26,12 @@ public:
 
   Error run(FuncOp Function, Carrier Preferred) {
     // Most functions have nothing to recompute, and are then walked once.
-    TypeKinds Kinds(Function);
+    ValueRules Rules(Function);
     if (!findBrokenUses([&](Value V, bool IsFromEntry) {
-          return IsFromEntry ? Kinds.of(V) != TypeKind::Handle
-                             : Kinds.of(V) == TypeKind::Plain &&
-                                   !V.getDefiningOp<spirv::UndefOp>();
+          const Passage &Way = Rules.passage(V);
+          return IsFromEntry
+                     ? Way.Remade != Passage::Remake::InEachBlock
+                     : Way.isFree() && !V.getDefiningOp<spirv::UndefOp>();
         })) {
       if (Error E = recomputeValues(Function, Flow, [&](Node From, Node To) {
             return breaks(From, To);
@@ -38,9 +39,14 @@ public:
         return E;
       findBrokenUses([](Value, bool) { return true; });
     }
-    for (auto &[V, Own] : Broken)
-      if (Preferred == Carrier::Variables || !carryInPhis(V, Own))
+    for (auto &[V, Own] : Broken) {
+      if (Preferred == Carrier::Phis && carryInPhis(V, Own))
+        continue;
+      if (Rules.passage(V).ByVariable)
         carryInVariable(V, Own);
+      else
+        carryThroughJoins(V, Own);
+    }
     Arguments.commit();
     return Error::success();
   }
@@ -120,6 +126,36 @@ private:
     for (OpOperand *Use : Own)
       Use->set(ValueAt(Flow.nodeOf(Use->getOwner()->getBlock())));
     return true;
+  }
+
+  /// Works on any graph, at the price of a phi at each join in the live range.
+  void carryThroughJoins(Value V, const Uses &Own) {
+    DenseMap<Node, Value> Held{{Flow.nodeOf(V.getParentBlock()), V}};
+    SmallVector<Node> Joins;
+    auto ValueAt = [&](Node At) {
+      SmallVector<Node> Passed;
+      while (!Held.contains(At) && Flow.isReachable(At) &&
+             Flow.incoming(At).size() == 1)
+        Passed.push_back(std::exchange(At, Flow.incoming(At)[0].From));
+      Value Found = Held.lookup(At);
+      if (!Found && (At == FirstNode || !Flow.isReachable(At))) {
+        Found = Pool.unused(V.getType());
+      } else if (!Found) {
+        Found = Held[At] = Arguments.add(At, V.getType(), copyLocation(V));
+        Joins.push_back(At);
+      }
+      for (Node N : Passed)
+        Held[N] = Found;
+      return Found;
+    };
+    for (OpOperand *Use : Own)
+      Use->set(ValueAt(Flow.nodeOf(Use->getOwner()->getBlock())));
+    while (!Joins.empty()) {
+      Node Join = Joins.pop_back_val();
+      auto Phi = cast<BlockArgument>(Held[Join]);
+      for (auto [Index, E] : llvm::enumerate(Flow.incoming(Join)))
+        Arguments.pass(Phi, Index, ValueAt(E.From));
+    }
   }
 
   /// At the ends of blocks, because a VerbatimOp has no places inside it.

@@ -1,24 +1,16 @@
-// Computes pointers and handles again where they are used, and widens what is
-// too narrow for a phi.
+// Computes a value again where it is used, if no phi can carry it as it is.
 
 #include "repair/Repair.h"
 
 #include "ir/Instructions.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace structurize {
 
-bool canRecompute(Value V, TypeKinds &Kinds) {
-  Operation *Definition = V.getDefiningOp();
-  if (!Definition || Kinds.of(V) == TypeKind::Plain ||
-      Kinds.of(V) == TypeKind::Narrow)
-    return false;
-  if (opcodeOf(Definition) == Op::OpLoad)
-    return Definition->getNumOperands() != 0 &&
-           Kinds.of(Definition->getOperand(0)) == TypeKind::Resource;
-  return derivesFromOperands(opcodeOf(Definition));
-}
-
 namespace {
+
+using Remake = Passage::Remake;
 
 class Recomputer {
 public:
@@ -39,6 +31,7 @@ public:
             return E;
       }
     }
+    eraseAbandoned();
     return Error::success();
   }
 
@@ -46,16 +39,16 @@ private:
   void addUses(Operation *User) {
     for (OpOperand &Use : User->getOpOperands())
       if (Use.get().getParentBlock() != User->getBlock() &&
-          (kind(Use.get()) != TypeKind::Plain ||
+          (!Rules.passage(Use.get()).isFree() ||
            Use.get().getDefiningOp<spirv::UndefOp>()))
         Uses.push_back(&Use);
   }
 
-  TypeKind kind(Value V) { return Kinds.of(V); }
-
   Error repair(OpOperand &Use, Node At) {
     Value V = Use.get();
-    bool WantsCopy = kind(V) == TypeKind::Handle && canRecompute(V, Kinds);
+    const Passage &Way = Rules.passage(V);
+    bool IsRecomputed = Rules.canRecompute(V);
+    bool WantsCopy = Way.Remade == Remake::InEachBlock && IsRecomputed;
     Node From = Flow.nodeOf(V.getParentBlock());
     if (!WantsCopy && (From == 0 || !Crosses(From, At)))
       return Error::success();
@@ -63,10 +56,16 @@ private:
       Undefined->moveBefore(&Function.front().back());
       return Error::success();
     }
-    if (!canRecompute(V, Kinds) && kind(V) == TypeKind::VariablePointer)
+    if (!IsRecomputed && Way.ByPhi)
       return Error::success();
-    if (!canRecompute(V, Kinds) && kind(V) != TypeKind::Narrow)
-      return refuse(V, kind(V) == TypeKind::Fixed
+    bool IsStuck =
+        !IsRecomputed && !Way.ByVariable && Way.Remade != Remake::ByWidening;
+    if (IsStuck && isNonSemantic(Use.getOwner())) {
+      Abandoned.insert(Use.getOwner());
+      return Error::success();
+    }
+    if (IsStuck)
+      return refuse(V, Rules.kind(V.getType()) == TypeKind::Fixed
                            ? "its type can neither pass through a phi or a "
                              "variable nor be converted to one that can"
                            : "it is a pointer or handle that may not pass "
@@ -86,9 +85,11 @@ private:
 
   Value copyBefore(Value V, Operation *User) {
     OpBuilder Builder(User);
-    if (kind(V) == TypeKind::Narrow)
+    if (Rules.passage(V).Remade == Remake::ByWidening)
       return createInstruction(Builder, copyLocation(V), conversionFor(V),
                                V.getType(), widened(V));
+    if (!Rules.canRecompute(V))
+      return spirv::LoadOp::create(Builder, copyLocation(V), stored(V));
     Operation *Copy = Builder.clone(*V.getDefiningOp());
     Copy->setLoc(copyLocation(V));
     addUses(Copy);
@@ -116,6 +117,29 @@ private:
     return Wide;
   }
 
+  Value stored(Value V) {
+    Value &Variable = Variables[V];
+    if (!Variable) {
+      Variable = Pool.variable(V.getType());
+      OpBuilder Builder = builderAfter(V);
+      spirv::StoreOp::create(Builder, Pool.Added, Variable, V);
+    }
+    return Variable;
+  }
+
+  /// Only other non-semantic instructions may use the result of one.
+  void eraseAbandoned() {
+    for (size_t Next = 0; Next < Abandoned.size(); ++Next)
+      for (Operation *User : Abandoned[Next]->getUsers())
+        if (isNonSemantic(User))
+          Abandoned.insert(User);
+    for (Operation *Inst : Abandoned) {
+      for (Value Result : Inst->getResults())
+        Result.replaceAllUsesWith(Pool.unused(Result.getType()));
+      Inst->erase();
+    }
+  }
+
   static Error refuse(Value V, const Twine &Why) {
     Id Own = sourceId(V);
     return fail(Fault::Unsupported,
@@ -131,10 +155,13 @@ private:
   function_ref<bool(Node, Node)> Crosses;
   int64_t Allowance = 1 << 16;
   SmallVector<OpOperand *> Uses;
-  TypeKinds Kinds{Function};
+  ValueRules Rules{Function};
+  ValuePool Pool{Function};
   /// Those in the current block.
   DenseMap<Value, Value> Copies;
   DenseMap<Value, Value> Widened;
+  DenseMap<Value, Value> Variables;
+  llvm::SetVector<Operation *> Abandoned;
 };
 
 } // namespace

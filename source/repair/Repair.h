@@ -5,16 +5,14 @@
 
 #include "ir/FlowGraph.h"
 #include "ir/ValuePool.h"
+#include "ir/ValueRules.h"
 
 namespace structurize {
 
-/// Whether V is a pointer or a handle that its definition would give again.
-bool canRecompute(Value V, TypeKinds &Kinds);
-
 /// Makes sure that only values which may pass through a phi go from one node to
-/// another for which Crosses is true. Pointers and handles are recomputed at
-/// their uses, and storage-only scalars and vectors are widened. Handles are
-/// also recomputed in every other block that uses them.
+/// another for which Crosses is true. The others are recomputed at their uses,
+/// widened or put into variables, as their passage says. A non-semantic
+/// instruction is erased rather than be a reason to fail.
 Error recomputeValues(FuncOp Function, const FlowGraph &Flow,
                       function_ref<bool(Node From, Node To)> Crosses);
 

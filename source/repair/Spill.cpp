@@ -14,8 +14,7 @@ void spillArguments(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
       continue;
     OpBuilder AtStart = builderAtStart(*Flow.block(N));
     for (BlockArgument Argument : Flow.arguments(N)) {
-      TypeKind Kind = kindOf(Argument.getType(), Function);
-      if (Kind != TypeKind::Plain && Kind != TypeKind::VariablePointer)
+      if (!passageOf(kindOf(Argument.getType(), Function)).ByVariable)
         continue;
       Value Variable = Pool.variable(Argument.getType());
       // A merge block holds nothing but its terminator.

@@ -6,6 +6,7 @@
 #include "engine/graph/Cycles.h"
 #include "support/Limits.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 
@@ -14,7 +15,7 @@ namespace structurize {
 /// Fields are only ever added within one version.
 static constexpr int JsonVersion = 1;
 
-using Figures = std::array<std::pair<StringRef, uint64_t>, 6>;
+using Figures = SmallVector<std::pair<StringRef, uint64_t>, 6>;
 
 bool testsFlag(const Module &Before, const Module &After, const Function &F,
                Node Block) {
@@ -32,21 +33,28 @@ static Figures measure(const Module &Before, const Module &M,
     ++(Own.Entries.size() > 1 ? Irreducible : Loops);
     return Own.Depth + 1 < limits::Nesting;
   });
-  return {{{"blocks", F.Blocks.size()},
-           {"loops", Loops},
-           {"irreducible_cycles", Irreducible},
-           {"flags", llvm::count_if(F.Graph.nodes(),
-                                    [&](Node Block) {
-                                      return testsFlag(Before, M, F, Block);
-                                    })},
-           {"phis",
-            llvm::count_if(
-                F.All, [](const Instruction &I) { return I.is(Op::OpPhi); })},
-           {"depth", DeclaredConstructs(M, F).depth()}}};
+  return {{"blocks", F.Blocks.size()},
+          {"loops", Loops},
+          {"irreducible_cycles", Irreducible},
+          {"flags", llvm::count_if(F.Graph.nodes(),
+                                   [&](Node Block) {
+                                     return testsFlag(Before, M, F, Block);
+                                   })},
+          {"phis",
+           llvm::count_if(
+               F.All, [](const Instruction &I) { return I.is(Op::OpPhi); })},
+          {"depth", DeclaredConstructs(M, F).depth()}};
+}
+
+static Figures mergesOf(const Function &Old, const Findings &Found) {
+  auto [Kept, Salvaged] = Found.Merges.lookup(Old.Result);
+  return {{"kept", Kept},
+          {"salvaged", Salvaged},
+          {"dropped", countMergeInstructions(Old) - Kept - Salvaged}};
 }
 
 std::string statisticsText(const Module &Before, const Module &After,
-                           const TripCounts &Loops, StringRef InputName) {
+                           const Findings &Found, StringRef InputName) {
   std::string Text;
   llvm::raw_string_ostream Out(Text);
   for (auto [Old, New] : llvm::zip(Before.functions(), After.functions())) {
@@ -59,7 +67,12 @@ std::string statisticsText(const Module &Before, const Module &After,
          llvm::zip(measure(Before, Before, Old), measure(Before, After, New)))
       Out << llvm::formatv("  {0,-18} {1,6} -> {2}\n", From.first, From.second,
                            To.second);
-    for (const CountedLoop &Loop : Loops.lookup(Old.Result)) {
+    llvm::ListSeparator Comma;
+    Out << "  merges: ";
+    for (auto [Fate, Count] : mergesOf(Old, Found))
+      Out << Comma << Count << " " << Fate;
+    Out << "\n";
+    for (const CountedLoop &Loop : Found.Trips.lookup(Old.Result)) {
       Out << "  loop " << After.describe(Loop.Header) << ": ";
       if (Loop.Trips)
         Out << (Loop.IsExact ? "" : "at most ") << *Loop.Trips << " trips\n";
@@ -91,7 +104,7 @@ static void writeLoop(llvm::json::OStream &Json, const CountedLoop &Loop) {
 }
 
 std::string statisticsJson(const Module &Before, const Module &After,
-                           const TripCounts &Loops, StringRef InputName) {
+                           const Findings &Found, StringRef InputName) {
   std::string Text;
   llvm::raw_string_ostream Out(Text);
   llvm::json::OStream Json(Out);
@@ -108,9 +121,10 @@ std::string statisticsJson(const Module &Before, const Module &After,
       writeFigures(Json, "before", measure(Before, Before, Old));
       writeFigures(Json, "after", measure(Before, After, New));
       Json.attributeArray("trip_counts", [&, Own = Old.Result] {
-        for (const CountedLoop &Loop : Loops.lookup(Own))
+        for (const CountedLoop &Loop : Found.Trips.lookup(Own))
           writeLoop(Json, Loop);
       });
+      writeFigures(Json, "merges", mergesOf(Old, Found));
       Json.objectEnd();
     }
   });

@@ -19,6 +19,8 @@ constexpr size_t InputBytes = size_t(128) << 20;
 constexpr size_t ModuleBytes = size_t(48) << 20;
 constexpr size_t Instructions = 2500000;
 constexpr size_t FunctionBlocks = 250000;
+/// The most that --max-id-bound counts for, since tables are indexed by id.
+constexpr unsigned RaisedIdBound = 1U << 25;
 
 } // namespace structurize::limits
 

@@ -3,6 +3,7 @@
 #include "tidy/Tidy.h"
 
 #include "ir/Instructions.h"
+#include "ir/ValueRules.h"
 
 #include "mlir/IR/Iterators.h"
 
@@ -152,9 +153,23 @@ void returnPhiIds(FlowGraph &Flow) {
 
 void zeroUnusedValues(FuncOp Function) {
   ValuePool Pool(Function);
-  for (auto Undefined : Function.front().getOps<spirv::UndefOp>())
-    if (ValuePool::isUnused(Undefined))
-      Undefined.replaceAllUsesWith(Pool.null(Undefined.getType()));
+  ValueRules Rules(Function);
+  SmallVector<Value> Undefined;
+  Function.walk([&](Operation *Inst) {
+    if (isa<spirv::UndefOp>(Inst) ||
+        (isa<GlobalOp>(Inst) &&
+         Rules.traits(Inst->getResult(0)).has(Traits::Undefined)))
+      Undefined.push_back(Inst->getResult(0));
+  });
+  for (Value V : Undefined)
+    for (OpOperand &Use : llvm::make_early_inc_range(V.getUses())) {
+      Operation *User = Use.getOwner();
+      bool EntersPhi =
+          isa<spirv::BranchOp, ExitOpInterface>(User) ||
+          (User->getNumSuccessors() != 0 && Use.getOperandNumber() != 0);
+      if (ValuePool::isUnused(V) || (EntersPhi && Rules.passage(V).isFree()))
+        Use.set(Pool.null(V.getType()));
+    }
 }
 
 void eraseUnusedOps(FuncOp Function) {

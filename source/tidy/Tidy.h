@@ -50,7 +50,8 @@ struct ArmChanges {
 /// selects.
 ArmChanges removeEmptyArms(FuncOp Function, MergeTable &Merges);
 
-/// Makes the added undefined values zero, for compilers that reject them.
+/// Makes the undefined values zero that were added or that enter a phi, for
+/// compilers that reject them.
 void zeroUnusedValues(FuncOp Function);
 
 /// Erases the added ops that have no effect and no use.

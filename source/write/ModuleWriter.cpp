@@ -2,8 +2,6 @@
 
 #include "write/ModuleWriter.h"
 
-#include "support/Limits.h"
-
 namespace structurize {
 
 void appendLiteral(SmallVectorImpl<uint32_t> &Into, const APInt &Bits, Type T) {
@@ -32,18 +30,6 @@ static std::pair<uint64_t, uint64_t> keyOf(Op Opcode, Id TypeId,
 ModuleWriter::ModuleWriter(const Module &Source, const TypeTable &Types)
     : Source(Source), Types(Types), Bound(Source.bound()), Kept(Bound) {
   for (const Instruction &I : Source.globals()) {
-    auto LacksNull = [&](uint16_t Word) {
-      return WithoutNull.contains(I[Word]);
-    };
-    if (isPhysicalPointer(I) ||
-        ((I.is(Op::OpTypeArray) || I.is(Op::OpTypeStruct)) &&
-         llvm::any_of(Source.idOperands(I), LacksNull)))
-      WithoutNull.insert(I[1]);
-    if (isDecoration(I.opcode()))
-      Decorations[I[1]].push_back(&I);
-    if (I.is(Op::OpGroupDecorate))
-      for (Id Target : I.ids(2))
-        Decorations[Target].push_back(&I);
     if (I.is(Op::OpConstant) || I.is(Op::OpConstantTrue) ||
         I.is(Op::OpConstantFalse) || I.is(Op::OpConstantNull) ||
         I.is(Op::OpUndef))
@@ -91,6 +77,12 @@ Id ModuleWriter::typeId(Type T) {
   return NoId;
 }
 
+Id ModuleWriter::nullId(Type T) {
+  Id Own = typeId(T);
+  bool HasNull = !Source.definition(Own) || Types.classes().hasNull(Own);
+  return HasNull ? declare(Op::OpConstantNull, Own, {}) : undefId(T);
+}
+
 Id ModuleWriter::constantId(Type T, const APInt &Bits) {
   if (T.isInteger(1))
     return declare(Bits.isZero() ? Op::OpConstantFalse : Op::OpConstantTrue,
@@ -100,20 +92,28 @@ Id ModuleWriter::constantId(Type T, const APInt &Bits) {
   return declare(Op::OpConstant, typeId(T), Literal);
 }
 
-void ModuleWriter::inheritDecorations(Id Copy, Id Original,
-                                      bool IsOnlyCarried) {
-  for (const Instruction *I : Decorations.lookup(Original)) {
-    auto Kind = static_cast<spv::Decoration>((*I)[2]);
-    if (I->is(Op::OpGroupDecorate)) {
-      if (!IsOnlyCarried)
-        appendInstruction(NewDecorations, I->opcode(), {(*I)[1], Copy});
-    } else if (!IsOnlyCarried || Kind == spv::Decoration::NonUniform ||
-               Kind == spv::Decoration::RelaxedPrecision) {
-      SmallVector<uint32_t> Operands(I->words().drop_front());
+void ModuleWriter::inheritDecorations(Id Copy, Id Original) {
+  for (const Instruction *I : Types.decorations().of(Original)) {
+    SmallVector<uint32_t> Operands(I->words().drop_front());
+    if (I->is(Op::OpGroupDecorate))
+      Operands = {(*I)[1], Copy};
+    else
       Operands[0] = Copy;
-      appendInstruction(NewDecorations, I->opcode(), Operands);
-    }
+    appendInstruction(NewDecorations, I->opcode(), Operands);
   }
+}
+
+void ModuleWriter::decorateCarrier(Id Carrier, Type T, Id Carried) {
+  const Decorations &Decorated = Types.decorations();
+  for (auto [Trait, Decoration] : CarriedDecorations)
+    if (Decorated.traits(Carried).has(Trait))
+      appendInstruction(NewDecorations, Op::OpDecorate,
+                        {Carrier, static_cast<uint32_t>(Decoration)});
+  if (Decorated.assumesFastMath() && (Types.classes().isFloat(typeId(T)) ||
+                                      mlir::getElementTypeOrSelf(T).isFloat()))
+    appendInstruction(
+        NewDecorations, Op::OpDecorate,
+        {Carrier, static_cast<uint32_t>(spv::Decoration::FPFastMathMode), 0});
 }
 
 void ModuleWriter::decorateVariable(Id Variable, Type Pointee) {
@@ -163,10 +163,10 @@ static void concatenate(Words &Into, Words More) {
 }
 
 Expected<Words> ModuleWriter::finish() {
-  if (Bound > limits::IdBound)
+  if (Bound > Source.maxBound())
     return fail(Fault::Unsupported,
-                "the result needs ids past SPIR-V's limit of " +
-                    Twine(limits::IdBound) +
+                "the result needs ids past the limit of " +
+                    Twine(Source.maxBound()) +
                     "; run spirv-opt --skip-validation --compact-ids first");
   Words Out(Source.words().begin(), Source.words().begin() + HeaderWords);
   Out[BoundWord] = Bound;

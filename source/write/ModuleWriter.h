@@ -23,6 +23,7 @@ public:
   ModuleWriter(const Module &Source, const TypeTable &Types);
 
   const Module &source() const { return Source; }
+  const Decorations &decorations() const { return Types.decorations(); }
 
   Id freshId() { return std::exchange(Bound, Bound + 1); }
   /// Notes that a new body defines an id of the source.
@@ -35,15 +36,13 @@ public:
   Id typeId(Type T);
   Id constantId(Type T, const APInt &Bits);
   /// Undefined for a type that has no null.
-  Id nullId(Type T) {
-    return WithoutNull.contains(typeId(T))
-               ? undefId(T)
-               : declare(Op::OpConstantNull, typeId(T), {});
-  }
+  Id nullId(Type T);
   Id undefId(Type T) { return declare(Op::OpUndef, typeId(T), {}); }
 
-  /// A value that is only carried inherits just what says how it varies.
-  void inheritDecorations(Id Copy, Id Original, bool IsOnlyCarried);
+  /// For an instruction that repeats Original.
+  void inheritDecorations(Id Copy, Id Original);
+  /// For one that only passes on a value. Carried is zero if that varies.
+  void decorateCarrier(Id Carrier, Type T, Id Carried);
   void decorateVariable(Id Variable, Type Pointee);
 
   /// Body holds the function's blocks.
@@ -62,11 +61,8 @@ private:
   const TypeTable &Types;
   Id Bound;
   BitVector Kept;
-  /// Physical storage buffer pointers, and the types that hold one.
-  DenseSet<uint64_t> WithoutNull;
   /// By opcode, type and operands, of which we never declare more than two.
   DenseMap<std::pair<uint64_t, uint64_t>, Id> Declared;
-  DenseMap<uint64_t, SmallVector<const Instruction *, 1>> Decorations;
   Words NewDecorations;
   Words NewDeclarations;
   DenseMap<Id, Words> Bodies;

@@ -6,6 +6,7 @@
 #include "ir/Jumps.h"
 #include "ir/Origins.h"
 #include "ir/Regions.h"
+#include "meaning/Operations.h"
 #include "support/Limits.h"
 #include "write/BlockLayout.h"
 
@@ -77,19 +78,25 @@ private:
   Operands define(Value V, Op Opcode) {
     Id Own = idOf(V);
     Module.keep(Own);
-    if (Id Original = sourceId(V); Original != 0 && Original != Own)
-      Module.inheritDecorations(Own, Original, isOnlyCarried(V, Opcode));
+    if (Id Original = sourceId(V); Original != Own) {
+      if (repeats(V, Opcode, Original))
+        Module.inheritDecorations(Own, Original);
+      else
+        Module.decorateCarrier(Own, V.getType(), Original);
+    }
     Id TypeId = Module.typeId(V.getType());
     if (TypeId == 0)
       Obstacle = "it uses a type that the module does not declare";
     return {TypeId, Own};
   }
 
-  static bool isOnlyCarried(Value V, Op Opcode) {
+  /// Whether V computes Original again, and does not just carry it.
+  bool repeats(Value V, Op Opcode, Id Original) const {
+    if (Opcode == Op::OpFConvert)
+      return Module.decorations().traits(Original).has(Traits::Rounds);
     bool Reloads = isa_and_nonnull<spirv::LoadOp>(V.getDefiningOp());
-    bool Converts = Opcode == Op::OpFConvert || Opcode == Op::OpSConvert ||
-                    Opcode == Op::OpUConvert;
-    return Opcode == Op::OpPhi || Reloads || Converts;
+    return Original != 0 && !Reloads &&
+           (Opcode == Op::OpLoad || derivesFromOperands(Opcode));
   }
 
   /// What we added stays on the line before it.

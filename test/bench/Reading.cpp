@@ -21,7 +21,8 @@ static double secondsToRebuild(const Module &M, Detail Wanted) {
   {
     ContextCache Contexts;
     Workspace Space(Own, Contexts, M.words().size(), Wanted);
-    llvm::cantFail(Space.lift(M, M.functions().front(), Calls, false, false));
+    llvm::cantFail(
+        Space.lift(M, M.functions().front(), Calls, Treatment::Rebuilt));
     llvm::cantFail(Space.write(M));
   }
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)

@@ -42,8 +42,9 @@ TEST(Reconvergence, WaterfallLoopKeepsItsWorkInside) {
   Words OnlyLoopMerge = stripMerges(Original, [&] { return Seen++ != 0; });
   Lifted Done = lift(OnlyLoopMerge, {.strict = true});
   EXPECT_EQ(run(Done.Binary), run(Original));
-  EXPECT_NE(run(lift(stripMerges(Original)).Binary), run(Original))
-      << "without its merge, the work reads as after the loop";
+  Lifted Guessed = lift(stripMerges(Original));
+  EXPECT_EQ(run(Guessed.Binary), run(Original));
+  EXPECT_THAT(Guessed.Messages, HasSubstr("work of a waterfall loop"));
 }
 
 TEST(Reconvergence, LanesMeetAfterLoopsAndBranches) {

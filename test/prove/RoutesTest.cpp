@@ -14,7 +14,8 @@ TEST(Prover, WalksOneRouteForEachEdge) {
       parsed(lift(Input, {.max_depth = 8, .validate = false}).Binary);
   const Function &Old = Before.functions().front();
   Pairing Both(Before, Old, After, After.functions().front());
-  GlueEvaluator Glue(Both);
+  GlueRules Rules(After);
+  GlueEvaluator Glue(Both, Rules);
 
   size_t StartAndEdges = 1;
   for (const BasicBlock &Block : Old.Blocks)

@@ -21,7 +21,8 @@ TEST(Prover, MovesAClaimUpToWhereASideChanges) {
                         .words);
   const Function &F = M.functions().front();
   Pairing Both(M, F, M, F);
-  GlueEvaluator Glue(Both);
+  GlueRules Rules(M);
+  GlueEvaluator Glue(Both, Rules);
   Shortcuts Skips = llvm::cantFail(
       Shortcuts::find(Both, llvm::cantFail(findRoutes(Both, Glue))));
   auto Earliest = [&](uint32_t New, uint32_t Old, uint32_t From) {

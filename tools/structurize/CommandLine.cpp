@@ -56,7 +56,13 @@ Validation, as in spirv-val:
   --scalar-block-layout     --workgroup-scalar-block-layout
   --skip-block-layout       --relax-struct-store
   --relax-logical-pointer   --before-hlsl-legalization
-  --allow-localsizeid
+  --allow-localsizeid       --allow-offset-texture-operand
+  --allow-vulkan-32-bit-bitwise
+  --max-struct-members <n>  --max-struct-depth <n>
+  --max-local-variables <n> --max-global-variables <n>
+  --max-switch-branches <n> --max-control-flow-nesting-depth <n>
+  --max-function-args <n>   --max-access-chain-indexes <n>
+  --max-id-bound <n>
 
 Reports:
   --stats[=json]            Figures for each function, before and after.
@@ -78,11 +84,14 @@ choose(const std::string &Flag, const std::string &Given,
   throw UserError(Flag + " takes one of " + Names + ", not '" + Given + "'");
 }
 
-static unsigned positive(const std::string &Flag, const std::string &Given) {
+static unsigned number(const std::string &Flag, const std::string &Given,
+                       bool MayBeZero = false) {
   unsigned Number = 0;
   const char *End = Given.data() + Given.size();
-  if (std::from_chars(Given.data(), End, Number).ptr != End || Number == 0)
-    throw UserError(Flag + " takes a positive number, not '" + Given + "'");
+  auto [Stop, Why] = std::from_chars(Given.data(), End, Number);
+  if (Stop != End || Why != std::errc() || (Number == 0 && !MayBeZero))
+    throw UserError(Flag + " takes a " + (MayBeZero ? "" : "positive ") +
+                    "number, not '" + Given + "'");
   return Number;
 }
 
@@ -107,7 +116,11 @@ static bool applySwitch(const std::string &Flag, Command &Into) {
       {"--relax-struct-store", &Validator.relax_struct_store},
       {"--relax-logical-pointer", &Validator.relax_logical_pointer},
       {"--before-hlsl-legalization", &Validator.before_hlsl_legalization},
-      {"--allow-localsizeid", &Validator.allow_localsizeid}};
+      {"--allow-localsizeid", &Validator.allow_localsizeid},
+      {"--allow-offset-texture-operand",
+       &Validator.allow_offset_texture_operand},
+      {"--allow-vulkan-32-bit-bitwise",
+       &Validator.allow_vulkan_32_bit_bitwise}};
   const std::map<std::string_view, api::Pass> Passes{
       {"--normalize-loops", api::Pass::NormalizeLoops},
       {"--whilify", api::Pass::Whilify},
@@ -138,14 +151,27 @@ static void applyValue(const std::string &Flag,
                        const std::function<std::string()> &Value,
                        Command &Into) {
   api::Options &Options = Into.Options;
-  if (Flag == "-o")
+  using enum api::Limit;
+  const std::map<std::string_view, api::Limit> Limits{
+      {"--max-struct-members", StructMembers},
+      {"--max-struct-depth", StructDepth},
+      {"--max-local-variables", LocalVariables},
+      {"--max-global-variables", GlobalVariables},
+      {"--max-switch-branches", SwitchBranches},
+      {"--max-function-args", FunctionArgs},
+      {"--max-control-flow-nesting-depth", ControlFlowNestingDepth},
+      {"--max-access-chain-indexes", AccessChainIndexes},
+      {"--max-id-bound", IdBound}};
+  if (Limits.contains(Flag))
+    Options.validator.limits[Limits.at(Flag)] = number(Flag, Value(), true);
+  else if (Flag == "-o")
     Into.Output = Value();
   else if (Flag == "--output-dir")
     Into.OutputDirectory = Value();
   else if (Flag == "-j")
-    Into.Jobs = positive(Flag, Value());
+    Into.Jobs = number(Flag, Value());
   else if (Flag == "--max-depth")
-    Options.max_depth = positive(Flag, Value());
+    Options.max_depth = number(Flag, Value());
   else if (Flag == "--target-env")
     Options.validator.target_env = Value();
   else if (Flag == "--form")

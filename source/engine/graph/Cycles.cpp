@@ -129,4 +129,19 @@ void forEachCycle(const Digraph &Graph,
   }
 }
 
+CycleForest::CycleForest(const Digraph &Graph, unsigned MaxDepth)
+    : Innermost(Graph.size()), Entries(Graph.size()) {
+  Nest.addRoot(Headers.add(NoNode));
+  forEachCycle(Graph, [&](const Cycle &Own) {
+    CycleIndex Added =
+        Headers.add(Own.isIrreducible() ? NoNode : Own.Entries[0]);
+    Nest.add(Added, Innermost[Own.Nodes[0]]);
+    for (Node N : Own.Nodes)
+      Innermost[N] = Added;
+    for (Node N : Own.Entries)
+      Entries[N] = true;
+    return Own.Depth < MaxDepth;
+  });
+}
+
 } // namespace structurize

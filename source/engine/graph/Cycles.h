@@ -3,7 +3,7 @@
 #ifndef STRUCTURIZE_ENGINE_GRAPH_CYCLES_H
 #define STRUCTURIZE_ENGINE_GRAPH_CYCLES_H
 
-#include "engine/graph/Digraph.h"
+#include "engine/graph/Tree.h"
 
 #include <functional>
 
@@ -29,6 +29,39 @@ struct Cycle {
 /// are skipped if Visit returns false. Each level takes linear time.
 void forEachCycle(const Digraph &Graph,
                   const std::function<bool(const Cycle &)> &Visit);
+
+using CycleIndex = Index<struct CycleIndexTag>;
+/// The root of the forest, which stands for the whole graph.
+constexpr CycleIndex NoCycle(0);
+
+/// Which of those cycles each node is in. Parents come before their children.
+class CycleForest {
+public:
+  /// Leaves out the cycles that have more than MaxDepth around them.
+  CycleForest(const Digraph &Graph, unsigned MaxDepth);
+
+  /// Counts the root.
+  size_t size() const { return Headers.size(); }
+  const TreeOf<CycleIndex> &nest() const { return Nest; }
+  CycleIndex innermost(Node N) const { return Innermost[N]; }
+  bool contains(CycleIndex Own, Node N) const {
+    return Nest.encloses(Own, Innermost[N]);
+  }
+  /// Whether N is an entry of its innermost cycle.
+  bool isEntry(Node N) const { return Entries[N]; }
+  /// The one entry; NoNode for an irreducible cycle, and for the root.
+  Node header(CycleIndex Own) const { return Headers[Own]; }
+  /// The innermost cycle that holds N and is not entered there.
+  CycleIndex around(Node N) const {
+    return isEntry(N) ? Nest.parent(Innermost[N]) : Innermost[N];
+  }
+
+private:
+  TreeOf<CycleIndex> Nest;
+  Table<CycleIndex, Node> Headers;
+  Table<Node, CycleIndex> Innermost;
+  NodeSet Entries;
+};
 
 } // namespace structurize
 

@@ -1,6 +1,6 @@
 // Finds who calls whom, and spreads convergence along the calls.
 
-#include "binary/CallGraph.h"
+#include "meaning/CallGraph.h"
 
 namespace structurize {
 
@@ -15,6 +15,7 @@ CallGraph::CallGraph(const Module &M) : M(M) {
   std::vector<Arc> Calls;
   std::vector<Node> MaximalEntries;
   std::vector<Node> ConvergentLeaves;
+  std::vector<Node> ExchangingLeaves;
   for (const Instruction &I : M.instructions()) {
     if (I.is(Op::OpExecutionMode) && I[2] == MaximallyReconvergesMode)
       if (const Instruction *Entry = M.definition(I.id(1), Op::OpFunction))
@@ -24,33 +25,47 @@ CallGraph::CallGraph(const Module &M) : M(M) {
     if (I.is(Op::OpFunctionCall))
       if (const Instruction *Callee = M.definition(I.id(3), Op::OpFunction))
         Calls.push_back({I.InFunction, Callee->InFunction});
-    if (isConvergentItself(I) || M.functions()[I.InFunction].Blocks.empty())
+    Cooperation Own = cooperationIn(I);
+    if (Own == Cooperation::Exchange)
+      ExchangingLeaves.push_back(I.InFunction);
+    if (Own != Cooperation::Alone || M.functions()[I.InFunction].Blocks.empty())
       ConvergentLeaves.push_back(I.InFunction);
   }
   size_t Size = M.functions().size();
   Maximal = reachedFrom(MaximalEntries, Digraph(Size, Calls));
   for (Arc &Call : Calls)
     std::swap(Call.From, Call.To);
-  Convergent = reachedFrom(ConvergentLeaves, Digraph(Size, Calls));
+  Digraph Callers(Size, Calls);
+  Convergent = reachedFrom(ConvergentLeaves, Callers);
+  Exchanging = reachedFrom(ExchangingLeaves, Callers);
 }
 
-bool CallGraph::isConvergentItself(const Instruction &I) const {
-  Op Opcode = I.opcode();
-  if (Opcode == Op::OpExtInst) {
-    const Instruction *Set = M.definition(I.id(3), Op::OpExtInstImport);
-    return Set && Set->string(2).contains("ballot");
-  }
-  auto [Known, IsNew] = KnownOpcodes.try_emplace(static_cast<uint32_t>(Opcode));
+Cooperation CallGraph::cooperationIn(const Instruction &I) const {
+  auto [Known, IsNew] = KnownOpcodes.try_emplace(I.Opcode);
   if (IsNew)
-    Known->second = isConvergentName(opcodeName(Opcode));
-  return Known->second;
+    Known->second = cooperationOf(I.opcode());
+  return Known->second == Cooperation::Alone ? cooperationByOperands(M, I)
+                                             : Known->second;
 }
 
 bool CallGraph::isConvergent(const Instruction &I) const {
   if (!I.is(Op::OpFunctionCall))
-    return isConvergentItself(I);
+    return cooperationIn(I) != Cooperation::Alone;
   const Instruction *Callee = M.definition(I.id(3), Op::OpFunction);
   return !Callee || Convergent[Callee->InFunction];
+}
+
+const Instruction *CallGraph::firstConvergent(const BasicBlock &Own) const {
+  const Instruction *Found = llvm::find_if(
+      Own.Body, [&](const Instruction &I) { return isConvergent(I); });
+  return Found == Own.Body.end() ? nullptr : Found;
+}
+
+bool CallGraph::isExchange(const Instruction &I) const {
+  if (!I.is(Op::OpFunctionCall))
+    return cooperationIn(I) == Cooperation::Exchange;
+  const Instruction *Callee = M.definition(I.id(3), Op::OpFunction);
+  return Callee && Exchanging[Callee->InFunction];
 }
 
 } // namespace structurize

@@ -1,9 +1,9 @@
 // The calls between a module's functions.
 
-#ifndef STRUCTURIZE_BINARY_CALLGRAPH_H
-#define STRUCTURIZE_BINARY_CALLGRAPH_H
+#ifndef STRUCTURIZE_MEANING_CALLGRAPH_H
+#define STRUCTURIZE_MEANING_CALLGRAPH_H
 
-#include "binary/Module.h"
+#include "meaning/Operations.h"
 
 namespace structurize {
 
@@ -20,14 +20,25 @@ public:
   /// Whether it matters which lanes run I together. A call counts if its callee
   /// holds such an instruction, or has no body here.
   bool isConvergent(const Instruction &I) const;
+  /// Whether F holds such an instruction.
+  bool isConvergent(const Function &F) const {
+    return Convergent[F.All.front().InFunction];
+  }
+  /// Null if the block has none.
+  const Instruction *firstConvergent(const BasicBlock &Own) const;
+
+  /// Whether I gives a lane values from others. A call counts if its callee
+  /// holds such an instruction.
+  bool isExchange(const Instruction &I) const;
 
 private:
-  bool isConvergentItself(const Instruction &I) const;
+  Cooperation cooperationIn(const Instruction &I) const;
 
   const Module &M;
   NodeSet Maximal;
   NodeSet Convergent;
-  mutable DenseMap<uint32_t, bool> KnownOpcodes;
+  NodeSet Exchanging;
+  mutable DenseMap<uint32_t, Cooperation> KnownOpcodes;
 };
 
 } // namespace structurize

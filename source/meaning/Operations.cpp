@@ -1,0 +1,181 @@
+// Classes instructions. The grammar marks the group operations and derivatives.
+// For the rest of the core, section 2.2.5 lists the tangled instructions. An
+// extension's instructions go by their capability, after the extension's text,
+// so those of a new extension are unclassed.
+
+#include "meaning/Operations.h"
+
+#include "meaning/Grammar.h"
+
+namespace structurize {
+
+using enum spv::Op;
+
+/// The grammar's classes of what never runs.
+static constexpr StringRef Declarations[] = {
+    "Debug",        "Annotation",       "Extension",
+    "Mode-Setting", "Type-Declaration", "Constant-Creation"};
+
+static constexpr StringRef ConvergentCapabilities =
+    // The callee is unknown.
+    "Asm FunctionPointers "
+    "CooperativeMatrix CooperativeMatrixConversion "
+    "CooperativeMatrixConversions "
+    "CooperativeMatrixPerElementOperations CooperativeMatrixReductions "
+    "CooperativeMatrixTensorAddressing FragmentShaderSampleInterlock "
+    "ImageFootprint MeshShading SubgroupAvcMotionEstimation "
+    "SubgroupAvcMotionEstimationChroma SubgroupAvcMotionEstimationIntra";
+
+static constexpr StringRef LoneCapabilities =
+    "Abort ArbitraryPrecisionFixedPoint ArbitraryPrecisionFloatingPoint "
+    "ArithmeticFence AtomicFloat16Add AtomicFloat16MinMax BFloat16Conversion "
+    "BindlessImages BindlessTexture BlockingPipes CooperativeVector "
+    "CooperativeVectorTraining DemoteToHelperInvocation DescriptorHeap "
+    "DisplacementMicromap DotProduct DotProductFloat16AccFloat16 "
+    "DotProductFloat16AccFloat32 DotProductFloat8AccFloat32 ExpectAssume "
+    "FPGAReg FragmentMask Graph IntegerFunctions2 LongComposites "
+    "MaskedGatherScatter MemoryAccessAliasing PoisonFreeze RawAccessChains "
+    "RayQuery RayQueryPositionFetch RayTracing "
+    "RayTracingClusterAccelerationStructure "
+    "RayTracingLinearSweptSpheresGeometry RayTracingMotionBlur "
+    "RayTracingSpheresGeometry ReplicatedComposites Shader ShaderClock "
+    "ShaderEnqueue ShaderInvocationReorder SpecConditional TaskSequence "
+    "TensorAddressing TensorFloat32Rounding Tensors TernaryBitwiseFunction "
+    "TextureBlockMatch TextureBlockMatch2 TextureBoxFilter "
+    "TextureSampleWeighted TileImageColorReadAccess TileImageDepthReadAccess "
+    "TileImageStencilReadAccess USMStorageClasses UnstructuredLoopControls "
+    "UntypedPointers UntypedVariableLengthArray VariableLengthArray";
+
+// The instructions that differ from the rest of their class or capability.
+static constexpr StringRef ConvergentInstructions =
+    "ImageSampleImplicitLod ImageSampleDrefImplicitLod "
+    "ImageSampleProjImplicitLod ImageSampleProjDrefImplicitLod "
+    "ImageSparseSampleImplicitLod ImageSparseSampleDrefImplicitLod "
+    "ImageSparseSampleProjImplicitLod ImageSparseSampleProjDrefImplicitLod "
+    "ImageQueryLod NamedBarrierInitialize MemoryNamedBarrier "
+    "AllocateNodePayloads EnqueueNodePayloads FinishWritingNodePayload "
+    "ReorderThreadWithHint ReorderThreadWithHitObject "
+    "HitObjectReorderExecuteShader HitObjectTraceReorderExecute "
+    "HitObjectTraceMotionReorderExecute";
+static constexpr StringRef LoneInstructions =
+    "CooperativeMatrixLength WritePackedPrimitiveIndices4x8 Fma";
+
+Cooperation cooperationOf(Op Opcode) {
+  const GrammarRow &Row = grammarOf(Opcode);
+  StringRef Class = Row.Class;
+  if (Class.empty())
+    return Cooperation::Unclassed;
+  if (llvm::is_contained(Declarations, Class) ||
+      isListed(Row.Name, LoneInstructions))
+    return Cooperation::Alone;
+  if (Class == "Group" || Class == "Non-Uniform")
+    return Cooperation::Exchange;
+  if (Class == "Derivative" || Row.HasExecutionScope ||
+      isListed(Row.Name, ConvergentInstructions))
+    return Cooperation::Together;
+  if (Opcode <= OpPtrDiff || isListed(Row.Capability, LoneCapabilities))
+    return Cooperation::Alone;
+  return isListed(Row.Capability, ConvergentCapabilities)
+             ? Cooperation::Together
+             : Cooperation::Unclassed;
+}
+
+Cooperation cooperationOf(StringRef SetName) {
+  static constexpr StringRef LoneSets[] = {
+      "GLSL.std.450",
+      "OpenCL.std",
+      "DebugInfo",
+      "OpenCL.DebugInfo.100",
+      "SPV_AMD_gcn_shader",
+      "SPV_AMD_shader_explicit_vertex_parameter",
+      "SPV_AMD_shader_trinary_minmax",
+      "TOSA.001000.1",
+      "Arm.MotionEngine.100"};
+  if (SetName == "SPV_AMD_shader_ballot")
+    return Cooperation::Exchange;
+  return SetName.starts_with("NonSemantic.") ||
+                 llvm::is_contained(LoneSets, SetName)
+             ? Cooperation::Alone
+             : Cooperation::Unclassed;
+}
+
+static bool isCooperativeMatrix(const Instruction *Type) {
+  return Type && (Type->is(OpTypeCooperativeMatrix) ||
+                  Type->is(OpTypeCooperativeMatrixNV));
+}
+
+bool computesOnMatrices(Op Opcode) {
+  return llvm::is_contained({"Arithmetic", "Bit", "Conversion", "Extension"},
+                            StringRef(grammarOf(Opcode).Class));
+}
+
+Cooperation cooperationByOperands(const Module &M, const Instruction &I) {
+  if (I.is(OpExtInst)) {
+    const Instruction *Set = M.definition(I.id(3), OpExtInstImport);
+    if (Cooperation Own = cooperationOf(Set ? Set->string(2) : "");
+        Own != Cooperation::Alone)
+      return Own;
+  }
+  // SPV_AMD_texture_gather_bias_lod gives these an implicit level of detail.
+  bool TakesDerivatives =
+      (I.is(OpImageGather) || I.is(OpImageSparseGather)) &&
+      M.has(spv::Capability::ImageGatherBiasLodAMD) &&
+      (I[6] & static_cast<uint32_t>(spv::ImageOperandsMask::Lod)) == 0;
+  bool SharesMatrix = isCooperativeMatrix(M.definition(I.Type)) &&
+                      computesOnMatrices(I.opcode());
+  return TakesDerivatives || SharesMatrix ? Cooperation::Together
+                                          : Cooperation::Alone;
+}
+
+bool givesOneResult(Op Opcode, ArrayRef<int32_t> Operands) {
+  constexpr auto Reduce = static_cast<int32_t>(spv::GroupOperation::Reduce);
+  if ((Opcode >= OpGroupNonUniformIAdd &&
+       Opcode <= OpGroupNonUniformLogicalXor) ||
+      (Opcode >= OpGroupIAdd && Opcode <= OpGroupSMax) ||
+      Opcode == OpGroupNonUniformBallotBitCount)
+    return Operands.size() > 1 && Operands[1] == Reduce;
+  return isListed(
+      grammarOf(Opcode).Name,
+      "GroupAll GroupAny GroupBroadcast GroupNonUniformAll GroupNonUniformAny "
+      "GroupNonUniformAllEqual GroupNonUniformBroadcast "
+      "GroupNonUniformBroadcastFirst GroupNonUniformBallot "
+      "GroupNonUniformBallotFind SubgroupAll SubgroupAny SubgroupAllEqual "
+      "SubgroupBallot SubgroupFirstInvocation SubgroupReadInvocation");
+}
+
+bool isAccessChain(Op Opcode) {
+  return isListed(grammarOf(Opcode).Name,
+                  "AccessChain InBoundsAccessChain PtrAccessChain "
+                  "InBoundsPtrAccessChain UntypedAccessChain "
+                  "UntypedInBoundsAccessChain UntypedPtrAccessChain "
+                  "UntypedInBoundsPtrAccessChain");
+}
+
+bool derivesFromOperands(Op Opcode) {
+  return isAccessChain(Opcode) ||
+         isListed(grammarOf(Opcode).Name,
+                  "CopyObject Bitcast Select SampledImage Image "
+                  "CompositeExtract CompositeConstruct CompositeInsert "
+                  "RawAccessChain ImageTexelPointer UntypedImageTexelPointer "
+                  "BufferPointer ConvertUToPtr ConvertUToAccelerationStructure "
+                  "ConvertUToImage ConvertUToSampler ConvertUToSampledImage "
+                  "ConvertHandleToImage ConvertHandleToSampler "
+                  "ConvertHandleToSampledImage");
+}
+
+bool maySpeculate(Op Opcode) {
+  return llvm::is_contained({OpIAdd, OpISub, OpIMul, OpSNegate, OpUConvert,
+                             OpSConvert, OpBitcast},
+                            Opcode) ||
+         (Opcode >= OpLogicalEqual && Opcode <= OpSLessThanEqual) ||
+         (Opcode >= OpShiftRightLogical && Opcode <= OpNot);
+}
+
+bool isNonSemantic(const Module &M, const Instruction &I) {
+  if (I.IsDebugInfo || !I.is(OpExtInst))
+    return I.IsDebugInfo;
+  const Instruction *Set = M.definition(I.id(3), OpExtInstImport);
+  return Set && Set->string(2).starts_with("NonSemantic.");
+}
+
+} // namespace structurize

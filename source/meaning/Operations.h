@@ -1,0 +1,52 @@
+// The table of instructions: what each asks of other lanes, and whether it may
+// run again or run early.
+
+#ifndef STRUCTURIZE_MEANING_OPERATIONS_H
+#define STRUCTURIZE_MEANING_OPERATIONS_H
+
+#include "binary/Module.h"
+
+namespace structurize {
+
+/// All but Alone are convergent.
+enum class Cooperation : uint8_t {
+  Alone,
+  /// It matters which lanes run it together.
+  Together,
+  /// Also, its result is made of what those lanes give it.
+  Exchange,
+  /// Not in the table.
+  Unclassed,
+};
+
+Cooperation cooperationOf(Op Opcode);
+/// Of the instructions of an extended set.
+Cooperation cooperationOf(StringRef SetName);
+
+/// Whether the instruction is convergent if it gives a cooperative matrix.
+bool computesOnMatrices(Op Opcode);
+
+/// Of an instruction whose opcode is Alone, by its types and operands.
+Cooperation cooperationByOperands(const Module &M, const Instruction &I);
+
+/// Whether an exchange gives all its lanes the same result. Operands are the
+/// words after the result id.
+bool givesOneResult(Op Opcode, ArrayRef<int32_t> Operands);
+
+/// Whether the instruction derives a pointer or a handle from its operands
+/// alone, so that running it again gives the same one.
+bool derivesFromOperands(Op Opcode);
+
+/// Whether its operands after the first are indices, which the validator does
+/// not let be negative constants.
+bool isAccessChain(Op Opcode);
+
+/// Whether scalar arithmetic is harmless on any operands.
+bool maySpeculate(Op Opcode);
+
+/// Whether I may be removed without changing what the module means.
+bool isNonSemantic(const Module &M, const Instruction &I);
+
+} // namespace structurize
+
+#endif

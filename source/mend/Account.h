@@ -1,0 +1,32 @@
+// What became of a function's merge instructions.
+
+#ifndef STRUCTURIZE_MEND_ACCOUNT_H
+#define STRUCTURIZE_MEND_ACCOUNT_H
+
+#include "meaning/CallGraph.h"
+#include "mend/Merges.h"
+
+namespace structurize {
+
+/// How far lifting followed a merge.
+enum class Honoured : uint8_t { No, InEffect, AsDeclared };
+using Honours = Table<MergeIndex, Honoured>;
+
+struct MergeCounts {
+  uint64_t Kept = 0;
+  uint64_t Salvaged = 0;
+};
+
+uint64_t countMergeInstructions(const Function &F);
+MergeCounts countMerges(const MergeReading &Reading, const Honours &Outcome);
+
+/// One for each merge that was dropped where a convergent operation could
+/// notice.
+std::vector<Remark> warnOfDroppedMerges(const Module &M, const Function &F,
+                                        const CallGraph &Calls,
+                                        const MergeReading &Reading,
+                                        const Honours &Outcome);
+
+} // namespace structurize
+
+#endif
