@@ -6,6 +6,10 @@ add_library(test-programs STATIC support/Compilers.cpp support/Graphs.cpp
                                  support/Program.cpp)
 target_link_libraries(test-programs PUBLIC structurize-words)
 
+add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp oracle/Lane.cpp
+                               oracle/Oracle.cpp oracle/Trials.cpp)
+target_link_libraries(test-oracle PUBLIC structurize-mlir test-programs)
+
 foreach(target IN ITEMS Bytes Graphs)
   string(TOLOWER fuzz-${target} name)
   if(STRUCTURIZE_FUZZ)
@@ -15,7 +19,7 @@ foreach(target IN ITEMS Bytes Graphs)
     # Not built, but known to clang-tidy.
     add_library(${name} OBJECT EXCLUDE_FROM_ALL fuzz/Fuzz${target}.cpp)
   endif()
-  target_link_libraries(${name} PRIVATE structurize-mlir test-programs)
+  target_link_libraries(${name} PRIVATE test-oracle)
 endforeach()
 if(STRUCTURIZE_FUZZ)
   return()
@@ -50,8 +54,7 @@ add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.
   apply/ToyTargetTest.cpp binary/GeneratorTest.cpp ir/FormsTest.cpp
   lift/PortableTest.cpp lift/ShapesTest.cpp
   prove/MutationTest.cpp prove/RoutesTest.cpp prove/ShortcutsTest.cpp)
-target_link_libraries(structurize-tests PRIVATE structurize-mlir test-programs
-                      test-device GTest::gmock_main)
+target_link_libraries(structurize-tests PRIVATE test-oracle test-device GTest::gmock_main)
 target_compile_definitions(structurize-tests PRIVATE
                            STRUCTURIZE_CLANG="${STRUCTURIZE_CLANG}")
 target_precompile_headers(structurize-tests PRIVATE <gmock/gmock.h> <llvm/Support/Error.h>)

@@ -9,7 +9,7 @@
 
 #include "engine/Placement.h"
 
-#include "engine/MainExits.h"
+#include "engine/HeldBlocks.h"
 #include "engine/graph/Dominators.h"
 
 #include <algorithm>
@@ -36,8 +36,7 @@ public:
           Hint.Merge != NoNode && Dominators.encloses(Block, Hint.Merge))
         MergeOf[Hint.Merge] = std::min(MergeOf[Hint.Merge], Block);
     }
-    for (NaturalLoop L : Natural.loops())
-      keepSelectionsInside(L);
+    HeldBy = keepSelectionsInside(Input, Natural, Dominators, MainExits);
   }
 
   Placement run() {
@@ -72,36 +71,14 @@ private:
            (Hint.Merge == NoNode || canFollow(Header, Hint.Merge));
   }
 
-  /// The merge of a selection in a loop is inside that loop, so the main exit
-  /// moves past it, and past the selections that follow it directly.
-  void keepSelectionsInside(NaturalLoop L) {
-    Node Exit = MainExits[L].At;
-    auto Selects = [&](Node Block) {
-      return Input.Blocks[Block].Hint.declares(MergeHint::Kind::Selection);
-    };
-    if (Exit == NoNode || MergeOf[Exit] == NoNode || !Selects(MergeOf[Exit]) ||
-        Natural.innermost(MergeOf[Exit]) != L)
-      return;
-    for (Node Merge; Selects(Exit) &&
-                     (Merge = Input.Blocks[Exit].Hint.Merge) != NoNode &&
-                     Merge > Exit && canFollow(Natural.header(L), Merge);)
-      Exit = Merge;
-    Span<Node> Next = Graph.successors(Exit);
-    if (Next.size() == 1 && Next[0] > Exit &&
-        canFollow(Natural.header(L), Next[0]))
-      MainExits[L].At = Next[0];
-    else if (Input.Blocks[Exit].IsConvergent ||
-             Input.Blocks[MainExits[L].At].IsConvergent)
-      MainExits[L].At = NoNode;
-  }
-
   bool repeatsFrom(LoopIndex L, Node Block) const {
     return Natural.contains(Result.Loops[L].Natural, Block);
   }
   bool isOnBreakPath(LoopIndex L, Node Block) const {
     const PlacedLoop &Loop = Result.Loops[L];
     return !Loop.FollowsHint && MainExits[Loop.Natural].Work == NoNode &&
-           !repeatsFrom(L, Block);
+           !repeatsFrom(L, Block) &&
+           !Natural.nest().encloses(Loop.Natural, HeldBy[Block]);
   }
   /// Whether Block ends a declared construct that is around the loop.
   bool endsOuterConstruct(LoopIndex L, Node Block) const {
@@ -316,6 +293,7 @@ private:
   NaturalLoops Natural;
   Tree Dominators;
   Table<NaturalLoop, MainExit> MainExits;
+  Table<Node, NaturalLoop> HeldBy;
   NodeSet KeepsHint;
   NodeSet FollowsHint;
   /// The outermost header that names a block as its merge.

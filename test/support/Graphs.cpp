@@ -2,6 +2,8 @@
 
 #include "support/Graphs.h"
 
+#include "engine/graph/Dominators.h"
+
 #include <algorithm>
 #include <cctype>
 
@@ -57,6 +59,25 @@ Graph randomGraph(uint32_t Seed) {
   std::mt19937 Random(Seed);
   auto Pick = [&](uint32_t Below) { return Random() % Below; };
   return randomGraph(3 + Pick(24), Seed % 3 * 18, Pick);
+}
+
+Graph reducibleGraph(uint32_t Size,
+                     const std::function<uint32_t(uint32_t)> &Pick) {
+  Graph Targets(Size);
+  for (uint32_t Block = 1; Block < Size; ++Block)
+    Targets[Block - 1 - Pick(std::min(Block, 3U))].push_back(Block);
+  for (uint32_t From = 0; From + 1 < Size; ++From)
+    if (Pick(Targets[From].empty() ? 8 : 4) < (Targets[From].empty() ? 7 : 1))
+      Targets[From].push_back(std::min(Size - 1, From + 1 + Pick(5)));
+  // An edge to a dominator keeps the graph reducible.
+  Tree Dominators = dominatorTree(toDigraph(Targets));
+  for (Node From(0); From + 1 < Size; ++From)
+    if (Pick(Targets[From].size() < 2 ? 2 : 8) == 0) {
+      unsigned Depth = Dominators.depth(From);
+      Targets[From].push_back(
+          Dominators.ancestorAt(From, Depth - Pick(std::min(Depth + 1, 5U))));
+    }
+  return Targets;
 }
 
 /// Copies of a piece in a row. Its last block is the first of the next copy.

@@ -29,6 +29,10 @@ Graph randomGraph(uint32_t Size, unsigned BackPercent,
 /// Acyclic, with few or with many back edges, by turns.
 Graph randomGraph(uint32_t Seed);
 
+/// Has many loops, each with one entry.
+Graph reducibleGraph(uint32_t Size,
+                     const std::function<uint32_t(uint32_t)> &Pick);
+
 struct Family {
   std::string_view Name;
   Graph (*Make)(uint32_t Size);

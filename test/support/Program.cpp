@@ -19,7 +19,7 @@ static constexpr uint32_t Multiplier = 747796405;
 static constexpr const char *Preamble = R"(OpCapability Shader
 OpCapability GroupNonUniformBallot
 {0}OpMemoryModel Logical GLSL450
-OpEntryPoint GLCompute %main "main" %invocation
+OpEntryPoint GLCompute %main "main" %invocation %buffer
 OpExecutionMode %main LocalSize 32 1 1
 {1}OpDecorate %invocation BuiltIn GlobalInvocationId
 OpDecorate %array ArrayStride 4
@@ -97,7 +97,8 @@ void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
     Out << formatv("%ballot{0} = OpGroupNonUniformBallot %u4 %k3 %yes\n"
                    "%votes{0} = OpCompositeExtract %u %ballot{0} 0\n",
                    Block);
-    Salt = formatv("%votes{0}", Block);
+    if (VotesSteer)
+      Salt = formatv("%votes{0}", Block);
   }
   Out << formatv("%salted{0} = OpIAdd %u %hashIn{0} {1}\n"
                  "%hash{0} = OpIMul %u %salted{0} %k{2}\n"
@@ -174,7 +175,7 @@ std::string Program::assembly() const {
 }
 
 Words Program::binary() const {
-  return llvm::cantFail(assemble(assembly(), SPV_ENV_UNIVERSAL_1_3));
+  return llvm::cantFail(assemble(assembly(), SPV_ENV_UNIVERSAL_1_5));
 }
 
 std::vector<uint32_t> Program::predict() const {

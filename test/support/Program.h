@@ -24,6 +24,8 @@ public:
   bool ReconvergesMaximally = false;
   /// These blocks stir in a ballot. Prediction does not cover them.
   DenseSet<uint32_t> Voters;
+  /// If not, the ballots are taken and not used.
+  bool VotesSteer = true;
   /// These blocks branch on a constant. It picks the shortest way out, or the
   /// target that many places further on; prediction covers only the first.
   DenseMap<uint32_t, unsigned> Decided;

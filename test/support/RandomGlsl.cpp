@@ -29,12 +29,15 @@ constexpr StringRef Constructs[] = {
     "for (int i = K; i < K; i++) {L}",
     "for (int i = K, j = K; i >= (V & 3); i -= 2, j -= 2) { note(j); L}",
     "{ int i = 0, n = E & 3; if (i < n) do {L} while (++i < n); V = i; }",
+    "{ int i = K, n = E & 7; if (i < n) { n = n - 1 - i; do {L} while (i++ < "
+    "n); } }",
+    "for (int i = K, j = 32766; j < 32770 + (V & 1); i++, j++) {L}",
     "{ int i = K; do {L} while (i++ < 3); note(i); }",
     "{ int i = 0; while (true) { if (++i > K) break; L} V += i; }"};
 
 class Writer {
 public:
-  explicit Writer(uint32_t Seed) : Random(Seed) {}
+  Writer(uint32_t Seed, bool Votes) : Random(Seed), Votes(Votes) {}
 
   struct Place {
     unsigned Depth = 0;
@@ -78,6 +81,9 @@ private:
       bool Nests = At.Depth + Random() % 4 < MaxDepth;
       expand(Nests ? pick(Constructs) : pick(Actions), At);
       Text += '\n';
+      if (Votes && oneIn(3))
+        expand(At.MayBreak && oneIn(2) ? "if (C) { vote; break; }" : "vote;",
+               At);
       if (At.MayBreak && oneIn(4))
         expand("if (C) { V = K; break; }", At);
       if (At.MayContinue && oneIn(8))
@@ -88,14 +94,21 @@ private:
   }
 
   std::mt19937 Random;
+  bool Votes;
 };
 
 } // namespace
 
-std::string randomGlsl(uint32_t Seed) {
-  Writer Body(Seed);
+std::string randomGlsl(uint32_t Seed, Ballots Votes) {
+  Writer Body(Seed, Votes != Ballots::None);
   Body.expand("int i = K, a = K, b = K, c = K, d = lane; B B", {});
+  std::string Vote = Votes == Ballots::Hashed
+                         ? "note(int(subgroupBallot(true).x))"
+                         : "subgroupBallot(true)";
   return R"(#version 460
+    #extension GL_KHR_shader_subgroup_ballot : require
+    #define vote )" +
+         Vote + R"(
     layout(local_size_x = 8) in;
     layout(binding = 0) buffer Data { int hashes[]; };
     #define note(x) hashes[lane] = hashes[lane] * 31 + (x) + 1

@@ -8,10 +8,12 @@
 
 namespace structurize::test {
 
+enum class Ballots : uint8_t { None, Unused, Hashed };
+
 /// A compute shader that ends, and that gives the passes much to do: local
 /// variables, short loops, and early exits under conditions that are often
 /// constant. Each lane leaves a hash of its path in the buffer.
-std::string randomGlsl(uint32_t Seed);
+std::string randomGlsl(uint32_t Seed, Ballots Votes = Ballots::None);
 
 } // namespace structurize::test
 

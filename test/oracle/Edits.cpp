@@ -1,0 +1,267 @@
+// Makes each change as a few replaced instructions.
+
+#include "oracle/Edits.h"
+
+#include "oracle/Oracle.h"
+
+#include <map>
+
+namespace structurize::test {
+namespace {
+
+using enum spv::Op;
+
+/// The words that take the place of some instructions.
+class Patch {
+public:
+  explicit Patch(const Module &M) : M(M), Bound(M.bound()) {}
+
+  Words &operator[](const Instruction &I) {
+    return Changed.try_emplace(&I, I.words().vec()).first->second;
+  }
+  void insertBefore(const Instruction &I, ArrayRef<uint32_t> Added) {
+    (*this)[I].insert((*this)[I].end() - static_cast<ptrdiff_t>(I.size()),
+                      Added.begin(), Added.end());
+  }
+  uint32_t freshId() { return Bound++; }
+
+  Words apply() const {
+    Words Out = M.words().take_front(HeaderWords).vec();
+    Out[BoundWord] = Bound;
+    for (const Instruction &I : M.instructions())
+      llvm::append_range(Out, Changed.contains(&I) ? ArrayRef(Changed.at(&I))
+                                                   : I.words());
+    return Out;
+  }
+
+private:
+  const Module &M;
+  uint32_t Bound;
+  std::map<const Instruction *, Words> Changed;
+};
+
+/// One merge instruction, and the ways to damage it. Each is false if it does
+/// not apply.
+class Site {
+public:
+  Site(const Module &M, const Instruction &Merge, Patch &Edit)
+      : M(M), Merge(Merge), F(M.functions()[Merge.InFunction]),
+        Header(Merge.InBlock), Edit(Edit) {}
+
+  bool damage(Damage Kind, Picker Pick) {
+    switch (Kind) {
+    case Damage::NoContinueTarget:
+      return repeats() && name(2, Edit.freshId());
+    case Damage::AtStartOfBlock:
+      return moveBefore(
+          *llvm::find_if(F.Blocks[Header].Body, [](const Instruction &I) {
+            return !I.is(OpPhi) && !I.is(OpVariable);
+          }));
+    case Damage::InBlockBefore:
+      return moveToBlockBefore();
+    case Damage::InBlockAfter:
+      return hasOwnNextBlock() && !F.Blocks[next(Header)].Merge &&
+             moveBefore(F.Blocks[next(Header)].terminator());
+    case Damage::HeadersJoined:
+      return hasOwnNextBlock() && joinHeaders();
+    case Damage::MergeShared:
+      return shareMerge();
+    case Damage::NoMergeBlock:
+      return name(1, Edit.freshId());
+    case Damage::OtherMergeBlock:
+      break;
+    }
+    Node Other = M.block(F, Merge.id(1));
+    for (uint32_t Steps = 1 + Pick(2), Forward = Pick(2); Steps != 0; --Steps)
+      if (ArrayRef<Node> Near = Forward != 0 ? F.Graph.successors(Other)
+                                             : F.Graph.predecessors(Other);
+          !Near.empty())
+        Other = Near[Pick(Near.size())];
+    return F.Blocks[Other].Label != Merge.id(1) &&
+           name(1, F.Blocks[Other].Label);
+  }
+
+private:
+  Node next(Node Block) const {
+    return F.Blocks[Block].terminator().is(OpBranch)
+               ? F.Graph.successors(Block)[0]
+               : NoNode;
+  }
+  bool repeats() const {
+    return Merge.is(OpLoopMerge) &&
+           llvm::is_contained(reversePostorder(F.Graph),
+                              M.block(F, Merge.id(2)));
+  }
+  bool hasOwnNextBlock() const {
+    return repeats() && next(Header) != NoNode &&
+           F.Graph.predecessors(next(Header)).size() == 1;
+  }
+
+  bool name(size_t Word, uint32_t Label) {
+    Edit[Merge][Word] = Label;
+    return true;
+  }
+
+  bool moveBefore(const Instruction &Place) {
+    if (&Place == &Merge)
+      return false;
+    Edit[Merge].clear();
+    Edit.insertBefore(Place, Merge.words());
+    return true;
+  }
+
+  bool moveToBlockBefore() {
+    ArrayRef<Node> Sources = F.Graph.predecessors(Header);
+    if (Merge.is(OpLoopMerge) ? !repeats() || Sources.size() != 2
+                              : Sources.size() != 1)
+      return false;
+    Node Before = *llvm::min_element(Sources);
+    return next(Before) == Header && !F.Blocks[Before].Merge &&
+           moveBefore(F.Blocks[Before].terminator());
+  }
+
+  bool joinHeaders() {
+    const BasicBlock &Second = F.Blocks[next(Header)];
+    if (next(Header) != Header + 1 || !Second.Merge ||
+        Second.Body.front().is(OpPhi) || Second.Label == Merge.id(2))
+      return false;
+    for (const Instruction &I : F.All)
+      for (uint16_t Word : M.idOperands(I))
+        if (I.id(Word) == Second.Label)
+          Edit[I][Word] = F.Blocks[Header].Label;
+    Edit[F.Blocks[Header].terminator()].clear();
+    Edit[*M.definition(Second.Label)].clear();
+    return true;
+  }
+
+  bool shareMerge() {
+    Node Own = M.block(F, Merge.id(1));
+    if (next(Own) == NoNode || F.Blocks[Own].Merge ||
+        llvm::any_of(F.Blocks[Own].Body, [](const Instruction &I) {
+          return I.is(OpGroupNonUniformBallot);
+        }))
+      return false;
+    Id Outer = F.Blocks[next(Own)].Label;
+    return llvm::any_of(F.All,
+                        [&](const Instruction &I) {
+                          return isMerge(I.opcode()) && I.id(1) == Outer;
+                        }) &&
+           name(1, Outer);
+  }
+
+  const Module &M;
+  const Instruction &Merge;
+  const Function &F;
+  Node Header;
+  Patch &Edit;
+};
+
+std::vector<const Instruction *>
+findAll(const Module &M, function_ref<bool(const Instruction &)> IsWanted) {
+  std::vector<const Instruction *> Found;
+  for (const Instruction &I : M.instructions())
+    if (I.InBlock != NoNode && IsWanted(I))
+      Found.push_back(&I);
+  return Found;
+}
+
+void boundIterations(const Module &M, Patch &Edit, Picker Pick) {
+  using enum spv::LoopControlMask;
+  auto Loops = findAll(M, [](const Instruction &I) {
+    return I.is(OpLoopMerge) && I.size() == 4;
+  });
+  if (Loops.empty())
+    return;
+  Words &Merge = Edit[*Loops[Pick(Loops.size())]];
+  bool IsLeast = Pick(2) == 0;
+  Merge[0] = firstWord(OpLoopMerge, 5);
+  Merge[3] = static_cast<uint32_t>(IsLeast ? MinIterations : MaxIterations);
+  Merge.push_back(IsLeast ? 2 : 1 + Pick(7));
+}
+
+bool mayHave(const Module &M, const Instruction &I, spv::Decoration Kind) {
+  if (Kind == spv::Decoration::NonUniform)
+    return llvm::any_of(
+        M.functions()[I.InFunction].All, [&](const Instruction &User) {
+          return User.is(OpAccessChain) && User.id(User.size() - 1) == I.Result;
+        });
+  if (Kind != spv::Decoration::RelaxedPrecision)
+    return I.is(OpIAdd) || I.is(OpISub) || I.is(OpIMul);
+  return I.is(OpIAdd) ||
+         ((I.is(OpPhi) || I.is(OpLoad)) && M.definition(I.Type, OpTypeInt)) ||
+         I.is(OpVariable);
+}
+
+void decorate(const Module &M, Patch &Edit, Picker Pick) {
+  using enum spv::Decoration;
+  spv::Decoration Kind =
+      std::array{RelaxedPrecision, NonUniform, NoSignedWrap, NoUnsignedWrap}.at(
+          Pick(4));
+  auto Fit =
+      findAll(M, [&](const Instruction &I) { return mayHave(M, I, Kind); });
+  if (Fit.empty())
+    return;
+  const Instruction &FirstType = *llvm::find_if(
+      M.globals(), [](const Instruction &I) { return I.is(OpTypeVoid); });
+  uint32_t Group = Pick(4) == 0 ? Edit.freshId() : 0;
+  if (Kind == NonUniform && !M.has(spv::Capability::ShaderNonUniform))
+    Edit.insertBefore(
+        M.globals().front(),
+        {firstWord(OpCapability, 2),
+         static_cast<uint32_t>(spv::Capability::ShaderNonUniform)});
+  // Repeating a decoration is not valid, so each id gets one at most.
+  DenseSet<uint32_t> Taken;
+  for (const Instruction &I : M.globals())
+    if (I.is(OpDecorate) || I.is(OpGroupDecorate))
+      Taken.insert(I[I.is(OpDecorate) ? 1 : 2]);
+  if (Group != 0)
+    Edit.insertBefore(FirstType, {firstWord(OpDecorate, 3), Group,
+                                  static_cast<uint32_t>(Kind),
+                                  firstWord(OpDecorationGroup, 2), Group});
+  for (uint32_t Count = Kind == NonUniform ? 16 : 1 + Pick(4); Count != 0;
+       --Count) {
+    Id Target = Fit[Pick(Fit.size())]->Result;
+    if (!Taken.insert(Target).second)
+      continue;
+    if (Group != 0)
+      Edit.insertBefore(FirstType,
+                        {firstWord(OpGroupDecorate, 3), Group, Target});
+    else
+      Edit.insertBefore(FirstType, {firstWord(OpDecorate, 3), Target,
+                                    static_cast<uint32_t>(Kind)});
+  }
+}
+
+} // namespace
+
+std::optional<Words> damageOneMerge(const Words &Structured, Damage Kind,
+                                    Picker Pick) {
+  Module M = llvm::cantFail(Module::parse(Structured));
+  auto Merges =
+      findAll(M, [](const Instruction &I) { return isMerge(I.opcode()); });
+  if (Merges.empty())
+    return std::nullopt;
+  std::ranges::rotate(Merges, Merges.begin() + Pick(Merges.size()));
+  bool OnlyLoops = Pick(2) == 0;
+  for (const Instruction *Merge : Merges)
+    if (Patch Edit(M); (!OnlyLoops || Merge->is(OpLoopMerge)) &&
+                       Site(M, *Merge, Edit).damage(Kind, Pick))
+      return Edit.apply();
+  return std::nullopt;
+}
+
+Words addTrueDecorations(Words Structured, Picker Pick) {
+  for (uint32_t Tries = Pick(16); Tries != 0; --Tries) {
+    Module M = llvm::cantFail(Module::parse(Structured));
+    Patch Edit(M);
+    (Pick(3) == 0 ? boundIterations : decorate)(M, Edit, Pick);
+    Words Changed = Edit.apply();
+    Simulation Run =
+        simulate(llvm::cantFail(Module::parse(Changed)), LooseJoins::Meet);
+    if (Run.Undefined.empty() && !Run.StretchesControl)
+      Structured = std::move(Changed);
+  }
+  return Structured;
+}
+
+} // namespace structurize::test

@@ -1,0 +1,82 @@
+// Random trials that the oracle judges, for the seeded tests and the fuzzer.
+// Each starts from a structured module, and throws a FailedTrial at a fault.
+
+#ifndef STRUCTURIZE_TEST_TRIALS_H
+#define STRUCTURIZE_TEST_TRIALS_H
+
+#include "oracle/Behaviour.h"
+#include "oracle/Edits.h"
+#include "spirv-structurize/structurize.hpp"
+#include "support/Graphs.h"
+
+#include <stdexcept>
+
+namespace structurize::test {
+
+struct FailedTrial : std::runtime_error {
+  FailedTrial(const std::string &Why, Words Meant, Words Input)
+      : std::runtime_error(Why), Meant(std::move(Meant)),
+        Input(std::move(Input)) {}
+
+  /// The structured module, and what the tool was given.
+  Words Meant;
+  Words Input;
+};
+
+/// What trials have met with, which shows that they are not empty.
+struct Tally {
+  unsigned Salvaged = 0;
+  /// Restructurings that were compared with their source; those in which the
+  /// oracle saw other lanes; and the others that got a warning.
+  unsigned Planted = 0;
+  unsigned Faults = 0;
+  unsigned UnconfirmedWarnings = 0;
+  /// Runs of a pass that changed the module.
+  unsigned Transformed = 0;
+};
+
+/// The graph as a structured shader with ballots, in one of its readings.
+Words structuredSample(const Graph &Targets, Picker Pick);
+
+class Trials {
+public:
+  Trials(Words Structured, Picker Pick, Tally &Counts);
+
+  /// False if the module is endless or undefined, and so says nothing.
+  bool canJudge() const { return Expected.isDefined(); }
+  void runAll();
+
+  /// With any options, --verify names each operation whose lanes change.
+  void tryOptions();
+  /// Lanes follow the merges that are left, and --verify agrees.
+  void tryPartialMerges();
+  /// A merge that can be salvaged keeps the lanes. Any other keeps them, or its
+  /// loss is reported.
+  void tryDamage(Damage Kind);
+  /// --compare names each operation whose lanes differ in another structure.
+  void tryPlantedFault();
+  /// Each pass keeps values, lanes, decorations and true loop controls.
+  void tryPasses();
+
+private:
+  spirv_structurize::Options randomOptions(bool KeepsLanes);
+  Words structurize(const Words &Given, spirv_structurize::Options Options);
+  std::set<Id> changedBetween(const Behaviour &Before,
+                              const Words &Output) const;
+  void expectNamed(const std::set<Id> &Blocks) const;
+  void expect(bool Holds, const std::string &Otherwise) const;
+
+  Words Meant;
+  Behaviour Expected;
+  Picker Pick;
+  Tally &Counts;
+  spirv_structurize::Session Tool;
+  /// Of the latest call of the tool.
+  Words Input;
+  std::string Flags;
+  std::string Messages;
+};
+
+} // namespace structurize::test
+
+#endif
