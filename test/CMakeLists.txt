@@ -50,13 +50,16 @@ add_library(test-device STATIC support/Device.cpp)
 target_link_libraries(test-device PRIVATE Vulkan::Vulkan)
 
 add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.cpp
-  driver/ShadersTest.cpp support/RandomGlsl.cpp
+  driver/OracleTest.cpp driver/ShadersTest.cpp support/RandomGlsl.cpp
   apply/ToyTargetTest.cpp binary/GeneratorTest.cpp ir/FormsTest.cpp
   lift/PortableTest.cpp lift/ShapesTest.cpp
+  lanes/CheckTest.cpp lanes/SalvageTest.cpp lanes/TrialsTest.cpp lanes/WaterfallTest.cpp
+  meaning/ControlsTest.cpp meaning/TablesTest.cpp meaning/ValuesTest.cpp
   prove/MutationTest.cpp prove/RoutesTest.cpp prove/ShortcutsTest.cpp)
 target_link_libraries(structurize-tests PRIVATE test-oracle test-device GTest::gmock_main)
 target_compile_definitions(structurize-tests PRIVATE
-                           STRUCTURIZE_CLANG="${STRUCTURIZE_CLANG}")
+                           STRUCTURIZE_CLANG="${STRUCTURIZE_CLANG}"
+                           STRUCTURIZE_GRAMMAR="${STRUCTURIZE_GRAMMAR}")
 target_precompile_headers(structurize-tests PRIVATE <gmock/gmock.h> <llvm/Support/Error.h>)
 
 # With a copy of the engine that asserts, and nothing else of the project or of LLVM.
@@ -73,7 +76,11 @@ add_executable(shared-library-tests api/SharedLibraryTest.cpp)
 target_link_libraries(shared-library-tests PRIVATE structurize-library test-device
                       GTest::gmock_main)
 
-foreach(target IN ITEMS structurize-tests shared-library-tests)
+add_executable(first-release-tests api/FirstReleaseTest.cpp)
+target_include_directories(first-release-tests BEFORE PRIVATE api/release-0.1.0)
+target_link_libraries(first-release-tests PRIVATE structurize-library GTest::gmock_main)
+
+foreach(target IN ITEMS structurize-tests shared-library-tests first-release-tests)
   set_target_properties(${target} PROPERTIES CROSSCOMPILING_EMULATOR "${launcher}")
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 endforeach()

@@ -73,6 +73,18 @@ int main(void) {
   Options.pass_count = 2;
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
   Options.pass_count = 0;
+
+  spvs_limit Limit = {SPVS_LIMIT_ID_BOUND, 5};
+  Options.flags |= SPVS_FLAG_ALLOW_OFFSET_TEXTURE_OPERAND |
+                   SPVS_FLAG_ALLOW_VULKAN_32_BIT_BITWISE;
+  Options.limits = &Limit;
+  Options.limit_count = 1;
+  EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_INPUT);
+  Limit.kind = 99;
+  EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
+  /* The struct of version 1 ends before the limits. */
+  Options.api_version = 1;
+  EXPECT(spvs_check(Endless, Size, &Options) == SPVS_NOT_STRUCTURED);
   Options.api_version = SPVS_API_VERSION + 1;
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
   return Failures;

@@ -8,18 +8,6 @@ namespace structurize::test {
 
 using testing::HasSubstr;
 
-static Words shader(StringRef Body) {
-  return compileGlsl((R"(#version 460
-    #extension GL_KHR_shader_subgroup_ballot : require
-    layout(local_size_x = 32) in;
-    layout(binding = 0) buffer Out { uint words[]; };
-    #define VOTE v = v * 257u + subgroupBallot(true).x
-    void main() {
-      uint lane = gl_GlobalInvocationID.x, key = lane * 2654435761u >> 29, v = 0u;
-      )" + Body + " words[lane] = v; }")
-                         .str());
-}
-
 static std::vector<uint32_t> run(const Words &Binary) {
   return execute(Binary);
 }
@@ -36,7 +24,7 @@ static DeclaredConstructs::Kind aroundBallot(const Words &Binary) {
 }
 
 TEST(Reconvergence, WaterfallLoopKeepsItsWorkInside) {
-  Words Original = shader(
+  Words Original = voting(
       "for (;;) { if (subgroupBroadcastFirst(key) == key) { VOTE; break; } }");
   unsigned Seen = 0;
   Words OnlyLoopMerge = stripMerges(Original, [&] { return Seen++ != 0; });
@@ -57,7 +45,7 @@ TEST(Reconvergence, LanesMeetAfterLoopsAndBranches) {
              for (uint i = j; i < key; ++i) if (lane == 9u) return;
              VOTE;
            })"}) {
-    Words Original = shader(Body);
+    Words Original = voting(Body);
     for (const api::Options &Options : {{}, SingleExit, Portable}) {
       Lifted Done = lift(stripMerges(Original), Options);
       EXPECT_EQ(run(Done.Binary), run(Original)) << Body.str();
@@ -67,7 +55,7 @@ TEST(Reconvergence, LanesMeetAfterLoopsAndBranches) {
 }
 
 TEST(Reconvergence, LatchWithABallotIsNoContinueConstruct) {
-  Words Original = shader("for (uint i = 0; i < 4u; ++i, VOTE) { if (key == i) "
+  Words Original = voting("for (uint i = 0; i < 4u; ++i, VOTE) { if (key == i) "
                           "continue; v += 3u; }");
   Words Output = lift(stripMerges(Original)).Binary;
   EXPECT_EQ(aroundBallot(Original), DeclaredConstructs::Kind::Continue);
@@ -77,10 +65,10 @@ TEST(Reconvergence, LatchWithABallotIsNoContinueConstruct) {
 
 TEST(Reconvergence, LanesMeetAfterAFallthrough) {
   Words Output =
-      lift(stripMerges(shader("switch (key & 3u) { case 0u: v = 1u; case 1u: "
+      lift(stripMerges(voting("switch (key & 3u) { case 0u: v = 1u; case 1u: "
                               "VOTE; break; default: v = 7u; }")))
           .Binary;
-  Words Meant = shader(
+  Words Meant = voting(
       "if ((key & 3u) == 0u) v = 1u; if ((key & 3u) < 2u) VOTE; else v = 7u;");
   EXPECT_EQ(run(Output), run(Meant));
   Module M = parsed(Output);
@@ -93,9 +81,9 @@ TEST(Reconvergence, LanesMeetAfterAFallthrough) {
 }
 
 TEST(Reconvergence, BreakPathIsInsideOrAfterAndIsNamed) {
-  Words Inside = shader(
+  Words Inside = voting(
       "for (uint i = 0; i < 6u; ++i) { if (key == i) { VOTE; break; } }");
-  Words After = shader("if (key < 6u) VOTE;");
+  Words After = voting("if (key < 6u) VOTE;");
   ASSERT_NE(run(Inside), run(After));
   Words Input = stripMerges(Inside);
   Lifted ByDefault = lift(Input);

@@ -1,7 +1,9 @@
 // Builds a graph with some merges, right or wrong, and checks both forms with
-// the validator, the prover, and the verifiers of plans and of the IR.
+// the validator, the prover, and the verifiers of plans and of the IR. Then has
+// the oracle judge lanes and passes on the same graph.
 
 #include "fuzz/Harness.h"
+#include "oracle/Trials.h"
 #include "support/Program.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -60,5 +62,22 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   Words Output = liftOrDie(Input, Options, false).words;
   liftOrDie(Input, {.form = api::Form::SingleExit}, false);
   liftOrDie(stripMerges(Output, [&] { return Pick(3) == 0; }), Options, false);
+  // The trials make more choices than an input has bytes.
+  std::seed_seq Seed(Data, Data + Size);
+  std::mt19937 Random(Seed);
+  auto PickAgain = [&](uint32_t Below) { return Random() % Below; };
+  Tally Counts;
+  try {
+    if (Trials Own(structuredSample(Targets, PickAgain), PickAgain, Counts);
+        Own.canJudge())
+      Own.runAll();
+  } catch (const FailedTrial &Why) {
+    save("meant.spv", Why.Meant);
+    save("failed.spv", Why.Input);
+    std::cerr
+        << Why.what()
+        << "meant.spv has the structured module, and failed.spv the input\n";
+    std::abort();
+  }
   return 0;
 }

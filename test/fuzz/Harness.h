@@ -11,6 +11,11 @@
 
 namespace structurize::test {
 
+inline void save(const char *File, spirv_structurize::Input Content) {
+  std::ofstream(File, std::ios::binary) << std::string_view(
+      static_cast<const char *>(Content.data), Content.bytes);
+}
+
 /// Structurizes with the prover on. Stops the fuzzer at an internal error, and
 /// at any other failure unless MayFail.
 inline spirv_structurize::Result liftOrDie(spirv_structurize::Input Input,
@@ -24,8 +29,7 @@ inline spirv_structurize::Result liftOrDie(spirv_structurize::Input Input,
   auto Done = spirv_structurize::structurize(Input, Options, {Keep, &Said});
   if (Done.status == spirv_structurize::Status::InternalError ||
       (!Done && !MayFail)) {
-    std::ofstream("failed.spv", std::ios::binary)
-        << std::string_view(static_cast<const char *>(Input.data), Input.bytes);
+    save("failed.spv", Input);
     std::cerr << Said << "\nfailed.spv has the input; form "
               << static_cast<int>(Options.form) << ", loop exits "
               << static_cast<int>(Options.loop_exits) << ", portable "

@@ -1,6 +1,7 @@
 // --portable avoids each of the shapes that the default uses.
 
 #include "check/Constructs.h"
+#include "oracle/Oracle.h"
 #include "support/Fixture.h"
 #include "support/RandomGlsl.h"
 
@@ -51,6 +52,30 @@ TEST(Portable, AvoidsWhatTheDefaultUses) {
         << Seed;
   }
   EXPECT_EQ(ByDefault.size(), 5U) << "the sample no longer shows every shape";
+}
+
+TEST(Portable, ReachesStructuredFunctions) {
+  for (uint32_t Seed : llvm::seq(100U)) {
+    Words Structured = lift(Program(randomGraph(Seed)).binary()).Binary;
+    Words Output = lift(Structured, Portable).Binary;
+    EXPECT_THAT(dislikedShapes(Output, Structured[BoundWord]),
+                testing::IsEmpty())
+        << Seed;
+    EXPECT_EQ(lift(Output, Portable).Binary, Output) << Seed;
+  }
+}
+
+TEST(Portable, PutsNoBallotIntoACaseWithSeveralWaysIn) {
+  for (StringRef Body : {"switch (key) { case 0u: v = 1u; case 1u: VOTE; "
+                         "break; default: v = 7u; }",
+                         "switch (key) { case 0u: case 3u: if (lane > 1u) "
+                         "VOTE; break; case 1u: v = 7u; }"})
+    for (const Words &Input : {voting(Body), stripMerges(voting(Body))}) {
+      Module M = parsed(lift(Input, Portable).Binary);
+      EXPECT_EQ(simulate(M, LooseJoins::StayApart).buffer(16),
+                simulate(parsed(voting(Body)), LooseJoins::Meet).buffer(16))
+          << Body.str();
+    }
 }
 
 TEST(Portable, HoldsAfterThePasses) {

@@ -82,6 +82,21 @@ inline size_t countDecisions(const Words &Binary) {
   return Count;
 }
 
+/// A shader in which each lane has a number `lane` and a `key` below 8, and
+/// stores `v`. VOTE stirs a ballot into that.
+inline Words voting(StringRef Body) {
+  return compileGlsl((R"(#version 460
+    #extension GL_KHR_shader_subgroup_ballot : require
+    #extension GL_KHR_shader_subgroup_arithmetic : require
+    layout(local_size_x = 32) in;
+    layout(binding = 0) buffer Out { uint words[]; };
+    #define VOTE v = v * 257u + subgroupBallot(true).x
+    void main() {
+      uint lane = gl_GlobalInvocationID.x, key = lane * 2654435761u >> 29, v = 0u;
+      )" + Body + " words[lane] = v; }")
+                         .str());
+}
+
 inline const api::Options SingleExit{.form = api::Form::SingleExit};
 inline const api::Options Portable{.portable = true};
 inline const api::Options AllPasses{

@@ -82,7 +82,8 @@ private:
       expand(Nests ? pick(Constructs) : pick(Actions), At);
       Text += '\n';
       if (Votes && oneIn(3))
-        expand(At.MayBreak && oneIn(2) ? "if (C) { vote; break; }" : "vote;",
+        expand(At.MayBreak && oneIn(2) ? "if (i == (lane & 3)) { vote; break; }"
+                                       : "vote;",
                At);
       if (At.MayBreak && oneIn(4))
         expand("if (C) { V = K; break; }", At);
@@ -101,7 +102,12 @@ private:
 
 std::string randomGlsl(uint32_t Seed, Ballots Votes) {
   Writer Body(Seed, Votes != Ballots::None);
-  Body.expand("int i = K, a = K, b = K, c = K, d = lane; B B", {});
+  // Ballots tell little unless the lanes part.
+  Body.expand(
+      Votes == Ballots::None
+          ? "int i = K, a = K, b = K, c = K, d = lane; B B"
+          : "int i = K, a = lane & 3, b = lane / 3, c = K, d = lane; B B",
+      {});
   std::string Vote = Votes == Ballots::Hashed
                          ? "note(int(subgroupBallot(true).x))"
                          : "subgroupBallot(true)";

@@ -1,0 +1,60 @@
+// The options of a run. Each has a flag of the same name in
+// docs/command-line.md.
+
+#ifndef SPIRV_STRUCTURIZE_OPTIONS_HPP
+#define SPIRV_STRUCTURIZE_OPTIONS_HPP
+
+#include <string>
+#include <vector>
+
+namespace spirv_structurize {
+
+enum class Form { EarlyExit, SingleExit };
+enum class LoopExits { Inside, After };
+enum class Emit { Binary, Assembly, Mlir, Dot };
+enum class Stats { None, Text, Json };
+enum class Pass { NormalizeLoops, Whilify, Mem2Reg, Sccp };
+
+/// As spirv-val's flags.
+struct ValidatorOptions {
+  /// Such as "vulkan1.3". Block layout is checked only if this is set.
+  std::string target_env;
+  bool relax_block_layout = false;
+  bool uniform_buffer_standard_layout = false;
+  bool scalar_block_layout = false;
+  bool workgroup_scalar_block_layout = false;
+  bool skip_block_layout = false;
+  bool relax_struct_store = false;
+  bool relax_logical_pointer = false;
+  bool before_hlsl_legalization = false;
+  bool allow_localsizeid = false;
+};
+
+struct Options {
+  Form form = Form::EarlyExit;
+  LoopExits loop_exits = LoopExits::Inside;
+  /// From 1 to 1023.
+  unsigned max_depth = 127;
+  /// Ignores the input's merge blocks, and rebuilds every function.
+  bool force = false;
+  bool portable = false;
+  /// Makes warnings errors.
+  bool strict = false;
+  /// Proves the result of structurizing against the input.
+  bool verify = false;
+  bool validate = true;
+  ValidatorOptions validator;
+  /// Run after structurizing, in this order.
+  std::vector<Pass> passes;
+  Emit emit = Emit::Binary;
+  Stats stats = Stats::None;
+  /// What the statistics call the input.
+  std::string input_name;
+  /// These two report through diagnostics of severity Note.
+  bool time_report = false;
+  bool print_all = false;
+};
+
+} // namespace spirv_structurize
+
+#endif

@@ -1,0 +1,105 @@
+// The C++ API. It has no global state, so many threads can call it at once. It
+// never prints, exits or throws.
+
+#ifndef SPIRV_STRUCTURIZE_STRUCTURIZE_HPP
+#define SPIRV_STRUCTURIZE_STRUCTURIZE_HPP
+
+#include "spirv-structurize/options.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace spirv_structurize {
+
+enum class Status {
+  Success,
+  /// The input is wrong for a reason other than its structure.
+  InvalidInput,
+  /// The input is valid, but has no legal result within the limits and options.
+  Unsupported,
+  /// check found a function that is not structured.
+  NotStructured,
+  /// compare could not prove the second module a restructuring of the first.
+  Different,
+  InvalidOptions,
+  /// A bug in this library.
+  InternalError,
+};
+
+enum class Severity { Error, Warning, Note };
+
+/// Receives each message, on the calling thread. The text names the function,
+/// block and source line where it can, and is valid during the call only.
+struct Diagnostics {
+  void (*callback)(Severity severity, const char *message,
+                   void *user_data) = nullptr;
+  void *user_data = nullptr;
+};
+
+/// A module's words, or the bytes of a file in any form that the tool reads.
+struct Input {
+  Input(const void *data, std::size_t bytes) : data(data), bytes(bytes) {}
+  Input(const std::vector<std::uint32_t> &words)
+      : Input(words.data(), words.size() * sizeof(std::uint32_t)) {}
+  Input(const std::string &file) : Input(file.data(), file.size()) {}
+
+  const void *data;
+  std::size_t bytes;
+};
+
+/// Empty, but for the status, after a failure.
+struct Result {
+  Status status = Status::InternalError;
+  std::vector<std::uint32_t> words;
+  /// What Options::emit asks for, unless that is the binary.
+  std::string text;
+  /// What Options::stats asks for.
+  std::string stats;
+
+  explicit operator bool() const { return status == Status::Success; }
+};
+
+Result structurize(Input input, const Options &options = {},
+                   Diagnostics diagnostics = {});
+
+/// For many modules: keeps the set-up that is a third of the work on a small
+/// one. Results do not depend on earlier calls. Use one session for each
+/// thread.
+class Session {
+public:
+  Session() noexcept;
+  Session(Session &&) noexcept;
+  Session &operator=(Session &&) noexcept;
+  ~Session();
+
+  Result structurize(Input input, const Options &options = {},
+                     Diagnostics diagnostics = {});
+
+private:
+  struct State;
+  std::unique_ptr<State> state;
+};
+
+/// Reports each function that is not structured, with the rule that it breaks.
+Status check(Input input, const Options &options = {},
+             Diagnostics diagnostics = {});
+
+/// Proves that `after` is a restructuring of `before`.
+Status compare(Input before, Input after, const Options &options = {},
+               Diagnostics diagnostics = {});
+
+/// Checks the options alone, as each of the functions above does first.
+Status check_options(const Options &options, Diagnostics diagnostics = {});
+
+/// The largest input, in bytes.
+std::size_t max_input_bytes();
+
+/// Such as "0.1.0".
+const char *version();
+
+} // namespace spirv_structurize
+
+#endif

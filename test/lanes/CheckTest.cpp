@@ -1,0 +1,63 @@
+// What --compare and --verify say about lanes.
+
+#include "lanes/Sample.h"
+
+namespace structurize::test {
+
+using testing::HasSubstr;
+
+/// The two must be proved equal for one lane, and fail only with --strict.
+static std::string warningsOf(const Words &First, const Words &Second) {
+  std::string Messages;
+  EXPECT_EQ(api::compare(First, Second, {}, collectInto(Messages)),
+            api::Status::Success);
+  EXPECT_EQ(api::compare(First, Second, {.strict = true}),
+            Messages.empty() ? api::Status::Success : api::Status::Different);
+  return Messages;
+}
+
+TEST(LaneCheck, NamesAnOperationThatLeavesOrEntersALoop) {
+  Words Inside = sample(OneExit, BallotInside);
+  Words After = sample(OneExit, BallotAfter);
+  ASSERT_FALSE(hasSameLanes(Inside, After));
+  EXPECT_THAT(warningsOf(Inside, After),
+              HasSubstr("OpGroupNonUniformBallot together: it was inside the "
+                        "loop at %1001, and is now outside"));
+  EXPECT_THAT(warningsOf(After, Inside),
+              HasSubstr("it was outside the loop at %1001, and is now inside"));
+}
+
+TEST(LaneCheck, NamesAnOperationWhoseLanesNeedNoLongerMeet) {
+  StringRef Text = "s:ab a:v b:v v:m m:";
+  ASSERT_FALSE(hasSameLanes(sample(Text, "s=v"), sample(Text, "s=m")));
+  EXPECT_THAT(warningsOf(sample(Text, "s=v"), sample(Text, "s=m")),
+              HasSubstr("where they need not meet"));
+  EXPECT_EQ(warningsOf(sample(Text, "s=m"), sample(Text, "s=v")), "");
+}
+
+TEST(LaneCheck, SaysNothingWhereTheFirstModuleDoesNot) {
+  EXPECT_EQ(warningsOf(sample(OneExit, ""), sample(OneExit, BallotInside)), "");
+  EXPECT_EQ(warningsOf(sample(OneExit, ""), sample(OneExit, BallotAfter)), "");
+}
+
+TEST(LaneCheck, IsPartOfVerify) {
+  EXPECT_THAT(lift(sample(OneExit, BallotInside), {.force = true}).Messages,
+              HasSubstr("it was inside the loop at %1001"));
+}
+
+TEST(LaneCheck, IsSilentOnRealShadersWithSomeMerges) {
+  if (!hasCurrentTools())
+    GTEST_SKIP() << "some of the shaders need a recent glslang";
+  std::mt19937 Random(1);
+  for (const Path &File : shadersIn("glsl")) {
+    Words Original = compileGlsl(readText(File), File.filename().string());
+    EXPECT_EQ(warningsOf(Original, lift(Original, Portable).Binary), "")
+        << File;
+    for (int Round = 0; Round < 4; ++Round) {
+      Words Half = stripMerges(Original, [&] { return Random() % 2 == 0; });
+      EXPECT_EQ(warningsOf(Half, lift(Half).Binary), "") << File;
+    }
+  }
+}
+
+} // namespace structurize::test

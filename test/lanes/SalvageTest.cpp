@@ -1,0 +1,75 @@
+// Merges that break a rule still say where lanes meet.
+
+#include "lanes/Sample.h"
+
+namespace structurize::test {
+
+using testing::HasSubstr;
+
+static std::string statisticsOf(const Words &Input, api::Options Options = {}) {
+  Options.stats = api::Stats::Text;
+  return api::structurize(Input, Options).stats;
+}
+
+/// Damaged has to give the lanes of Valid, which the bare graph does not.
+static void expectSalvaged(StringRef Text, StringRef Valid, StringRef Damaged,
+                           const char *Counts) {
+  SCOPED_TRACE(Damaged.str());
+  Words Meant = lift(sample(Text, Valid), {.strict = true}).Binary;
+  ASSERT_FALSE(hasSameLanes(Meant, lift(sample(Text, "")).Binary));
+  EXPECT_TRUE(hasSameLanes(
+      Meant, lift(sample(Text, Damaged), {.strict = true}).Binary));
+  EXPECT_THAT(statisticsOf(sample(Text, Damaged)), HasSubstr(Counts));
+}
+
+TEST(Salvage, LoopMergeInTheWrongBlockOrWithoutItsContinueTarget) {
+  for (StringRef Damaged : {"e=mc", "t=mc", "h=mz"})
+    expectSalvaged(OneExit, BallotInside, Damaged,
+                   "0 kept, 1 salvaged, 0 dropped");
+}
+
+TEST(Salvage, TwoMergesInOneBlock) {
+  expectSalvaged("e:h h:vj v:m j:c c:h m:", "h=mc", "h=mc h=j",
+                 "1 kept, 1 salvaged, 0 dropped");
+}
+
+TEST(Salvage, MergeBlockSharedWithASelection) {
+  expectSalvaged("s:hm h:t t:vc v:n n:m c:h m:", "s=m h=nc", "s=m h=mc",
+                 "1 kept, 1 salvaged, 0 dropped");
+}
+
+TEST(Salvage, MergeBlockSharedWithALoop) {
+  expectSalvaged("e:g g:hd h:t t:vc v:n n:m c:h d:g m:", "g=md h=nc",
+                 "g=md h=mc", "0 kept, 2 salvaged, 0 dropped");
+}
+
+TEST(Salvage, SelectionEndsInsideALoopWithoutAMerge) {
+  StringRef Text = "e:h h:s s:av a:cb b:v v:n n:m c:h m:";
+  for (auto Exits : {api::LoopExits::Inside, api::LoopExits::After})
+    EXPECT_TRUE(hasSameLanes(
+        lift(sample(Text, "h=mc s=v")).Binary,
+        lift(sample(Text, "s=v"), {.loop_exits = Exits, .strict = true})
+            .Binary));
+}
+
+TEST(Salvage, DropIsNamedOnlyIfALaneCouldNotice) {
+  Words Input = sample(OneExit, "h=zc");
+  EXPECT_THAT(lift(Input).Messages,
+              HasSubstr("block %1001: the OpLoopMerge that names the merge "
+                        "block %1006 does not fit"));
+  EXPECT_EQ(api::structurize(Input, {.strict = true}).status,
+            api::Status::Unsupported);
+  EXPECT_THAT(statisticsOf(Input), HasSubstr("0 kept, 0 salvaged, 1 dropped"));
+  EXPECT_EQ(lift(sample("e:h h:v v:xc c:h x:m m:", "h=zc")).Messages, "");
+}
+
+TEST(Salvage, ForceDropsAloud) {
+  Words Input = sample(OneExit, BallotInside);
+  EXPECT_THAT(statisticsOf(Input), HasSubstr("1 kept, 0 salvaged, 0 dropped"));
+  EXPECT_THAT(statisticsOf(Input, {.force = true}),
+              HasSubstr("0 kept, 0 salvaged, 1 dropped"));
+  EXPECT_EQ(api::structurize(Input, {.force = true, .strict = true}).status,
+            api::Status::Unsupported);
+}
+
+} // namespace structurize::test

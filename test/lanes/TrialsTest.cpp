@@ -1,0 +1,51 @@
+// The oracle judges every option, every pass and the lane check, on seeded
+// graphs and on what glslang makes of seeded GLSL.
+
+#include "oracle/Trials.h"
+#include "support/Fixture.h"
+#include "support/RandomGlsl.h"
+
+namespace structurize::test {
+namespace {
+
+class Seeded : public testing::TestWithParam<uint32_t> {
+protected:
+  void tryEach(uint32_t Count, function_ref<Words(uint32_t, Picker)> Make) {
+    for (uint32_t Seed :
+         llvm::seq(GetParam() * Count, (GetParam() + 1) * Count)) {
+      SCOPED_TRACE(Seed);
+      std::mt19937 Random(Seed);
+      auto Pick = [&](uint32_t Below) { return Random() % Below; };
+      Trials Own(Make(Seed, Pick), Pick, Counts);
+      if (!Own.canJudge())
+        continue;
+      EXPECT_NO_THROW(Own.runAll());
+      EXPECT_NO_THROW(Own.tryPlantedFault());
+    }
+  }
+
+  Tally Counts;
+};
+
+} // namespace
+
+TEST_P(Seeded, GraphsKeepTheirLanesOrSaySo) {
+  tryEach(150, [](uint32_t Seed, Picker Pick) {
+    return structuredSample(Seed % 4 == 0 ? randomGraph(Seed)
+                                          : reducibleGraph(3 + Pick(14), Pick),
+                            Pick);
+  });
+  EXPECT_GT(Counts.Salvaged, 30U);
+  EXPECT_GT(Counts.Faults, 5U);
+}
+
+TEST_P(Seeded, ShadersKeepTheirLanesOrSaySo) {
+  tryEach(8, [](uint32_t Seed, Picker) {
+    return compileGlsl(randomGlsl(Seed, Ballots::Unused));
+  });
+  EXPECT_GT(Counts.Transformed, 8U);
+}
+
+INSTANTIATE_TEST_SUITE_P(Lanes, Seeded, testing::Range(0U, 2U));
+
+} // namespace structurize::test

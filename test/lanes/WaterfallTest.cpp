@@ -1,0 +1,60 @@
+// Loops whose exit a subgroup operation decides, without any merge.
+
+#include "oracle/Oracle.h"
+#include "support/Fixture.h"
+
+namespace structurize::test {
+
+static std::vector<uint32_t> resultOf(const Words &Binary) {
+  Simulation Run = simulate(parsed(Binary), LooseJoins::StayApart);
+  EXPECT_EQ(Run.Undefined, "");
+  return Run.buffer(16);
+}
+
+TEST(Waterfall, KeepsItsWorkInsideAndSaysSo) {
+  for (StringRef Body :
+       {"for (;;) if (subgroupBroadcastFirst(key) == key) { VOTE; break; } "
+        "VOTE;",
+        "for (;;) if (subgroupBroadcastFirst(key) == key) { words[lane] = "
+        "subgroupAdd(1u); return; }",
+        "for (;;) { uint turn = subgroupBroadcastFirst(key); if (turn != key) "
+        "continue; VOTE; break; } VOTE;",
+        R"(if (lane != 3u) for (;;) if (subgroupBroadcastFirst(key) == key) {
+             if (lane > 5u) v = 1u; VOTE; break;
+           } VOTE;)",
+        R"(for (uint i = 0u; i < 2u; ++i) {
+             for (;;) if (subgroupBroadcastFirst(key >> i) == key >> i) { VOTE; break; }
+             VOTE;
+           })"}) {
+    SCOPED_TRACE(Body.str());
+    Words Original = voting(Body);
+    for (const api::Options &Options :
+         {{}, Portable, {.loop_exits = api::LoopExits::After}}) {
+      Lifted Done = lift(stripMerges(Original), Options);
+      EXPECT_EQ(resultOf(Done.Binary), resultOf(Original));
+      EXPECT_THAT(Done.Messages,
+                  testing::HasSubstr("where the work ends is a guess"));
+    }
+    EXPECT_THAT(lift(stripMerges(Original), SingleExit).Messages,
+                testing::HasSubstr("places it after the loop"));
+  }
+}
+
+TEST(Waterfall, OtherLoopsWithSubgroupOperationsAreLeftAlone) {
+  for (StringRef Body :
+       {"while (subgroupAdd(v) < 40u) v += key; VOTE;",
+        "uint first = subgroupBroadcastFirst(key); while (v < first + key) "
+        "++v; VOTE;",
+        "while (v < key) words[lane] = subgroupAdd(++v); VOTE;",
+        R"(bool done = false;
+           while (!done) if (subgroupBroadcastFirst(key) == key) { VOTE; done = true; }
+           VOTE;)"}) {
+    SCOPED_TRACE(Body.str());
+    Words Original = voting(Body);
+    Lifted Done = lift(stripMerges(Original));
+    EXPECT_EQ(resultOf(Done.Binary), resultOf(Original));
+    EXPECT_EQ(Done.Messages, "");
+  }
+}
+
+} // namespace structurize::test
