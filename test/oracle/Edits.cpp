@@ -179,26 +179,33 @@ void boundIterations(const Module &M, Patch &Edit, Picker Pick) {
   Merge.push_back(IsLeast ? 2 : 1 + Pick(7));
 }
 
-bool mayHave(const Module &M, const Instruction &I, spv::Decoration Kind) {
-  if (Kind == spv::Decoration::NonUniform)
-    return llvm::any_of(
-        M.functions()[I.InFunction].All, [&](const Instruction &User) {
-          return User.is(OpAccessChain) && User.id(User.size() - 1) == I.Result;
-        });
-  if (Kind != spv::Decoration::RelaxedPrecision)
-    return I.is(OpIAdd) || I.is(OpISub) || I.is(OpIMul);
-  return I.is(OpIAdd) ||
-         ((I.is(OpPhi) || I.is(OpLoad)) && M.definition(I.Type, OpTypeInt)) ||
-         I.is(OpVariable);
+/// Each decoration with an opcode that it is tried on.
+constexpr std::pair<spv::Decoration, Op> Candidates[] = {
+    {spv::Decoration::RelaxedPrecision, OpVariable},
+    {spv::Decoration::RelaxedPrecision, OpPhi},
+    {spv::Decoration::RelaxedPrecision, OpLoad},
+    {spv::Decoration::RelaxedPrecision, OpIAdd},
+    {spv::Decoration::NonUniform, OpLoad},
+    {spv::Decoration::NonUniform, OpIAdd},
+    {spv::Decoration::NoSignedWrap, OpIAdd},
+    {spv::Decoration::NoSignedWrap, OpIMul},
+    {spv::Decoration::NoUnsignedWrap, OpIAdd},
+    {spv::Decoration::NoUnsignedWrap, OpISub}};
+
+bool isIndex(const Module &M, const Instruction &I) {
+  return llvm::any_of(
+      M.functions()[I.InFunction].All, [&](const Instruction &User) {
+        return User.is(OpAccessChain) && User.id(User.size() - 1) == I.Result;
+      });
 }
 
 void decorate(const Module &M, Patch &Edit, Picker Pick) {
   using enum spv::Decoration;
-  spv::Decoration Kind =
-      std::array{RelaxedPrecision, NonUniform, NoSignedWrap, NoUnsignedWrap}.at(
-          Pick(4));
-  auto Fit =
-      findAll(M, [&](const Instruction &I) { return mayHave(M, I, Kind); });
+  auto [Kind, Opcode] = Candidates[Pick(std::size(Candidates))];
+  auto Fit = findAll(M, [&](const Instruction &I) {
+    return I.is(Opcode) && !M.definition(I.Type, OpTypeBool) &&
+           (Kind != NonUniform || isIndex(M, I));
+  });
   if (Fit.empty())
     return;
   const Instruction &FirstType = *llvm::find_if(
@@ -218,7 +225,7 @@ void decorate(const Module &M, Patch &Edit, Picker Pick) {
     Edit.insertBefore(FirstType, {firstWord(OpDecorate, 3), Group,
                                   static_cast<uint32_t>(Kind),
                                   firstWord(OpDecorationGroup, 2), Group});
-  for (uint32_t Count = Kind == NonUniform ? 16 : 1 + Pick(4); Count != 0;
+  for (uint32_t Count = Kind == NonUniform ? 16 : 1 + Pick(2); Count != 0;
        --Count) {
     Id Target = Fit[Pick(Fit.size())]->Result;
     if (!Taken.insert(Target).second)
@@ -251,7 +258,7 @@ std::optional<Words> damageOneMerge(const Words &Structured, Damage Kind,
 }
 
 Words addTrueDecorations(Words Structured, Picker Pick) {
-  for (uint32_t Tries = Pick(16); Tries != 0; --Tries) {
+  for (uint32_t Tries = Pick(32); Tries != 0; --Tries) {
     Module M = llvm::cantFail(Module::parse(Structured));
     Patch Edit(M);
     (Pick(3) == 0 ? boundIterations : decorate)(M, Edit, Pick);
