@@ -31,6 +31,7 @@ std::string asControlFlowDialect(const Graph &Targets);
 // Each prints a Markdown table.
 void benchGraphs(uint32_t MaxBlocks, unsigned TimeLimit);
 void benchReading(uint32_t Blocks);
+void benchLanes(uint32_t MaxBlocks);
 void benchShaders();
 void benchDriver();
 void benchConstants();

@@ -73,7 +73,7 @@ int main(int Count, char **Arguments) {
   cl::OptionCategory Ours("Benchmark options");
   cl::list<std::string> Parts(
       cl::Positional, cl::cat(Ours),
-      cl::desc("[graphs] [reading] [shaders] [driver] [sccp]"));
+      cl::desc("[graphs] [reading] [lanes] [shaders] [driver] [sccp]"));
   cl::opt<unsigned> MaxBlocks("blocks", cl::init(100000), cl::cat(Ours),
                               cl::desc("The largest graphs"));
   cl::opt<unsigned> TimeLimit("seconds", cl::init(10), cl::cat(Ours),
@@ -91,6 +91,8 @@ int main(int Count, char **Arguments) {
       benchDriver();
     if (Wants("sccp"))
       benchConstants();
+    if (Wants("lanes"))
+      benchLanes(MaxBlocks);
     if (Wants("reading"))
       benchReading(MaxBlocks);
     if (Wants("graphs"))
