@@ -87,6 +87,25 @@ std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules) {
   return planReducible(Working, Rules, Layout::Nested);
 }
 
+/// The convergent blocks that only a hint puts into their loop.
+static void warnBesideCycles(WorkingGraph &Working, const Placement &Placed) {
+  const Problem &Input = Working.ordered();
+  NaturalLoops Natural(Input.Graph);
+  // By loop, the innermost declared one around it that repeats.
+  Table<LoopIndex, NaturalLoop> Declared(Placed.Loops.size(), NoLoop);
+  for (LoopIndex L : Placed.Loops.keys().withoutFirst()) {
+    const PlacedLoop &Own = Placed.Loops[L];
+    NaturalLoop Outer = Declared[Placed.Nest.parent(L)];
+    bool Decides = Own.FollowsHint && Own.Natural != NoLoop &&
+                   Natural.contains(Outer, Own.Header);
+    Declared[L] = Decides ? Own.Natural : Outer;
+  }
+  for (Node Block : Input.Graph.nodes())
+    if (Input.Blocks[Block].IsConvergent &&
+        !Natural.contains(Declared[Placed.LoopOf[Block]], Block))
+      Working.warn(Warning::Cause::BesideCycle, Block);
+}
+
 std::vector<Warning> findAmbiguities(const Problem &Input, unsigned MaxDepth) {
   WorkingGraph Working(Input);
   const Problem &Ordered = Working.ordered();
@@ -98,11 +117,13 @@ std::vector<Warning> findAmbiguities(const Problem &Input, unsigned MaxDepth) {
     IsReducible &= MayGoDeeper;
     return MayGoDeeper;
   });
-  if (IsReducible)
-    for (auto [Why, Block] : placeBlocks(Ordered, Policy(), Layout::Nested,
-                                         NodeSet(Ordered.Graph.size()))
-                                 .Warnings)
+  if (IsReducible) {
+    Placement Placed = placeBlocks(Ordered, Policy(), Layout::Nested,
+                                   NodeSet(Ordered.Graph.size()));
+    for (auto [Why, Block] : Placed.Warnings)
       Working.warn(Why, Block);
+    warnBesideCycles(Working, Placed);
+  }
   return Working.warnings();
 }
 

@@ -19,8 +19,9 @@ namespace structurize::engine {
 std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules);
 
 /// For a client that structures the graph by other means: the warnings about
-/// what the graph itself leaves open. Break paths are looked for only if it is
-/// reducible, and its cycles nest no deeper than MaxDepth.
+/// what the graph itself leaves open, and about what only a hint puts in a
+/// loop. Break paths are looked for only if it is reducible, and its cycles
+/// nest no deeper than MaxDepth.
 std::vector<Warning> findAmbiguities(const Problem &Input, unsigned MaxDepth);
 
 /// The first invariant or rule of the policy that the plan breaks, with the

@@ -57,26 +57,30 @@ public:
       : Input(Input), Graph(Input.Graph), Loops(Loops), Dominators(Dominators),
         PostDominators(postDominatorTree(Graph)), Subtrees(Graph.size()),
         BodyJumps(Loops.size()), Candidates(Loops.size()),
-        FollowsTest(Graph.size()) {
+        IsWaterfall(Loops.size()), FollowsTest(Graph.size()) {
     summarize();
   }
 
   MainExit choose(NaturalLoop L) {
     Node Exit = chooseByGraph(L);
-    if (Exit == NoNode || Graph.predecessors(Exit).size() != 1)
+    if (Exit == NoNode || !IsWaterfall[L])
       return {Exit};
-    Node From = Graph.predecessors(Exit)[0];
-    if (!Input.Blocks[From].EndsWaterfall || Loops.innermost(From) != L)
-      return {Exit};
-    return {endOfWork(L, Exit), Exit};
+    Span<Node> From = Graph.predecessors(Exit);
+    if (From.size() == 1 &&
+        Input.Blocks[From[0]].EndsWaterfall == Waterfall::BeforeWork &&
+        Loops.innermost(From[0]) == L)
+      return {endOfWork(L, Exit), Exit};
+    return {Exit, NoNode, Subtrees[Exit].IsConvergent};
   }
 
 private:
   /// Follows the blocks that all of the work leads to, until a jump that could
   /// have been a break: one to a block with no other way in, or to a latch.
+  /// Each waterfall loop in the work takes one such jump for itself.
   Node endOfWork(NaturalLoop L, Node Work) const {
     constexpr unsigned Longest = 64;
     Node Header = Loops.header(L);
+    unsigned Inner = 0;
     for (auto [At, Passed] = std::pair(Work, 0U);; ++Passed) {
       bool Jumps = Graph.successors(At).size() == 1;
       Node Next = PostDominators.contains(At) ? PostDominators.parent(At)
@@ -90,8 +94,13 @@ private:
                                  [&](Node To) { return To < Header; });
       bool Ends = (Jumps && Graph.predecessors(Next).size() == 1) || IsLatch ||
                   !Dominators.encloses(Work, Next) || Passed >= Longest;
-      if (Ends && Loops.contains(Loops.around(Next), Header))
-        return Next;
+      if (Ends && Loops.contains(Loops.around(Next), Header)) {
+        if (Inner == 0 || IsLatch || !Dominators.encloses(Work, Next))
+          return Next;
+        --Inner;
+      }
+      if (Loops.isHeader(Next) && IsWaterfall[Loops.innermost(Next)])
+        ++Inner;
       At = Next;
     }
   }
@@ -129,6 +138,8 @@ private:
       Subtree &Own = Subtrees[N];
       Own.IsConvergent |= Input.Blocks[N].IsConvergent;
       Own.Size += Input.Blocks[N].Size;
+      if (Input.Blocks[N].EndsWaterfall != Waterfall::No)
+        IsWaterfall[Loops.innermost(N)] = true;
       for (Node To : Graph.successors(N)) {
         unsigned Level = Dominators.depth(To) - (To > N ? 1 : 0);
         Own.Jumps.add(Level, To);
@@ -240,6 +251,7 @@ private:
   Table<NaturalLoop, FarthestJumps> BodyJumps;
   /// In descending order.
   Table<NaturalLoop, std::vector<Node>> Candidates;
+  Table<NaturalLoop, bool> IsWaterfall;
   NodeSet FollowsTest;
 };
 

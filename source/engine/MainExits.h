@@ -17,6 +17,9 @@ struct MainExit {
   /// For a waterfall loop, that block starts its work, and At is a guess at
   /// where the work ends.
   Node Work = NoNode;
+  /// It is a waterfall loop whose work is taken to end before At, and a
+  /// convergent operation would notice if it did not.
+  bool IsDoubtful = false;
 };
 
 Table<NaturalLoop, MainExit> findMainExits(const Problem &Input,

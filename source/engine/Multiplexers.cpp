@@ -20,10 +20,6 @@ namespace {
 /// The nodes, in order, that one multiplexer leads to.
 using Group = std::vector<Node>;
 
-/// Past this, each further level of multiplexers costs every jump across it a
-/// test, and one dispatch loop is cheaper.
-constexpr unsigned MaxIrreducibleDepth = 8;
-
 /// Works on names.
 class RoundBuilder {
 public:

@@ -182,9 +182,12 @@ private:
       if (Result.isHeader(Block)) {
         LoopIndex Parent = Result.Nest.parent(L);
         WholeLoop[L] = WholeLoop[Parent] || isOnBreakPath(Parent, Block);
-        Node Work = MainExits[Result.Loops[L].Natural].Work;
-        if (Work != NoNode && !Result.Loops[L].FollowsHint)
-          Found.push_back({Warning::Cause::Waterfall, Work});
+        const MainExit &Exit = MainExits[Result.Loops[L].Natural];
+        if (Exit.Work != NoNode && !Result.Loops[L].FollowsHint)
+          Found.push_back({Warning::Cause::Waterfall, Exit.Work});
+        if (Exit.IsDoubtful && Exit.At != NoNode &&
+            !Result.Loops[L].FollowsHint)
+          Found.push_back({Warning::Cause::AfterWaterfall, Exit.At});
       }
       if (Input.Blocks[Block].IsConvergent &&
           (WholeLoop[L] || isOnBreakPath(L, Block)))

@@ -102,6 +102,11 @@ struct Warning {
     /// It starts the work of a waterfall loop, whose end is a guess. It need
     /// not be convergent.
     Waterfall,
+    /// It is taken to be the first block after a waterfall loop. It, or a block
+    /// that it dominates, is convergent.
+    AfterWaterfall,
+    /// A loop merge puts it inside that loop, beside the cycle.
+    BesideCycle,
     /// It is the first that was moved out of a loop, to nest less deep.
     LaidFlat,
   };

@@ -60,6 +60,10 @@ private:
       return "in a dispatch loop";
     case Warning::Cause::Waterfall:
       return "the work of a waterfall loop";
+    case Warning::Cause::AfterWaterfall:
+      return "after a waterfall loop";
+    case Warning::Cause::BesideCycle:
+      return "in a loop but not in its cycle";
     case Warning::Cause::LaidFlat:
       return "moved out of a loop";
     case Warning::Cause::BreakPath:

@@ -31,16 +31,17 @@ struct MergeHint {
   bool declares(Kind Wanted) const { return Is == Wanted && NamesBlocks; }
 };
 
+/// Whether a branch leaves its loop for the lanes whose turn a subgroup
+/// operation says it is, and where those lanes seem to do their work.
+enum class Waterfall : uint8_t { No, BeforeWork, AfterWork };
+
 struct BlockFacts {
   /// Taken for granted of a block with more than two successors.
   bool IsSwitch = false;
   /// Holds an operation that sees which lanes run it together.
   bool IsConvergent = false;
   bool HasCall = false;
-  /// Its branch lets some lanes out of its loop, as a subgroup operation in
-  /// that loop decides. The code that they go to is taken for their turn's
-  /// work.
-  bool EndsWaterfall = false;
+  Waterfall EndsWaterfall = Waterfall::No;
   /// Whether a select can choose each value that its phis take.
   bool HasSelectablePhis = true;
   /// Whether its phis may be undefined while a lane is bound for another block.

@@ -46,8 +46,9 @@ ValueRules::ValueRules(FuncOp Within) : Within(Within) {
   if (auto Note =
           Within->getAttrOfType<mlir::DenseI64ArrayAttr>(TraitsAttribute))
     Noted = Note.asArrayRef();
-  AnyRounds = llvm::any_of(
-      Noted, [](int64_t Entry) { return (Entry & Traits::Rounds) != 0; });
+  AnyTied = llvm::any_of(Noted, [](int64_t Entry) {
+    return (Entry & (Traits::Rounds | Traits::FastMath)) != 0;
+  });
 }
 
 Traits ValueRules::traits(Value V) const {
@@ -76,10 +77,13 @@ TypeKind ValueRules::kind(Type T) {
 
 const Passage &ValueRules::passage(Value V) {
   static constexpr Passage OnlyRemade;
-  Operation *Definition = AnyRounds ? V.getDefiningOp() : nullptr;
-  if (Definition && opcodeOf(Definition) == Op::OpFConvert &&
-      traits(V).has(Traits::Rounds))
+  static constexpr Passage OnlyByPhi{true, false, Passage::Remake::Never};
+  Traits Own = AnyTied ? traits(V) : Traits();
+  if (Own.has(Traits::Rounds) && V.getDefiningOp() &&
+      opcodeOf(V.getDefiningOp()) == Op::OpFConvert)
     return OnlyRemade;
+  if (Own.has(Traits::FastMath) && passage(V.getType()).isFree())
+    return OnlyByPhi;
   return passage(V.getType());
 }
 

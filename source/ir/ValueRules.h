@@ -26,7 +26,7 @@ public:
 
   TypeKind kind(Type T);
   const Passage &passage(Type T) { return passageOf(kind(T)); }
-  /// That of its type, unless a decoration ties it to its use.
+  /// That of its type, unless a decoration narrows it.
   const Passage &passage(Value V);
 
   /// Whether V is to be made anew rather than carried, and its definition would
@@ -41,7 +41,8 @@ private:
   FuncOp Within;
   /// An id in the high half of each and its traits in the low one, sorted.
   ArrayRef<int64_t> Noted;
-  bool AnyRounds = false;
+  /// Whether a decoration narrows the passage of any value.
+  bool AnyTied = false;
   DenseMap<Type, TypeKind> Kinds;
 };
 

@@ -151,9 +151,7 @@ Error liftSingleExit(Lifting &Own) {
   unsigned MaxDepth = Own.Options.Rules.MaxDepth;
   if (Own.Blocks.size() > MaxBlocks)
     return refuse(Function, "is limited to " + Twine(MaxBlocks) + " blocks");
-  // The driver knows nothing of merges.
-  for (engine::BlockFacts &Facts : Own.Input.Blocks)
-    Facts.Hint.NamesBlocks = false;
+
   Own.warn(findAmbiguities(Own.Input, MaxDepth));
   CycleNest Cycles{{Own.Input.Graph, MaxDepth}, numbersOf(Own.Blocks)};
 

@@ -17,6 +17,15 @@ static std::string wordingOf(engine::Warning::Cause Why,
                  : "it is kept in the loop, but where the work ends is a guess "
                    "(give the loop an OpLoopMerge)"))
         .str();
+  if (Why == AfterWaterfall)
+    return "this block follows a waterfall loop, whose exit a subgroup "
+           "operation decides; that the loop's work ends before it is a guess, "
+           "which a convergent operation could notice (give the loop an "
+           "OpLoopMerge)";
+  if (Why == BesideCycle)
+    return "a convergent operation stands before a loop's break, and the "
+           "single-exit form places it after the loop, so more lanes may run "
+           "it together (use --form=early-exit)";
   if (Why == LaidFlat)
     return "a convergent operation was moved out of a loop to stay within "
            "--max-depth, so more lanes may run it together";

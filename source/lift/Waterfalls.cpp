@@ -1,9 +1,15 @@
-// Follows the results of subgroup operations forward, through operands, phis
-// and local variables, to the branches that leave a loop.
+// Follows the results of subgroup operations forward, through operands, phis,
+// variables and branches, to the branches that leave a loop. A second pass adds
+// what comes round from the iteration before.
+//
+//      for (;;) if (first(k) == k) { work; break; }          work follows the
+//      exit do if (first(k) == k) { work; done = true; }          work precedes
+//      it while (!done)
 
 #include "lift/Waterfalls.h"
 
 #include "engine/graph/Cycles.h"
+#include "engine/graph/Dominators.h"
 #include "ir/Instructions.h"
 #include "ir/Jumps.h"
 #include "meaning/Operations.h"
@@ -12,93 +18,242 @@
 namespace structurize {
 namespace {
 
+using engine::Waterfall;
+
+/// What a value has to do with exchanges. Its cycles are around one block, so
+/// the greater of two is the inner.
 struct Origin {
-  /// The last block with an exchange that the value depends on, or FirstNode,
-  /// which is in no loop.
-  Node Exchange = FirstNode;
+  /// The innermost cycle with an exchange that it depends on, in this iteration
+  /// and in any.
+  CycleIndex Now = NoCycle;
+  CycleIndex Ever = NoCycle;
   /// Whether the lanes of one iteration may differ in it.
   bool Varies = false;
+  /// Whether it tells which lanes have done their work.
+  bool AfterWork = false;
 
   void add(const Origin &Other) {
-    Exchange = std::max(Exchange, Other.Exchange);
+    Now = std::max(Now, Other.Now);
+    Ever = std::max(Ever, Other.Ever);
     Varies |= Other.Varies;
+    AfterWork |= Other.AfterWork;
   }
 };
 
-class Tracer {
-public:
-  /// Takes the blocks in order. Returns the origin of what the branch tests.
-  Origin trace(Node At, Block &B) {
-    for (Operation &Inst : B.without_terminator())
-      trace(At, Inst);
-    Operation *Branch = &B.back();
-    if (Branch->getNumSuccessors() == 0)
-      return {};
-    for (const Jump &Edge : getJumps(Branch))
-      for (auto [Phi, Passed] :
-           llvm::zip(Edge.Target->getArguments(), Edge.Arguments)) {
-        Origin Joined{of(Passed).Exchange, true};
-        Origins[Phi].add(Joined);
-      }
-    return Branch->getNumSuccessors() > 1 ? of(Branch->getOperand(0))
-                                          : Origin();
-  }
-
-private:
-  Origin of(Value V) const {
-    Operation *Definition = V.getDefiningOp();
-    return Origins.lookup_or(V, Origin{FirstNode, !Definition});
-  }
-
-  static Value variableOf(Value Pointer) {
-    while (Operation *Chain = Pointer.getDefiningOp()) {
-      if (Chain->getNumOperands() == 0 || !isAccessChain(opcodeOf(Chain)))
-        break;
-      Pointer = Chain->getOperand(0);
-    }
-    return Pointer;
-  }
-
-  void trace(Node At, Operation &Inst) {
-    Op Opcode = opcodeOf(&Inst);
-    Origin Own;
-    for (Value Operand : Inst.getOperands())
-      Own.add(of(Operand));
-    if (Opcode == Op::OpStore && Inst.getNumOperands() > 1) {
-      Value Variable = variableOf(Inst.getOperand(0));
-      Operation *Definition = Variable.getDefiningOp();
-      if (Definition && isVariable(opcodeOf(Definition)))
-        Stored.try_emplace(Variable).first->second.add(Own);
-    } else if (Opcode == Op::OpLoad && Inst.getNumOperands() != 0) {
-      Own.add(Stored.lookup_or(variableOf(Inst.getOperand(0)),
-                               Origin{FirstNode, true}));
-    } else if (isExchange(&Inst)) {
-      auto Generic = dyn_cast<InstOp>(Inst);
-      Own = {At, !givesOneResult(nearestOpcode(&Inst),
-                                 Generic ? Generic.getWords().drop_front()
-                                         : ArrayRef<int32_t>())};
-    } else if (Opcode == Op::OpFunctionCall) {
-      Own.Varies = true;
-    }
-    for (Value Result : Inst.getResults())
-      Origins[Result] = Own;
-  }
-
-  DenseMap<Value, Origin> Origins;
-  DenseMap<Value, Origin> Stored;
-};
-
-} // namespace
-
-static bool isIdle(Operation &Inst) {
+bool isIdle(Operation &Inst) {
   return isa<LabelOp>(Inst) || isNonSemantic(&Inst) || isGlobal(&Inst) ||
          isa<spirv::BranchOp, spirv::ReturnOp>(Inst);
 }
 
-static bool hasEffect(Operation &Inst) {
-  return isConvergent(&Inst) || (Inst.getNumResults() == 0 && !isIdle(Inst) &&
-                                 !Inst.hasTrait<mlir::OpTrait::IsTerminator>());
+Value variableOf(Value Pointer) {
+  while (Operation *Chain = Pointer.getDefiningOp()) {
+    if (Chain->getNumOperands() == 0 || !isAccessChain(opcodeOf(Chain)))
+      break;
+    Pointer = Chain->getOperand(0);
+  }
+  return Pointer;
 }
+
+bool isLocalVariable(Value V) {
+  return V.getDefiningOp() && isVariable(opcodeOf(V.getDefiningOp()));
+}
+
+bool isStore(Operation &Inst) {
+  return opcodeOf(&Inst) == Op::OpStore && Inst.getNumOperands() > 1;
+}
+
+/// False if an arm only works out a condition or sets a flag.
+bool doesWork(Block &Arm) {
+  auto IsData = [&](Value V) {
+    return V.getParentBlock() == &Arm && !V.getType().isInteger(1) &&
+           !constantOf(V);
+  };
+  return llvm::any_of(Arm, [&](Operation &Inst) {
+    if (isStore(Inst))
+      return IsData(Inst.getOperand(1)) ||
+             !isLocalVariable(variableOf(Inst.getOperand(0)));
+    if (isa<spirv::BranchOp>(Inst))
+      return llvm::any_of(Inst.getOperands(), IsData);
+    return !isIdle(Inst) && Inst.use_empty();
+  });
+}
+
+class Tracer {
+public:
+  Tracer(const BlockTable &Blocks, engine::Problem &Input)
+      : Blocks(Blocks), Input(Input), Graph(Input.Graph),
+        Cycles(Graph, limits::Nesting), Dominators(dominatorTree(Graph)),
+        Numbers(numbersOf(Blocks)), Controls(Graph.size()) {}
+
+  void run() {
+    for (int Pass = 0; Pass < 2; ++Pass) {
+      for (Node Next : Blocks.keys())
+        trace(Next);
+      StoredNow.clear();
+    }
+  }
+
+private:
+  Origin seenHere(Origin Own) const {
+    Own.AfterWork &= Cycles.nest().encloses(Own.Ever, Here);
+    for (CycleIndex *Cycle : {&Own.Now, &Own.Ever})
+      *Cycle = Cycles.nest().commonAncestor(*Cycle, Here);
+    return Own;
+  }
+  Origin of(Value V) const {
+    return seenHere(Origins.lookup_or(V, Origin{.Varies = !V.getDefiningOp()}));
+  }
+  bool takesTurns(const Origin &Test) const {
+    return Here != NoCycle && Test.Now == Here && Test.Varies;
+  }
+
+  /// Each variable with each cycle whose exchanges it may hold, and those
+  /// around.
+  using Marks = DenseSet<std::pair<Value, CycleIndex>>;
+
+  void store(Value Variable, const Origin &Own) {
+    Origins[Variable].AfterWork |= Own.AfterWork;
+    Varying[Variable] |= Own.Varies || !isLocalVariable(Variable);
+    for (auto [Into, Cycle] :
+         {std::pair(&StoredNow, Own.Now), std::pair(&StoredEver, Own.Ever)})
+      while (Cycle != NoCycle && Into->insert({Variable, Cycle}).second)
+        Cycle = Cycles.nest().parent(Cycle);
+  }
+
+  Origin load(Value Variable) const {
+    auto Innermost = [&](const Marks &From) {
+      auto Lacks = [&](CycleIndex Cycle) {
+        return Cycle != NoCycle && !From.contains({Variable, Cycle});
+      };
+      return Lacks(Here)
+                 ? Cycles.nest().parent(Cycles.nest().topmost(Here, Lacks))
+                 : Here;
+    };
+    return {Innermost(StoredNow), Innermost(StoredEver),
+            Varying.lookup_or(Variable, true), of(Variable).AfterWork};
+  }
+
+  void trace(Operation &Inst, const Origin &Control) {
+    Op Opcode = opcodeOf(&Inst);
+    Origin Own;
+    for (Value Operand : Inst.getOperands())
+      Own.add(of(Operand));
+    if (isStore(Inst)) {
+      Own.add(Control);
+      store(variableOf(Inst.getOperand(0)), Own);
+    } else if (Opcode == Op::OpLoad && Inst.getNumOperands() != 0) {
+      Own.add(load(variableOf(Inst.getOperand(0))));
+    } else if (isExchange(&Inst)) {
+      auto Generic = dyn_cast<InstOp>(Inst);
+      Own = {Here, Here,
+             !givesOneResult(nearestOpcode(&Inst),
+                             Generic ? Generic.getWords().drop_front()
+                                     : ArrayRef<int32_t>())};
+      for (Value Argument :
+           llvm::make_filter_range(Inst.getOperands(), isLocalVariable))
+        store(Argument, Own);
+    } else if (Opcode == Op::OpIEqual || Opcode == Op::OpINotEqual) {
+      // Many a plain loop ends by what earlier iterations summed up. Only a
+      // comparison for equality picks lanes by such a value.
+      Own.Now = Own.Ever;
+    }
+    Own.Varies |= Opcode == Op::OpFunctionCall;
+    for (Value Result : Inst.getResults())
+      if (!isVariable(Opcode) && !isGlobal(&Inst))
+        Origins[Result] = Own;
+  }
+
+  void trace(Node At) {
+    Here = Cycles.innermost(At);
+    if (Graph.predecessors(At).size() > 1)
+      Controls[At] = Controls[Dominators.parent(At)];
+    Origin Control = seenHere(Controls[At]);
+    for (Operation &Inst : Blocks[At]->without_terminator())
+      trace(Inst, Control);
+
+    Operation *Branch = &Blocks[At]->back();
+    if (Branch->getNumSuccessors() == 0)
+      return;
+    Origin Tested =
+        Branch->getNumSuccessors() > 1 ? of(Branch->getOperand(0)) : Origin();
+    bool Picks = takesTurns(Tested);
+    if (Picks)
+      Control.add(Tested);
+    auto Stays = [&](Node To) { return Cycles.contains(Here, To); };
+    if (!llvm::all_of(Graph.successors(At), Stays)) {
+      if (takesTurns(Control))
+        Input.Blocks[At].EndsWaterfall = Tested.AfterWork || !leadsToWork(At)
+                                             ? Waterfall::AfterWork
+                                             : Waterfall::BeforeWork;
+    } else if (Picks && hasWorkingArm(At)) {
+      Control.AfterWork = true;
+      noteWorkUnder(Branch->getOperand(0));
+    }
+    passOn(At, Control);
+  }
+
+  bool hasWorkingArm(Node At) const {
+    return llvm::any_of(Graph.successors(At), [&](Node To) {
+      return Graph.predecessors(To).size() == 1 && doesWork(*Blocks[To]);
+    });
+  }
+
+  /// A later branch on the same condition is taken by the lanes that worked.
+  void noteWorkUnder(Value Condition) {
+    Origins[Condition].AfterWork = true;
+    if (Operation *Load = Condition.getDefiningOp();
+        Load && opcodeOf(Load) == Op::OpLoad && Load->getNumOperands() != 0)
+      Origins[variableOf(Load->getOperand(0))].AfterWork = true;
+  }
+
+  /// False for a bare break. Work that starts with a loop has an idle first
+  /// block too.
+  bool leadsToWork(Node At) const {
+    auto StartsLoop = [&](Node To) {
+      auto Hint = Input.Blocks[To].Hint.Is;
+      return To > At &&
+             (Cycles.isEntry(To) || Hint == engine::MergeHint::Kind::Loop);
+    };
+    return llvm::any_of(Graph.successors(At), [&](Node To) {
+      return !Cycles.contains(Here, To) && Graph.predecessors(To).size() == 1 &&
+             (!llvm::all_of(*Blocks[To], isIdle) ||
+              llvm::any_of(Graph.successors(To), StartsLoop));
+    });
+  }
+
+  void passOn(Node At, const Origin &Control) {
+    for (Node To : Graph.successors(At))
+      if (Graph.predecessors(To).size() == 1)
+        Controls[To] = Control;
+    for (const Jump &Edge : getJumps(&Blocks[At]->back())) {
+      bool GoesBack = Numbers.at(Edge.Target) <= At;
+      for (auto [Phi, Passed] :
+           llvm::zip(Edge.Target->getArguments(), Edge.Arguments)) {
+        Origin Joined = of(Passed);
+        Joined.add(Control);
+        Origins[Phi].add({GoesBack ? NoCycle : Joined.Now, Joined.Ever, true,
+                          Joined.AfterWork});
+      }
+    }
+  }
+
+  const BlockTable &Blocks;
+  engine::Problem &Input;
+  const Digraph &Graph;
+  CycleForest Cycles;
+  Tree Dominators;
+  DenseMap<Block *, Node> Numbers;
+  /// The innermost cycle of the block being traced.
+  CycleIndex Here = NoCycle;
+  /// By block, the tests by which lanes take turns to get there.
+  Table<Node, Origin> Controls;
+  DenseMap<Value, Origin> Origins;
+  Marks StoredNow;
+  Marks StoredEver;
+  DenseMap<Value, bool> Varying;
+};
+
+} // namespace
 
 void markWaterfalls(const BlockTable &Blocks, engine::Problem &Input) {
   auto Exchanges = [&](Node N) {
@@ -106,31 +261,8 @@ void markWaterfalls(const BlockTable &Blocks, engine::Problem &Input) {
            llvm::any_of(*Blocks[N],
                         [](Operation &I) { return isExchange(&I); });
   };
-  if (llvm::none_of(Blocks.keys(), Exchanges))
-    return;
-  const Digraph &Graph = Input.Graph;
-  CycleForest Cycles(Graph, limits::Nesting);
-  // In these loops the lanes whose turn it is do their work before they leave.
-  Table<CycleIndex, bool> HoldsWork(Cycles.size());
-  Tracer Values;
-  for (Node At : Blocks.keys()) {
-    Origin Tested = Values.trace(At, *Blocks[At]);
-    CycleIndex Cycle = Cycles.innermost(At);
-    if (Cycle == NoCycle || !Tested.Varies ||
-        !Cycles.contains(Cycle, Tested.Exchange))
-      continue;
-    auto Stays = [&](Node To) { return Cycles.contains(Cycle, To); };
-    bool Leaves = !llvm::all_of(Graph.successors(At), Stays);
-    for (Node To : Graph.successors(At)) {
-      if (Graph.predecessors(To).size() != 1)
-        continue;
-      if (!Leaves)
-        HoldsWork[Cycle] =
-            HoldsWork[Cycle] || llvm::any_of(*Blocks[To], hasEffect);
-      else if (!Stays(To) && !HoldsWork[Cycle])
-        Input.Blocks[At].EndsWaterfall |= !llvm::all_of(*Blocks[To], isIdle);
-    }
-  }
+  if (llvm::any_of(Blocks.keys(), Exchanges))
+    Tracer(Blocks, Input).run();
 }
 
 } // namespace structurize

@@ -78,11 +78,11 @@ static bool decoratesMember(Op Opcode) {
 
 Decorations::Decorations(const Module &M) {
   DenseMap<uint64_t, Traits> Known;
-  bool HasFastMath = false;
+  bool HasDefault = false;
   for (const Instruction &I : M.globals()) {
     if (I.is(Op::OpUndef))
       Sums[I.Result].Bits |= Traits::Undefined;
-    HasFastMath |= I.is(Op::OpExecutionModeId) && I[2] == FastMathDefaultMode;
+    HasDefault |= I.is(Op::OpExecutionModeId) && I[2] == FastMathDefaultMode;
     bool IsWhole = isDecoration(I.opcode());
     if (!IsWhole && !decoratesMember(I.opcode()))
       continue;
@@ -92,13 +92,14 @@ Decorations::Decorations(const Module &M) {
       if (!M.has(spv::Capability::Shader))
         Own->second.Bits &= ~Traits::Rounds;
     }
-    Sums[I[1]].Bits |= Own->second.Bits;
-    HasFastMath |= Own->second.has(Traits::FastMath);
+    All.Bits |= Own->second.Bits;
+    Sums[I[1]].Bits |= Own->second.Bits & ~(HasDefault ? 0 : Traits::FastMath);
     if (IsWhole)
       Lists[I[1]].push_back(&I);
   }
   // Before that capability, fast math reached arithmetic alone.
-  AssumesFastMath = HasFastMath && M.has(FloatControls2);
+  AssumesFastMath =
+      (HasDefault || All.has(Traits::FastMath)) && M.has(FloatControls2);
 
   for (const Instruction &I : M.globals()) {
     bool IsWhole = I.is(Op::OpGroupDecorate);
@@ -111,6 +112,19 @@ Decorations::Decorations(const Module &M) {
         Lists[I[Word]].push_back(&I);
     }
   }
+  if (All.has(Traits::Volatile))
+    spreadVolatile(M);
+}
+
+void Decorations::spreadVolatile(const Module &M) {
+  auto IsVolatile = [&](Id Own) { return traits(Own).has(Traits::Volatile); };
+  for (const Instruction &I : M.instructions())
+    if (I.is(Op::OpVariable) ? IsVolatile(I.Type)
+        : I.is(Op::OpTypePointer)
+            ? IsVolatile(I.id(3))
+            : (I.is(Op::OpTypeStruct) || I.is(Op::OpTypeArray)) &&
+                  llvm::any_of(I.ids(2), IsVolatile))
+      Sums[I.Result].Bits |= Traits::Volatile;
 }
 
 ArrayRef<const Instruction *> Decorations::of(Id Target) const {

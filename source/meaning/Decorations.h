@@ -21,6 +21,7 @@ struct Traits {
     Saturates = 1 << 3,
     /// A promise that holds only where the instruction stands.
     Asserts = 1 << 4,
+    /// It overrides a default, which a store of it would be under.
     FastMath = 1 << 5,
     /// Each access has to stay.
     Volatile = 1 << 6,
@@ -56,8 +57,12 @@ class Decorations {
 public:
   explicit Decorations(const Module &M);
 
-  /// For a struct, with those of its members.
+  /// For a struct, with those of its members. What holds a volatile member is
+  /// volatile too.
   Traits traits(Id Target) const { return Sums.lookup(Target); }
+
+  /// Whether any id has one of these traits.
+  bool anyHas(unsigned Wanted) const { return All.has(Wanted); }
 
   /// The instructions that decorate Target, or put it into a group.
   ArrayRef<const Instruction *> of(Id Target) const;
@@ -67,8 +72,11 @@ public:
   bool assumesFastMath() const { return AssumesFastMath; }
 
 private:
+  void spreadVolatile(const Module &M);
+
   DenseMap<uint64_t, Traits> Sums;
   DenseMap<uint64_t, SmallVector<const Instruction *, 1>> Lists;
+  Traits All;
   bool AssumesFastMath = false;
 };
 

@@ -70,6 +70,13 @@ Control withoutAssertions(ArrayRef<uint32_t> Given) {
   return filter(Given, [](const Row &Own) { return !Own.Asserts; });
 }
 
+bool assertsNoMore(ArrayRef<uint32_t> Given, ArrayRef<uint32_t> Known) {
+  Control Asserted = filter(Given, [](const Row &Own) { return Own.Asserts; });
+  return Asserted == filter(Known, [&](const Row &Own) {
+           return (Asserted[0] & Own.Bit) != 0;
+         });
+}
+
 Control withoutMinimum(ArrayRef<uint32_t> Given) {
   return filter(Given, [](const Row &Own) {
     return Own.Bit != MinIterations && Own.Bit != LoopCount;

@@ -16,6 +16,9 @@ bool isClassedLoopControl(uint32_t Bit);
 /// For a loop that may go round more or less often than the declared one.
 Control withoutAssertions(ArrayRef<uint32_t> Given);
 
+/// Whether Given asserts nothing that Known does not.
+bool assertsNoMore(ArrayRef<uint32_t> Given, ArrayRef<uint32_t> Known);
+
 /// For a loop that may now also run no iteration.
 Control withoutMinimum(ArrayRef<uint32_t> Given);
 

@@ -151,6 +151,12 @@ bool isAccessChain(Op Opcode) {
                   "UntypedInBoundsPtrAccessChain");
 }
 
+bool refusesConstant(Op Opcode, int64_t Value, bool IsPhysical) {
+  if (Opcode == OpCopyMemorySized)
+    return Value <= 0 || (!IsPhysical && Value % 4 != 0);
+  return Value < 0 && !IsPhysical && isAccessChain(Opcode);
+}
+
 bool derivesFromOperands(Op Opcode) {
   return isAccessChain(Opcode) ||
          isListed(grammarOf(Opcode).Name,

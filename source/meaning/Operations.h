@@ -37,9 +37,11 @@ bool givesOneResult(Op Opcode, ArrayRef<int32_t> Operands);
 /// alone, so that running it again gives the same one.
 bool derivesFromOperands(Op Opcode);
 
-/// Whether its operands after the first are indices, which the validator does
-/// not let be negative constants.
 bool isAccessChain(Op Opcode);
+
+/// Whether the validator refuses this constant as an operand of an instruction
+/// on logical or physical pointers, though it takes any other value there.
+bool refusesConstant(Op Opcode, int64_t Value, bool IsPhysical);
 
 /// Whether scalar arithmetic is harmless on any operands.
 bool maySpeculate(Op Opcode);

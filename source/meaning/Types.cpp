@@ -108,7 +108,7 @@ TypeClasses::Class TypeClasses::classifyAggregate(const Instruction &I,
       Whole.Kind = Part.Kind;
     else if (Part.Kind != TypeKind::Plain &&
              Part.Kind != TypeKind::BindlessHandle)
-      return {TypeKind::Fixed};
+      return {.Kind = TypeKind::Fixed, .Column = Whole.Column};
   }
   return Whole;
 }
@@ -146,7 +146,9 @@ TypeClasses::Class TypeClasses::classify(const Instruction &I,
     return {classifyHandle()};
   if (Is(NullableObjects) || Is(OtherObjects))
     return {TypeKind::Plain, Is(NullableObjects)};
-  return {TypeKind::Fixed};
+  return {.Kind = TypeKind::Fixed,
+          .Column = I.is(Op::OpTypeRuntimeArray) ? Classes.lookup(I[2]).Column
+                                                 : NoId};
 }
 
 void TypeClasses::findStridedPointers(const Decorations &Decorated) {

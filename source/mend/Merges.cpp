@@ -40,8 +40,15 @@ MergeReading::MergeReading(const Module &M, const Function &F)
     return Key(A) < Key(B);
   });
   Merges.add();
-  for (DeclaredMerge &Own : Found)
+  // Each loop of one header costs a pass over its predecessors, and a block on
+  // every way in.
+  constexpr unsigned MaxAtOneHeader = 8;
+  Table<Node, unsigned> AtHeader(F.Graph.size());
+  for (DeclaredMerge &Own : Found) {
+    if (Own.IsLoop && ++AtHeader[Own.Header] > MaxAtOneHeader)
+      Own.Fits = Fit::Lost;
     Merges.add(std::move(Own));
+  }
 
   fitMergeBlocks();
   // Losing a loop only lets the others grow, so a second round loses none.
@@ -109,6 +116,14 @@ Node MergeReading::misplacedLoopHeader(const DeclaredMerge &Own) const {
   return NoNode;
 }
 
+/// No valid module has a selection merge in a loop's header. One there that
+/// names a block outside the cycle says where the loop's lanes meet.
+bool MergeReading::standsForLoopMerge(const DeclaredMerge &Own) const {
+  CycleIndex Cycle = Cycles.innermost(Own.Header);
+  return !Own.IsLoop && !Own.isLost() && Cycles.header(Cycle) == Own.Header &&
+         isLive(Own.Merge) && !Cycles.contains(Cycle, Own.Merge);
+}
+
 void MergeReading::findHeaders(std::vector<DeclaredMerge> &Found) const {
   auto Selects = [&](Node Block) {
     const Instruction &Branch = F.Blocks[Block].terminator();
@@ -128,6 +143,11 @@ void MergeReading::findHeaders(std::vector<DeclaredMerge> &Found) const {
     }
 
   for (DeclaredMerge &Own : Found) {
+    if (!HasLoop[Own.Header] && standsForLoopMerge(Own)) {
+      Own.IsLoop = HasLoop[Own.Header] = true;
+      Own.Fits = Fit::Salvaged;
+      Own.Controls = {0};
+    }
     if (IsAtHome(Own))
       continue;
     NodeSet &Has = Own.IsLoop ? HasLoop : HasSelection;
@@ -263,6 +283,7 @@ bool MergeReading::findLatches() {
 }
 
 void MergeReading::findMeetings() {
+  DenseMap<Node, size_t> Counted;
   for (MergeIndex At : Merges.keys().withoutFirst().backwards()) {
     DeclaredMerge &Own = Merges[At];
     if (!Own.isLost()) {
@@ -278,10 +299,14 @@ void MergeReading::findMeetings() {
       continue;
     }
     // With one back edge, the header heads no other loop that it could mean.
-    auto Repeats = [&](Node From) { return dominates(Own.Header, From); };
-    bool IsPlain =
-        llvm::count_if(F.Graph.predecessors(Own.Header), Repeats) == 1 &&
-        (Own.Continue == NoNode || isLive(Own.Continue));
+    auto [BackEdges, IsNew] = Counted.try_emplace(Own.Header);
+    if (IsNew)
+      BackEdges->second =
+          llvm::count_if(F.Graph.predecessors(Own.Header), [&](Node From) {
+            return dominates(Own.Header, From);
+          });
+    bool IsPlain = BackEdges->second == 1 &&
+                   (Own.Continue == NoNode || isLive(Own.Continue));
     if (Own.IsLoop && !IsPlain)
       Own.Controls = withoutAssertions(Own.Controls);
     Own.SharesHeader = false;

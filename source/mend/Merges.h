@@ -77,6 +77,7 @@ private:
   std::vector<DeclaredMerge> collect() const;
   void findHeaders(std::vector<DeclaredMerge> &Found) const;
   Node misplacedLoopHeader(const DeclaredMerge &Own) const;
+  bool standsForLoopMerge(const DeclaredMerge &Own) const;
   void fitMergeBlocks();
   void nestLoops();
   bool findLatches();

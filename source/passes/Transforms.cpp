@@ -3,7 +3,7 @@
 #include "passes/Transforms.h"
 
 #include "ir/Instructions.h"
-#include "ir/ValueRules.h"
+#include "ir/Types.h"
 #include "meaning/Operations.h"
 #include "tidy/Tidy.h"
 
@@ -11,18 +11,18 @@
 
 namespace structurize {
 
-/// The validator refuses a negative constant as the index of a logical pointer,
-/// even in code that never runs.
-static void hideNegativeIndices(FuncOp Function) {
-  ValueRules Rules(Function);
+/// The validator refuses some constants, such as a negative index, even in code
+/// that never runs. A copy hides them.
+static void hideRefusedConstants(FuncOp Function) {
+  bool IsPhysical = Function->hasAttr(PhysicalAttribute);
   for (auto Constant : Function.front().getOps<spirv::ConstantOp>()) {
     std::optional<APInt> Bits = constantOf(Constant);
-    if (!Bits || !Bits->isNegative() || Bits->getBitWidth() == 1)
+    if (!Bits || Bits->getBitWidth() == 1 || Bits->getBitWidth() > 64)
       continue;
     for (OpOperand &Use : llvm::make_early_inc_range(Constant->getUses())) {
       Operation *User = Use.getOwner();
-      if (!isa<InstOp>(User) || !isAccessChain(opcodeOf(User)) ||
-          Rules.passage(User->getResult(0)).isFree())
+      if (!isa<InstOp>(User) ||
+          !refusesConstant(opcodeOf(User), Bits->getSExtValue(), IsPhysical))
         continue;
       OpBuilder Builder(User);
       Use.set(createInstruction(Builder, Builder.getUnknownLoc(),
@@ -37,7 +37,7 @@ Error runTransform(Transform Own, FuncOp Function, const PassContext &Context) {
   if (Error E = Own(Function, Context))
     return E;
   simplifyArguments(Function);
-  hideNegativeIndices(Function);
+  hideRefusedConstants(Function);
   eraseUnusedOps(Function);
   return Error::success();
 }

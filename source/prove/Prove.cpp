@@ -9,6 +9,7 @@
 
 #include "prove/Prove.h"
 
+#include "prove/Assertions.h"
 #include "prove/Lanes.h"
 #include "prove/Shortcuts.h"
 
@@ -88,8 +89,10 @@ private:
       return true;
     if (Pairing::isSilent(I))
       return !Both.isCell(I.Result) || Rules.onlyCarries(I.Result);
-    bool Carries = I.is(Op::OpPhi) || I.is(Op::OpStore) || I.is(Op::OpIEqual) ||
-                   I.is(Op::OpINotEqual) || I.is(Op::OpLogicalNot) ||
+    if (I.is(Op::OpIEqual) || I.is(Op::OpINotEqual))
+      return !Rules.decorations().contains(I.Result);
+    bool Carries = I.is(Op::OpPhi) || I.is(Op::OpStore) ||
+                   I.is(Op::OpLogicalNot) ||
                    (I.is(Op::OpSelect) && isScalar(After, I.Type)) ||
                    Rules.isPlainConversion(I) ||
                    (I.is(Op::OpLoad) && Both.isCell(I.id(3)));
@@ -129,6 +132,12 @@ private:
     return Error::success();
   }
 
+  bool losesNonUniform(Id Old, Id New) const {
+    constexpr auto Wanted = spv::Decoration::NonUniform;
+    return Old != New && OldRules.has(Old, Wanted) && !Rules.has(New, Wanted) &&
+           After.definition(New)->InFunction != NoNode;
+  }
+
   /// Checks that the instruction at a point is Old but for its values, and
   /// claims that those are equal.
   Error match(const Instruction &Old, Point At, bool MayBeCopy = false) {
@@ -140,6 +149,11 @@ private:
       for (uint16_t Word : Before.idOperands(Old))
         if (Before.typeOf(Old.id(Word)) != 0) {
           Expected[Word] = New[Word];
+          if (losesNonUniform(Old.id(Word), New.id(Word)))
+            return Both.differ(
+                Old, "the second module has " + After.describe(New.id(Word)) +
+                         ", which is not NonUniform, in place of " +
+                         Before.describe(Old.id(Word)));
           if (Old.id(Word) != New.id(Word) ||
               Before.definition(Old.id(Word), Op::OpPhi))
             Open.push_back({{New.id(Word)}, Old.id(Word), At});
@@ -205,13 +219,14 @@ private:
                             OldRules.decorations().lookup(C.Via))))
       return true;
     constexpr auto Relaxed = spv::Decoration::RelaxedPrecision;
-    bool WasFast = OldRules.isUnderFastMath(C.Old) &&
-                   Before.definition(C.Old)->InBlock != NoNode;
+    bool WasFast =
+        (OldRules.isUnderFastMath(C.Old) &&
+         Before.definition(C.Old)->InBlock != NoNode) ||
+        (C.IsMerged && !OldRules.has(C.Via, spv::Decoration::FPFastMathMode));
     return Rules.onlyCarries(Carrier) &&
            (!Rules.has(Carrier, Relaxed) || OldRules.has(C.Old, Relaxed) ||
             OldRules.has(C.Via, Relaxed)) &&
-           (!Rules.isUnderFastMath(Carrier) || WasFast ||
-            Before.definition(Carrier)) &&
+           (!Rules.isUnderFastMath(Carrier) || WasFast) &&
            (C.IsMerged || !OldRules.hasInheritedStrides(C.Old));
   }
 
@@ -377,6 +392,8 @@ Expected<std::vector<Remark>> proveRestructuring(const Module &Before,
         FunctionProver(Both, OldRules, NewRules).run();
     if (!Routes)
       return Routes.takeError();
+    if (Error E = compareAssertions(Both, *Routes))
+      return E;
     compareLanes(Both, *Routes, Calls, Warnings);
   }
   return Warnings;

@@ -118,6 +118,10 @@ bool GlueRules::isUnderFastMath(Id Value) const {
   if (FastMathTypes.empty())
     return false;
   Id Type = M.typeOf(Value);
+  // What is stored to a variable is under the default too.
+  if (const Instruction *Pointer = M.definition(Type, Op::OpTypePointer);
+      Pointer && M.definition(Value, Op::OpVariable))
+    Type = Pointer->id(3);
   for (Op Layer : {Op::OpTypeMatrix, Op::OpTypeVector})
     if (const Instruction *Own = M.definition(Type, Layer))
       Type = Own->id(2);

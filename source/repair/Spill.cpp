@@ -8,13 +8,14 @@ namespace structurize {
 
 void spillArguments(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
                     function_ref<bool(Node)> Chosen) {
+  ValueRules Rules(Function);
   DenseSet<Value> Spilled;
   for (Node N : Flow.nodes()) {
     if (!Chosen(N) || Flow.arguments(N).empty())
       continue;
     OpBuilder AtStart = builderAtStart(*Flow.block(N));
     for (BlockArgument Argument : Flow.arguments(N)) {
-      if (!passageOf(kindOf(Argument.getType(), Function)).ByVariable)
+      if (!Rules.passage(Argument).ByVariable)
         continue;
       Value Variable = Pool.variable(Argument.getType());
       // A merge block holds nothing but its terminator.

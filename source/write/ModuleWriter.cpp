@@ -103,10 +103,10 @@ void ModuleWriter::inheritDecorations(Id Copy, Id Original) {
   }
 }
 
-void ModuleWriter::decorateCarrier(Id Carrier, Type T, Id Carried) {
+void ModuleWriter::decorateCarrier(Id Carrier, Type T, Traits Carried) {
   const Decorations &Decorated = Types.decorations();
   for (auto [Trait, Decoration] : CarriedDecorations)
-    if (Decorated.traits(Carried).has(Trait))
+    if (Carried.has(Trait))
       appendInstruction(NewDecorations, Op::OpDecorate,
                         {Carrier, static_cast<uint32_t>(Decoration)});
   if (Decorated.assumesFastMath() && (Types.classes().isFloat(typeId(T)) ||

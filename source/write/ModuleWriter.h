@@ -42,7 +42,7 @@ public:
   /// For an instruction that repeats Original.
   void inheritDecorations(Id Copy, Id Original);
   /// For one that only passes on a value. Carried is zero if that varies.
-  void decorateCarrier(Id Carrier, Type T, Id Carried);
+  void decorateCarrier(Id Carrier, Type T, Traits Carried);
   void decorateVariable(Id Variable, Type Pointee);
 
   /// Body holds the function's blocks.

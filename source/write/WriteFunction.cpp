@@ -22,6 +22,8 @@ public:
 
   Expected<Words> run(size_t ExpectedWords) {
     Out.reserve(ExpectedWords);
+    if (Module.decorations().anyHas(Traits::NonUniform))
+      findNonUniformPhis();
     for (const BlockLayout::OutputBlock &B : Layout.blocks()) {
       Labels.add(B.Label != 0 ? B.Label : Module.freshId());
       Module.keep(B.Label);
@@ -46,6 +48,27 @@ public:
   }
 
 private:
+  /// An added phi may hold several values, and has to say NonUniform if any
+  /// does.
+  void findNonUniformPhis() {
+    DenseMap<Value, SmallVector<Value, 1>> Feeds;
+    SmallVector<Value> Work;
+    for (Node N : Flow.nodes())
+      for (BlockArgument Phi : Flow.arguments(N))
+        if (inputId(Phi) == 0)
+          for (const FlowGraph::Edge &E : Flow.incoming(N)) {
+            Value Passed = E.operand(Phi).get();
+            Feeds[Passed].push_back(Phi);
+            if (Module.decorations()
+                    .traits(sourceId(Passed))
+                    .has(Traits::NonUniform))
+              Work.push_back(Phi);
+          }
+    while (!Work.empty())
+      if (Value Phi = Work.pop_back_val(); NonUniform.insert(Phi).second)
+        llvm::append_range(Work, Feeds.lookup(Phi));
+  }
+
   Id idOf(Value V) {
     if (Id Own = inputId(V))
       return Own;
@@ -82,7 +105,10 @@ private:
       if (repeats(V, Opcode, Original))
         Module.inheritDecorations(Own, Original);
       else
-        Module.decorateCarrier(Own, V.getType(), Original);
+        Module.decorateCarrier(
+            Own, V.getType(),
+            {Module.decorations().traits(Original).Bits |
+             (NonUniform.contains(V) ? Traits::NonUniform : 0)});
     }
     Id TypeId = Module.typeId(V.getType());
     if (TypeId == 0)
@@ -238,6 +264,7 @@ private:
   Table<OutputIndex, Id> ListedBy;
   /// By address, whose hash keeps neighbours together, as a Value's does not.
   DenseMap<const void *, Id> Added;
+  DenseSet<Value> NonUniform;
   /// The file, line and column of the OpLine in force.
   std::array<uint32_t, 3> Line{};
   size_t Variables = 0;

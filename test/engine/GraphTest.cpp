@@ -48,6 +48,37 @@ TEST(Cycles, TellIrreducibleFromNatural) {
   EXPECT_EQ(Entries, (Graph{{1}, {2, 3}}));
 }
 
+TEST(Cycles, ForestAgreesWithTheirDefinition) {
+  for (uint32_t Seed = 0; Seed < 1000; ++Seed) {
+    std::mt19937 Random(Seed);
+    Digraph Shape =
+        toDigraph(Seed % 2 == 0 ? randomGraph(Seed)
+                                : reducibleGraph(20, [&](uint32_t Below) {
+                                    return Random() % Below;
+                                  }));
+    CycleForest Forest(Shape, 100);
+    size_t Count = 1;
+    forEachCycle(Shape, [&](const Cycle &Own) {
+      ++Count;
+      CycleIndex Twin = Forest.innermost(Own.Entries[0]);
+      EXPECT_EQ(Forest.header(Twin),
+                Own.isIrreducible() ? NoNode : Own.Entries[0])
+          << Seed;
+      EXPECT_EQ(Forest.nest().depth(Twin), Own.Depth + 1) << Seed;
+      for (Node N : Shape.nodes()) {
+        EXPECT_EQ(Forest.contains(Twin, N),
+                  std::binary_search(Own.Nodes.begin(), Own.Nodes.end(), N))
+            << Seed;
+        EXPECT_EQ(Forest.innermost(N) == Twin && Forest.isEntry(N),
+                  std::binary_search(Own.Entries.begin(), Own.Entries.end(), N))
+            << Seed;
+      }
+      return true;
+    });
+    EXPECT_EQ(Forest.size(), Count) << Seed;
+  }
+}
+
 TEST(NaturalLoops, Nest) {
   NaturalLoops Loops(toDigraph(parseGraph("a:b b:c c:d d:ce e:bf")));
   EXPECT_EQ(Loops.header(Loops.innermost(Node(3))), 2U);

@@ -54,8 +54,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
           llvm::formatv("OpSelectionMerge %{0} {1}", AnyLabel(),
                         Extra == 2 ? "None" : "Flatten");
     if (uint32_t Merge = Extra == 4 ? AnyLabel() : 0)
-      Shader.Merges[Block] =
-          llvm::formatv("OpLoopMerge %{0} %{1} Unroll", Merge, AnyLabel());
+      Shader.Merges[Block] = llvm::formatv(
+          "OpLoopMerge %{0} %{1} Unroll|MaxIterations 99", Merge, AnyLabel());
   }
 
   Words Input = Shader.binary();

@@ -28,6 +28,13 @@ TEST(Salvage, LoopMergeInTheWrongBlockOrWithoutItsContinueTarget) {
                    "0 kept, 1 salvaged, 0 dropped");
 }
 
+TEST(Salvage, SelectionMergeInPlaceOfALoopMerge) {
+  expectSalvaged(OneExit, BallotInside, "h=m", "0 kept, 1 salvaged, 0 dropped");
+  StringRef While = "e:h h:cv c:h v:";
+  EXPECT_TRUE(
+      hasSameLanes(sample(While, "h=vc"), lift(sample(While, "h=v")).Binary));
+}
+
 TEST(Salvage, TwoMergesInOneBlock) {
   expectSalvaged("e:h h:vj v:m j:c c:h m:", "h=mc", "h=mc h=j",
                  "1 kept, 1 salvaged, 0 dropped");

@@ -19,6 +19,21 @@ TEST(Waterfall, KeepsItsWorkInsideAndSaysSo) {
         "subgroupAdd(1u); return; }",
         "for (;;) { uint turn = subgroupBroadcastFirst(key); if (turn != key) "
         "continue; VOTE; break; } VOTE;",
+        "for (;;) if (subgroupBroadcastFirst(key) == key && "
+        "subgroupBroadcastFirst(lane & 1u) == (lane & 1u)) { VOTE; break; } "
+        "VOTE;",
+        "for (;;) if (subgroupBroadcastFirst(key) == key) { for (uint i = 0u; "
+        "i < 2u; ++i) VOTE; break; } VOTE;",
+        "for (;;) if (subgroupBroadcastFirst(key) == key) { if (lane < 99u) { "
+        "VOTE; break; } } VOTE;",
+        "for (;;) { bool mine = false; if (subgroupBroadcastFirst(key) == key) "
+        "mine = true; if (mine) { VOTE; break; } } VOTE;",
+        "for (uint turn = 9u;; turn = subgroupBroadcastFirst(key)) if (turn == "
+        "key) { VOTE; break; } VOTE;",
+        R"(for (;;) if (subgroupBroadcastFirst(key & 1u) == (key & 1u)) {
+             for (;;) if (subgroupBroadcastFirst(key) == key) { VOTE; break; }
+             VOTE; break;
+           } VOTE;)",
         R"(if (lane != 3u) for (;;) if (subgroupBroadcastFirst(key) == key) {
              if (lane > 5u) v = 1u; VOTE; break;
            } VOTE;)",
@@ -40,11 +55,24 @@ TEST(Waterfall, KeepsItsWorkInsideAndSaysSo) {
   }
 }
 
+TEST(Waterfall, WorkBeforeTheExitLeavesWhatFollowsOutside) {
+  for (StringRef Body :
+       {"bool done = false; do if (subgroupBroadcastFirst(key) == key) { VOTE; "
+        "done = true; } while (!done); VOTE;",
+        "bool mine; do { mine = subgroupBroadcastFirst(key) == key; if (mine) "
+        "VOTE; } while (!mine); VOTE;"}) {
+    Lifted Done = lift(stripMerges(voting(Body)));
+    EXPECT_EQ(resultOf(Done.Binary), resultOf(voting(Body))) << Body.str();
+    EXPECT_THAT(Done.Messages, testing::HasSubstr("follows a waterfall loop"));
+  }
+}
+
 TEST(Waterfall, OtherLoopsWithSubgroupOperationsAreLeftAlone) {
   for (StringRef Body :
        {"while (subgroupAdd(v) < 40u) v += key; VOTE;",
         "uint first = subgroupBroadcastFirst(key); while (v < first + key) "
         "++v; VOTE;",
+        "while (v < key) v += subgroupAdd(1u); VOTE;",
         "while (v < key) words[lane] = subgroupAdd(++v); VOTE;",
         R"(bool done = false;
            while (!done) if (subgroupBroadcastFirst(key) == key) { VOTE; done = true; }

@@ -32,6 +32,21 @@ TEST(Controls, AllSurviveLiftingAndText) {
   }
 }
 
+TEST(Controls, ProverAcceptsNoNewAssertion) {
+  auto IsProved = [](StringRef First, StringRef Second) {
+    StringRef Text = "e:h h:cm c:h m:";
+    return api::compare(withLoopMerge(Text, "%1003 %1002 " + First.str()),
+                        withLoopMerge(Text, "%1003 %1002 " + Second.str())) ==
+           api::Status::Success;
+  };
+  EXPECT_TRUE(
+      IsProved("MinIterations|MaxIterations 1 5", "Unroll|MaxIterations 5"));
+  EXPECT_FALSE(IsProved("None", "MaxIterations 5"));
+  EXPECT_FALSE(IsProved("MaxIterations 5", "MaxIterations 4"));
+  EXPECT_FALSE(
+      IsProved("MaxIterations 5", "DependencyInfinite|MaxIterations 5"));
+}
+
 TEST(Controls, LoopOfAMultiplexerKeepsOnlyHints) {
   Words Input = withLoopMerge(
       "e:ab a:bm b:am",
@@ -43,8 +58,8 @@ TEST(Controls, LoopOfAMultiplexerKeepsOnlyHints) {
 }
 
 TEST(Controls, DispatchLoopKeepsNoAssertion) {
-  Words Input = withLoopMerge("e:a a:b b:c c:d d:dj j:ck k:bl l:am",
-                              "%1006 %1005 DependencyInfinite", 3);
+  Words Input = withLoopMerge("e:a a:b b:c c:d d:f f:fg g:dj j:ck k:bl l:am",
+                              "%1008 %1007 DependencyInfinite", 3);
   EXPECT_THAT(listing(lift(Input).Binary), HasSubstr("DependencyInfinite"));
   EXPECT_THAT(listing(lift(Input, {.max_depth = 4, .force = true}).Binary),
               Not(HasSubstr("DependencyInfinite")));

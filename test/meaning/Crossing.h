@@ -20,6 +20,7 @@ struct Crossing {
   std::string Uses;
   std::string Interface;
   std::string Model = "Logical GLSL450";
+  std::string Locals;
 
   Words binary() const {
     bool IsKernel = Model.ends_with("OpenCL");
@@ -35,7 +36,8 @@ struct Crossing {
         %stays = OpSpecConstantTrue %bool %leaves = OpSpecConstantTrue %bool )" +
         Globals + R"(
         %main = OpFunction %void None %signature
-        %100 = OpLabel OpBranch %101
+        %100 = OpLabel )" +
+        Locals + R"( OpBranch %101
         %101 = OpLabel OpBranchConditional %stays %102 %104
         %102 = OpLabel )" +
         Defines + R"( OpBranchConditional %leaves %103 %101

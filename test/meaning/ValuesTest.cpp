@@ -61,6 +61,17 @@ TEST_F(Values, RowMajorColumnStaysBehindItsAccessChain) {
   EXPECT_TRUE(isProved(matrixColumn("ColMajor"), "%70 = OpPhi %50 %60 %102"));
 }
 
+TEST_F(Values, RowMajorReachesThroughARuntimeArray) {
+  Crossing Own = matrixColumn("RowMajor OpDecorate %list ArrayStride 64");
+  StringRef Block = "%block = OpTypeStruct %matrix";
+  Own.Globals.replace(
+      Own.Globals.find(Block), Block.size(),
+      "%list = OpTypeRuntimeArray %matrix %block = OpTypeStruct %list");
+  Own.Defines += " %one";
+  EXPECT_TRUE(operandOf(parsed(lift(Own.binary(), ExitsAfter).Binary), 61, 3)
+                  .is(Op::OpAccessChain));
+}
+
 static Crossing plainSum(const std::string &Notes) {
   return {.Needs = "OpCapability ShaderNonUniform",
           .Notes = Notes,
@@ -78,6 +89,18 @@ TEST_F(Values, CarrierTakesDecorationsFromGroupsToo) {
   EXPECT_TRUE(has(M, Carrier, Decoration::NonUniform));
   EXPECT_TRUE(has(M, Carrier, Decoration::RelaxedPrecision));
   EXPECT_FALSE(has(M, Carrier, Decoration::NoSignedWrap));
+}
+
+TEST_F(Values, EveryAddedPhiStaysNonUniform) {
+  Crossing Own = plainSum("OpDecorate %60 NonUniform");
+  for (api::Options Options :
+       {SingleExit, api::Options{.passes = {api::Pass::NormalizeLoops}}}) {
+    Module M = parsed(lift(Own.binary(), Options).Binary);
+    EXPECT_TRUE(has(M, operandOf(M, 61, 3), Decoration::NonUniform));
+  }
+  EXPECT_FALSE(isProved(Own, "%70 = OpPhi %u %60 %102"));
+  EXPECT_TRUE(
+      isProved(Own, "%70 = OpPhi %u %60 %102", "OpDecorate %70 NonUniform"));
 }
 
 TEST_F(Values, ProverRefusesDecoratedGlue) {
@@ -104,6 +127,7 @@ TEST_F(Values, CarrierOptsOutOfFastMath) {
       listing(Output),
       HasSubstr("%" + std::to_string(operandOf(parsed(Output), 61, 3).Result) +
                 " FPFastMathMode None"));
+  EXPECT_EQ(count(lift(Own.binary(), SingleExit).Binary, Op::OpStore), 0U);
   std::string Phi = "%70 = OpPhi %f %60 %102";
   EXPECT_TRUE(isProved(Own, Phi, "OpDecorate %70 FPFastMathMode None"));
   EXPECT_FALSE(isProved(Own, Phi));
@@ -253,6 +277,26 @@ TEST_F(Values, SaturatingConversionIsNotFolded) {
   EXPECT_EQ(Conversions(), 0U);
   Own.Notes = "OpDecorate %60 SaturatedConversion";
   EXPECT_EQ(Conversions(), 1U);
+}
+
+TEST_F(Values, VolatileMemberKeepsItsVariable) {
+  Crossing Own{.Globals = "%50 = OpTypeStruct %u %toStruct = OpTypePointer "
+                          "Function %50 %value = OpConstantNull %50",
+               .Uses = "OpStore %local %value",
+               .Locals = "%local = OpVariable %toStruct Function"};
+  EXPECT_EQ(count(lift(Own.binary(), AllPasses).Binary, Op::OpStore), 0U);
+  Own.Notes = "OpMemberDecorate %50 0 Volatile";
+  EXPECT_EQ(count(lift(Own.binary(), AllPasses).Binary, Op::OpStore), 1U);
+}
+
+TEST_F(Values, SizeOfACopyDoesNotBecomeZero) {
+  Crossing Own{
+      .Needs = "OpCapability Addresses",
+      .Globals = "%toWord = OpTypePointer Function %u",
+      .Uses = "%60 = OpISub %u %one %one OpCopyMemorySized %local %local %60",
+      .Model = "Physical64 OpenCL",
+      .Locals = "%local = OpVariable %toWord Function"};
+  EXPECT_EQ(count(lift(Own.binary(), AllPasses).Binary, Op::OpCopyObject), 1U);
 }
 
 TEST_F(Values, NegativeIndexDoesNotBecomeAConstant) {

@@ -180,7 +180,12 @@ void Trials::tryPlantedFault() {
 void Trials::tryPasses() {
   Words Current = addTrueDecorations(Meant, Pick);
   // The first run rebuilds the function in any way, and has to keep the rest.
-  Words Rebuilt = structurize(Current, randomOptions(false));
+  auto Harm =
+      static_cast<Damage>(Pick(static_cast<uint32_t>(Damage::OtherMergeBlock)));
+  Words Source = Pick(2) == 0
+                     ? stripMerges(Current, [&] { return Pick(2) == 0; })
+                     : damageOneMerge(Current, Harm, Pick).value_or(Current);
+  Words Rebuilt = structurize(Source, randomOptions(false));
   changedBetween(Behaviour(Current), Rebuilt);
   if (Pick(3) == 1)
     Current = Rebuilt;

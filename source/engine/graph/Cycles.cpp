@@ -9,6 +9,9 @@
 
 #include "engine/graph/Cycles.h"
 
+#include "engine/graph/Dominators.h"
+#include "engine/graph/NaturalLoops.h"
+
 #include <algorithm>
 
 namespace structurize {
@@ -129,19 +132,65 @@ void forEachCycle(const Digraph &Graph,
   }
 }
 
+/// The graph in that order, without the arcs that go back to a node that does
+/// not dominate their source. Marks those sources.
+static Digraph reduciblePart(const Digraph &Graph,
+                             const std::vector<Node> &Order,
+                             NodeSet &LosesArc) {
+  Digraph Ordered = renumber(Graph, Order);
+  Tree Dominators = dominatorTree(Ordered);
+  std::vector<Arc> Arcs;
+  for (Node From : Ordered.nodes())
+    for (Node To : Ordered.successors(From))
+      if (To > From || Dominators.encloses(To, From))
+        Arcs.push_back({From, To});
+      else
+        LosesArc[Order[From]] = true;
+  return {Order.size(), Arcs};
+}
+
+CycleIndex CycleForest::add(Node Header, CycleIndex Parent) {
+  Nest.add(Headers.nextKey(), Parent);
+  return Headers.add(Header);
+}
+
+// Each level of forEachCycle takes linear time, so it stops at the cycles that
+// hold only natural loops.
 CycleForest::CycleForest(const Digraph &Graph, unsigned MaxDepth)
     : Innermost(Graph.size()), Entries(Graph.size()) {
   Nest.addRoot(Headers.add(NoNode));
+  std::vector<Node> Order = reversePostorder(Graph);
+  NodeSet LosesArc(Graph.size());
+  NaturalLoops Natural(reduciblePart(Graph, Order, LosesArc));
+  NodeSet IsInReducible(Graph.size());
   forEachCycle(Graph, [&](const Cycle &Own) {
-    CycleIndex Added =
-        Headers.add(Own.isIrreducible() ? NoNode : Own.Entries[0]);
-    Nest.add(Added, Innermost[Own.Nodes[0]]);
-    for (Node N : Own.Nodes)
+    CycleIndex Added = add(Own.isIrreducible() ? NoNode : Own.Entries[0],
+                           Innermost[Own.Nodes[0]]);
+    bool IsReducible = !Own.isIrreducible() &&
+                       std::none_of(Own.Nodes.begin(), Own.Nodes.end(),
+                                    [&](Node N) { return LosesArc[N]; });
+    for (Node N : Own.Nodes) {
       Innermost[N] = Added;
+      IsInReducible[N] = IsReducible;
+    }
     for (Node N : Own.Entries)
       Entries[N] = true;
-    return Own.Depth < MaxDepth;
+    return !IsReducible && Own.Depth < MaxDepth &&
+           Own.IrreducibleDepth < MaxIrreducibleDepth;
   });
+
+  Table<NaturalLoop, CycleIndex> Twins(Natural.size());
+  for (Node At(0); At < Order.size(); ++At) {
+    Node N = Order[At];
+    if (!IsInReducible[N])
+      continue;
+    NaturalLoop Loop = Natural.innermost(At);
+    if (Natural.isHeader(At))
+      Twins[Loop] =
+          Entries[N] ? Innermost[N] : add(N, Twins[Natural.parent(Loop)]);
+    Entries[N] = Natural.isHeader(At);
+    Innermost[N] = Twins[Loop];
+  }
 }
 
 } // namespace structurize

@@ -30,6 +30,11 @@ struct Cycle {
 void forEachCycle(const Digraph &Graph,
                   const std::function<bool(const Cycle &)> &Visit);
 
+/// Past this, each further level of multiplexers would cost every jump across
+/// it a test, and one dispatch loop is cheaper. So nothing deeper is told
+/// apart.
+constexpr unsigned MaxIrreducibleDepth = 8;
+
 using CycleIndex = Index<struct CycleIndexTag>;
 /// The root of the forest, which stands for the whole graph.
 constexpr CycleIndex NoCycle(0);
@@ -37,7 +42,8 @@ constexpr CycleIndex NoCycle(0);
 /// Which of those cycles each node is in. Parents come before their children.
 class CycleForest {
 public:
-  /// Leaves out the cycles that have more than MaxDepth around them.
+  /// Where irreducible cycles are involved, leaves out those that have more
+  /// than MaxDepth cycles or MaxIrreducibleDepth irreducible ones around them.
   CycleForest(const Digraph &Graph, unsigned MaxDepth);
 
   /// Counts the root.
@@ -57,6 +63,8 @@ public:
   }
 
 private:
+  CycleIndex add(Node Header, CycleIndex Parent);
+
   TreeOf<CycleIndex> Nest;
   Table<CycleIndex, Node> Headers;
   Table<Node, CycleIndex> Innermost;
