@@ -108,7 +108,10 @@ Error validateOutput(const Module &Input, ArrayRef<uint32_t> Output,
   const Instruction *At = culprit(*Written, *Said);
   StringRef Text = Said->Text;
   bool IsOurSubject = isAboutStructure(*Said, At) || Text.contains("dominate");
-  if (!IsOurSubject && isInherited(Input, *Written, At))
+  // A phi's operands change, but never its decorations.
+  bool IsOldDecoration = At && Input.definition(At->Result, Op::OpPhi) &&
+                         Text.contains("decorated with");
+  if (!IsOurSubject && (IsOldDecoration || isInherited(Input, *Written, At)))
     return invalidInput(*Written, At, *Said);
   return fail(Fault::Internal, "the result is invalid: " +
                                    (At ? Written->place(*At) + ": " : "") +

@@ -62,6 +62,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   Words Output = liftOrDie(Input, Options, false).words;
   liftOrDie(Input, {.form = api::Form::SingleExit}, false);
   liftOrDie(stripMerges(Output, [&] { return Pick(3) == 0; }), Options, false);
+  if (!Shader.terminates())
+    return 0;
+
   // The trials make more choices than an input has bytes.
   std::seed_seq Seed(Data, Data + Size);
   std::mt19937 Random(Seed);
@@ -70,7 +73,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   try {
     if (Trials Own(structuredSample(Targets, PickAgain), PickAgain, Counts);
         Own.canJudge())
-      Own.runAll();
+      Own.run(PickAgain(Trials::Kinds));
   } catch (const FailedTrial &Why) {
     save("meant.spv", Why.Meant);
     save("failed.spv", Why.Input);

@@ -19,7 +19,8 @@ protected:
       Trials Own(Make(Seed, Pick), Pick, Counts);
       if (!Own.canJudge())
         continue;
-      EXPECT_NO_THROW(Own.runAll());
+      for (uint32_t Kind : llvm::seq(Trials::Kinds))
+        EXPECT_NO_THROW(Own.run(Kind));
       EXPECT_NO_THROW(Own.tryPlantedFault());
     }
   }

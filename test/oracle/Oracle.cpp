@@ -135,7 +135,8 @@ private:
     for (const Instruction &I : Block.Body.drop_back())
       if (I.is(OpFunctionCall))
         runCall(I, Own);
-      else if (opcodeName(I.opcode()).starts_with("Group"))
+      else if (I.opcode() >= OpGroupNonUniformElect &&
+               I.opcode() <= OpGroupNonUniformQuadSwap)
         exchange(I, Own);
       else
         for (unsigned Number : Active)
@@ -182,7 +183,8 @@ private:
 
   void exchange(const Instruction &I, Tangle Own) {
     uint32_t Shared = 0;
-    for (unsigned Number : llvm::reverse(lanesOf(Own))) {
+    SmallVector<unsigned, 32> Active = lanesOf(Own);
+    for (unsigned Number : llvm::reverse(Active)) {
       uint32_t Given = Lanes[Number].known(I.id(I.size() - 1));
       if (I.is(OpGroupNonUniformBallot))
         Shared |= Given << Number;
@@ -195,7 +197,7 @@ private:
       else
         throw std::logic_error("the oracle lacks " + M.show(I));
     }
-    for (unsigned Number : lanesOf(Own)) {
+    for (unsigned Number : Active) {
       Lanes[Number].define(I.Result, Datum::of(Shared));
       Lanes[Number].Record.Meetings.push_back({I.Result, Own});
     }

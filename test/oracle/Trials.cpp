@@ -204,13 +204,18 @@ void Trials::tryPasses() {
   }
 }
 
-void Trials::runAll() {
-  tryOptions();
-  tryPartialMerges();
-  tryDamage(static_cast<Damage>(
-      Pick(static_cast<uint32_t>(Damage::OtherMergeBlock) + 1)));
-  tryPlantedFault();
-  tryPasses();
+void Trials::run(uint32_t Kind) {
+  if (Kind == 0)
+    tryOptions();
+  else if (Kind == 1)
+    tryPartialMerges();
+  else if (Kind == 2)
+    tryDamage(static_cast<Damage>(
+        Pick(static_cast<uint32_t>(Damage::OtherMergeBlock) + 1)));
+  else if (Kind == 3)
+    tryPlantedFault();
+  else
+    tryPasses();
 }
 
 } // namespace structurize::test

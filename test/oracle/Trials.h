@@ -44,7 +44,9 @@ public:
 
   /// False if the module is endless or undefined, and so says nothing.
   bool canJudge() const { return Expected.isDefined(); }
-  void runAll();
+  /// Runs one of the trials below, by its place.
+  void run(uint32_t Kind);
+  static constexpr uint32_t Kinds = 5;
 
   /// With any options, --verify names each operation whose lanes change.
   void tryOptions();
