@@ -76,6 +76,12 @@ void WorkingGraph::commit(Round Done, Span<Arc> Arcs) {
 }
 
 void WorkingGraph::warn(Warning::Cause Why, Node Block) {
+  // The caller cannot name an added node. In reverse postorder, the input block
+  // that follows one is near it.
+  while (Names[Block] >= Input.Graph.size() && Block + 1 < Names.size())
+    ++Block;
+  while (Names[Block] >= Input.Graph.size())
+    Block = Block - 1;
   Result.Warnings.push_back({Why, Names[Block]});
 }
 

@@ -67,6 +67,14 @@ TEST(Waterfall, WorkBeforeTheExitLeavesWhatFollowsOutside) {
   }
 }
 
+TEST(Waterfall, WarningNamesAnInputBlockWhereAMultiplexerFollows) {
+  Program Own(parseGraph("e:h h:ta t:hb a:bx b:ax"));
+  Own.Voters = {1, 5};
+  EXPECT_THAT(
+      lift(Own.binary()).Messages,
+      testing::ContainsRegex("block %100[34]: this block follows a waterfall"));
+}
+
 TEST(Waterfall, OtherLoopsWithSubgroupOperationsAreLeftAlone) {
   for (StringRef Body :
        {"while (subgroupAdd(v) < 40u) v += key; VOTE;",
