@@ -36,7 +36,8 @@ static MergeInstruction hintFor(const FlatFunction &Flat,
   const DeclaredMerge &Own = Reading[At];
   MergeInstruction Hint;
   auto Resolve = [&](Node Named, Block *&Live, Id &Dead) {
-    if (Named != NoNode && !(Live = Flat.Blocks[Named]))
+    Live = Named == NoNode ? nullptr : Flat.Blocks[Named];
+    if (Named != NoNode && !Live)
       Dead = Source.Blocks[Named].Label;
   };
   Hint.IsLoop = Own.IsLoop;

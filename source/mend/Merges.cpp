@@ -203,15 +203,15 @@ void MergeReading::fitMergeBlocks() {
       Own.Fits = Fit::Lost;
     if (Own.isLost() || !isLive(Own.Merge))
       continue;
-    if (Own.Merge == Own.Header) {
-      Own.Fits = Fit::Lost;
-    } else if (dominates(Own.Header, Own.Merge)) {
+    bool IsBelow = dominates(Own.Header, Own.Merge);
+    if (IsBelow && Own.Merge != Own.Header) {
       if (!Cycles.contains(Cycles.around(Own.Merge), Own.Header))
         Own.Fits = Fit::Lost;
       else if (IsNamed[Own.Merge])
         Own.Fits = Fit::Salvaged;
       IsNamed[Own.Merge] = true;
-    } else if (IsLeftFor(Own.Header, Own.Merge) && Repeats == Own.IsLoop) {
+    } else if (!IsBelow && IsLeftFor(Own.Header, Own.Merge) &&
+               Repeats == Own.IsLoop) {
       Own.Fits = Fit::Salvaged;
       Own.Merge = NoNode;
     } else {

@@ -48,12 +48,13 @@ TEST(LaneCheck, IsPartOfVerify) {
 TEST(LaneCheck, IsSilentOnRealShadersWithSomeMerges) {
   if (!hasCurrentTools())
     GTEST_SKIP() << "some of the shaders need a recent glslang";
-  std::mt19937 Random(1);
+
   for (const Path &File : shadersIn("glsl")) {
     Words Original = compileGlsl(readText(File), File.filename().string());
     EXPECT_EQ(warningsOf(Original, lift(Original, Portable).Binary), "")
         << File;
-    for (int Round = 0; Round < 4; ++Round) {
+    for (uint32_t Seed : llvm::seq(4U)) {
+      std::mt19937 Random(Seed);
       Words Half = stripMerges(Original, [&] { return Random() % 2 == 0; });
       EXPECT_EQ(warningsOf(Half, lift(Half).Binary), "") << File;
     }

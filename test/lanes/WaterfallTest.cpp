@@ -11,36 +11,36 @@ static std::vector<uint32_t> resultOf(const Words &Binary) {
   return Run.buffer(16);
 }
 
+constexpr StringRef WorkOnTheExit[] = {
+    "for (;;) if (TURN(key)) { VOTE; break; } VOTE;",
+    "for (;;) if (TURN(key)) { words[lane] = subgroupAdd(1u); return; }",
+    "for (;;) { if (!TURN(key)) continue; VOTE; break; } VOTE;",
+    "for (;;) if (TURN(key) && TURN(lane & 1u)) { VOTE; break; } VOTE;",
+    "for (;;) if (TURN(key)) { if (lane < 99u) { VOTE; break; } } VOTE;",
+    R"(for (;;) if (TURN(key)) { for (int i = 0; i < 2; ++i) VOTE; break; }
+       VOTE;)",
+    R"(for (;;) {
+         bool mine = false;
+         if (TURN(key)) mine = true;
+         if (mine) { VOTE; break; }
+       } VOTE;)",
+    R"(for (uint turn = 9u;; turn = subgroupBroadcastFirst(key))
+         if (turn == key) { VOTE; break; }
+       VOTE;)",
+    R"(for (;;) if (TURN(key & 1u)) {
+         for (;;) if (TURN(key)) { VOTE; break; }
+         VOTE; break;
+       } VOTE;)",
+    R"(if (lane != 3u)
+         for (;;) if (TURN(key)) { if (lane > 5u) v = 1u; VOTE; break; }
+       VOTE;)",
+    R"(for (uint i = 0u; i < 2u; ++i) {
+         for (;;) if (TURN(key >> i)) { VOTE; break; }
+         VOTE;
+       })"};
+
 TEST(Waterfall, KeepsItsWorkInsideAndSaysSo) {
-  for (StringRef Body :
-       {"for (;;) if (subgroupBroadcastFirst(key) == key) { VOTE; break; } "
-        "VOTE;",
-        "for (;;) if (subgroupBroadcastFirst(key) == key) { words[lane] = "
-        "subgroupAdd(1u); return; }",
-        "for (;;) { uint turn = subgroupBroadcastFirst(key); if (turn != key) "
-        "continue; VOTE; break; } VOTE;",
-        "for (;;) if (subgroupBroadcastFirst(key) == key && "
-        "subgroupBroadcastFirst(lane & 1u) == (lane & 1u)) { VOTE; break; } "
-        "VOTE;",
-        "for (;;) if (subgroupBroadcastFirst(key) == key) { for (uint i = 0u; "
-        "i < 2u; ++i) VOTE; break; } VOTE;",
-        "for (;;) if (subgroupBroadcastFirst(key) == key) { if (lane < 99u) { "
-        "VOTE; break; } } VOTE;",
-        "for (;;) { bool mine = false; if (subgroupBroadcastFirst(key) == key) "
-        "mine = true; if (mine) { VOTE; break; } } VOTE;",
-        "for (uint turn = 9u;; turn = subgroupBroadcastFirst(key)) if (turn == "
-        "key) { VOTE; break; } VOTE;",
-        R"(for (;;) if (subgroupBroadcastFirst(key & 1u) == (key & 1u)) {
-             for (;;) if (subgroupBroadcastFirst(key) == key) { VOTE; break; }
-             VOTE; break;
-           } VOTE;)",
-        R"(if (lane != 3u) for (;;) if (subgroupBroadcastFirst(key) == key) {
-             if (lane > 5u) v = 1u; VOTE; break;
-           } VOTE;)",
-        R"(for (uint i = 0u; i < 2u; ++i) {
-             for (;;) if (subgroupBroadcastFirst(key >> i) == key >> i) { VOTE; break; }
-             VOTE;
-           })"}) {
+  for (StringRef Body : WorkOnTheExit) {
     SCOPED_TRACE(Body.str());
     Words Original = voting(Body);
     for (const api::Options &Options :
@@ -56,11 +56,12 @@ TEST(Waterfall, KeepsItsWorkInsideAndSaysSo) {
 }
 
 TEST(Waterfall, WorkBeforeTheExitLeavesWhatFollowsOutside) {
-  for (StringRef Body :
-       {"bool done = false; do if (subgroupBroadcastFirst(key) == key) { VOTE; "
-        "done = true; } while (!done); VOTE;",
-        "bool mine; do { mine = subgroupBroadcastFirst(key) == key; if (mine) "
-        "VOTE; } while (!mine); VOTE;"}) {
+  for (StringRef Body : {R"(bool done = false;
+           do if (TURN(key)) { VOTE; done = true; } while (!done);
+           VOTE;)",
+                         R"(bool mine;
+           do { mine = TURN(key); if (mine) VOTE; } while (!mine);
+           VOTE;)"}) {
     Lifted Done = lift(stripMerges(voting(Body)));
     EXPECT_EQ(resultOf(Done.Binary), resultOf(voting(Body))) << Body.str();
     EXPECT_THAT(Done.Messages, testing::HasSubstr("follows a waterfall loop"));
@@ -78,12 +79,12 @@ TEST(Waterfall, WarningNamesAnInputBlockWhereAMultiplexerFollows) {
 TEST(Waterfall, OtherLoopsWithSubgroupOperationsAreLeftAlone) {
   for (StringRef Body :
        {"while (subgroupAdd(v) < 40u) v += key; VOTE;",
-        "uint first = subgroupBroadcastFirst(key); while (v < first + key) "
-        "++v; VOTE;",
+        R"(uint first = subgroupBroadcastFirst(key);
+           while (v < first + key) ++v; VOTE;)",
         "while (v < key) v += subgroupAdd(1u); VOTE;",
         "while (v < key) words[lane] = subgroupAdd(++v); VOTE;",
         R"(bool done = false;
-           while (!done) if (subgroupBroadcastFirst(key) == key) { VOTE; done = true; }
+           while (!done) if (TURN(key)) { VOTE; done = true; }
            VOTE;)"}) {
     SCOPED_TRACE(Body.str());
     Words Original = voting(Body);

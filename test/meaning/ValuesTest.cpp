@@ -93,7 +93,7 @@ TEST_F(Values, CarrierTakesDecorationsFromGroupsToo) {
 
 TEST_F(Values, EveryAddedPhiStaysNonUniform) {
   Crossing Own = plainSum("OpDecorate %60 NonUniform");
-  for (api::Options Options :
+  for (const api::Options &Options :
        {SingleExit, api::Options{.passes = {api::Pass::NormalizeLoops}}}) {
     Module M = parsed(lift(Own.binary(), Options).Binary);
     EXPECT_TRUE(has(M, operandOf(M, 61, 3), Decoration::NonUniform));

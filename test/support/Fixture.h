@@ -83,13 +83,15 @@ inline size_t countDecisions(const Words &Binary) {
 }
 
 /// A shader in which each lane has a number `lane` and a `key` below 8, and
-/// stores `v`. VOTE stirs a ballot into that.
+/// stores `v`. VOTE stirs a ballot into that, and TURN picks the lanes that
+/// agree with the first.
 inline Words voting(StringRef Body) {
   return compileGlsl((R"(#version 460
     #extension GL_KHR_shader_subgroup_ballot : require
     #extension GL_KHR_shader_subgroup_arithmetic : require
     layout(local_size_x = 32) in;
     layout(binding = 0) buffer Out { uint words[]; };
+    #define TURN(k) (subgroupBroadcastFirst(k) == (k))
     #define VOTE v = v * 257u + subgroupBallot(true).x
     void main() {
       uint lane = gl_GlobalInvocationID.x, key = lane * 2654435761u >> 29, v = 0u;

@@ -29,8 +29,8 @@ constexpr StringRef Constructs[] = {
     "for (int i = K; i < K; i++) {L}",
     "for (int i = K, j = K; i >= (V & 3); i -= 2, j -= 2) { note(j); L}",
     "{ int i = 0, n = E & 3; if (i < n) do {L} while (++i < n); V = i; }",
-    "{ int i = 0, n = lane & 3; if (i < n) { V = n - 1; do {L} while (++i < "
-    "n); } }",
+    R"({ int i = 0, n = lane & 3;
+         if (i < n) { V = n - 1; do {L} while (++i < n); } })",
     "for (int k = 32766, i = 0; i < 4; k++, i++) { if (i == 0) note(k); L}",
     "{ int i = K; do {L} while (i++ < 3); note(i); }",
     "{ int i = 0; while (true) { if (++i > K) break; L} V += i; }"};
