@@ -51,7 +51,7 @@ target_precompile_headers(structurize-words PRIVATE support/LLVM.h)
 add_stages(structurize-mlir apply ir read repair tidy lift analysis passes write api)
 add_dependencies(structurize-mlir structurize-tablegen)
 target_link_libraries(structurize-mlir PUBLIC structurize-words MLIRSPIRVDialect
-                      MLIRTransformUtils MLIRParser MLIRPass)
+                      MLIRSPIRVSerialization MLIRTransformUtils MLIRParser MLIRPass)
 target_compile_definitions(structurize-mlir PRIVATE
                            STRUCTURIZE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(structurize-mlir PRIVATE ir/MLIR.h)

@@ -13,4 +13,5 @@ if(STRUCTURIZE_LINKER_FOLDS_CODE)
 endif()
 
 add_executable(spirv-structurize-opt opt/Main.cpp)
-target_link_libraries(spirv-structurize-opt PRIVATE structurize-mlir MLIROptLib)
+target_link_libraries(spirv-structurize-opt PRIVATE structurize-mlir MLIROptLib
+                      MLIRRegisterAllDialects)

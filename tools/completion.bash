@@ -25,7 +25,7 @@ _spirv_structurize() {
       vulkan1.0 vulkan1.1 vulkan1.1spv1.4 vulkan1.2 vulkan1.3 vulkan1.4
       opencl1.2 opencl2.0 opencl2.1 opencl2.2 opengl4.5'
     ;;
-  -j | --max-*) return ;;
+  -j | --max-* | --function) return ;;
   --output-dir)
     compopt -o dirnames
     return
@@ -36,7 +36,7 @@ _spirv_structurize() {
       return
     fi
     choices='-o --output-dir -j --emit
-      --form --loop-exits --max-depth --portable --force --strict
+      --form --loop-exits --max-depth --portable --force --repair-ssa --strict
       --verify --compare --check
       --normalize-loops --whilify --mem2reg --sccp
       --target-env --skip-validation --relax-block-layout
@@ -47,7 +47,7 @@ _spirv_structurize() {
       --max-struct-members --max-struct-depth --max-local-variables
       --max-global-variables --max-switch-branches --max-function-args
       --max-control-flow-nesting-depth --max-access-chain-indexes --max-id-bound
-      --stats --time-report --print-all -h --help --version'
+      --stats --function --time-report --print-all -h --help --version'
     ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")

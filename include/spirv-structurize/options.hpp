@@ -76,6 +76,10 @@ struct Options {
   /// These two report through diagnostics of severity Note.
   bool time_report = false;
   bool print_all = false;
+  bool repair_ssa = false;
+  /// Names or ids. If there are any, pictures, statistics and check cover only
+  /// those functions.
+  std::vector<std::string> functions = {};
 };
 
 } // namespace v2

@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 /* Grows when something is added. Nothing is ever changed or taken away. */
-#define SPVS_API_VERSION 2
+#define SPVS_API_VERSION 3
 
 typedef enum spvs_status {
   SPVS_SUCCESS = 0,
@@ -52,7 +52,9 @@ typedef enum spvs_flag {
   SPVS_FLAG_ALLOW_LOCALSIZEID = 1 << 15,
   /* Since version 2. */
   SPVS_FLAG_ALLOW_OFFSET_TEXTURE_OPERAND = 1 << 16,
-  SPVS_FLAG_ALLOW_VULKAN_32_BIT_BITWISE = 1 << 17
+  SPVS_FLAG_ALLOW_VULKAN_32_BIT_BITWISE = 1 << 17,
+  /* Since version 3. */
+  SPVS_FLAG_REPAIR_SSA = 1 << 18
 } spvs_flag;
 
 typedef enum spvs_pass {
@@ -102,10 +104,14 @@ typedef struct spvs_options {
   /* Since version 2: the limits that differ from SPIR-V's universal ones. */
   const spvs_limit *limits;
   uint32_t limit_count;
+  /* Since version 3: names or ids. If there are any, statistics and spvs_check
+   * cover only those functions. */
+  const char *const *functions;
+  uint32_t function_count;
 } spvs_options;
 
 #define SPVS_OPTIONS_INIT                                                      \
-  {SPVS_API_VERSION, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, 0}
+  {SPVS_API_VERSION, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, 0, NULL, 0}
 
 typedef struct spvs_binary {
   uint32_t *words;
@@ -130,8 +136,21 @@ spvs_status spvs_session_structurize(spvs_session *session,
                                      spvs_binary *result);
 void spvs_session_destroy(spvs_session *session);
 
-/* Reports each function that is not structured, with the rule that it breaks.
- */
+/* Since version 3: spvs_session_structurize, with what --stats prints. The
+ * session may be NULL. After a success, pass `*stats` to spvs_text_free; after
+ * a failure it is NULL. */
+typedef enum spvs_stats_format {
+  SPVS_STATS_TEXT = 1,
+  SPVS_STATS_JSON = 2
+} spvs_stats_format;
+spvs_status
+spvs_structurize_with_stats(spvs_session *session, const uint32_t *words,
+                            size_t word_count, const spvs_options *options,
+                            uint32_t format, spvs_binary *result, char **stats);
+void spvs_text_free(char *text);
+
+/* Reports each function that is not structured, with the rule that it breaks,
+ * and each kind of flaw that would be mended. */
 spvs_status spvs_check(const uint32_t *words, size_t word_count,
                        const spvs_options *options);
 

@@ -20,7 +20,7 @@ enum class Status {
   InvalidInput,
   /// The input is valid, but has no legal result within the limits and options.
   Unsupported,
-  /// check found a function that is not structured.
+  /// check found a function that is not structured, or that needs mending.
   NotStructured,
   /// compare could not prove the second module a restructuring of the first.
   Different,
@@ -67,6 +67,31 @@ Result structurize(Input input, const Options &options = {},
 
 inline namespace v2 {
 
+/// The figures of the statistics, summed over functions. Depth is the largest.
+struct Totals {
+  struct Figures {
+    std::uint64_t blocks = 0;
+    std::uint64_t loops = 0;
+    std::uint64_t irreducible_cycles = 0;
+    std::uint64_t flags = 0;
+    std::uint64_t phis = 0;
+    std::uint64_t depth = 0;
+  };
+
+  void add(const Totals &more) noexcept;
+  /// What ends the statistics of a batch: lines of text, or a JSON object.
+  /// Empty if memory runs out.
+  std::string print(Stats format) const noexcept;
+
+  std::uint64_t modules = 0;
+  std::uint64_t functions = 0;
+  Figures before;
+  Figures after;
+  std::uint64_t merges_kept = 0;
+  std::uint64_t merges_salvaged = 0;
+  std::uint64_t merges_dropped = 0;
+};
+
 /// For many modules: keeps the set-up that is a third of the work on a small
 /// one. Results do not depend on earlier calls. Use one session for each
 /// thread.
@@ -80,6 +105,9 @@ public:
   Result structurize(Input input, const Options &options = {},
                      Diagnostics diagnostics = {});
 
+  /// Those of the latest call. Zero unless it gave statistics.
+  Totals totals() const noexcept;
+
 private:
   struct State;
   std::unique_ptr<State> state;
@@ -87,7 +115,8 @@ private:
 
 } // namespace v2
 
-/// Reports each function that is not structured, with the rule that it breaks.
+/// Reports each function that is not structured, with the rule that it breaks,
+/// and each kind of flaw that would be mended.
 Status check(Input input, const Options &options = {},
              Diagnostics diagnostics = {});
 

@@ -14,6 +14,7 @@ static_assert(static_cast<int>(api::Status::InternalError) ==
 static_assert(static_cast<int>(api::Severity::Note) == SPVS_SEVERITY_NOTE);
 static_assert(static_cast<int>(api::Pass::Sccp) == SPVS_PASS_SCCP);
 static_assert(static_cast<int>(api::Limit::IdBound) == SPVS_LIMIT_ID_BOUND);
+static_assert(static_cast<int>(api::Stats::Json) == SPVS_STATS_JSON);
 
 static api::Options convert(const spvs_options &From) {
   auto Has = [&](spvs_flag Flag) { return (From.flags & Flag) != 0; };
@@ -27,6 +28,8 @@ static api::Options convert(const spvs_options &From) {
   To.force = Has(SPVS_FLAG_FORCE);
   To.portable = Has(SPVS_FLAG_PORTABLE);
   To.strict = Has(SPVS_FLAG_STRICT);
+  To.repair_ssa = Has(SPVS_FLAG_REPAIR_SSA);
+  To.functions.assign(From.functions, From.functions + From.function_count);
   To.verify = Has(SPVS_FLAG_VERIFY);
   To.validate = !Has(SPVS_FLAG_SKIP_VALIDATION);
   To.validator = {From.target_env ? From.target_env : "",
@@ -56,18 +59,23 @@ static api::Input inputOf(const uint32_t *Words, size_t Count) {
 
 template <typename Call>
 static spvs_status withOptions(const spvs_options *Given, Call Run) {
-  constexpr uint32_t KnownFlags = 2 * SPVS_FLAG_ALLOW_VULKAN_32_BIT_BITWISE - 1;
+  constexpr uint32_t KnownFlags = 2 * SPVS_FLAG_REPAIR_SSA - 1;
   spvs_options Own = SPVS_OPTIONS_INIT;
   if (Given &&
       (Given->api_version == 0 || Given->api_version > SPVS_API_VERSION))
     return SPVS_INVALID_OPTIONS;
   // A caller's struct ends where that of its version did.
+  constexpr size_t Sizes[SPVS_API_VERSION] = {offsetof(spvs_options, limits),
+                                              offsetof(spvs_options, functions),
+                                              sizeof Own};
   if (Given)
-    std::memcpy(&Own, Given,
-                Given->api_version == 1 ? offsetof(spvs_options, limits)
-                                        : sizeof Own);
+    std::memcpy(&Own, Given, Sizes[Given->api_version - 1]);
   if ((Own.flags & ~KnownFlags) != 0 || (Own.pass_count != 0 && !Own.passes) ||
-      (Own.limit_count != 0 && !Own.limits))
+      (Own.limit_count != 0 && !Own.limits) ||
+      (Own.function_count != 0 &&
+       (!Own.functions ||
+        std::count(Own.functions, Own.functions + Own.function_count,
+                   nullptr) != 0)))
     return SPVS_INVALID_OPTIONS;
   auto Forward = [](api::Severity Level, const char *Message, void *Data) {
     const auto &Options = *static_cast<const spvs_options *>(Data);
@@ -93,6 +101,26 @@ spvs_status spvs_structurize(const uint32_t *words, size_t word_count,
   return spvs_session_structurize(nullptr, words, word_count, options, result);
 }
 
+/// Stats is null if Format is None.
+static spvs_status structurizeInto(spvs_session *Session, api::Input Module,
+                                   const spvs_options *Given, api::Stats Format,
+                                   spvs_binary *Result, char **Stats) {
+  return withOptions(Given, [&](api::Options Own, api::Diagnostics Sink) {
+    Own.stats = Format;
+    api::Result Done = Session ? Session->structurize(Module, Own, Sink)
+                               : api::structurize(Module, Own, Sink);
+    if (!Done)
+      return Done.status;
+    auto Text =
+        Stats ? std::make_unique<char[]>(Done.stats.size() + 1) : nullptr;
+    *Result = {new uint32_t[Done.words.size()], Done.words.size()};
+    std::ranges::copy(Done.words, Result->words);
+    if (Stats)
+      std::ranges::copy(Done.stats, *Stats = Text.release());
+    return Done.status;
+  });
+}
+
 spvs_status spvs_session_structurize(spvs_session *session,
                                      const uint32_t *words, size_t word_count,
                                      const spvs_options *options,
@@ -100,18 +128,28 @@ spvs_status spvs_session_structurize(spvs_session *session,
   if (!result)
     return SPVS_INVALID_OPTIONS;
   *result = {};
-  return withOptions(
-      options, [&](const api::Options &Own, api::Diagnostics Sink) {
-        api::Input Module = inputOf(words, word_count);
-        api::Result Done = session ? session->structurize(Module, Own, Sink)
-                                   : api::structurize(Module, Own, Sink);
-        if (Done) {
-          *result = {new uint32_t[Done.words.size()], Done.words.size()};
-          std::ranges::copy(Done.words, result->words);
-        }
-        return Done.status;
-      });
+  return structurizeInto(session, inputOf(words, word_count), options,
+                         api::Stats::None, result, nullptr);
 }
+
+spvs_status spvs_structurize_with_stats(spvs_session *session,
+                                        const uint32_t *words,
+                                        size_t word_count,
+                                        const spvs_options *options,
+                                        uint32_t format, spvs_binary *result,
+                                        char **stats) {
+  if (result)
+    *result = {};
+  if (stats)
+    *stats = nullptr;
+  if (!result || !stats ||
+      (format != SPVS_STATS_TEXT && format != SPVS_STATS_JSON))
+    return SPVS_INVALID_OPTIONS;
+  return structurizeInto(session, inputOf(words, word_count), options,
+                         static_cast<api::Stats>(format), result, stats);
+}
+
+void spvs_text_free(char *text) { delete[] text; }
 
 void spvs_binary_free(spvs_binary *binary) {
   if (!binary)

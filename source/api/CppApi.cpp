@@ -3,6 +3,7 @@
 #include "api/Inspect.h"
 #include "api/Options.h"
 #include "api/Pipeline.h"
+#include "report/Report.h"
 #include "support/Limits.h"
 
 namespace structurize {
@@ -32,6 +33,7 @@ using ::structurize::Run;
 
 struct Session::State {
   ::structurize::ContextCache Contexts;
+  Totals Latest;
 };
 
 Session::Session() noexcept = default;
@@ -42,18 +44,33 @@ Session::~Session() = default;
 Result Session::structurize(Input input, const Options &options,
                             Diagnostics diagnostics) {
   Result Done;
+  if (state)
+    state->Latest = {};
   Status Outcome = guard(options, diagnostics, [&](Run &Own) {
     if (!state)
       state = std::make_unique<State>();
     Status Concluded = Own.conclude(
         ::structurize::runPipeline(input, Own, state->Contexts, Done));
     Own.reportTimes();
+    state->Latest = Own.Totals;
     return Concluded;
   });
   if (Outcome != Status::Success)
     Done = {};
   Done.status = Outcome;
   return Done;
+}
+
+Totals Session::totals() const noexcept {
+  return state ? state->Latest : Totals();
+}
+
+std::string Totals::print(Stats format) const noexcept {
+  try {
+    return ::structurize::writeBatchTotals(*this, format);
+  } catch (const std::bad_alloc &) {
+    return {};
+  }
 }
 
 Result structurize(Input input, const Options &options,

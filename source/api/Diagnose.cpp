@@ -3,71 +3,94 @@
 #include "api/Diagnose.h"
 
 #include "api/Run.h"
+#include "check/StandIn.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 namespace structurize {
 
-static Error invalidInput(const Module &M, const Instruction *At,
-                          const Complaint &Said) {
-  if (!At)
-    return fail(Fault::InvalidInput, printable(Said.Text));
-  return M.invalid(*At, printable(Said.Text));
+using api::ValidatorOptions;
+
+/// The most lenient come first, so that they are the first to be done without.
+static constexpr std::pair<StringRef, bool ValidatorOptions::*> Relaxations[] =
+    {{"--before-hlsl-legalization",
+      &ValidatorOptions::before_hlsl_legalization},
+     {"--skip-block-layout", &ValidatorOptions::skip_block_layout},
+     {"--scalar-block-layout", &ValidatorOptions::scalar_block_layout},
+     {"--workgroup-scalar-block-layout",
+      &ValidatorOptions::workgroup_scalar_block_layout},
+     {"--uniform-buffer-standard-layout",
+      &ValidatorOptions::uniform_buffer_standard_layout},
+     {"--relax-block-layout", &ValidatorOptions::relax_block_layout},
+     {"--relax-logical-pointer", &ValidatorOptions::relax_logical_pointer},
+     {"--relax-struct-store", &ValidatorOptions::relax_struct_store},
+     {"--allow-localsizeid", &ValidatorOptions::allow_localsizeid},
+     {"--allow-offset-texture-operand",
+      &ValidatorOptions::allow_offset_texture_operand},
+     {"--allow-vulkan-32-bit-bitwise",
+      &ValidatorOptions::allow_vulkan_32_bit_bitwise}};
+
+static constexpr std::pair<StringRef, api::Limit> LimitFlags[] = {
+    {"--max-struct-members", api::Limit::StructMembers},
+    {"--max-struct-depth", api::Limit::StructDepth},
+    {"--max-local-variables", api::Limit::LocalVariables},
+    {"--max-global-variables", api::Limit::GlobalVariables},
+    {"--max-switch-branches", api::Limit::SwitchBranches},
+    {"--max-function-args", api::Limit::FunctionArgs},
+    {"--max-control-flow-nesting-depth", api::Limit::ControlFlowNestingDepth},
+    {"--max-access-chain-indexes", api::Limit::AccessChainIndexes}};
+
+/// The validator reads some limits as signed.
+static constexpr uint32_t NoLimit = INT32_MAX;
+
+/// Turns on every flag, and then does without each that it can.
+static std::string findWayPast(ArrayRef<uint32_t> Binary,
+                               const ValidatorOptions &Given) {
+  ValidatorOptions Needed = Given;
+  for (auto [Name, Flag] : Relaxations)
+    Needed.*Flag = true;
+  for (auto [Name, Kind] : LimitFlags)
+    Needed.limits[Kind] = NoLimit;
+  if (validate(Binary, Needed))
+    return "--skip-validation";
+
+  SmallVector<std::string> Names;
+  auto DoWithout = [&](ValidatorOptions Fewer, const Twine &Name) {
+    if (validate(Binary, Fewer))
+      Names.push_back(Name.str());
+    else
+      Needed = std::move(Fewer);
+  };
+  for (auto [Name, Flag] : Relaxations) {
+    ValidatorOptions Fewer = Needed;
+    Fewer.*Flag = Given.*Flag;
+    DoWithout(Fewer, Name);
+  }
+  for (auto [Name, Kind] : LimitFlags) {
+    ValidatorOptions Fewer = Needed;
+    Fewer.limits.erase(Kind);
+    if (Given.limits.contains(Kind))
+      Fewer.limits[Kind] = Given.limits.at(Kind);
+    DoWithout(Fewer, "a higher " + Name);
+  }
+  return llvm::join(Names, " with ");
 }
 
-static const Instruction *culprit(const Module &M, const Complaint &Said) {
-  bool IsNamed = Said.Instruction - 1 < M.instructions().size();
-  return IsNamed ? &M.instructions()[Said.Instruction - 1] : nullptr;
-}
-
-/// The validator files a return without its value under control flow too.
-static bool isAboutStructure(const Complaint &Said, const Instruction *At) {
-  return Said.AboutControlFlow && !(At && At->is(Op::OpReturn));
-}
-
-/// The validator checks each instruction before it looks at the graph, so
-/// without merges it gets as far as it can on the input.
-static Error
-validateWithoutMerges(const Module &Input,
-                      const spirv_structurize::ValidatorOptions &Options) {
-  Words Stripped = Input.words().take_front(HeaderWords).vec();
-  std::vector<const Instruction *> Kept;
-  for (const Instruction &I : Input.instructions())
-    if (!isMerge(I.opcode())) {
-      llvm::append_range(Stripped, I.words());
-      Kept.push_back(&I);
-    }
-  std::optional<Complaint> Said = validate(Stripped, Options);
+static Error findInputFault(const Module &Input, ValidatorOptions Options,
+                            bool NamesWayPast) {
+  StandIn Bare = withoutStructure(Input);
+  // Parsing has checked the input's own bound.
+  Options.limits[api::Limit::IdBound] = NoLimit;
+  std::optional<Complaint> Said = validate(Bare.Binary, Options);
   if (!Said)
     return Error::success();
-  const Instruction *At = Said->Instruction - 1 < Kept.size()
-                              ? Kept[Said->Instruction - 1]
-                              : nullptr;
-  if (isAboutStructure(*Said, At))
-    return Error::success();
-  // Equal labels, too many cases and misplaced phis are ours to mend.
-  if (At && (isBranch(At->opcode()) || At->is(Op::OpPhi)) &&
-      !StringRef(Said->Text).contains_insensitive("type") &&
-      !StringRef(Said->Text).contains("pointer"))
-    return Error::success();
-  return invalidInput(Input, At, *Said);
-}
-
-/// Whether the complaint is about something that the input has just the same.
-static bool isInherited(const Module &Input, const Module &Output,
-                        const Instruction *At) {
-  if (!At)
-    return true;
-  // The loop control is the only part of a merge that the validator reads.
-  if (At->is(Op::OpLoopMerge))
-    return (*At)[3] != 0;
-  if (isBranch(At->opcode()) || isMerge(At->opcode()) || At->is(Op::OpLabel))
-    return false;
-  if (At->Result != 0) {
-    const Instruction *Original = Input.definition(At->Result);
-    return Original && Original->words() == At->words();
-  }
-  return llvm::all_of(Output.idOperands(*At), [&](uint16_t Word) {
-    return Input.definition(At->id(Word)) != nullptr;
-  });
+  std::string Text =
+      printable(Said->Text) + "; the input has this fault already";
+  if (NamesWayPast)
+    Text += ", and " + findWayPast(Bare.Binary, Options) + " gets past it";
+  if (Said->Instruction - 1 < Bare.Origins.size())
+    return Input.invalid(*Bare.Origins[Said->Instruction - 1], Text);
+  return fail(Fault::InvalidInput, Text);
 }
 
 Error asOurBug(Error Outcome, StringRef What) {
@@ -80,42 +103,31 @@ Error asOurBug(Error Outcome, StringRef What) {
 }
 
 Error diagnose(Error Outcome, const Module &Input,
-               const spirv_structurize::ValidatorOptions &Options) {
+               const ValidatorOptions &Options) {
   return llvm::handleErrors(
       std::move(Outcome), [&](std::unique_ptr<Failure> Own) {
         if (Own->Kind == Fault::Internal)
-          if (Error E = validateWithoutMerges(Input, Options))
+          if (Error E = findInputFault(Input, Options, false))
             return E;
         return Error(std::move(Own));
       });
 }
 
-Error validateOutput(const Module &Input, ArrayRef<uint32_t> Output,
-                     const spirv_structurize::ValidatorOptions &Options) {
-  std::optional<Complaint> Said = validate(Output, Options);
-  if (!Said)
-    return Error::success();
-  if (Error E = validateWithoutMerges(Input, Options))
+Error explainInvalidOutput(const Module &Input, ArrayRef<uint32_t> Output,
+                           const Complaint &Said,
+                           const ValidatorOptions &Options) {
+  if (Error E = findInputFault(Input, Options, true))
     return E;
   if (auto Universal = Options; !std::exchange(Universal.limits, {}).empty() &&
                                 !validate(Output, Universal))
     return fail(Fault::Unsupported,
                 "the result passes a limit that the options set: " +
-                    printable(Said->Text));
+                    printable(Said.Text));
   Expected<Module> Written = Module::parse(Output.vec(), Module::Size::Any);
   if (!Written)
     return fail(Fault::Internal, llvm::toString(Written.takeError()));
-  const Instruction *At = culprit(*Written, *Said);
-  StringRef Text = Said->Text;
-  bool IsOurSubject = isAboutStructure(*Said, At) || Text.contains("dominate");
-  // A phi's operands change, but never its decorations.
-  bool IsOldDecoration = At && Input.definition(At->Result, Op::OpPhi) &&
-                         Text.contains("decorated with");
-  if (!IsOurSubject && (IsOldDecoration || isInherited(Input, *Written, At)))
-    return invalidInput(*Written, At, *Said);
-  return fail(Fault::Internal, "the result is invalid: " +
-                                   (At ? Written->place(*At) + ": " : "") +
-                                   printable(Text));
+  return fail(Fault::Internal,
+              "the result is invalid: " + locate(*Written, Said));
 }
 
 } // namespace structurize

@@ -7,10 +7,12 @@
 
 namespace structurize {
 
-/// Validates Output. If that fails, works out whether Input was already invalid
-/// for a reason other than its structure, or the fault is ours.
-Error validateOutput(const Module &Input, ArrayRef<uint32_t> Output,
-                     const spirv_structurize::ValidatorOptions &Options);
+/// The error for an Output that the validator has refused. It validates Input
+/// apart from its structure, to learn whether the fault came with that, and
+/// then names the flags that get past it.
+Error explainInvalidOutput(const Module &Input, ArrayRef<uint32_t> Output,
+                           const Complaint &Said,
+                           const spirv_structurize::ValidatorOptions &Options);
 
 /// A verifier may trip over a fault that came with the input. If the validator
 /// finds one there, that takes the place of an internal error.

@@ -10,13 +10,23 @@
 namespace structurize {
 
 api::Status checkInput(api::Input Given, Run &Own) {
-  Expected<Module> M = load(Given, Own, TextUse::AsItIs);
+  FlawLog Flaws;
+  Expected<Module> M = load(Given, Own, Flaws, TextUse::AsItIs);
   if (!M)
     return Own.conclude(M.takeError());
+  Expected<Selection> Shown = selectFunctions(*M, Own.Options.functions);
+  if (!Shown)
+    return Own.conclude(Shown.takeError());
   api::Status Status = api::Status::Success;
+  for (const FlawSummary &Each : Flaws.summarize(
+           [&](Id Function) { return Shown->contains(Function); })) {
+    Own.say(api::Severity::Error, "needs mending: " + Each.asFinding());
+    Status = api::Status::NotStructured;
+  }
   CallGraph Calls(*M);
   for (const Function &F : M->functions())
-    if (auto Broken = findBrokenRule(*M, F, Calls.reconvergesMaximally(F))) {
+    if (auto Broken = findBrokenRule(*M, F, Calls.reconvergesMaximally(F));
+        Broken && Shown->contains(F.Result)) {
       Own.say(api::Severity::Error, "not structured: " + locate(*M, *Broken));
       Status = api::Status::NotStructured;
     }
@@ -25,12 +35,15 @@ api::Status checkInput(api::Input Given, Run &Own) {
 
 Error compareInputs(api::Input First, api::Input Second, Run &Own) {
   auto Load = [&](api::Input Given, StringRef Which) -> Expected<Module> {
-    Expected<Module> M = load(Given, Own);
-    if (M)
-      return M;
-    return amend(M.takeError(), [&](Failure &F) {
-      F.What.Text = ("the " + Which + " module: " + F.What.Text).str();
-    });
+    std::string Prefix = ("the " + Which + " module: ").str();
+    FlawLog Flaws;
+    Expected<Module> M = load(Given, Own, Flaws);
+    if (!M)
+      return amend(M.takeError(),
+                   [&](Failure &F) { F.What.Text = Prefix + F.What.Text; });
+    if (Error E = reportFlaws(Flaws, Own, Prefix))
+      return E;
+    return M;
   };
   Expected<Module> Before = Load(First, "first");
   if (!Before)

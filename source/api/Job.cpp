@@ -6,6 +6,8 @@
 #include "api/Load.h"
 #include "check/Portable.h"
 #include "check/Structure.h"
+#include "check/WellFormed.h"
+#include "mend/DeadCode.h"
 #include "prove/Prove.h"
 
 namespace structurize {
@@ -21,6 +23,10 @@ Workspace &Job::startMlir() {
              ? *Space
              : Space.emplace(Own, Contexts, Input.words().size(),
                              LooksInside ? Detail::Whole : Detail::ForLifting);
+}
+
+Error Job::chooseFunctions() {
+  return selectFunctions(Input, Options.functions).moveInto(Found.Shown);
 }
 
 Error Job::lift() {
@@ -42,7 +48,8 @@ Error Job::lift() {
     Treatment Wanted = TreatmentOf(F);
     Own.finishStage("check");
     // Trip counts come from the IR, even where the words are copied.
-    if (Wanted == Treatment::Copied && Options.stats == api::Stats::None)
+    if (Wanted == Treatment::Copied &&
+        (Options.stats == api::Stats::None || !Found.Shown.contains(F.Result)))
       continue;
     Rewrites |= Wanted != Treatment::Copied;
     MergeCounts &Counts = Found.Merges[F.Result];
@@ -60,9 +67,9 @@ Error Job::prove() {
     return Error::success();
   if (Error E = write())
     return E;
-  Expected<Module> Written = parseWellFormed(Done.words, Module::Size::Any);
-  if (!Written)
-    return asOurBug(Written.takeError(), "the result is malformed");
+  Expected<Module> Written = Module::parse(Done.words, Module::Size::Any);
+  if (Error E = Written ? checkWellFormed(*Written) : Written.takeError())
+    return asOurBug(std::move(E), "the result is malformed");
   CallGraph Calls(*Written);
   for (const Function &F : Written->functions())
     if (auto Broken =
@@ -101,7 +108,7 @@ Error Job::printMlir() {
 Error Job::countTrips() {
   if (Options.stats == api::Stats::None || !Space)
     return Error::success();
-  return Space->countTrips(Input).moveInto(Found.Trips);
+  return Space->countTrips(Input, Found.Shown).moveInto(Found.Trips);
 }
 
 Error Job::stopMlir() {
@@ -110,12 +117,34 @@ Error Job::stopMlir() {
   return Error::success();
 }
 
+/// A copied function still has its unreachable blocks, and only the validator
+/// knows all that can be wrong in them.
+Error Job::dropInvalidUnreachableCode(std::optional<Complaint> &Said) {
+  Expected<Module> Written = Module::parse(Done.words, Module::Size::Any);
+  if (!Written)
+    return asOurBug(Written.takeError(), "the result is malformed");
+  std::optional<Words> Live = dropUnreachableCode(*Written);
+  if (!Live || structurize::validate(*Live, Options.validator))
+    return Error::success();
+  Done.words = std::move(*Live);
+  FlawLog Flaws;
+  Flaws.note(Flaw::FaultyUnreachableCode, NoId,
+             locate(*Written, *std::exchange(Said, std::nullopt)));
+  return reportFlaws(Flaws, Own);
+}
+
 Error Job::validate() {
   if (!Options.validate)
     return Error::success();
-  Error Outcome = validateOutput(Input, Done.words, Options.validator);
+  std::optional<Complaint> Said =
+      structurize::validate(Done.words, Options.validator);
+  if (Said)
+    if (Error E = dropInvalidUnreachableCode(Said))
+      return E;
   Own.finishStage("validate");
-  return Outcome;
+  if (Said)
+    return explainInvalidOutput(Input, Done.words, *Said, Options.validator);
+  return Error::success();
 }
 
 Error Job::describe() {
@@ -128,11 +157,9 @@ Error Job::describe() {
   if (!Output)
     return asOurBug(Output.takeError(), "the result is malformed");
   if (Options.emit == api::Emit::Dot)
-    Done.text = drawFunctions(Input, *Output);
+    Done.text = drawFunctions(Input, *Output, Found.Shown);
   if (Options.stats != api::Stats::None)
-    Done.stats =
-        (Options.stats == api::Stats::Json ? statisticsJson : statisticsText)(
-            Input, *Output, Found, Options.input_name);
+    Done.stats = writeStatistics(Input, *Output, Found, Options, Own.Totals);
   return Error::success();
 }
 

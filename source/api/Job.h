@@ -13,6 +13,7 @@ public:
       : Input(Input), Own(Own), Options(Own.Options), Contexts(Contexts),
         Done(Done) {}
 
+  Error chooseFunctions();
   Error lift();
   Error prove();
   Error runPasses();
@@ -26,6 +27,7 @@ public:
 
 private:
   Workspace &startMlir();
+  Error dropInvalidUnreachableCode(std::optional<Complaint> &Said);
 
   const Module &Input;
   Run &Own;

@@ -1,37 +1,48 @@
-// Decodes a file, parses its words, and checks all but their structure.
+// Decodes a file, parses its words, and mends all but their structure.
 
 #include "api/Load.h"
 
 #include "api/Options.h"
 #include "binary/FileForms.h"
-#include "check/WellFormed.h"
+#include "mend/Mend.h"
 
 namespace structurize {
 
-Expected<Module> parseWellFormed(Expected<Words> Binary, Module::Size Allowed,
-                                 uint32_t MaxBound) {
-  if (!Binary)
-    return Binary.takeError();
-  Expected<Module> M = Module::parse(std::move(*Binary), Allowed, MaxBound);
-  if (M)
-    if (Error E = checkWellFormed(*M))
-      return E;
-  return M;
-}
-
-Expected<Module> load(api::Input Given, Run &Own, TextUse Use) {
+static Expected<Words> decode(api::Input Given, Run &Own, TextUse Use) {
   StringRef Bytes(static_cast<const char *>(Given.data),
                   Given.data ? Given.bytes : 0);
   auto Decoded = decodeFile(Bytes, Own.Options.validator.target_env);
   if (!Decoded)
     return Decoded.takeError();
   ContextCache Private;
-  auto *Text = std::get_if<MlirText>(&*Decoded);
-  return parseWellFormed(
-      Text
-          ? Workspace(Own, Private, 0, Detail::Whole).writeText(Text->Text, Use)
-          : std::move(std::get<Words>(*Decoded)),
-      Module::Size::Limited, maxBoundOf(Own.Options));
+  if (auto *Text = std::get_if<MlirText>(&*Decoded))
+    return Workspace(Own, Private, 0, Detail::Whole).writeText(Text->Text, Use);
+  return std::move(std::get<Words>(*Decoded));
+}
+
+Expected<Module> load(api::Input Given, Run &Own, FlawLog &Log, TextUse Use) {
+  Expected<Words> Binary = decode(Given, Own, Use);
+  if (!Binary)
+    return Binary.takeError();
+  const api::ValidatorOptions &Flags = Own.Options.validator;
+  return parseAndMend(std::move(*Binary),
+                      {.RepairsSsa = Own.Options.repair_ssa,
+                       .RelaxesPointers = Flags.relax_logical_pointer ||
+                                          Flags.before_hlsl_legalization,
+                       .IsBeforeLegalization = Flags.before_hlsl_legalization,
+                       .MaxBound = maxBoundOf(Own.Options)},
+                      Log);
+}
+
+Error reportFlaws(const FlawLog &Log, const Run &Own, StringRef Prefix) {
+  std::vector<FlawSummary> Flaws = Log.summarize();
+  for (const FlawSummary &Each : Flaws)
+    if (Own.Options.strict && !Each.wasRequested())
+      return fail(Fault::InvalidInput,
+                  Prefix + Each.asFinding() + " [--strict]");
+  for (const FlawSummary &Each : Flaws)
+    Own.say(api::Severity::Warning, Prefix + Each.asWarning());
+  return Error::success();
 }
 
 } // namespace structurize

@@ -4,15 +4,17 @@
 #define STRUCTURIZE_API_LOAD_H
 
 #include "api/Workspace.h"
+#include "mend/Flaws.h"
 
 namespace structurize {
 
-Expected<Module> load(api::Input Given, Run &Own,
+/// Log gets what had to be mended.
+Expected<Module> load(api::Input Given, Run &Own, FlawLog &Log,
                       TextUse Use = TextUse::Lifted);
 
-Expected<Module> parseWellFormed(Expected<Words> Binary,
-                                 Module::Size Allowed = Module::Size::Limited,
-                                 uint32_t MaxBound = limits::IdBound);
+/// Warns of the flaws or, with --strict, refuses the first. Each message starts
+/// with Prefix.
+Error reportFlaws(const FlawLog &Log, const Run &Own, StringRef Prefix = "");
 
 } // namespace structurize
 

@@ -1,8 +1,9 @@
-// The text that --emit=mlir writes. docs/passes.md describes the format.
+// Writes and reads MLIR text. docs/passes.md describes that of --emit=mlir.
 
 #include "api/Workspace.h"
 
 #include "api/Options.h"
+#include "api/SpirvModule.h"
 #include "ir/Origins.h"
 #include "ir/ValueRules.h"
 #include "passes/OpenFunctions.h"
@@ -64,19 +65,28 @@ static bool nestsTooDeep(StringRef Text) {
   return false;
 }
 
+static bool usesOtherDialect(StringRef Complaint) {
+  return Complaint.contains("custom op") && !Complaint.contains("'spirv.");
+}
+
 Expected<Words> Workspace::writeText(StringRef Text, TextUse Use) {
   if (nestsTooDeep(Text))
     return fail(Fault::InvalidInput,
                 "the MLIR text nests deeper than SPIR-V may");
+  // What stands around a spirv.module is not looked at.
+  Context.get()->allowUnregisteredDialects(!Text.contains(FormatAttribute));
   Holder = mlir::parseSourceString<mlir::ModuleOp>(Text, Context.get());
   if (!Holder)
-    return fail(Fault::InvalidInput, Complaint);
+    return fail(Fault::InvalidInput,
+                Complaint + (usesOtherDialect(Complaint)
+                                 ? "; for dialects other than spirv, pipe the "
+                                   "text through spirv-structurize-opt "
+                                   "--mlir-print-op-generic"
+                                 : ""));
 
   auto Format = Holder.get()->getAttrOfType<mlir::IntegerAttr>(FormatAttribute);
   if (!hasModuleWords(*Holder) || !Format)
-    return fail(Fault::InvalidInput,
-                "this MLIR was not written by --emit=mlir; give it to "
-                "spirv-structurize-opt, or serialize it with mlir-translate");
+    return serializeSpirvModule(*Holder, Complaint);
   if (Format.getValue() != FormatVersion)
     return fail(Fault::InvalidInput,
                 "this MLIR is in a newer release's format");

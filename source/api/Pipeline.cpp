@@ -10,6 +10,8 @@
 namespace structurize {
 
 static constexpr Error (Job::*Stages[])() = {
+    // First, so that a mistyped name costs no work.
+    &Job::chooseFunctions,
     // Words to MLIR, for the functions that need it. lift/Lift.cpp lists what
     // each goes through: normalize, lift, repair, tidy, nest.
     &Job::lift,
@@ -28,9 +30,12 @@ static constexpr Error (Job::*Stages[])() = {
 
 Error runPipeline(api::Input Given, Run &Own, ContextCache &Contexts,
                   api::Result &Done) {
-  Expected<Module> Input = load(Given, Own);
+  FlawLog Flaws;
+  Expected<Module> Input = load(Given, Own, Flaws);
   if (!Input)
     return Input.takeError();
+  if (Error E = reportFlaws(Flaws, Own))
+    return E;
   Own.finishStage("parse");
   Job Current(*Input, Own, Contexts, Done);
   for (auto Stage : Stages)

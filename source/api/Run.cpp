@@ -22,6 +22,9 @@ api::Status Run::conclude(Error Outcome) const {
     case Fault::Different:
       Status = api::Status::Different;
       break;
+    case Fault::InvalidOptions:
+      Status = api::Status::InvalidOptions;
+      break;
     case Fault::Internal:
       Status = api::Status::InternalError;
       Text = "internal error: " + Text +
@@ -82,6 +85,13 @@ std::string locate(const Module &M, const Remark &What, Id Within) {
   if (!At)
     At = M.definition(Within);
   return At ? M.place(*At) + ": " + What.Text : What.Text;
+}
+
+std::string locate(const Module &M, const Complaint &Said) {
+  bool IsNamed = Said.Instruction - 1 < M.instructions().size();
+  return (IsNamed ? M.place(M.instructions()[Said.Instruction - 1]) + ": "
+                  : "") +
+         printable(Said.Text);
 }
 
 Error amend(Error Outcome, function_ref<void(Failure &)> Change) {

@@ -37,6 +37,8 @@ public:
   void reportTimes() const;
 
   const api::Options &Options;
+  /// Set with the statistics.
+  api::Totals Totals;
 
 private:
   using Clock = std::chrono::steady_clock;
@@ -48,6 +50,9 @@ private:
 
 /// The remark's text, after the place of its id in M or else of Within.
 std::string locate(const Module &M, const Remark &What, Id Within = NoId);
+
+/// The same for what the validator has said of M.
+std::string locate(const Module &M, const Complaint &Said);
 
 /// Rewrites the text of a failure.
 Error amend(Error Outcome, function_ref<void(Failure &)> Change);

@@ -7,9 +7,12 @@
 
 namespace structurize {
 
-Expected<TripCounts> Workspace::countTrips(const Module &M) {
+Expected<TripCounts> Workspace::countTrips(const Module &M,
+                                           const Selection &Shown) {
   TripCounts Counts;
   for (const Lifted &Each : Functions) {
+    if (!Shown.contains(Each.Result))
+      continue;
     // Printing has closed it, if text was asked for.
     openRegions(Each.Body);
     simplifyArguments(Each.Body);

@@ -57,7 +57,7 @@ public:
   /// The loops have the labels with which they were written or copied. Counters
   /// in variables count too, so the functions are not fit to be written
   /// afterwards.
-  Expected<TripCounts> countTrips(const Module &M);
+  Expected<TripCounts> countTrips(const Module &M, const Selection &Shown);
 
 private:
   struct Lifted {

@@ -2,6 +2,8 @@
 
 #include "binary/Decode.h"
 
+#include "llvm/Support/MathExtras.h"
+
 namespace structurize {
 
 static bool usesId(const spv_parsed_instruction_t &Parsed,
@@ -37,28 +39,97 @@ struct Recorder {
         Parsed.ext_inst_type);
   }
 
+  /// Gives the parser's message if it stops early.
+  std::string parse(ArrayRef<uint32_t> Binary) {
+    auto Record = [](void *Self, const spv_parsed_instruction_t *Parsed) {
+      static_cast<Recorder *>(Self)->record(*Parsed);
+      return SPV_SUCCESS;
+    };
+    ToolContext Tool;
+    spvBinaryParse(Tool.Context, this, Binary.data(), Binary.size(), nullptr,
+                   Record, &Tool.Diagnostic);
+    return Unread.empty() ? "" : printable(Tool.message());
+  }
+
   llvm::MutableArrayRef<Instruction> Unread;
   std::vector<uint16_t> &IdOperands;
 };
 
 } // namespace
 
+static Error refuse(ArrayRef<uint32_t> Binary, const Instruction &At,
+                    const Twine &Why) {
+  return fail(Fault::InvalidInput,
+              "word " + Twine(At.Begin - Binary.data()) + ": " + Why);
+}
+
+bool SelectorWidths::listIds(const Instruction &Switch,
+                             SmallVectorImpl<uint16_t> &Into) const {
+  size_t Stride = 1 + LiteralWords.lookup(Switch[1]);
+  if (Stride == 1 || Switch.size() < 3 || (Switch.size() - 3) % Stride != 0)
+    return false;
+  Into.push_back(1);
+  for (size_t Word = 2; Word < Switch.size(); Word += Stride)
+    Into.push_back(Word);
+  return true;
+}
+
+SelectorWidths::SelectorWidths(ArrayRef<Instruction> Instructions) {
+  DenseMap<uint64_t, size_t> OfType;
+  for (const Instruction &I : Instructions)
+    if (I.is(Op::OpTypeInt))
+      OfType.try_emplace(I.Result, llvm::divideCeil(I[2], 32U));
+    else if (size_t Count = OfType.lookup(I.Type))
+      LiteralWords.try_emplace(I.Result, Count);
+}
+
+/// The parser takes the width of a switch's literals from a selector that it
+/// has already seen. This hides the switches from it, and reads them last.
+static Error decodeSwitchesLast(ArrayRef<uint32_t> Binary,
+                                llvm::MutableArrayRef<Instruction> Instructions,
+                                std::vector<uint16_t> &IdOperands) {
+  Words Hidden = Binary.take_front(HeaderWords).vec();
+  for (const Instruction &I : Instructions)
+    if (I.is(Op::OpSwitch))
+      appendInstruction(Hidden, Op::OpUnreachable, {});
+    else
+      llvm::append_range(Hidden, I.words());
+  IdOperands.clear();
+  Recorder Own{Instructions, IdOperands};
+  if (std::string Why = Own.parse(Hidden); !Own.Unread.empty())
+    return refuse(Binary, Own.Unread.front(), Why);
+
+  SelectorWidths Widths(Instructions);
+  for (Instruction &I : Instructions) {
+    if (!I.is(Op::OpSwitch))
+      continue;
+    SmallVector<uint16_t> Ids;
+    if (!Widths.listIds(I, Ids))
+      return refuse(Binary, I,
+                    "the selector %" + Twine(I[1]) +
+                        " of a switch is not an integer as wide as its cases");
+    I.IdOperands = IdOperands.size();
+    IdOperands.push_back(Ids.size());
+    llvm::append_range(IdOperands, Ids);
+  }
+  return Error::success();
+}
+
 Error decodeOperands(ArrayRef<uint32_t> Binary,
                      llvm::MutableArrayRef<Instruction> Instructions,
                      std::vector<uint16_t> &IdOperands) {
   Recorder Own{Instructions, IdOperands};
-  auto Record = [](void *Self, const spv_parsed_instruction_t *Parsed) {
-    static_cast<Recorder *>(Self)->record(*Parsed);
-    return SPV_SUCCESS;
-  };
-  ToolContext Tool;
-  spvBinaryParse(Tool.Context, &Own, Binary.data(), Binary.size(), nullptr,
-                 Record, &Tool.Diagnostic);
+  std::string Why = Own.parse(Binary);
   if (Own.Unread.empty())
     return Error::success();
-  return fail(Fault::InvalidInput,
-              "word " + Twine(Own.Unread.front().Begin - Binary.data()) + ": " +
-                  printable(Tool.message()));
+  const Instruction &Stop = Own.Unread.front();
+  auto DefinesSelector = [&](const Instruction &I) {
+    return I.Result == Stop[1];
+  };
+  if (Stop.is(Op::OpSwitch) &&
+      llvm::none_of(Instructions.drop_back(Own.Unread.size()), DefinesSelector))
+    return decodeSwitchesLast(Binary, Instructions, IdOperands);
+  return refuse(Binary, Stop, Why);
 }
 
 } // namespace structurize

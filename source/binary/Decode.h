@@ -7,6 +7,21 @@
 
 namespace structurize {
 
+/// Reads a switch, whether its selector is listed before it or after.
+class SelectorWidths {
+public:
+  /// They need their types and results.
+  explicit SelectorWidths(ArrayRef<Instruction> Instructions);
+
+  /// Appends the places of the selector and of the labels. Returns false if the
+  /// selector is no integer that fits the cases.
+  bool listIds(const Instruction &Switch,
+               SmallVectorImpl<uint16_t> &Into) const;
+
+private:
+  DenseMap<uint64_t, size_t> LiteralWords;
+};
+
 /// Fills in which words of each instruction are ids, as SPIRV-Tools' parser
 /// reads them, and refuses an id that is defined twice. Instructions must cover
 /// Binary, with only Begin and Opcode set.

@@ -160,8 +160,12 @@ decodeFile(StringRef Bytes, const std::string &TargetEnvironment) {
   if (Code.starts_with("Op") || Code.starts_with("%"))
     return decodeAssembly(Text, TargetEnvironment);
   Code = skipComments(Text, "//");
-  for (StringRef Opening : {"#loc", "module", "\"builtin.module\"", "spirv."})
-    if (Code.starts_with(Opening))
+  // Aliases come first, as in "#loc1 = ..." and "!pair = ...".
+  bool DefinesAlias = (Code.starts_with("#") || Code.starts_with("!")) &&
+                      llvm::getToken(llvm::getToken(Code).second).first == "=";
+  for (StringRef Opening : {"#loc", "module", "\"builtin.module\"", "spirv.",
+                            "\"spirv.", "func.func", "gpu.module"})
+    if (DefinesAlias || Code.starts_with(Opening))
       return MlirText{std::move(*Decoded)};
 
   Expected<std::string> Listed = decodeWordList(Text);

@@ -70,6 +70,13 @@ std::optional<uint64_t> Module::scalarConstant(Id Value) const {
   return std::nullopt;
 }
 
+bool mayPrecedeVariables(const Module &M, const Instruction &I) {
+  return isVariable(I.opcode()) || isLineMarker(I.opcode()) ||
+         declaresConstruct(I.opcode()) ||
+         (I.IsDebugInfo &&
+          !M.definition(I.id(3))->string(2).starts_with("NonSemantic."));
+}
+
 std::string printable(StringRef Text) {
   std::string Result =
       llvm::json::isUTF8(Text) ? Text.str() : llvm::json::fixUTF8(Text);

@@ -85,7 +85,12 @@ public:
   /// Takes words in host order. Succeeds only if each id is defined once and
   /// each function consists of blocks that branch to its own labels.
   static Expected<Module> parse(Words Binary, Size Allowed = Size::Limited,
-                                uint32_t MaxBound = limits::IdBound);
+                                uint32_t MaxBound = limits::IdBound) {
+    return parseOrKeep(Binary, Allowed, MaxBound);
+  }
+  /// Moves the words out of Binary only if it succeeds.
+  static Expected<Module> parseOrKeep(Words &Binary, Size Allowed,
+                                      uint32_t MaxBound);
 
   Module(Module &&) noexcept = default;
   Module &operator=(Module &&) noexcept = default;
@@ -144,6 +149,7 @@ public:
   }
   /// Whether Type is an 8- or 16-bit scalar without its arithmetic capability.
   bool isStorageOnly(const Instruction &Type) const;
+  bool hasNames() const { return !Names.empty(); }
   /// What OpName calls the id, or nothing.
   StringRef name(Id Named) const { return Names.lookup(Named); }
   /// The id for a message, such as `%12 "sum"`.
@@ -159,6 +165,7 @@ private:
 
   Module() = default;
 
+  Error index();
   Error parseInstructions();
   Error indexDefinitions();
   Error findFunctions();
@@ -177,6 +184,15 @@ private:
   SmallVector<spv::Capability> Capabilities;
   DenseMap<uint64_t, StringRef> Names;
 };
+
+/// Whether a variable may still follow I in the first block. The validator lets
+/// only the older debug sets stand there.
+bool mayPrecedeVariables(const Module &M, const Instruction &I);
+/// Merges and debug information among the phis are faults of structure.
+inline bool mayPrecedePhis(const Instruction &I) {
+  return I.is(Op::OpPhi) || isLineMarker(I.opcode()) || I.IsDebugInfo ||
+         declaresConstruct(I.opcode());
+}
 
 /// Text from a module, safe for one line of a message.
 std::string printable(StringRef Text);

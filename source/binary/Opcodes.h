@@ -41,6 +41,11 @@ enum class DebugOp : uint8_t {
 inline uint32_t firstWord(Op Opcode, size_t Size) {
   return static_cast<uint32_t>(Size) << 16 | static_cast<uint32_t>(Opcode);
 }
+inline void appendInstruction(std::vector<uint32_t> &Into, Op Opcode,
+                              ArrayRef<uint32_t> Operands) {
+  Into.push_back(firstWord(Opcode, Operands.size() + 1));
+  llvm::append_range(Into, Operands);
+}
 inline size_t sizeIn(uint32_t FirstWord) { return FirstWord >> 16; }
 inline Op opcodeIn(uint32_t FirstWord) {
   return static_cast<Op>(FirstWord & 0xFFFF);

@@ -172,22 +172,31 @@ Error Module::connectBlocks(Function &F) {
   return Error::success();
 }
 
-Expected<Module> Module::parse(Words Binary, Size Allowed, uint32_t MaxBound) {
+Error Module::index() {
+  for (auto Stage : {&Module::parseInstructions, &Module::indexDefinitions,
+                     &Module::findFunctions})
+    if (Error E = (this->*Stage)())
+      return E;
+  for (auto Stage : {&Module::findBlocks, &Module::connectBlocks})
+    for (Function &F : Functions)
+      if (Error E = (this->*Stage)(F))
+        return E;
+  return Error::success();
+}
+
+Expected<Module> Module::parseOrKeep(Words &Binary, Size Allowed,
+                                     uint32_t MaxBound) {
   if (Error E = checkHeader(Binary, Allowed == Size::Any ? limits::RaisedIdBound
                                                          : MaxBound))
     return E;
   Module M;
-  M.Binary = std::move(Binary);
+  M.Binary.swap(Binary);
   M.MaxBound = MaxBound;
   M.IsLimited = Allowed == Size::Limited;
-  for (auto Stage : {&Module::parseInstructions, &Module::indexDefinitions,
-                     &Module::findFunctions})
-    if (Error E = (M.*Stage)())
-      return E;
-  for (auto Stage : {&Module::findBlocks, &Module::connectBlocks})
-    for (Function &F : M.Functions)
-      if (Error E = (M.*Stage)(F))
-        return E;
+  if (Error E = M.index()) {
+    M.Binary.swap(Binary);
+    return E;
+  }
   return M;
 }
 

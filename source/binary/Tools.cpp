@@ -124,7 +124,7 @@ validate(ArrayRef<uint32_t> Module,
       spvValidateWithOptions(Tool.Context, Flags, &Binary, &Tool.Diagnostic);
   if (Result == SPV_SUCCESS)
     return std::nullopt;
-  return Complaint{Tool.message(), Result == SPV_ERROR_INVALID_CFG,
+  return Complaint{Tool.message(),
                    Tool.Diagnostic ? Tool.Diagnostic->position.index : 0};
 }
 

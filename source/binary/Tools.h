@@ -63,7 +63,6 @@ uint32_t limitOf(const spirv_structurize::ValidatorOptions &Options,
 
 struct Complaint {
   std::string Text;
-  bool AboutControlFlow = false;
   /// Counts from 1. Zero if the validator names no instruction.
   size_t Instruction = 0;
 };

@@ -5,35 +5,78 @@
 #include "engine/graph/Dominators.h"
 
 namespace structurize {
+
+static Error checkIdsAreDefined(const Module &M, const Instruction &I) {
+  if (isMerge(I.opcode()))
+    return Error::success();
+  const Instruction *Type = M.definition(I.Type);
+  if (I.Type != 0 && (!Type || Type->Type != 0 || Type->InFunction != NoNode))
+    return M.invalid(I, "the result type " + M.describe(I.Type) +
+                            " is not a type");
+  for (uint16_t Word : M.idOperands(I))
+    if (!M.definition(I.id(Word)))
+      return M.invalid(I, M.describe(I.id(Word)) +
+                              " is used but never defined" +
+                              (I.InBlock == NoNode
+                                   ? "; the module is incomplete or cut short"
+                                   : ""));
+  return Error::success();
+}
+
 namespace {
 
 class FunctionChecker {
 public:
-  FunctionChecker(const Module &M, const Function &F)
-      : M(M), F(F), Dominators(dominatorTree(F.Graph)),
+  FunctionChecker(const Module &M, const Function &F,
+                  std::vector<StrayUse> *Strays = nullptr)
+      : M(M), F(F), Strays(Strays), Dominators(dominatorTree(F.Graph)),
         AwaitedBy(F.Blocks.size()) {}
 
   Error run() {
-    for (const BasicBlock &Block : F.Blocks) {
-      bool AmongPhis = true;
-      for (const Instruction &I : Block.Body) {
-        if (I.is(Op::OpPhi) && !AmongPhis)
-          return M.invalid(I, "the phi " + M.describe(I.Result) +
-                                  " is not at the start of its block");
-        AmongPhis &=
-            I.is(Op::OpPhi) || isLineMarker(I.opcode()) || I.IsDebugInfo;
-        if (Error E = I.is(Op::OpPhi) ? checkPhi(I) : checkOrdinary(I))
-          return E;
-      }
-      if (Error E = checkTerminator(Block.terminator()))
+    for (const BasicBlock &Block : F.Blocks)
+      if (Error E = checkBlock(Block))
         return E;
-    }
     return Error::success();
   }
 
+  std::vector<std::string> findUnreachableFaults() {
+    std::vector<std::string> Found;
+    for (Node Block : F.Graph.nodes())
+      if (!Dominators.contains(Block))
+        if (Error E = checkUnreachable(F.Blocks[Block]))
+          Found.push_back(llvm::toString(std::move(E)));
+    return Found;
+  }
+
 private:
-  /// At is where the value must be available; for a phi, another block's end.
-  Error checkUse(const Instruction &User, Id Value, const Instruction &At) {
+  Error checkUnreachable(const BasicBlock &Block) {
+    for (const Instruction &I : Block.Body)
+      if (Error E = checkIdsAreDefined(M, I))
+        return E;
+    return checkBlock(Block);
+  }
+
+  Error checkBlock(const BasicBlock &Block) {
+    bool AmongPhis = true;
+    bool AmongVariables = &Block == F.Blocks.data();
+    for (const Instruction &I : Block.Body) {
+      if (I.is(Op::OpPhi) && !AmongPhis)
+        return M.invalid(I, "the phi " + M.describe(I.Result) +
+                                " is not at the start of its block");
+      if (isVariable(I.opcode()) && !AmongVariables)
+        return M.invalid(I, "the variable " + M.describe(I.Result) +
+                                " is not at the start of the first block");
+      AmongPhis = AmongPhis && mayPrecedePhis(I);
+      AmongVariables = AmongVariables && mayPrecedeVariables(M, I);
+      if (Error E = I.is(Op::OpPhi) ? checkPhi(I) : checkOrdinary(I))
+        return E;
+    }
+    return checkTerminator(Block.terminator());
+  }
+
+  Error checkUse(const Instruction &User, uint16_t Word,
+                 const Instruction &At) {
+    Id Value = User.id(Word);
     const Instruction &Definition = *M.definition(Value);
     if (Definition.InFunction == NoNode || Definition.is(Op::OpFunction))
       return Error::success();
@@ -50,7 +93,9 @@ private:
             ? &Definition < &At
             : Dominators.contains(Definition.InBlock) &&
                   Dominators.encloses(Definition.InBlock, At.InBlock);
-    if (Dominates)
+    if (!Dominates && Strays)
+      Strays->push_back({&User, Word, &At});
+    if (Dominates || Strays)
       return Error::success();
     return M.invalid(User, "the definition of " + M.describe(Value) +
                                " does not dominate its use");
@@ -63,14 +108,11 @@ private:
         declaresConstant(I.opcode()))
       return M.invalid(I, "Op" + opcodeName(I.opcode()) +
                               " cannot stand in a block");
-    if (isVariable(I.opcode()) && I.InBlock != 0)
-      return M.invalid(I, "the variable " + M.describe(I.Result) +
-                              " is not in the first block");
     for (uint16_t Word : M.inputs(I)) {
       if (M.definition(I.id(Word), Op::OpLabel) && !mayNameLabels(I))
         return M.invalid(I, "the label " + M.describe(I.id(Word)) +
                                 " is used as a value");
-      if (Error E = checkUse(I, I.id(Word), I))
+      if (Error E = checkUse(I, Word, I))
         return E;
     }
     return Error::success();
@@ -105,7 +147,7 @@ private:
       if (!isValueOf(Phi.id(Word), Phi.Type))
         return Mismatch("takes " + M.describe(Phi.id(Word)) +
                         ", which has another type");
-      if (Error E = checkUse(Phi, Phi.id(Word), F.Blocks[From].terminator()))
+      if (Error E = checkUse(Phi, Word, F.Blocks[From].terminator()))
         return E;
     }
     for (Node From : Predecessors)
@@ -132,6 +174,9 @@ private:
       if (!Integer || !isValueOf(I.id(1), Type) || (*Integer)[2] > 64 ||
           (*Integer)[2] < 2)
         return M.invalid(I, "the selector is not an integer of up to 64 bits");
+      // Rebuilding would put the blocks in order, but not these.
+      if (!Dominators.contains(I.InBlock) && M.definition(I.id(1)) > &I)
+        return M.invalid(I, "the switch is listed before its selector");
       if (M.isStorageOnly(*Integer))
         return M.invalid(I, "a switch on " + Twine((*Integer)[2]) +
                                 " bits needs the capability Int" +
@@ -150,6 +195,7 @@ private:
 
   const Module &M;
   const Function &F;
+  std::vector<StrayUse> *Strays;
   Tree Dominators;
   /// For each block, the phi that has yet to list it.
   std::vector<Id> AwaitedBy;
@@ -159,20 +205,10 @@ private:
 
 } // namespace
 
-static Error checkIdsAreDefined(const Module &M) {
-  for (const Instruction &I : M.instructions()) {
-    if (isMerge(I.opcode()))
-      continue;
-    const Instruction *Type = M.definition(I.Type);
-    if (I.Type != 0 && (!Type || Type->Type != 0 || Type->InFunction != NoNode))
-      return M.invalid(I, "the result type " + M.describe(I.Type) +
-                              " is not a type");
-    for (uint16_t Word : M.idOperands(I))
-      if (!M.definition(I.id(Word)))
-        return M.invalid(I, M.describe(I.id(Word)) +
-                                " is used but never defined; the module is "
-                                "incomplete or cut short");
-  }
+static Error checkAllIdsAreDefined(const Module &M) {
+  for (const Instruction &I : M.instructions())
+    if (Error E = checkIdsAreDefined(M, I))
+      return E;
   return Error::success();
 }
 
@@ -214,21 +250,28 @@ static Error checkScalarTypesDiffer(const Module &M) {
   return Error::success();
 }
 
-Error checkWellFormed(const Module &M) {
+Error checkWellFormed(const Module &M, std::vector<StrayUse> *Strays) {
   if (llvm::none_of(M.globals(), [](const Instruction &I) {
         return I.is(Op::OpMemoryModel);
       }))
     return fail(Fault::InvalidInput, "the module has no OpMemoryModel; it is "
                                      "incomplete or cut short");
   for (auto Check :
-       {checkIdsAreDefined, checkLocalsStayInside, checkScalarTypesDiffer})
+       {checkAllIdsAreDefined, checkLocalsStayInside, checkScalarTypesDiffer})
     if (Error E = Check(M))
       return E;
   for (const Function &F : M.functions())
     if (!F.Blocks.empty())
-      if (Error E = FunctionChecker(M, F).run())
+      if (Error E = FunctionChecker(M, F, Strays).run())
         return E;
   return Error::success();
+}
+
+std::vector<std::string> findUnreachableFaults(const Module &M,
+                                               const Function &F) {
+  if (F.Blocks.empty())
+    return {};
+  return FunctionChecker(M, F).findUnreachableFaults();
 }
 
 } // namespace structurize

@@ -16,7 +16,8 @@ static constexpr std::pair<unsigned, StringRef> Classes[] = {
                       "AlignmentId MaxByteOffset MaxByteOffsetId"},
     {Traits::FastMath, "FPFastMathMode"},
     {Traits::Volatile, "Volatile"},
-    {Traits::LaysOut, "Block BufferBlock Offset OffsetId MemberOffset "
+    {Traits::LaysOut | Traits::IsBlock, "Block BufferBlock"},
+    {Traits::LaysOut, "Offset OffsetId MemberOffset "
                       "ArrayStride ArrayStrideId MatrixStride ColMajor"},
     {Traits::LaysOut | Traits::RowMajor, "RowMajor"},
     // The instruction exists only in some specializations.

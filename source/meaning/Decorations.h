@@ -31,6 +31,8 @@ struct Traits {
     /// Not a decoration: the id is an OpUndef.
     Undefined = 1 << 9,
     Unclassed = 1 << 10,
+    /// A struct that stands for a buffer or an interface.
+    IsBlock = 1 << 11,
   };
 
   bool has(unsigned Any) const { return (Bits & Any) != 0; }

@@ -16,6 +16,8 @@ struct GrammarRow {
   /// The first that enables it.
   const char *Capability = "";
   bool HasExecutionScope = false;
+  bool HasType = false;
+  bool HasResult = false;
 };
 
 /// Empty if the grammar lacks it.

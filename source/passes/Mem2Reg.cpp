@@ -51,9 +51,14 @@ public:
         Phis.pass(Phi, EdgeIndex, read(AtEnd[E.From], Index));
     Phis.commit();
     for (Operation *Inst : Spent)
-      Inst->erase();
-    for (Variable &Own : Variables)
+      if (debugOpOf(Inst) != DebugOp::Declare)
+        Inst->erase();
+    describePhis();
+    for (Variable &Own : Variables) {
+      for (InstOp Declare : Own.Declares)
+        Declare.erase();
       Own.Definition->erase();
+    }
   }
 
 private:
@@ -135,6 +140,14 @@ private:
                : Pool.unused(Variables[Index].Held);
   }
 
+  /// A phi takes the variable's name, unless decorations would come with that.
+  Location placeOfPhi(const Variable &Own) const {
+    Value Pointer = Own.Definition->getResult(0);
+    if (sourceId(Pointer) == 0 || Rules.traits(Pointer).Bits != 0)
+      return Pool.Added;
+    return OriginAttr::get(Pointer.getContext(), 0, sourceId(Pointer), 0, 0, 0);
+  }
+
   Contents contentsAtStart(Node N) {
     if (N == 0 || !Flow.isReachable(N))
       return Maps.getEmptyMap();
@@ -148,7 +161,8 @@ private:
     for (unsigned Index : llvm::SmallSetVector<unsigned, 8>(
              Stores.begin() + FirstStore[Above + 1],
              Stores.begin() + FirstStore[Last + 1])) {
-      BlockArgument Phi = Phis.add(N, Variables[Index].Held, Pool.Added);
+      BlockArgument Phi =
+          Phis.add(N, Variables[Index].Held, placeOfPhi(Variables[Index]));
       Pending.emplace_back(Phi, Index);
       Now = Maps.add(Now, Index, Phi.getAsOpaquePointer());
     }
@@ -164,6 +178,44 @@ private:
     Described.setWords(Encoded);
     Described->setOperand(0, Held);
     Described->setLoc(Builder.getUnknownLoc());
+  }
+
+  /// Where the code after a join starts: past the blocks that only lead on, and
+  /// inside the debug scope.
+  static OpBuilder builderAfterJoin(const FlowGraph &Flow, Node N) {
+    auto LeadsOn = [&] {
+      ArrayRef<Node> Next = Flow.graph().successors(N);
+      return Flow.ops(N).empty() && Flow.boundary(N)->getNumRegions() == 0 &&
+             Next.size() == 1 && Flow.incoming(Next[0]).size() == 1;
+    };
+    while (LeadsOn())
+      N = Flow.graph().successors(N)[0];
+    for (Operation &Inst : Flow.ops(N))
+      if (!isa<LabelOp>(Inst) && debugOpOf(&Inst) != DebugOp::Scope &&
+          debugOpOf(&Inst) != DebugOp::Line)
+        return OpBuilder(&Inst);
+    return OpBuilder(Flow.boundary(N));
+  }
+
+  /// Only those that the code needs, so that debug information keeps no phi.
+  void describePhis() {
+    DenseMap<Value, unsigned> Declared;
+    for (auto [Phi, Index] : Pending)
+      if (!Variables[Index].Declares.empty())
+        Declared[Phi] = Index;
+    if (Declared.empty())
+      return;
+    FlowGraph Now(Function);
+    simplifyArguments(Now);
+    for (Node N : Now.nodes()) {
+      std::optional<OpBuilder> Builder;
+      for (BlockArgument Phi : Now.arguments(N))
+        if (auto Found = Declared.find(Phi); Found != Declared.end())
+          for (InstOp Declare : Variables[Found->second].Declares)
+            describe(Builder ? *Builder
+                             : Builder.emplace(builderAfterJoin(Now, N)),
+                     Declare, Phi);
+    }
   }
 
   void rewrite(Operation &Inst, Contents &Now) {

@@ -33,6 +33,23 @@ public:
     return std::move(Routes);
   }
 
+  bool visitDecided(size_t MaxSteps, function_ref<void(const Route &)> Visit) {
+    bool AreAll = true;
+    Allowance = MaxSteps;
+    for (Node Block : Both.Order) {
+      if (Both.newBlock(Block) == NoNode)
+        continue;
+      if (llvm::errorToBool(leave(Block))) {
+        AreAll = false;
+        Routes.pop_back();
+      }
+      llvm::for_each(Routes, Visit);
+      Routes.clear();
+      Glue.Assumed.clear();
+    }
+    return AreAll;
+  }
+
 private:
   Error leave(Node Block) {
     const Instruction &Branch = Both.Old.Blocks[Block].terminator();
@@ -122,9 +139,12 @@ private:
       R.OldPath.push_back(OldNext);
       if (Both.newBlock(OldNext) != NoNode)
         break;
+      if (Both.Old.Graph.successors(OldNext).size() != 1 || !takeStep())
+        return differ(R, "cannot decide: it enters a block that is gone");
       if (R.OldPath.size() > Both.Old.Blocks.size())
         return differ(R, "cannot decide: it enters a cycle of empty blocks");
     }
+    ++Walked;
     Glue.Decided.clear();
     Glue.Passed.clear();
     Glue.ComparedWith.clear();
@@ -134,15 +154,15 @@ private:
     return E;
   }
 
+  bool takeStep() { return Allowance != 0 && Allowance-- != 0; }
+
   Error walkNew(Route &R, Node Block) {
     R.NewPath.push_back(Block);
     for (bool MayStop = R.StartsFunction;
          !MayStop || Both.oldBlock(Block) == NoNode; MayStop = true) {
       auto &[LastRoute, Passes] = PassedOn[Block];
-      Passes = std::exchange(LastRoute, Routes.size()) == Routes.size()
-                   ? Passes + 1
-                   : 1;
-      if (Passes > MaxPasses)
+      Passes = std::exchange(LastRoute, Walked) == Walked ? Passes + 1 : 1;
+      if (Passes > MaxPasses || !takeStep())
         return differ(R, "cannot decide: the second module circles in " +
                              newName(Block));
       const Instruction &Branch = Both.New.Blocks[Block].terminator();
@@ -217,6 +237,8 @@ private:
   const Pairing &Both;
   GlueEvaluator &Glue;
   std::deque<Route> Routes;
+  size_t Walked = 0;
+  size_t Allowance = SIZE_MAX;
   /// For each new block, the last route that passed it, and how often.
   std::vector<std::pair<size_t, unsigned>> PassedOn;
   std::map<const Instruction *, CaseTable> Tables;
@@ -229,6 +251,12 @@ private:
 Expected<std::deque<Route>> findRoutes(const Pairing &Both,
                                        GlueEvaluator &Glue) {
   return RouteFinder(Both, Glue).run();
+}
+
+bool visitDecidedRoutes(const Pairing &Both, GlueEvaluator &Glue,
+                        size_t MaxSteps,
+                        function_ref<void(const Route &)> Visit) {
+  return RouteFinder(Both, Glue).visitDecided(MaxSteps, Visit);
 }
 
 } // namespace structurize

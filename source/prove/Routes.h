@@ -100,6 +100,12 @@ private:
 Expected<std::deque<Route>> findRoutes(const Pairing &Both,
                                        GlueEvaluator &Glue);
 
+/// For reports, and no proof: visits the routes that can be found in so many
+/// steps, in functions that may differ. Returns whether those were all.
+bool visitDecidedRoutes(const Pairing &Both, GlueEvaluator &Glue,
+                        size_t MaxSteps,
+                        function_ref<void(const Route &)> Visit);
+
 } // namespace structurize
 
 #endif

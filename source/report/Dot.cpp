@@ -3,7 +3,10 @@
 #include "report/Report.h"
 
 #include "check/Constructs.h"
+#include "report/Flags.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MathExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace structurize {
@@ -37,19 +40,54 @@ public:
         << title(M, F.Result) << ", " << Version << "\"; color=gray;\n";
     drawConstructs();
     for (Node From : F.Graph.nodes())
-      for (Node To : F.Graph.successors(From)) {
-        bool IsBack = Nest.dominators().contains(From) &&
-                      Nest.dominators().encloses(To, From);
-        // Drawn from its target, a back edge does not push the header down.
-        Out << "    " << name(IsBack ? To : From) << " -> "
-            << name(IsBack ? From : To) << (IsBack ? " [dir=back];\n" : ";\n");
-      }
+      drawEdges(From);
     Out << "  }\n";
   }
 
 private:
   std::string name(Node Block) const {
     return (Version + Twine(F.Blocks[Block].Label)).str();
+  }
+
+  /// By target, when the branch goes there. A jump has no label.
+  DenseMap<Id, std::string> labelsOf(const Instruction &Branch) const {
+    constexpr size_t Longest = 40;
+    DenseMap<Id, std::string> Labels;
+    auto Add = [&](Id Target, const Twine &When) {
+      std::string &Label = Labels[Target];
+      if (!StringRef(Label).ends_with("..."))
+        Label += (Label.empty() ? "" : ", ") +
+                 (Label.size() < Longest ? When.str() : "...");
+    };
+    if (Branch.is(Op::OpBranchConditional)) {
+      Add(Branch.id(2), "true");
+      Add(Branch.id(3), "false");
+    } else if (Branch.is(Op::OpSwitch)) {
+      const Instruction &Type = *M.definition(M.typeOf(Branch.id(1)));
+      Add(Branch.id(2), "default");
+      for (auto [Literal, Target] : M.cases(Branch))
+        Add(Target, Type[3] != 0
+                        ? std::to_string(llvm::SignExtend64(Literal, Type[2]))
+                        : std::to_string(Literal));
+    }
+    return Labels;
+  }
+
+  void drawEdges(Node From) {
+    DenseMap<Id, std::string> Labels = labelsOf(F.Blocks[From].terminator());
+    for (Node To : F.Graph.successors(From)) {
+      // Drawn from its target, a back edge does not push the header down.
+      bool IsBack = Nest.dominators().contains(From) &&
+                    Nest.dominators().encloses(To, From);
+      SmallVector<std::string, 2> Looks(IsBack ? 1 : 0, "dir=back");
+      if (!Labels.empty())
+        Looks.push_back("label=\"" + Labels[F.Blocks[To].Label] + "\"");
+      Out << "    " << name(IsBack ? To : From) << " -> "
+          << name(IsBack ? From : To);
+      if (!Looks.empty())
+        Out << " [" << llvm::join(Looks, ", ") << "]";
+      Out << ";\n";
+    }
   }
 
   void drawConstructs() {
@@ -107,13 +145,15 @@ private:
 
 } // namespace
 
-std::string drawFunctions(const Module &Before, const Module &After) {
+std::string drawFunctions(const Module &Before, const Module &After,
+                          const Selection &Shown) {
   std::string Text;
   llvm::raw_string_ostream Out(Text);
   Out << "digraph {\n  fontname=Helvetica; labeljust=l;\n"
-         "  node [shape=box, fontname=Helvetica];\n";
+         "  node [shape=box, fontname=Helvetica];\n"
+         "  edge [fontname=Helvetica, fontsize=10];\n";
   for (auto [Old, New] : llvm::zip(Before.functions(), After.functions()))
-    if (!Old.Blocks.empty()) {
+    if (Shown.shows(Old)) {
       FunctionDrawer(Out, Before, Before, Old, "before").run();
       FunctionDrawer(Out, Before, After, New, "after").run();
     }

@@ -4,6 +4,8 @@
 #define STRUCTURIZE_REPORT_REPORT_H
 
 #include "mend/Account.h"
+#include "report/Selection.h"
+#include "spirv-structurize/structurize.hpp"
 
 namespace structurize {
 
@@ -21,20 +23,23 @@ using TripCounts = DenseMap<Id, std::vector<CountedLoop>>;
 struct Findings {
   TripCounts Trips;
   DenseMap<Id, MergeCounts> Merges;
+  Selection Shown;
 };
 
-/// Whether a block of After is one that was added to branch on a flag.
-bool testsFlag(const Module &Before, const Module &After, const Function &F,
-               Node Block);
+/// The text of --stats in either format, for two modules with the same
+/// functions. Sum gets the totals.
+std::string writeStatistics(const Module &Before, const Module &After,
+                            const Findings &Found,
+                            const spirv_structurize::Options &Options,
+                            spirv_structurize::Totals &Sum);
 
-/// The two modules have the same functions.
-std::string statisticsText(const Module &Before, const Module &After,
-                           const Findings &Found, StringRef InputName);
-std::string statisticsJson(const Module &Before, const Module &After,
-                           const Findings &Found, StringRef InputName);
+/// A block of text, or a JSON object.
+std::string writeBatchTotals(const spirv_structurize::Totals &Sum,
+                             spirv_structurize::Stats Format);
 
 /// A Graphviz picture of each function before and after.
-std::string drawFunctions(const Module &Before, const Module &After);
+std::string drawFunctions(const Module &Before, const Module &After,
+                          const Selection &Shown);
 
 } // namespace structurize
 

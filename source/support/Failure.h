@@ -19,6 +19,8 @@ enum class Fault : uint8_t {
   Unsupported,
   /// One module is not a restructuring of the other.
   Different,
+  /// An option does not fit the module.
+  InvalidOptions,
   /// Our own mistake.
   Internal,
 };
@@ -46,6 +48,14 @@ public:
 
 inline Error fail(Fault Kind, const Twine &Text, Id About = NoId) {
   return llvm::make_error<Failure>(Kind, Remark{Text.str(), About});
+}
+
+/// Outcome must be a failure.
+inline Failure takeFailure(Error Outcome) {
+  Failure Taken(Fault::Internal, {});
+  llvm::handleAllErrors(std::move(Outcome),
+                        [&](const Failure &Own) { Taken = Own; });
+  return Taken;
 }
 
 } // namespace structurize

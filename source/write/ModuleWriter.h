@@ -3,15 +3,10 @@
 #ifndef STRUCTURIZE_WRITE_MODULEWRITER_H
 #define STRUCTURIZE_WRITE_MODULEWRITER_H
 
+#include "mend/Additions.h"
 #include "read/TypeTable.h"
 
 namespace structurize {
-
-inline void appendInstruction(Words &Into, Op Opcode,
-                              ArrayRef<uint32_t> Operands) {
-  Into.push_back(firstWord(Opcode, Operands.size() + 1));
-  llvm::append_range(Into, Operands);
-}
 
 /// One word, or two past 32 bits; sign-extended if the type is signed.
 void appendLiteral(SmallVectorImpl<uint32_t> &Into, const APInt &Bits, Type T);
@@ -25,7 +20,9 @@ public:
   const Module &source() const { return Source; }
   const Decorations &decorations() const { return Types.decorations(); }
 
-  Id freshId() { return std::exchange(Bound, Bound + 1); }
+  Additions &added() { return Added; }
+
+  Id freshId() { return Added.freshId(); }
   /// Notes that a new body defines an id of the source.
   void keep(Id Defined);
   bool isKept(Id Defined) const {
@@ -37,13 +34,13 @@ public:
   Id constantId(Type T, const APInt &Bits);
   /// Undefined for a type that has no null.
   Id nullId(Type T);
-  Id undefId(Type T) { return declare(Op::OpUndef, typeId(T), {}); }
+  Id undefId(Type T) { return Added.declare(Op::OpUndef, typeId(T), {}); }
 
-  /// For an instruction that repeats Original.
-  void inheritDecorations(Id Copy, Id Original);
-  /// For one that only passes on a value. Carried is zero if that varies.
+  /// For an instruction that only passes on a value.
   void decorateCarrier(Id Carrier, Type T, Traits Carried);
-  void decorateVariable(Id Variable, Type Pointee);
+  void decorateVariable(Id Variable, Type Pointee) {
+    Added.decorateVariable(Variable, Types.idOf(Pointee));
+  }
 
   /// Body holds the function's blocks.
   void setBody(Id Function, Words Body) { Bodies[Function] = std::move(Body); }
@@ -53,18 +50,12 @@ public:
   Expected<Words> finish();
 
 private:
-  Id declare(Op Opcode, Id TypeId, ArrayRef<uint32_t> Operands);
   bool survives(Id Target) const;
-  void copyGlobal(const Instruction &I, Words &Into) const;
 
   const Module &Source;
   const TypeTable &Types;
-  Id Bound;
+  Additions Added;
   BitVector Kept;
-  /// By opcode, type and operands, of which we never declare more than two.
-  DenseMap<std::pair<uint64_t, uint64_t>, Id> Declared;
-  Words NewDecorations;
-  Words NewDeclarations;
   DenseMap<Id, Words> Bodies;
 };
 

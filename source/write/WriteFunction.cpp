@@ -9,6 +9,7 @@
 #include "meaning/Operations.h"
 #include "support/Limits.h"
 #include "write/BlockLayout.h"
+#include "write/Names.h"
 
 namespace structurize {
 namespace {
@@ -31,6 +32,8 @@ public:
     ListedBy.resize(Labels.size());
     for (auto [B, Label] : llvm::zip(Layout.blocks(), Labels))
       writeBlock(B, Label);
+    if (Module.source().hasNames())
+      nameAddedValues(Flow, Module, [&](Value V) { return idOf(V); });
     if (Variables > limits::LocalVariables)
       Obstacle = "it would need more local variables than SPIR-V allows";
     if (!Obstacle.empty())
@@ -103,7 +106,7 @@ private:
     Module.keep(Own);
     if (Id Original = sourceId(V); Original != Own) {
       if (repeats(V, Opcode, Original))
-        Module.inheritDecorations(Own, Original);
+        Module.added().inheritDecorations(Own, Original);
       else
         Module.decorateCarrier(
             Own, V.getType(),

@@ -36,7 +36,7 @@ void benchReading(uint32_t Blocks) {
     Graph Targets = Shape.Make(Blocks);
     Program Own(Targets);
     Own.UsesPointers = false;
-    Module M = llvm::cantFail(parseWellFormed(Own.binary()));
+    Module M = llvm::cantFail(Module::parse(Own.binary()));
     double Verbatim = HUGE_VAL;
     double Whole = HUGE_VAL;
     for (int Round = 0; Round < 3; ++Round) {

@@ -2,6 +2,7 @@
 
 #include "spirv-structurize/mlir/Passes.h"
 
+#include "mlir/InitAllDialects.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Support/FileUtilities.h"
@@ -37,7 +38,8 @@ static void keepLocations() {
 int main(int Count, char **Arguments) {
   llvm::InitLLVM Init(Count, Arguments);
   mlir::DialectRegistry Registry;
-  Registry.insert<mlir::spirv::SPIRVDialect, structurize::StructurizeDialect>();
+  mlir::registerAllDialects(Registry);
+  Registry.insert<structurize::StructurizeDialect>();
   structurize::registerStructurizePasses();
   for (const char *Short : {"normalize-loops", "whilify", "mem2reg", "sccp"})
     registerShortName(Short, "Short for the structurize- pass of this name");

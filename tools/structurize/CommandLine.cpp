@@ -19,7 +19,8 @@ USAGE: spirv-structurize [options] <input> -o <output>
        spirv-structurize --check <input or directory>...
        spirv-structurize --compare <before> <after>
 
-An input is a binary, assembly, a list of words or the text of --emit=mlir.
+An input is a binary, assembly, a list of words, or MLIR text: a spirv.module,
+or what --emit=mlir wrote.
 "-" is standard input or output. The exit status is 0 or 1.
 
 Output:
@@ -36,12 +37,15 @@ Structure:
   --max-depth=<n>           The deepest new nesting, up to 1023. Default: 127.
   --portable                Avoid shapes that some compilers dislike.
   --force                   Ignore the input's merge blocks and rebuild.
-  --strict                  Make warnings errors.
+  --repair-ssa              Accept a use that its definition does not dominate,
+                            and a phi that lacks a parent. The value is
+                            undefined on the other paths.
+  --strict                  Make warnings errors, and so refuse to mend.
 
 Trust:
   --verify                  Prove the result before writing it.
   --compare                 Prove that <after> is a restructuring of <before>.
-  --check                   List the functions that are not structured.
+  --check                   List what is not structured, or needs mending.
 
 Passes, run after structurizing in the order given:
   --normalize-loops         Merge equivalent counters; make SSA loop-closed.
@@ -66,6 +70,8 @@ Validation, as in spirv-val:
 
 Reports:
   --stats[=json]            Figures for each function, before and after.
+  --function=<name|id>      Limit --emit=dot, --stats and --check to this
+                            function. May be repeated.
   --time-report             The time of each stage, on standard error.
   --print-all               The plan and each stage's IR, on standard error.
   -h, --help                --version
@@ -103,6 +109,7 @@ static bool applySwitch(const std::string &Flag, Command &Into) {
       {"--force", &Options.force},
       {"--portable", &Options.portable},
       {"--strict", &Options.strict},
+      {"--repair-ssa", &Options.repair_ssa},
       {"--verify", &Options.verify},
       {"--time-report", &Options.time_report},
       {"--print-all", &Options.print_all},
@@ -172,6 +179,8 @@ static void applyValue(const std::string &Flag,
     Into.Jobs = number(Flag, Value());
   else if (Flag == "--max-depth")
     Options.max_depth = number(Flag, Value());
+  else if (Flag == "--function")
+    Options.functions.push_back(Value());
   else if (Flag == "--target-env")
     Options.validator.target_env = Value();
   else if (Flag == "--form")

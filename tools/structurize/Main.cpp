@@ -26,6 +26,12 @@ static bool run(const tool::Command &Given, api::Session &Session) {
   if (api::check_options(Given.Options, {printError}) != api::Status::Success)
     return false;
   std::vector<tool::Job> Jobs = tool::listJobs(Given);
+  if (!Given.Options.functions.empty() && Given.Does != Verb::Check &&
+      Given.Options.emit != api::Emit::Dot &&
+      Given.Options.stats == api::Stats::None)
+    std::fputs("warning: --function limits only --emit=dot, --stats and "
+               "--check; this run covers every function\n",
+               stderr);
   size_t Failures = tool::runJobs(Jobs, Given, Session);
   if (!Given.OutputDirectory.empty() || (Jobs.size() > 1 && Failures != 0))
     std::fprintf(stderr, "%zu succeeded, %zu failed\n", Jobs.size() - Failures,

@@ -25,6 +25,7 @@ struct Outcome {
   /// For standard error and standard output.
   std::string Messages;
   std::string Report;
+  api::Totals Totals;
 };
 
 /// Collects the messages about one file.
@@ -84,6 +85,8 @@ static Outcome runJob(const Job &Own, const Command &Given,
   Log Said{displayName(Own.Input)};
   try {
     Result.Succeeded = perform(Own, Given, Session, Said, Result.Report);
+    if (Result.Succeeded)
+      Result.Totals = Session.totals();
   } catch (const std::exception &Thrown) {
     Log::add(api::Severity::Error, Thrown.what(), &Said);
   }
@@ -95,8 +98,8 @@ namespace {
 
 class Reporter {
 public:
-  explicit Reporter(size_t Count)
-      : Outcomes(Count),
+  Reporter(size_t Count, api::Stats BatchFormat)
+      : BatchFormat(BatchFormat), Outcomes(Count),
         ShowsProgress(Count > 1 && isatty(STDERR_FILENO) != 0) {}
 
   void finish(size_t Index, Outcome Result) {
@@ -114,21 +117,41 @@ public:
       std::fprintf(stderr, "[%zu/%zu]", Finished, Outcomes.size());
   }
 
-  size_t failures() const { return Failures; }
-
-private:
-  void print(Outcome &Result) {
-    std::fputs(Result.Messages.c_str(), stderr);
-    try {
-      if (!Result.Report.empty())
-        writeFile("-", Result.Report);
-    } catch (const UserError &Thrown) {
-      std::fprintf(stderr, "error: %s\n", Thrown.what());
-      Result.Succeeded = false;
-    }
-    Failures += Result.Succeeded ? 0 : 1;
+  /// Ends the statistics, and returns how many jobs failed.
+  size_t conclude() {
+    if (Batch.modules == 0 || BatchFormat == api::Stats::None)
+      return Failures;
+    std::string Totals = Batch.print(BatchFormat);
+    if (BatchFormat == api::Stats::Json)
+      Totals = Held.insert(Held.rfind('}'), ",\"batch\":" + Totals);
+    return report(Totals) ? Failures : std::max<size_t>(Failures, 1);
   }
 
+private:
+  static bool report(const std::string &Text) {
+    try {
+      if (!Text.empty())
+        writeFile("-", Text);
+      return true;
+    } catch (const UserError &Thrown) {
+      std::fprintf(stderr, "error: %s\n", Thrown.what());
+      return false;
+    }
+  }
+
+  void print(Outcome &Result) {
+    std::fputs(Result.Messages.c_str(), stderr);
+    Batch.add(Result.Totals);
+    if (BatchFormat == api::Stats::Json && !Result.Report.empty())
+      Held.swap(Result.Report);
+    Failures += report(Result.Report) && Result.Succeeded ? 0 : 1;
+  }
+
+  /// None unless this is a batch with statistics.
+  api::Stats BatchFormat;
+  api::Totals Batch;
+  /// Each line of JSON is that of one input, so the totals go into the last.
+  std::string Held;
   std::mutex Mutex;
   std::vector<std::optional<Outcome>> Outcomes;
   bool ShowsProgress;
@@ -141,7 +164,8 @@ private:
 
 size_t runJobs(const std::vector<Job> &Jobs, const Command &Given,
                api::Session &OfThisThread) {
-  Reporter Out(Jobs.size());
+  bool IsBatch = Jobs.size() > 1 || Jobs[0].Input != Given.Inputs[0];
+  Reporter Out(Jobs.size(), IsBatch ? Given.Options.stats : api::Stats::None);
   std::atomic<size_t> Next = 0;
   auto Work = [&](api::Session &Session) {
     for (size_t Index = Next++; Index < Jobs.size(); Index = Next++)
@@ -158,7 +182,7 @@ size_t runJobs(const std::vector<Job> &Jobs, const Command &Given,
     });
   Work(OfThisThread);
   Helpers.clear();
-  return Out.failures();
+  return Out.conclude();
 }
 
 } // namespace tool

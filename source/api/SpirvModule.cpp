@@ -1,0 +1,147 @@
+// MLIR's serializer knows none of our early exits, and writes one value for two
+// edges that pass a block different ones. So it gets flat functions in which no
+// two edges of a branch share a target, and the merge instructions are put into
+// its words afterwards.
+
+#include "api/SpirvModule.h"
+
+#include "ir/Jumps.h"
+#include "ir/Regions.h"
+#include "mend/Patch.h"
+#include "passes/OpenFunctions.h"
+
+#include "mlir/Target/SPIRV/Serialization.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace structurize {
+
+static void separateEdges(Operation *Branch) {
+  Jumps Edges = getJumps(Branch);
+  DenseMap<Block *, const Jump *> First;
+  bool Changes = false;
+  for (Jump &Own : Edges)
+    if (auto [Found, IsNew] = First.try_emplace(Own.Target, &Own);
+        !IsNew && !Own.Arguments.empty()) {
+      Own = {createForwarder(Own, Own.Target), {}};
+      Changes = true;
+    }
+  if (Changes)
+    setJumps(Branch, Edges);
+}
+
+/// The merge blocks and continue targets that nothing reaches become null.
+static Expected<MergeTable> flatten(FuncOp Function) {
+  if (Error E = openForeignFunction(Function))
+    return E;
+  MergeTable Merges = flattenRegions(Function);
+  mlir::IRRewriter Rewriter(Function.getContext());
+  (void)mlir::eraseUnreachableBlocks(Rewriter, Function->getRegions());
+  DenseSet<Block *> Live(llvm::from_range,
+                         llvm::make_pointer_range(Function.getBody()));
+  MergeTable Kept;
+  for (auto &[Header, Own] : Merges)
+    if (Live.contains(Header)) {
+      for (Block **Named : {&Own.Merge, &Own.Continue})
+        *Named = Live.contains(*Named) ? *Named : nullptr;
+      Kept[Header] = std::move(Own);
+    }
+
+  for (Block &B : Function.getBody())
+    if (B.getNumSuccessors() > 1)
+      separateEdges(B.getTerminator());
+  Function.walk([&](NullOp Null) {
+    Rewriter.setInsertionPoint(Null);
+    if (mlir::TypedAttr Zero = Rewriter.getZeroAttr(Null.getType()))
+      Rewriter.replaceOpWithNewOp<spirv::ConstantOp>(Null, Null.getType(),
+                                                     Zero);
+  });
+  return Kept;
+}
+
+/// Walks the two graphs side by side.
+static DenseMap<Block *, Node> pairBlocks(FuncOp Flat, const Module &M,
+                                          const Function &F) {
+  DenseMap<Block *, Node> Twins{{&Flat.front(), FirstNode}};
+  for (SmallVector<Block *> Work{&Flat.front()}; !Work.empty();) {
+    Block *From = Work.pop_back_val();
+    for (auto [To, Label] :
+         llvm::zip(From->getSuccessors(),
+                   M.targets(F.Blocks[Twins[From]].terminator())))
+      if (Twins.try_emplace(To, M.block(F, Label)).second)
+        Work.push_back(To);
+  }
+  return Twins;
+}
+
+static void addMerges(FuncOp Flat, const MergeTable &Merges, const Module &M,
+                      const Function &F, Patch &Edits) {
+  DenseMap<Block *, Node> Twins = pairBlocks(Flat, M, F);
+  auto LabelOf = [&](Block *Named) {
+    if (Named)
+      return F.Blocks[Twins.at(Named)].Label;
+    Id Label = Edits.added().freshId();
+    appendInstruction(Edits.before(F.All.back()), Op::OpLabel, {Label});
+    appendInstruction(Edits.before(F.All.back()), Op::OpUnreachable, {});
+    return Label;
+  };
+  for (Block &Header : Flat.getBody()) {
+    auto Found = Merges.find(&Header);
+    if (Found == Merges.end())
+      continue;
+    const MergeInstruction &Own = Found->second;
+    SmallVector<uint32_t> Operands{LabelOf(Own.Merge)};
+    if (Own.IsLoop)
+      Operands.push_back(LabelOf(Own.Continue));
+    llvm::append_range(Operands, Own.Control);
+    appendInstruction(Edits.before(F.Blocks[Twins.at(&Header)].terminator()),
+                      Own.IsLoop ? Op::OpLoopMerge : Op::OpSelectionMerge,
+                      Operands);
+  }
+}
+
+static Expected<spirv::ModuleOp> findModule(Operation *Root) {
+  SmallVector<spirv::ModuleOp> Found;
+  Root->walk([&](spirv::ModuleOp Own) { Found.push_back(Own); });
+  if (Found.empty())
+    return fail(Fault::InvalidInput,
+                "this MLIR holds no spirv.module, and was not written by "
+                "--emit=mlir; put its functions into a spirv.module");
+  if (Found.size() > 1)
+    return fail(Fault::InvalidInput,
+                "this MLIR holds " + Twine(Found.size()) +
+                    " spirv.module ops, and an output is one module; give "
+                    "each its own file");
+  if (!Found[0].getVceTriple())
+    return fail(
+        Fault::InvalidInput,
+        "the spirv.module names no version and capabilities; add "
+        "`requires #spirv.vce<...>`, or run mlir-opt --spirv-update-vce");
+  return Found[0];
+}
+
+Expected<Words> serializeSpirvModule(Operation *Root,
+                                     const std::string &Complaint) {
+  Expected<spirv::ModuleOp> Source = findModule(Root);
+  if (!Source)
+    return Source.takeError();
+  SmallVector<FuncOp> Bodies = functionsIn(*Source);
+  std::vector<MergeTable> Merges(Bodies.size());
+  for (auto [Body, Own] : llvm::zip(Bodies, Merges))
+    if (Error E = flatten(Body).moveInto(Own))
+      return E;
+
+  SmallVector<uint32_t, 0> Binary;
+  if (failed(spirv::serialize(*Source, Binary)))
+    return fail(Fault::InvalidInput, "MLIR cannot serialize it: " + Complaint);
+  Expected<Module> M = Module::parse({Binary.begin(), Binary.end()});
+  if (!M)
+    return M.takeError();
+  Patch Edits(*M);
+  auto HasBody = [](const Function &F) { return !F.Blocks.empty(); };
+  for (auto [Body, Own, F] : llvm::zip(
+           Bodies, Merges, llvm::make_filter_range(M->functions(), HasBody)))
+    addMerges(Body, Own, *M, F, Edits);
+  return Edits.write();
+}
+
+} // namespace structurize
