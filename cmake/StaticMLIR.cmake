@@ -10,7 +10,9 @@ foreach(target IN LISTS MLIR_EXPORTED_TARGETS)
     endif()
   endif()
 endforeach()
-# It relies on the shared library for more than LLVMSupport.
+# These rely on the shared library for more than LLVMSupport.
 if(TARGET MLIRRemarkStreamer)
   set_property(TARGET MLIRRemarkStreamer APPEND PROPERTY INTERFACE_LINK_LIBRARIES LLVMRemarks)
 endif()
+set_property(TARGET MLIRLLVMDialect APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+             LLVMCore LLVMBinaryFormat)

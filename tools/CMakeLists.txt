@@ -13,5 +13,7 @@ if(STRUCTURIZE_LINKER_FOLDS_CODE)
 endif()
 
 add_executable(spirv-structurize-opt opt/Main.cpp)
-target_link_libraries(spirv-structurize-opt PRIVATE structurize-mlir MLIROptLib
-                      MLIRRegisterAllDialects)
+set(dialects Affine Arith Async Bufferization Complex ControlFlow DLTI Func GPU Index
+             LLVM Linalg Math MemRef SCF Tensor UB Vector)
+list(TRANSFORM dialects PREPEND MLIRCAPI)
+target_link_libraries(spirv-structurize-opt PRIVATE structurize-mlir MLIROptLib ${dialects})

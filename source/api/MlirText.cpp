@@ -78,7 +78,7 @@ Expected<Words> Workspace::writeText(StringRef Text, TextUse Use) {
   Holder = mlir::parseSourceString<mlir::ModuleOp>(Text, Context.get());
   if (!Holder)
     return fail(Fault::InvalidInput,
-                Complaint + (usesOtherDialect(Complaint)
+                StringRef(Complaint).rtrim() + (usesOtherDialect(Complaint)
                                  ? "; for dialects other than spirv, pipe the "
                                    "text through spirv-structurize-opt "
                                    "--mlir-print-op-generic"

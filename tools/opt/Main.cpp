@@ -2,7 +2,25 @@
 
 #include "spirv-structurize/mlir/Passes.h"
 
-#include "mlir/InitAllDialects.h"
+#include "mlir-c/Dialect/Affine.h"
+#include "mlir-c/Dialect/Arith.h"
+#include "mlir-c/Dialect/Async.h"
+#include "mlir-c/Dialect/Bufferization.h"
+#include "mlir-c/Dialect/Complex.h"
+#include "mlir-c/Dialect/ControlFlow.h"
+#include "mlir-c/Dialect/DLTI.h"
+#include "mlir-c/Dialect/Func.h"
+#include "mlir-c/Dialect/GPU.h"
+#include "mlir-c/Dialect/Index.h"
+#include "mlir-c/Dialect/LLVM.h"
+#include "mlir-c/Dialect/Linalg.h"
+#include "mlir-c/Dialect/Math.h"
+#include "mlir-c/Dialect/MemRef.h"
+#include "mlir-c/Dialect/SCF.h"
+#include "mlir-c/Dialect/Tensor.h"
+#include "mlir-c/Dialect/UB.h"
+#include "mlir-c/Dialect/Vector.h"
+#include "mlir/CAPI/IR.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Support/FileUtilities.h"
@@ -26,6 +44,14 @@ static void registerShortName(const char *Short, const char *Description) {
   mlir::registerPassPipeline(Short, Description, Build, [](auto) {});
 }
 
+/// Those that stand around a spirv.module, or are lowered to one.
+/// registerAllDialects would bring LLVM's code generators with it, and the C++
+/// headers of these take half a minute to compile.
+static void registerSurroundingDialects(mlir::DialectRegistry &Registry) {
+  for (auto Handle : {mlirGetDialectHandle__affine__, mlirGetDialectHandle__arith__, mlirGetDialectHandle__async__, mlirGetDialectHandle__bufferization__, mlirGetDialectHandle__complex__, mlirGetDialectHandle__cf__, mlirGetDialectHandle__dlti__, mlirGetDialectHandle__func__, mlirGetDialectHandle__gpu__, mlirGetDialectHandle__index__, mlirGetDialectHandle__llvm__, mlirGetDialectHandle__linalg__, mlirGetDialectHandle__math__, mlirGetDialectHandle__memref__, mlirGetDialectHandle__scf__, mlirGetDialectHandle__tensor__, mlirGetDialectHandle__ub__, mlirGetDialectHandle__vector__})
+    mlirDialectHandleInsertDialect(Handle(), wrap(&Registry));
+}
+
 /// Ids live in locations, which MLIR prints only when it is told to.
 static void keepLocations() {
   for (const char *Flag : {"mlir-print-debuginfo", "mlir-print-local-scope"})
@@ -38,8 +64,8 @@ static void keepLocations() {
 int main(int Count, char **Arguments) {
   llvm::InitLLVM Init(Count, Arguments);
   mlir::DialectRegistry Registry;
-  mlir::registerAllDialects(Registry);
-  Registry.insert<structurize::StructurizeDialect>();
+  Registry.insert<mlir::spirv::SPIRVDialect, structurize::StructurizeDialect>();
+  registerSurroundingDialects(Registry);
   structurize::registerStructurizePasses();
   for (const char *Short : {"normalize-loops", "whilify", "mem2reg", "sccp"})
     registerShortName(Short, "Short for the structurize- pass of this name");
