@@ -3,11 +3,11 @@ include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 add_compile_definitions(STRUCTURIZE_SHADERS="${shaders}")
 
 add_library(test-programs STATIC support/Compilers.cpp support/Graphs.cpp
-                                 support/Program.cpp)
+                                 support/Program.cpp support/RandomGlsl.cpp)
 target_link_libraries(test-programs PUBLIC structurize-words)
 
-add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp oracle/Lane.cpp
-                               oracle/Oracle.cpp oracle/Trials.cpp)
+add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp oracle/Flaws.cpp
+                               oracle/Lane.cpp oracle/Oracle.cpp oracle/Trials.cpp)
 target_link_libraries(test-oracle PUBLIC structurize-mlir test-programs)
 
 foreach(target IN ITEMS Bytes Graphs)
@@ -50,7 +50,7 @@ add_library(test-device STATIC support/Device.cpp)
 target_link_libraries(test-device PRIVATE Vulkan::Vulkan)
 
 add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.cpp
-  driver/OracleTest.cpp driver/ShadersTest.cpp support/RandomGlsl.cpp
+  driver/OracleTest.cpp driver/ShadersTest.cpp
   apply/ToyTargetTest.cpp binary/GeneratorTest.cpp ir/FormsTest.cpp
   lift/PortableTest.cpp lift/ShapesTest.cpp
   lanes/CheckTest.cpp lanes/SalvageTest.cpp lanes/TrialsTest.cpp lanes/WaterfallTest.cpp
@@ -90,7 +90,7 @@ target_link_libraries(c-api-test PRIVATE structurize-library)
 set_target_properties(c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 add_test(NAME CApi COMMAND c-api-test)
 
-foreach(folder IN ITEMS binary check ir passes repair report tool write)
+foreach(folder IN ITEMS binary check ir mend passes repair report tool write)
   add_test(NAME Lit.${folder} COMMAND ${launcher} "${STRUCTURIZE_LIT}" -sv -j1
     "-Dbin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "-Dllvm=${LLVM_TOOLS_BINARY_DIR}"
     "-Dout=${CMAKE_CURRENT_BINARY_DIR}/lit-${folder}"
@@ -111,7 +111,7 @@ add_executable(library-client bench/LibraryClient.cpp)
 target_link_libraries(library-client PRIVATE structurize-library)
 add_executable(structurize-bench ${bench_sources})
 add_dependencies(structurize-bench library-client)
-target_link_libraries(structurize-bench PRIVATE structurize-mlir test-programs test-device)
+target_link_libraries(structurize-bench PRIVATE test-oracle test-device)
 target_compile_definitions(structurize-bench PRIVATE
   STRUCTURIZE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   STRUCTURIZE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")

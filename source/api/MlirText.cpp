@@ -78,11 +78,12 @@ Expected<Words> Workspace::writeText(StringRef Text, TextUse Use) {
   Holder = mlir::parseSourceString<mlir::ModuleOp>(Text, Context.get());
   if (!Holder)
     return fail(Fault::InvalidInput,
-                StringRef(Complaint).rtrim() + (usesOtherDialect(Complaint)
-                                 ? "; for dialects other than spirv, pipe the "
-                                   "text through spirv-structurize-opt "
-                                   "--mlir-print-op-generic"
-                                 : ""));
+                StringRef(Complaint).rtrim() +
+                    (usesOtherDialect(Complaint)
+                         ? "; for dialects other than spirv, pipe the "
+                           "text through spirv-structurize-opt "
+                           "--mlir-print-op-generic"
+                         : ""));
 
   auto Format = Holder.get()->getAttrOfType<mlir::IntegerAttr>(FormatAttribute);
   if (!hasModuleWords(*Holder) || !Format)

@@ -36,6 +36,52 @@ static void countNamed(spvs_severity Severity, const char *Message,
     ++*(int *)Count;
 }
 
+static void checkStatistics(const uint32_t *Words, size_t Size) {
+  const char *Names[] = {"%3", "absent"};
+  spvs_options Options = SPVS_OPTIONS_INIT;
+  spvs_binary Result;
+  char *Text = NULL;
+  Options.functions = Names;
+  Options.function_count = 1;
+  EXPECT(spvs_structurize_with_stats(NULL, Words, Size, &Options,
+                                     SPVS_STATS_JSON, &Result,
+                                     &Text) == SPVS_SUCCESS);
+  EXPECT(Text && strstr(Text, "\"totals\":{\"modules\":1,\"functions\":1"));
+  spvs_binary_free(&Result);
+  spvs_text_free(Text);
+
+  Options.function_count = 2;
+  EXPECT(spvs_structurize_with_stats(NULL, Words, Size, &Options,
+                                     SPVS_STATS_TEXT, &Result,
+                                     &Text) == SPVS_INVALID_OPTIONS);
+  EXPECT(Text == NULL);
+  /* The struct of version 2 ends before the functions. */
+  Options.api_version = 2;
+  EXPECT(spvs_check(Words, Size, &Options) == SPVS_NOT_STRUCTURED);
+}
+
+/* %7 is used in the block before its own. */
+static void checkRepair(void) {
+  // clang-format off
+  static const uint32_t Early[] = {
+      0x07230203, 0x10000, 0, 10, 0,
+      OP(2, 17), 1, OP(2, 17), 5, OP(3, 14), 0, 1,
+      OP(2, 20), 1, OP(3, 33), 2, 1, OP(3, 41), 1, 6,
+      OP(5, 54), 1, 3, 0, 2,
+      OP(2, 248), 4, OP(4, 168), 1, 8, 7, OP(2, 249), 5,
+      OP(2, 248), 5, OP(4, 168), 1, 7, 6, OP(2, 254), 7,
+      OP(1, 56)};
+  // clang-format on
+  const size_t Size = sizeof Early / sizeof Early[0];
+  spvs_options Options = SPVS_OPTIONS_INIT;
+  spvs_binary Result;
+  EXPECT(spvs_structurize(Early, Size, &Options, &Result) ==
+         SPVS_INVALID_INPUT);
+  Options.flags = SPVS_FLAG_REPAIR_SSA;
+  EXPECT(spvs_structurize(Early, Size, &Options, &Result) == SPVS_SUCCESS);
+  spvs_binary_free(&Result);
+}
+
 int main(void) {
   const size_t Size = sizeof Endless / sizeof Endless[0];
   const uint32_t Passes[] = {SPVS_PASS_SCCP, 99};
@@ -87,5 +133,7 @@ int main(void) {
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_NOT_STRUCTURED);
   Options.api_version = SPVS_API_VERSION + 1;
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
+  checkStatistics(Endless, Size);
+  checkRepair();
   return Failures;
 }

@@ -24,6 +24,9 @@ struct Cost {
 Cost measure(const Command &Words, const Path &Log, unsigned Runs = 1,
              unsigned TimeLimit = 60);
 
+/// The least seconds that Work takes in this process.
+double bestOf(unsigned Runs, function_ref<void()> Work);
+
 /// The function of a Program without pointers, in the peers' languages.
 std::string asLlvmIr(const Graph &Targets, bool ForVulkan);
 std::string asControlFlowDialect(const Graph &Targets);
@@ -33,6 +36,8 @@ void benchGraphs(uint32_t MaxBlocks, unsigned TimeLimit);
 void benchReading(uint32_t Blocks);
 void benchLanes(uint32_t MaxBlocks);
 void benchShaders();
+void benchHlsl(uint32_t Count);
+void benchMending(uint32_t MaxBlocks);
 void benchDriver();
 void benchConstants();
 

@@ -8,9 +8,6 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
-#include <chrono>
-#include <cmath>
-
 namespace structurize::test {
 
 namespace api = spirv_structurize;
@@ -21,18 +18,6 @@ struct Share {
   double Check = 0;
 };
 } // namespace
-
-static double bestOf(unsigned Runs, function_ref<void()> Work) {
-  double Best = HUGE_VAL;
-  for (; Runs != 0; --Runs) {
-    auto Start = std::chrono::steady_clock::now();
-    Work();
-    Best = std::min(Best, std::chrono::duration<double>(
-                              std::chrono::steady_clock::now() - Start)
-                              .count());
-  }
-  return Best;
-}
 
 /// Takes out every other merge. The check is timed only where the prover runs
 /// it: on a rebuilt function with a merge and a convergent operation.

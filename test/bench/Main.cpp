@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cmath>
 
 namespace structurize::test {
 
@@ -56,6 +57,18 @@ static Cost measureOnce(const Command &Words, const Path &Log,
   return Own;
 }
 
+double bestOf(unsigned Runs, function_ref<void()> Work) {
+  double Best = HUGE_VAL;
+  for (; Runs != 0; --Runs) {
+    auto Start = std::chrono::steady_clock::now();
+    Work();
+    Best = std::min(Best, std::chrono::duration<double>(
+                              std::chrono::steady_clock::now() - Start)
+                              .count());
+  }
+  return Best;
+}
+
 Cost measure(const Command &Words, const Path &Log, unsigned Runs,
              unsigned TimeLimit) {
   Cost Best = measureOnce(Words, Log, TimeLimit);
@@ -73,7 +86,8 @@ int main(int Count, char **Arguments) {
   cl::OptionCategory Ours("Benchmark options");
   cl::list<std::string> Parts(
       cl::Positional, cl::cat(Ours),
-      cl::desc("[graphs] [reading] [lanes] [shaders] [driver] [sccp]"));
+      cl::desc("[graphs] [reading] [lanes] [shaders] [driver] [sccp] [hlsl] "
+               "[mending]"));
   cl::opt<unsigned> MaxBlocks("blocks", cl::init(100000), cl::cat(Ours),
                               cl::desc("The largest graphs"));
   cl::opt<unsigned> TimeLimit("seconds", cl::init(10), cl::cat(Ours),
@@ -91,6 +105,10 @@ int main(int Count, char **Arguments) {
       benchDriver();
     if (Wants("sccp"))
       benchConstants();
+    if (Wants("hlsl"))
+      benchHlsl(400);
+    if (Wants("mending"))
+      benchMending(MaxBlocks);
     if (Wants("lanes"))
       benchLanes(MaxBlocks);
     if (Wants("reading"))

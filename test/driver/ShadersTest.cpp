@@ -1,6 +1,7 @@
 // The shaders in shaders/, from their compilers to the driver and downstream.
 
 #include "support/Fixture.h"
+#include "support/RandomGlsl.h"
 #include "support/SoundDriver.h"
 
 #include <set>
@@ -110,6 +111,20 @@ TEST_P(Kernel, IsStructured) {
     for (const api::Options &Options : {{}, SingleExit, AllPasses})
       EXPECT_EQ(api::check(lift(Input, Options).Binary), api::Status::Success);
   }
+}
+
+TEST(Hlsl, ComputesAfterLlvmWhatGlslDoes) {
+  if (!driverIsSound())
+    GTEST_SKIP() << UnsoundDriver;
+  unsigned Mended = 0;
+  for (uint32_t Seed : llvm::seq(8U)) {
+    SCOPED_TRACE(Seed);
+    ShaderPair Sources = randomShaderPair(Seed);
+    Lifted Done = lift(compileIrBare(hlslToIr(Sources.Hlsl)));
+    Mended += Done.Messages.empty() ? 0 : 1;
+    EXPECT_EQ(execute(Done.Binary), execute(compileGlsl(Sources.Glsl)));
+  }
+  EXPECT_GT(Mended, 0U);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Shader, testing::ValuesIn(shadersIn("glsl")),

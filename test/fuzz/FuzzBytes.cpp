@@ -50,10 +50,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   api::Options Options;
   Options.form =
       Size / 4 % 2 == 0 ? api::Form::EarlyExit : api::Form::SingleExit;
+  Options.repair_ssa = Size / 8 % 2 == 0;
   if (!structurize::test::liftOrDie({Data, Size}, Options, true))
     return 0;
   Options.passes = {api::Pass::Mem2Reg, api::Pass::Whilify, api::Pass::Sccp,
                     api::Pass::NormalizeLoops};
+  Options.stats = api::Stats::Text;
   structurize::test::liftOrDie({Data, Size}, Options, true);
   return 0;
 }

@@ -16,6 +16,14 @@ for text in "$tests"/{check,passes,repair,write}/*.spvasm; do
   spirv-as --target-env "spv${version:-1.6}" "$text" \
     -o "corpus-bytes/$(basename "$text" .spvasm).spv" 2>/dev/null || continue
 done
+for test in "$tests"/mend/*.test; do
+  split-file-22 "$test" bodies
+  for body in bodies/*; do
+    bash "$tests/mend/Inputs/module.sh" "$body" |
+      spirv-as --target-env spv1.3 --preserve-numeric-ids - -o "corpus-bytes/${body##*/}.spv"
+  done
+  rm -r bodies
+done
 for shader in "$shaders"/glsl/*; do
   name=corpus-bytes/$(basename "$shader")
   glslangValidator --quiet --target-env vulkan1.2 "$shader" -o seed.spv || continue

@@ -38,6 +38,7 @@ TEST_P(Seeded, GraphsKeepTheirLanesOrSaySo) {
   });
   EXPECT_GT(Counts.Salvaged, 30U);
   EXPECT_GT(Counts.Faults, 5U);
+  EXPECT_GT(Counts.Mended, 100U);
 }
 
 TEST_P(Seeded, ShadersKeepTheirLanesOrSaySo) {

@@ -1,7 +1,7 @@
 // Named shapes, random graphs and the limits, through the whole tool.
 
 #include "check/Constructs.h"
-#include "report/Report.h"
+#include "report/Flags.h"
 #include "support/Fixture.h"
 #include "support/SoundDriver.h"
 

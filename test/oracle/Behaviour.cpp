@@ -11,6 +11,12 @@ Behaviour::Behaviour(const Words &Binary)
       Meeting(simulate(M, LooseJoins::Meet)),
       Apart(simulate(M, LooseJoins::StayApart)) {}
 
+void Behaviour::letIndicesVary(uint32_t First) {
+  for (Trace &One : Meeting.Lanes)
+    for (Trace::Store &Own : One.Stores)
+      Own.MayVary &= Own.Address < First;
+}
+
 static void expectSameSteps(const Trace &Old, const Trace &New) {
   auto Keeps = [](const Trace::Store &A, const Trace::Store &B) {
     return A.Address == B.Address && A.Value == B.Value &&

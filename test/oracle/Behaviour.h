@@ -15,6 +15,10 @@ class Behaviour {
 public:
   explicit Behaviour(const Words &Binary);
 
+  /// For stores from that address on, which stand for no descriptor, an index
+  /// need not stay a constant or NonUniform.
+  void letIndicesVary(uint32_t First);
+
   bool isDefined() const { return Meeting.Undefined.empty(); }
 
   /// The blocks with an operation whose lanes this module fixes, and that Other

@@ -196,6 +196,7 @@ void Lane::execute(const Instruction &I) {
       cell(Values[I.Result]) = Values[I[4]];
     return;
   case OpAccessChain:
+  case OpInBoundsAccessChain:
     Values[I.Result] = accessChain(I);
     return;
   case OpLoad:

@@ -2,6 +2,7 @@
 
 #include "oracle/Trials.h"
 
+#include "oracle/Flaws.h"
 #include "support/Program.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -26,6 +27,7 @@ static std::string flagsOf(const api::Options &Options) {
       Options.loop_exits == api::LoopExits::After ? " --loop-exits=after" : "";
   Flags += Options.portable ? " --portable" : "";
   Flags += Options.force ? " --force" : "";
+  Flags += Options.repair_ssa ? " --repair-ssa" : "";
   for (api::Pass Kind : Options.passes)
     Flags +=
         std::array{" --normalize-loops", " --whilify", " --mem2reg", " --sccp"}
@@ -204,6 +206,24 @@ void Trials::tryPasses() {
   }
 }
 
+void Trials::tryMending() {
+  api::Options Options = randomOptions(true);
+  Options.repair_ssa = Pick(2) == 0;
+  Words Flawed = addFlawedCode(Meant, Options.repair_ssa, Pick);
+  Words Mended = structurize(
+      Pick(2) == 0 ? addFlawedLayout(Flawed, Pick) : Flawed, Options);
+  Behaviour Before(Flawed);
+  Before.letIndicesVary(FirstAddedCell);
+  expect(Before.isDefined(), "the flawed module has no meaning");
+  expect(changedBetween(Before, Mended).empty(), "mending changes lanes");
+  expect(!StringRef(Messages).contains("that names the merge block") &&
+             !StringRef(Messages).contains(LaneWarning),
+         "mending loses a merge");
+  Counts.Mended += StringRef(Messages).contains("choose instead") ? 1 : 0;
+  expect(api::check(Mended, {}, appendTo(Messages)) == api::Status::Success,
+         "a flaw is left");
+}
+
 void Trials::run(uint32_t Kind) {
   if (Kind == 0)
     tryOptions();
@@ -214,8 +234,10 @@ void Trials::run(uint32_t Kind) {
         Pick(static_cast<uint32_t>(Damage::OtherMergeBlock) + 1)));
   else if (Kind == 3)
     tryPlantedFault();
-  else
+  else if (Kind == 4)
     tryPasses();
+  else
+    tryMending();
 }
 
 } // namespace structurize::test

@@ -33,6 +33,8 @@ struct Tally {
   unsigned UnconfirmedWarnings = 0;
   /// Runs of a pass that changed the module.
   unsigned Transformed = 0;
+  /// Modules in which pointers had to be chosen another way.
+  unsigned Mended = 0;
 };
 
 /// The graph as a structured shader with ballots, in one of its readings.
@@ -46,7 +48,7 @@ public:
   bool canJudge() const { return Expected.isDefined(); }
   /// Runs one of the trials below, by its place.
   void run(uint32_t Kind);
-  static constexpr uint32_t Kinds = 5;
+  static constexpr uint32_t Kinds = 6;
 
   /// With any options, --verify names each operation whose lanes change.
   void tryOptions();
@@ -59,6 +61,8 @@ public:
   void tryPlantedFault();
   /// Each pass keeps values, lanes, decorations and true loop controls.
   void tryPasses();
+  /// A module with flaws does after mending what it did before.
+  void tryMending();
 
 private:
   spirv_structurize::Options randomOptions(bool KeepsLanes);

@@ -60,7 +60,8 @@ std::string filter(std::vector<std::string> Command, StringRef Input,
     throw std::runtime_error(Command[0] + " is not on PATH");
   SmallVector<StringRef> Arguments(Command.begin(), Command.end());
   if (llvm::sys::ExecuteAndWait(*Program, Arguments, std::nullopt,
-                                {std::nullopt, Log, Log}) != 0)
+                                {std::nullopt, Log, Log},
+                                /*SecondsToWait=*/60) != 0)
     throw std::runtime_error(Command[0] + " failed: " + readText(Log));
   return readText(Out);
 }
@@ -69,6 +70,32 @@ Words compileGlsl(StringRef Source, StringRef Name, bool WithDebugInfo) {
   return toWords(filter({"glslangValidator", "--target-env", "vulkan1.2",
                          WithDebugInfo ? "-gVS" : "--quiet", "IN", "-o", "OUT"},
                         Source, Name));
+}
+
+std::string hlslToIr(StringRef Source) {
+  return filter({"clang-22", "-cc1", "-triple",
+                 "spirv1.6-unknown-vulkan1.3-compute", "-x", "hlsl",
+                 "-hlsl-entry", "main", "-fwrapv", "-O3", "-emit-llvm", "IN",
+                 "-o", "OUT"},
+                Source, "in.hlsl");
+}
+
+static std::string runLlc(std::vector<std::string> Flags, StringRef Input,
+                          StringRef Name) {
+  Flags.insert(Flags.begin(),
+               {"llc-22", "-O3", "-disable-symbolication", "IN", "-o", "OUT"});
+  return filter(Flags, Input, Name);
+}
+
+Words compileIr(StringRef Ir) {
+  return toWords(runLlc({"-disable-verify", "-filetype=obj"}, Ir, "in.ll"));
+}
+
+Words compileIrBare(StringRef Ir) {
+  return toWords(
+      runLlc({"-start-after=spirv-structurizer", "-filetype=obj"},
+             runLlc({"-stop-before=split-region-exit-blocks"}, Ir, "in.ll"),
+             "in.mir"));
 }
 
 Words optimize(ArrayRef<uint32_t> Binary) {

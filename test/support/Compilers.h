@@ -34,6 +34,12 @@ std::string filter(std::vector<std::string> Command, StringRef Input,
 /// The stage comes from the extension of Name.
 Words compileGlsl(StringRef Source, StringRef Name = "in.comp",
                   bool WithDebugInfo = false);
+/// Through clang to LLVM's text, and from that through llc, with its own
+/// structurizer or without.
+std::string hlslToIr(StringRef Source);
+Words compileIr(StringRef Ir);
+Words compileIrBare(StringRef Ir);
+
 Words optimize(ArrayRef<uint32_t> Binary);
 
 /// The files in a folder of shaders/, sorted; all, or those with an extension.

@@ -128,4 +128,33 @@ std::string randomGlsl(uint32_t Seed, Ballots Votes) {
     })";
 }
 
+ShaderPair randomShaderPair(uint32_t Seed) {
+  Writer Body(Seed, false);
+  Body.expand("int i = K, a = lane & 3, b = lane / 3, c = K, d = lane; B B",
+              {});
+  std::string Work = R"(
+    #define note(x) hashes[lane * 2 + ((x) & 1)] += hashes[lane * 2] * 31 + (x) + 1
+    LOCAL int work(int lane) {)" +
+                     Body.Text + R"(
+      return ((a * 31 + b) * 31 + c) * 31 + d;
+    })";
+  return {R"(#version 460
+    #define LOCAL
+    layout(local_size_x = 8) in;
+    layout(binding = 0) buffer Data { int hashes[]; };)" +
+              Work + R"(
+    void main() {
+      int lane = int(gl_GlobalInvocationID.x), result = work(lane);
+      note(result);
+    })",
+          R"(typedef unsigned int uint;
+    #define LOCAL static
+    [[vk::binding(0, 0)]] RWStructuredBuffer<int> hashes;)" +
+              Work + R"(
+    [numthreads(8, 1, 1)] void main(uint id : SV_DispatchThreadID) {
+      int lane = int(id), result = work(lane);
+      note(result);
+    })"};
+}
+
 } // namespace structurize::test

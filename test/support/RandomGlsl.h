@@ -15,6 +15,14 @@ enum class Ballots : uint8_t { None, Unused, Hashed };
 /// constant. Each lane leaves a hash of its path in the buffer.
 std::string randomGlsl(uint32_t Seed, Ballots Votes = Ballots::None);
 
+/// Such a shader in both languages. Its lanes write to several words each,
+/// which makes LLVM choose between pointers.
+struct ShaderPair {
+  std::string Glsl;
+  std::string Hlsl;
+};
+ShaderPair randomShaderPair(uint32_t Seed);
+
 } // namespace structurize::test
 
 #endif

@@ -48,7 +48,16 @@ static void registerShortName(const char *Short, const char *Description) {
 /// registerAllDialects would bring LLVM's code generators with it, and the C++
 /// headers of these take half a minute to compile.
 static void registerSurroundingDialects(mlir::DialectRegistry &Registry) {
-  for (auto Handle : {mlirGetDialectHandle__affine__, mlirGetDialectHandle__arith__, mlirGetDialectHandle__async__, mlirGetDialectHandle__bufferization__, mlirGetDialectHandle__complex__, mlirGetDialectHandle__cf__, mlirGetDialectHandle__dlti__, mlirGetDialectHandle__func__, mlirGetDialectHandle__gpu__, mlirGetDialectHandle__index__, mlirGetDialectHandle__llvm__, mlirGetDialectHandle__linalg__, mlirGetDialectHandle__math__, mlirGetDialectHandle__memref__, mlirGetDialectHandle__scf__, mlirGetDialectHandle__tensor__, mlirGetDialectHandle__ub__, mlirGetDialectHandle__vector__})
+  for (auto Handle :
+       {mlirGetDialectHandle__affine__, mlirGetDialectHandle__arith__,
+        mlirGetDialectHandle__async__, mlirGetDialectHandle__bufferization__,
+        mlirGetDialectHandle__complex__, mlirGetDialectHandle__cf__,
+        mlirGetDialectHandle__dlti__, mlirGetDialectHandle__func__,
+        mlirGetDialectHandle__gpu__, mlirGetDialectHandle__index__,
+        mlirGetDialectHandle__llvm__, mlirGetDialectHandle__linalg__,
+        mlirGetDialectHandle__math__, mlirGetDialectHandle__memref__,
+        mlirGetDialectHandle__scf__, mlirGetDialectHandle__tensor__,
+        mlirGetDialectHandle__ub__, mlirGetDialectHandle__vector__})
     mlirDialectHandleInsertDialect(Handle(), wrap(&Registry));
 }
 

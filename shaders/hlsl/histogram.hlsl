@@ -1,0 +1,15 @@
+// LLVM joins pointers into the buffer with a phi, which Vulkan does not allow.
+
+[[vk::binding(0, 0)]] RWStructuredBuffer<uint> Counts;
+
+[numthreads(8, 1, 1)]
+void main(uint lane : SV_GroupIndex) {
+  uint sample = lane * 2654435761u;
+  for (uint draw = 0; draw < lane; draw++) {
+    sample = sample * 1664525u + 1013904223u;
+    if (sample % 7 == 0)
+      break;
+    Counts[lane] += sample >> 30;
+  }
+  Counts[lane] += 100;
+}
