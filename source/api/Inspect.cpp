@@ -11,25 +11,35 @@ namespace structurize {
 
 api::Status checkInput(api::Input Given, Run &Own) {
   FlawLog Flaws;
-  Expected<Module> M = load(Given, Own, Flaws, TextUse::AsItIs);
+  // Lists what needs --repair-ssa too, rather than stop at the first.
+  api::Options Lenient = Own.Options;
+  Lenient.repair_ssa = true;
+  Run Loading = Own.with(Lenient);
+  Expected<Module> M = load(Given, Loading, Flaws, TextUse::AsItIs);
   if (!M)
     return Own.conclude(M.takeError());
   Expected<Selection> Shown = selectFunctions(*M, Own.Options.functions);
   if (!Shown)
     return Own.conclude(Shown.takeError());
   api::Status Status = api::Status::Success;
+  auto List = [&](const Twine &Finding) {
+    Own.say(api::Severity::Error, Finding);
+    if (Status == api::Status::Success)
+      Status = api::Status::NotStructured;
+  };
   for (const FlawSummary &Each : Flaws.summarize(
            [&](Id Function) { return Shown->contains(Function); })) {
-    Own.say(api::Severity::Error, "needs mending: " + Each.asFinding());
-    Status = api::Status::NotStructured;
+    if (Each.wasRequested() && !Own.Options.repair_ssa)
+      Status = Own.conclude(fail(Fault::InvalidInput,
+                                 Each.asFinding() + "; it needs --repair-ssa"));
+    else
+      List("needs mending: " + Each.asFinding());
   }
   CallGraph Calls(*M);
   for (const Function &F : M->functions())
     if (auto Broken = findBrokenRule(*M, F, Calls.reconvergesMaximally(F));
-        Broken && Shown->contains(F.Result)) {
-      Own.say(api::Severity::Error, "not structured: " + locate(*M, *Broken));
-      Status = api::Status::NotStructured;
-    }
+        Broken && Shown->contains(F.Result))
+      List("not structured: " + locate(*M, *Broken));
   return Status;
 }
 

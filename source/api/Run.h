@@ -18,6 +18,9 @@ public:
   Run(const api::Options &Options, api::Diagnostics Sink)
       : Options(Options), Sink(Sink) {}
 
+  /// One with the same messages. Other must outlive it.
+  Run with(const api::Options &Other) const { return {Other, Sink}; }
+
   void say(api::Severity Level, const Twine &Message) const {
     if (Sink.callback)
       Sink.callback(Level, Message.str().c_str(), Sink.user_data);

@@ -1,7 +1,8 @@
-// MLIR's serializer knows none of our early exits, and writes one value for two
-// edges that pass a block different ones. So it gets flat functions in which no
-// two edges of a branch share a target, and the merge instructions are put into
-// its words afterwards.
+// MLIR's serializer knows none of our early exits, and changes the meaning of
+// some code in silence. It writes one value for two edges that pass a block
+// different ones, one word for a 64-bit case, and a variable's initializer in
+// the first block. So it gets flat functions that are free of those, and the
+// merge instructions and true cases are put into its words afterwards.
 
 #include "api/SpirvModule.h"
 
@@ -9,6 +10,7 @@
 #include "ir/Regions.h"
 #include "mend/Patch.h"
 #include "passes/OpenFunctions.h"
+#include "write/ModuleWriter.h"
 
 #include "mlir/Target/SPIRV/Serialization.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -29,26 +31,69 @@ static void separateEdges(Operation *Branch) {
     setJumps(Branch, Edges);
 }
 
-/// The merge blocks and continue targets that nothing reaches become null.
-static Expected<MergeTable> flatten(FuncOp Function) {
+namespace {
+/// What the serializer is not told of a function.
+struct Withheld {
+  /// Merge blocks and continue targets that nothing reaches are null.
+  MergeTable Merges;
+  /// The cases of each switch that tests a conversion in place of its selector.
+  DenseMap<Block *, SmallVector<APInt>> Cases;
+};
+} // namespace
+
+static SmallVector<APInt> withholdCases(spirv::SwitchOp Switch) {
+  SmallVector<APInt> Cases = caseLiterals(Switch);
+  OpBuilder Builder(Switch);
+  Value Narrow = spirv::UConvertOp::create(
+      Builder, Switch.getLoc(), Builder.getI32Type(), Switch.getSelector());
+  createSwitch(Builder, Switch.getLoc(), Narrow,
+               SmallVector<APInt>(Cases.size(), APInt(32, 0)),
+               getJumps(Switch));
+  Switch.erase();
+  return Cases;
+}
+
+static void storeInitializer(spirv::VariableOp Variable) {
+  OpBuilder Builder(Variable->getNextNode());
+  spirv::StoreOp::create(Builder, Variable.getLoc(), Variable,
+                         Variable.getInitializer());
+  Variable.getInitializerMutable().clear();
+}
+
+static Expected<Withheld> flatten(FuncOp Function) {
   if (Error E = openForeignFunction(Function))
     return E;
+  auto IsTooLong = [](spirv::SwitchOp Switch) {
+    return Switch.getTargets().size() > limits::SwitchCases
+               ? mlir::WalkResult::interrupt()
+               : mlir::WalkResult::advance();
+  };
+  if (Function.walk(IsTooLong).wasInterrupted())
+    return fail(Fault::InvalidInput, "a spirv.Switch has more than " +
+                                         Twine(limits::SwitchCases) + " cases");
   MergeTable Merges = flattenRegions(Function);
   mlir::IRRewriter Rewriter(Function.getContext());
   (void)mlir::eraseUnreachableBlocks(Rewriter, Function->getRegions());
   DenseSet<Block *> Live(llvm::from_range,
                          llvm::make_pointer_range(Function.getBody()));
-  MergeTable Kept;
+  Withheld Kept;
   for (auto &[Header, Own] : Merges)
     if (Live.contains(Header)) {
       for (Block **Named : {&Own.Merge, &Own.Continue})
         *Named = Live.contains(*Named) ? *Named : nullptr;
-      Kept[Header] = std::move(Own);
+      Kept.Merges[Header] = std::move(Own);
     }
 
-  for (Block &B : Function.getBody())
+  for (Block &B : Function.getBody()) {
     if (B.getNumSuccessors() > 1)
       separateEdges(B.getTerminator());
+    if (auto Switch = dyn_cast<spirv::SwitchOp>(B.back());
+        Switch && !Switch.getSelector().getType().isInteger(32))
+      Kept.Cases[&B] = withholdCases(Switch);
+    for (auto Variable : B.getOps<spirv::VariableOp>())
+      if (Variable.getInitializer() && !B.isEntryBlock())
+        storeInitializer(Variable);
+  }
   Function.walk([&](NullOp Null) {
     Rewriter.setInsertionPoint(Null);
     if (mlir::TypedAttr Zero = Rewriter.getZeroAttr(Null.getType()))
@@ -73,8 +118,22 @@ static DenseMap<Block *, Node> pairBlocks(FuncOp Flat, const Module &M,
   return Twins;
 }
 
-static void addMerges(FuncOp Flat, const MergeTable &Merges, const Module &M,
-                      const Function &F, Patch &Edits) {
+static void restoreCases(const Instruction &Switch, ArrayRef<APInt> Cases,
+                         const Module &M, Patch &Edits) {
+  const Instruction &Conversion = *M.definition(Switch.id(1));
+  bool IsSigned = (*M.definition(M.typeOf(Conversion.id(3))))[3] != 0;
+  SmallVector<uint32_t> Operands{Conversion[3], Switch[2]};
+  for (auto [Index, Case] : llvm::enumerate(Cases)) {
+    appendLiteral(Operands, Case, IsSigned);
+    Operands.push_back(Switch[4 + 2 * Index]);
+  }
+  Edits.erase(Conversion);
+  Edits.erase(Switch);
+  appendInstruction(Edits.instead(Switch), Op::OpSwitch, Operands);
+}
+
+static void restore(FuncOp Flat, const Withheld &Kept, const Module &M,
+                    const Function &F, Patch &Edits) {
   DenseMap<Block *, Node> Twins = pairBlocks(Flat, M, F);
   auto LabelOf = [&](Block *Named) {
     if (Named)
@@ -85,15 +144,18 @@ static void addMerges(FuncOp Flat, const MergeTable &Merges, const Module &M,
     return Label;
   };
   for (Block &Header : Flat.getBody()) {
-    auto Found = Merges.find(&Header);
-    if (Found == Merges.end())
+    const Instruction &Branch = F.Blocks[Twins.at(&Header)].terminator();
+    if (auto Cases = Kept.Cases.find(&Header); Cases != Kept.Cases.end())
+      restoreCases(Branch, Cases->second, M, Edits);
+    auto Found = Kept.Merges.find(&Header);
+    if (Found == Kept.Merges.end())
       continue;
     const MergeInstruction &Own = Found->second;
     SmallVector<uint32_t> Operands{LabelOf(Own.Merge)};
     if (Own.IsLoop)
       Operands.push_back(LabelOf(Own.Continue));
     llvm::append_range(Operands, Own.Control);
-    appendInstruction(Edits.before(F.Blocks[Twins.at(&Header)].terminator()),
+    appendInstruction(Edits.before(Branch),
                       Own.IsLoop ? Op::OpLoopMerge : Op::OpSelectionMerge,
                       Operands);
   }
@@ -125,8 +187,8 @@ Expected<Words> serializeSpirvModule(Operation *Root,
   if (!Source)
     return Source.takeError();
   SmallVector<FuncOp> Bodies = functionsIn(*Source);
-  std::vector<MergeTable> Merges(Bodies.size());
-  for (auto [Body, Own] : llvm::zip(Bodies, Merges))
+  std::vector<Withheld> Kept(Bodies.size());
+  for (auto [Body, Own] : llvm::zip(Bodies, Kept))
     if (Error E = flatten(Body).moveInto(Own))
       return E;
 
@@ -139,8 +201,8 @@ Expected<Words> serializeSpirvModule(Operation *Root,
   Patch Edits(*M);
   auto HasBody = [](const Function &F) { return !F.Blocks.empty(); };
   for (auto [Body, Own, F] : llvm::zip(
-           Bodies, Merges, llvm::make_filter_range(M->functions(), HasBody)))
-    addMerges(Body, Own, *M, F, Edits);
+           Bodies, Kept, llvm::make_filter_range(M->functions(), HasBody)))
+    restore(Body, Own, *M, F, Edits);
   return Edits.write();
 }
 

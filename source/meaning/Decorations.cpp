@@ -16,6 +16,7 @@ static constexpr std::pair<unsigned, StringRef> Classes[] = {
                       "AlignmentId MaxByteOffset MaxByteOffsetId"},
     {Traits::FastMath, "FPFastMathMode"},
     {Traits::Volatile, "Volatile"},
+    {Traits::NonWritable, "NonWritable"},
     {Traits::LaysOut | Traits::IsBlock, "Block BufferBlock"},
     {Traits::LaysOut, "Offset OffsetId MemberOffset "
                       "ArrayStride ArrayStrideId MatrixStride ColMajor"},
@@ -38,7 +39,7 @@ static constexpr std::pair<unsigned, StringRef> Classes[] = {
         "PayloadDispatchIndirect"},
     // Memory.
     {0, "Restrict Aliased RestrictPointer AliasedPointer Constant Coherent "
-        "NonWritable NonReadable AliasScope NoAlias CacheControlLoad "
+        "NonReadable AliasScope NoAlias CacheControlLoad "
         "CacheControlStore GlobalVariableOffset HostAccess InitMode "
         "VectorComputeVariable SingleElementVector MediaBlock"},
     // Functions and their parameters.

@@ -33,6 +33,7 @@ struct Traits {
     Unclassed = 1 << 10,
     /// A struct that stands for a buffer or an interface.
     IsBlock = 1 << 11,
+    NonWritable = 1 << 12,
   };
 
   bool has(unsigned Any) const { return (Bits & Any) != 0; }

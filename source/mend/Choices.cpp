@@ -64,12 +64,6 @@ public:
     }
     for (const auto &Finish : WaitingPhis)
       Finish();
-    for (const Instruction &I : F.All)
-      if (I.InBlock != NoNode && !Made.isLive(I.InBlock) &&
-          !isMerge(I.opcode()))
-        for (uint16_t Word : M.idOperands(I))
-          if (Made.isChosen(I.id(Word)) || Dropped.contains(I.id(Word)))
-            Edits.instead(I)[Word] = Edits.unused(M.typeOf(I.id(Word)));
     Splitter.finish();
   }
 
@@ -214,6 +208,18 @@ private:
     return All;
   }
 
+  /// Before SPIR-V 1.4, a select of vectors needs a vector of conditions.
+  Id splat(Id Condition, Id Selected, Words &Into) {
+    const Instruction *Vector = M.definition(Selected, Op::OpTypeVector);
+    if (!Vector)
+      return Condition;
+    Id Bool = Edits.added().declare(Op::OpTypeBool, NoId, {});
+    return Edits.emit(
+        Into, Op::OpCompositeConstruct,
+        Edits.added().declare(Op::OpTypeVector, NoId, {Bool, (*Vector)[3]}),
+        SmallVector<uint32_t>((*Vector)[3], Condition));
+  }
+
   /// The nth of Values where the nth way counts. Zero stands for any value.
   Id pick(ArrayRef<Way> From, ArrayRef<Id> Values, Id Type, Words &Into) {
     Id Picked;
@@ -221,8 +227,9 @@ private:
       if (Picked == 0)
         Picked = Value;
       else if (Value != 0 && Value != Picked)
-        Picked = Edits.emit(Into, Op::OpSelect, Type,
-                            {test(Own, Into), Value, Picked});
+        Picked =
+            Edits.emit(Into, Op::OpSelect, Type,
+                       {splat(test(Own, Into), Type, Into), Value, Picked});
     return Picked;
   }
 
@@ -288,7 +295,7 @@ private:
     Id Type = Wanted.first == 0 ? wordType() : Wanted.first;
     SmallVector<uint32_t> Operands{Type, Carrier};
     if (Choice.is(Op::OpSelect))
-      Operands.push_back(Choice[3]);
+      Operands.push_back(splat(Choice.id(3), Type, Edits.instead(Choice)));
     for (auto [Index, Value] : llvm::enumerate(Given)) {
       Operands.push_back(Value != 0 ? Value : zero(Type));
       if (Choice.is(Op::OpPhi))
@@ -507,6 +514,13 @@ Error replaceChoices(Mending &Own) {
     };
     ChoiceReplacer Replacer(Own, F, Calls ? *Calls : Calls.emplace(M));
     if (std::string Why = Replacer.findObstacle(); !Why.empty()) {
+      for (const Instruction *I : Forbidden)
+        if (I->Result >= Own.InputBound)
+          return fail(Fault::Unsupported,
+                      M.place(*I) +
+                          ": --repair-ssa has to take a pointer or handle "
+                          "through this block, but " +
+                          Why);
       Own.Log.note(Flaw::UnmendedChoice, M, *Forbidden[0],
                    Describe(*Forbidden[0]) + ", and " + Why);
       continue;

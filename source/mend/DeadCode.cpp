@@ -50,7 +50,13 @@ Expected<Module> parseLiveCode(Words Binary, uint32_t MaxBound, FlawLog &Log) {
       noteCuts(*M, *Done, Log);
       if (Clears == everyFunction)
         Log.note(Flaw::FaultyUnreachableCode, NoId, Reported.What.Text);
-      return M;
+      // Only now is it known which stand-ins live code really uses.
+      std::optional<Pruned> Again = prune(*M, [&](Id Function) {
+        return Done->WithStandIns.contains(Function);
+      });
+      return Again ? Module::parse(std::move(Again->Binary),
+                                   Module::Size::Limited, MaxBound)
+                   : std::move(M);
     }
     // The first message about a fault counts the words as the input has them.
     auto Cause = [](StringRef Text) { return Text.rsplit(": ").second; };
@@ -71,11 +77,11 @@ std::optional<Words> dropFaultyUnreachableCode(const Module &M, FlawLog &Log) {
   if (Faulty.empty())
     return std::nullopt;
   return wordsOf(
-      prune(M.words(), [&](Id Function) { return Faulty.contains(Function); }));
+      prune(M, [&](Id Function) { return Faulty.contains(Function); }));
 }
 
 std::optional<Words> dropUnreachableCode(const Module &M) {
-  return wordsOf(prune(M.words(), everyFunction));
+  return wordsOf(prune(M, everyFunction));
 }
 
 } // namespace structurize

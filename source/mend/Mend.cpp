@@ -33,14 +33,13 @@ public:
     if (Error E = apply(remakeSampledImages, Log))
       return E;
     // Last, because restoring SSA adds phis of pointers.
-    Id BoundBefore = M.bound();
+    unsigned ChangesBefore = Changes;
     if (Error E = apply(replaceChoices, Log))
       return E;
-    // Its branches may have parted a sampled image from a use.
-    if (FlawLog OurOwn; M.bound() != BoundBefore)
-      if (Error E = apply(remakeSampledImages, OurOwn))
+    if (Changes != ChangesBefore)
+      if (Error E = cleanUpAfterChoices())
         return E;
-    if (IsUnchecked)
+    if (Changes != 0)
       if (Error E = checkWellFormed(M))
         return E;
     return std::move(M);
@@ -60,6 +59,16 @@ private:
     return Error::success();
   }
 
+  /// Unreachable code may use a pointer that is gone, and a new branch may have
+  /// parted a sampled image from its use. Neither is a flaw of the input.
+  Error cleanUpAfterChoices() {
+    FlawLog OurOwn;
+    if (std::optional<Words> Live = dropFaultyUnreachableCode(M, OurOwn))
+      if (Error E = adopt(std::move(*Live)))
+        return E;
+    return apply(remakeSampledImages, OurOwn);
+  }
+
   Error apply(Error (*Step)(Mending &), FlawLog &Into) {
     Mending Own{M, Options, Into, InputBound};
     if (Error E = Step(Own))
@@ -70,7 +79,7 @@ private:
   Error adopt(Expected<Words> Changed) {
     if (!Changed)
       return Changed.takeError();
-    IsUnchecked = true;
+    ++Changes;
     return Module::parse(std::move(*Changed), Module::Size::Limited,
                          Options.MaxBound)
         .moveInto(M);
@@ -80,7 +89,7 @@ private:
   const MendOptions &Options;
   FlawLog &Log;
   Id InputBound;
-  bool IsUnchecked = false;
+  unsigned Changes = 0;
 };
 
 } // namespace

@@ -25,9 +25,12 @@ struct RawBlock {
 struct Pruning {
   SelectorWidths Widths;
   Id Bound;
+  /// Null unless the words parse.
+  const Module *Parsed = nullptr;
   /// How many definitions each id has left.
   DenseMap<uint64_t, unsigned> Definitions{0};
   std::vector<Cut> Cuts;
+  DenseSet<uint64_t> WithStandIns = DenseSet<uint64_t>();
   Words Functions;
 };
 
@@ -133,13 +136,16 @@ private:
     return llvm::find_if(Own.Tail, IsMerge);
   }
 
-  /// A literal that looks like an id only keeps a definition that could go.
   void noteUses(const RawBlock &Own) {
     auto Note = [&](const Instruction &I) {
-      for (size_t Word = 1; Word < I.size(); ++Word)
-        if (I[Word] != I.Result &&
-            !(I.is(Op::OpPhi) && Word >= 3 && isDropped(I[Word + Word % 2])))
+      auto Use = [&](size_t Word) {
+        if (!I.is(Op::OpPhi) || Word < 3 || !isDropped(I[Word + Word % 2]))
           Used.insert(I[Word]);
+      };
+      if (Whole.Parsed)
+        llvm::for_each(Whole.Parsed->idOperands(I), Use);
+      else
+        llvm::for_each(llvm::seq(I.size()), Use);
       if (isMerge(I.opcode()))
         Named.insert(I[1]);
       if (I.is(Op::OpLoopMerge) && isDropped(I[2])) {
@@ -157,11 +163,13 @@ private:
       if (I.Result == 0 || --Whole.Definitions[I.Result] != 0 ||
           !Used.contains(I.Result) || I.Type == 0)
         continue;
-      ++Whole.Definitions[I.Result];
-      if (isVariable(I.opcode()))
+      // A stand-in goes without the decorations, which may not fit it.
+      if (isVariable(I.opcode())) {
+        ++Whole.Definitions[I.Result];
         Variables.push_back(&I);
-      else
+      } else {
         appendInstruction(Undefined, Op::OpUndef, {I.Type, I.Result});
+      }
     }
   }
 
@@ -247,6 +255,7 @@ private:
     if (!Undefined.empty()) {
       appendInstruction(Out, Op::OpLabel, {Whole.Bound});
       ++Whole.Bound;
+      Whole.WithStandIns.insert(Function);
       llvm::append_range(Out, Undefined);
       appendInstruction(Out, Op::OpUnreachable, {});
     }
@@ -295,23 +304,18 @@ static std::vector<Instruction> split(ArrayRef<uint32_t> Binary) {
   return Found;
 }
 
-std::optional<Pruned> prune(ArrayRef<uint32_t> Binary,
-                            function_ref<bool(Id Function)> Clears) {
-  if (Binary.size() > limits::ModuleBytes / sizeof(uint32_t))
-    return std::nullopt;
-  std::vector<Instruction> Instructions = split(Binary);
-  if (Instructions.empty() || Binary[BoundWord] > limits::RaisedIdBound)
-    return std::nullopt;
-  Pruning Whole{SelectorWidths(Instructions), Id(Binary[BoundWord])};
+static std::optional<Pruned> pruneAll(ArrayRef<uint32_t> Binary,
+                                      Code Instructions, const Module *Parsed,
+                                      function_ref<bool(Id)> Clears) {
+  Pruning Whole{SelectorWidths(Instructions), Id(Binary[BoundWord]), Parsed};
   for (const Instruction &I : Instructions)
     ++Whole.Definitions[I.Result];
 
   auto Is = [](Op Wanted) {
     return [=](const Instruction &I) { return I.is(Wanted); };
   };
-  Code Globals = Code(Instructions).take_until(Is(Op::OpFunction));
-  for (Code Rest = Code(Instructions).drop_front(Globals.size());
-       !Rest.empty();) {
+  Code Globals = Instructions.take_until(Is(Op::OpFunction));
+  for (Code Rest = Instructions.drop_front(Globals.size()); !Rest.empty();) {
     if (!Rest.front().is(Op::OpFunction)) {
       llvm::append_range(Whole.Functions, Rest.consume_front().words());
       continue;
@@ -324,7 +328,8 @@ std::optional<Pruned> prune(ArrayRef<uint32_t> Binary,
     Rest = Rest.drop_front(Size);
   }
 
-  Pruned Done{Binary.take_front(HeaderWords).vec(), std::move(Whole.Cuts)};
+  Pruned Done{Binary.take_front(HeaderWords).vec(), std::move(Whole.Cuts),
+              std::move(Whole.WithStandIns)};
   Done.Binary[BoundWord] = Whole.Bound;
   auto Survives = [&](Id Own) {
     auto Found = Whole.Definitions.find(Own);
@@ -336,6 +341,21 @@ std::optional<Pruned> prune(ArrayRef<uint32_t> Binary,
   if (Binary == ArrayRef(Done.Binary))
     return std::nullopt;
   return Done;
+}
+
+std::optional<Pruned> prune(const Module &M,
+                            function_ref<bool(Id Function)> Clears) {
+  return pruneAll(M.words(), M.instructions(), &M, Clears);
+}
+
+std::optional<Pruned> prune(ArrayRef<uint32_t> Binary,
+                            function_ref<bool(Id Function)> Clears) {
+  if (Binary.size() > limits::ModuleBytes / sizeof(uint32_t))
+    return std::nullopt;
+  std::vector<Instruction> Instructions = split(Binary);
+  if (Instructions.empty() || Binary[BoundWord] > limits::RaisedIdBound)
+    return std::nullopt;
+  return pruneAll(Binary, Instructions, nullptr, Clears);
 }
 
 } // namespace structurize

@@ -24,6 +24,8 @@ struct Cut {
 struct Pruned {
   Words Binary;
   std::vector<Cut> Cuts;
+  /// The functions that have a block of undefined values.
+  DenseSet<uint64_t> WithStandIns;
 };
 
 /// Drops what follows a terminator, and the unreachable blocks of each function
@@ -34,6 +36,10 @@ struct Pruned {
 /// A block that a merge instruction names stays, empty. A dropped variable that
 /// live code uses moves to the first block, and any other such value becomes an
 /// OpUndef in an unreachable block.
+std::optional<Pruned> prune(const Module &M,
+                            function_ref<bool(Id Function)> Clears);
+
+/// Has to take a literal that equals an id for a use of it.
 std::optional<Pruned> prune(ArrayRef<uint32_t> Binary,
                             function_ref<bool(Id Function)> Clears);
 

@@ -63,10 +63,10 @@ SmallVector<Id, 2> Recipes::sourcesOf(const Instruction &I) const {
   return Sources;
 }
 
-bool Recipes::holdsDescriptors(Id Pointee, spv::StorageClass Storage) const {
+bool Recipes::needsUniformIndex(Id Pointee, spv::StorageClass Storage) const {
   using enum spv::StorageClass;
   if (Storage != Uniform && Storage != StorageBuffer)
-    return Storage == UniformConstant;
+    return Storage == UniformConstant || Storage == PushConstant;
   const Instruction *Held = M.definition(Pointee);
   while ((Held->is(Op::OpTypeArray) || Held->is(Op::OpTypeRuntimeArray)) &&
          M.definition(Held->id(2)) < Held)
@@ -74,16 +74,22 @@ bool Recipes::holdsDescriptors(Id Pointee, spv::StorageClass Storage) const {
   return Decorated.traits(Held->Result).has(Traits::IsBlock);
 }
 
-/// By word. An index into descriptors has to be uniform unless it says
-/// otherwise, and may need a capability unless it is a constant. A phi of two
-/// such indices would be neither.
+/// An index, or the coordinates of a texel.
+bool Recipes::fillsHole(Id Type) const {
+  const Instruction *Vector = M.definition(Type, Op::OpTypeVector);
+  return M.definition(Vector && (*Vector)[3] <= 4 ? Vector->id(2) : Type,
+                      Op::OpTypeInt) &&
+         Types.kind(Type) == TypeKind::Plain;
+}
+
+/// By word. An index into descriptors or push constants has to be uniform
+/// unless it says otherwise, and may need a capability unless it is a constant.
+/// A phi of two such indices would be neither.
 SmallVector<Recipes::Role> Recipes::rolesOf(const Instruction &I) const {
   SmallVector<Role> Roles(I.size(), Role::Fixed);
   for (uint16_t Word : M.idOperands(I))
     if (const Instruction &Operand = *M.definition(I.id(Word));
-        Operand.InBlock != NoNode &&
-        M.definition(Operand.Type, Op::OpTypeInt) &&
-        Types.kind(Operand.Type) == TypeKind::Plain)
+        Operand.InBlock != NoNode && fillsHole(Operand.Type))
       Roles[Word] = Role::OwnHole;
   const Instruction *Base = M.definition(M.typeOf(I.id(3)), Op::OpTypePointer);
   if (!Base || (!I.is(Op::OpAccessChain) && !I.is(Op::OpInBoundsAccessChain)))
@@ -99,11 +105,10 @@ SmallVector<Recipes::Role> Recipes::rolesOf(const Instruction &I) const {
       Held = M.definition(Held->id(2 + M.scalarConstant(Picked).value_or(0)));
       continue;
     }
-    if (M.definition(M.typeOf(Picked), Op::OpTypeInt) &&
-        Types.kind(M.typeOf(Picked)) == TypeKind::Plain &&
+    if (fillsHole(M.typeOf(Picked)) &&
         (IsNonUniform(I.Result) ||
-         !holdsDescriptors(Held->Result,
-                           static_cast<spv::StorageClass>((*Base)[2]))))
+         !needsUniformIndex(Held->Result,
+                            static_cast<spv::StorageClass>((*Base)[2]))))
       Roles[Word] = Role::Hole;
     Held = M.definition(Held->id(2));
   }
@@ -112,7 +117,7 @@ SmallVector<Recipes::Role> Recipes::rolesOf(const Instruction &I) const {
 
 Id Recipes::holeType(const Instruction &I, Id Operand) {
   Id Own = M.typeOf(Operand);
-  if (!isAccessChain(I.opcode()))
+  if (!isAccessChain(I.opcode()) || !M.definition(Own, Op::OpTypeInt))
     return Own;
   return IndexTypes.try_emplace((*M.definition(Own))[2], Own).first->second;
 }

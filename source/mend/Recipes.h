@@ -83,7 +83,8 @@ private:
   };
 
   bool isOpaque(Id Value) const;
-  bool holdsDescriptors(Id Pointee, spv::StorageClass Storage) const;
+  bool needsUniformIndex(Id Pointee, spv::StorageClass Storage) const;
+  bool fillsHole(Id Type) const;
   SmallVector<Role> rolesOf(const Instruction &I) const;
   Id holeType(const Instruction &I, Id Operand);
   RecipeIndex root(const Instruction &I);

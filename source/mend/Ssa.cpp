@@ -18,7 +18,7 @@ public:
   SsaRestorer(Mending &Own, const Function &F)
       : M(Own.M), Edits(Own.Edits), F(F), Ranks(rankBlocks(F)),
         Dominators(dominatorTree(F.Graph)), Earliest(F.Graph.size(), NoNode),
-        Allowance((1 << 16) + 16 * std::ssize(F.All)) {
+        Allowance((1 << 19) + 16 * std::ssize(F.All)) {
     for (const BasicBlock &Block : F.Blocks)
       Starts.push_back(&startOf(Block));
     findEarliest();

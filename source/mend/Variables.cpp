@@ -5,7 +5,7 @@
 namespace structurize {
 
 /// Leaves a store where the initializer took effect, unless that is just once
-/// on every path.
+/// on every path, or the variable never changes.
 static void hoist(Mending &Own, const Function &F, const Instruction &Variable,
                   Words &Into) {
   Words Moved = std::exchange(Own.Edits.instead(Variable), {});
@@ -13,7 +13,9 @@ static void hoist(Mending &Own, const Function &F, const Instruction &Variable,
   const Instruction *First = Own.M.definition(Variable.id(Initializer));
   bool RunsOnce =
       Variable.InBlock == FirstNode && F.Graph.predecessors(FirstNode).empty();
-  if (First && (!RunsOnce || First->InFunction != NoNode)) {
+  bool IsConstant =
+      Own.Edits.decorations().traits(Variable.Result).has(Traits::NonWritable);
+  if (First && ((!RunsOnce && !IsConstant) || First->InFunction != NoNode)) {
     appendInstruction(Own.Edits.instead(Variable), Op::OpStore,
                       {Variable.Result, First->Result});
     Moved.resize(Initializer);

@@ -4,9 +4,9 @@
 
 namespace structurize {
 
-void appendLiteral(SmallVectorImpl<uint32_t> &Into, const APInt &Bits, Type T) {
-  uint64_t Extended =
-      T.isSignedInteger() ? Bits.getSExtValue() : Bits.getZExtValue();
+void appendLiteral(SmallVectorImpl<uint32_t> &Into, const APInt &Bits,
+                   bool IsSigned) {
+  uint64_t Extended = IsSigned ? Bits.getSExtValue() : Bits.getZExtValue();
   Into.push_back(llvm::Lo_32(Extended));
   if (Bits.getBitWidth() > 32)
     Into.push_back(llvm::Hi_32(Extended));
@@ -55,7 +55,7 @@ Id ModuleWriter::constantId(Type T, const APInt &Bits) {
                                        : Op::OpConstantTrue,
                          typeId(T), {});
   SmallVector<uint32_t, 2> Literal;
-  appendLiteral(Literal, Bits, T);
+  appendLiteral(Literal, Bits, T.isSignedInteger());
   return Added.declare(Op::OpConstant, typeId(T), Literal);
 }
 

@@ -9,7 +9,8 @@
 namespace structurize {
 
 /// One word, or two past 32 bits; sign-extended if the type is signed.
-void appendLiteral(SmallVectorImpl<uint32_t> &Into, const APInt &Bits, Type T);
+void appendLiteral(SmallVectorImpl<uint32_t> &Into, const APInt &Bits,
+                   bool IsSigned);
 
 /// Copies a module's words, with new bodies for some functions, and with the
 /// types, constants and decorations that those bodies need.

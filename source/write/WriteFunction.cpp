@@ -204,7 +204,7 @@ private:
     Operands Encoded{idOf(Selector), labelOf(Switch.getDefaultTarget())};
     for (auto [Literal, Target] :
          llvm::zip(caseLiterals(Switch), Switch.getTargets())) {
-      appendLiteral(Encoded, Literal, Selector.getType());
+      appendLiteral(Encoded, Literal, Selector.getType().isSignedInteger());
       Encoded.push_back(labelOf(Target));
     }
     write(Op::OpSwitch, Encoded);

@@ -4,6 +4,7 @@
 #include "check/WellFormed.h"
 #include "mend/Mend.h"
 #include "oracle/Flaws.h"
+#include "oracle/Oracle.h"
 #include "spirv-structurize/structurize.hpp"
 #include "support/Device.h"
 #include "support/Program.h"
@@ -50,7 +51,7 @@ void benchHlsl(uint32_t Count) {
   api::Session Tool;
   for (uint32_t Seed : llvm::seq(Count)) {
     ShaderPair Sources = randomShaderPair(Seed);
-    std::vector<uint32_t> Expected = execute(compileGlsl(Sources.Glsl));
+    std::vector<uint32_t> Expected = predictBuffer(compileGlsl(Sources.Glsl));
     std::string Ir = hlslToIr(Sources.Hlsl);
     Words Full = orNothing(compileIr, Ir);
     Words Plain = orNothing(compileIrBare, Ir);

@@ -1,5 +1,6 @@
 // The shaders in shaders/, from their compilers to the driver and downstream.
 
+#include "oracle/Oracle.h"
 #include "support/Fixture.h"
 #include "support/RandomGlsl.h"
 #include "support/SoundDriver.h"
@@ -122,7 +123,7 @@ TEST(Hlsl, ComputesAfterLlvmWhatGlslDoes) {
     ShaderPair Sources = randomShaderPair(Seed);
     Lifted Done = lift(compileIrBare(hlslToIr(Sources.Hlsl)));
     Mended += Done.Messages.empty() ? 0 : 1;
-    EXPECT_EQ(execute(Done.Binary), execute(compileGlsl(Sources.Glsl)));
+    EXPECT_EQ(execute(Done.Binary), predictBuffer(compileGlsl(Sources.Glsl)));
   }
   EXPECT_GT(Mended, 0U);
 }

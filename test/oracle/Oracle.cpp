@@ -246,4 +246,12 @@ Simulation simulate(const Module &M, LooseJoins Joins, unsigned Lanes,
   return Result;
 }
 
+std::vector<uint32_t> predictBuffer(const Words &Shader) {
+  Simulation Run =
+      simulate(llvm::cantFail(Module::parse(Shader)), LooseJoins::Meet, 32, 8);
+  if (!Run.Undefined.empty())
+    throw UndefinedBehaviour(Run.Undefined);
+  return Run.buffer(16384);
+}
+
 } // namespace structurize::test

@@ -49,6 +49,10 @@ struct Simulation {
 Simulation simulate(const Module &M, LooseJoins Joins, unsigned Lanes = 16,
                     unsigned SubgroupSize = 16);
 
+/// What execute() should give for a shader with workgroups of 8. Throws if the
+/// shader is undefined.
+std::vector<uint32_t> predictBuffer(const Words &Shader);
+
 } // namespace structurize::test
 
 #endif
