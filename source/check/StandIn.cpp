@@ -1,7 +1,8 @@
 // A structured function is copied. Any other has its reachable code laid in a
 // row, in reverse postorder, where each definition still dominates its uses.
 // What cannot stand in a row follows it, in blocks that nothing reaches: the
-// instructions that end the function, and a loop for each loop control.
+// instructions that end the function, a loop for each loop control, and the
+// labels that have decorations.
 
 #include "check/StandIn.h"
 
@@ -47,6 +48,8 @@ private:
     for (Node Block : Order)
       for (const Instruction &I : F.Blocks[Block].Body)
         IsLeftOut.reset(I.Result);
+    for (const BasicBlock &Block : F.Blocks)
+      IsLeftOut[Block.Label] = Decorated.of(Block.Label).empty();
     return Order;
   }
 
@@ -124,6 +127,11 @@ private:
     }
     for (const Instruction *I : Later)
       writeApart(*I);
+    for (const BasicBlock &Block : llvm::drop_begin(F.Blocks))
+      if (!IsLeftOut[Block.Label]) {
+        open(F.All.back(), Block.Label);
+        write(F.All.back(), Op::OpUnreachable, {});
+      }
   }
 
   void writeApart(const Instruction &I) {

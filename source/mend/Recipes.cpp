@@ -200,7 +200,8 @@ bool Recipes::grow(const Instruction &I, int64_t &Allowance) {
     for (auto [Index, Option] : llvm::enumerate(optionsOf(I))) {
       if (I.is(Op::OpPhi) && !isLive(M.block(F, I.id(4 + 2 * Index))))
         continue;
-      if ((Allowance -= 1 + std::ssize(of(Option))) < 0)
+      Allowance -= 1 + std::ssize(of(Option));
+      if (Allowance < 0)
         return false;
       llvm::append_range(Found, of(Option));
     }
@@ -212,7 +213,8 @@ bool Recipes::grow(const Instruction &I, int64_t &Allowance) {
       Counts.push_back(of(Source).size());
       Cost = std::min<int64_t>(Cost * Counts.back(), INT32_MAX);
     }
-    if ((Allowance -= Cost) < 0)
+    Allowance -= Cost;
+    if (Allowance < 0)
       return false;
     forEachCombination(Counts, [&](ArrayRef<size_t> Picks) {
       SmallVector<RecipeIndex, 2> Inner;

@@ -154,7 +154,7 @@ private:
     return E;
   }
 
-  bool takeStep() { return Allowance != 0 && Allowance-- != 0; }
+  bool takeStep() { return ++Steps <= Allowance; }
 
   Error walkNew(Route &R, Node Block) {
     R.NewPath.push_back(Block);
@@ -238,6 +238,7 @@ private:
   GlueEvaluator &Glue;
   std::deque<Route> Routes;
   size_t Walked = 0;
+  size_t Steps = 0;
   size_t Allowance = SIZE_MAX;
   /// For each new block, the last route that passed it, and how often.
   std::vector<std::pair<size_t, unsigned>> PassedOn;
