@@ -28,8 +28,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # When it optimises, g++ 12 reports these wrongly inside its own std::string.
   add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict
                       -Wno-stringop-overflow -Wno-stringop-overread)
-else()
-  add_compile_options(-Wreserved-identifier)
 endif()
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 if(STRUCTURIZE_FUZZ)

@@ -59,6 +59,9 @@ target_precompile_headers(structurize-mlir PRIVATE ir/MLIR.h)
 file(GLOB dialect_free apply/*.cpp)
 set_source_files_properties(${dialect_free} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
+# After this file, the names of the options are ambiguous.
+set_source_files_properties(api/FirstLayout.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # The API alone, with LLVM and MLIR hidden inside.
 add_library(structurize-library SHARED api/CApi.cpp api/FirstLayout.cpp)
 target_include_directories(structurize-library PUBLIC

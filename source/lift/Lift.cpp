@@ -58,7 +58,7 @@ static constexpr struct {
   StringRef Name;
   Error (*Run)(Lifting &);
   Form Leaves;
-} Stages[] = {
+} LiftingStages[] = {
     {"normalize", normalize, Form::Flat},
     {"lift", lift, Form::FlatWithBrokenDominance},
     {"repair", repair, Form::Flat},
@@ -69,7 +69,7 @@ static constexpr struct {
 Error liftFunction(FuncOp Function, MergeTable Hints,
                    const LiftOptions &Options, std::vector<Remark> &Warnings) {
   Lifting Own{Function, Options, Warnings, {Function, std::move(Hints)}};
-  for (const auto &Stage : Stages) {
+  for (const auto &Stage : LiftingStages) {
     if (Error E = Stage.Run(Own))
       return E;
     if (Options.AfterStage)

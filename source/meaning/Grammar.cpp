@@ -14,7 +14,7 @@ static constexpr GrammarRow Instructions[] = {
 #undef DECORATION
 };
 
-static constexpr GrammarRow Decorations[] = {
+static constexpr GrammarRow DecorationRows[] = {
 #define INSTRUCTION(...)
 #define DECORATION(...) {__VA_ARGS__},
 #include "Grammar.inc"
@@ -23,7 +23,7 @@ static constexpr GrammarRow Decorations[] = {
 };
 
 static_assert(std::ranges::is_sorted(Instructions, {}, &GrammarRow::Number) &&
-              std::ranges::is_sorted(Decorations, {}, &GrammarRow::Number));
+              std::ranges::is_sorted(DecorationRows, {}, &GrammarRow::Number));
 
 static const GrammarRow &find(ArrayRef<GrammarRow> Rows, uint32_t Number) {
   static constexpr GrammarRow Missing;
@@ -37,7 +37,7 @@ const GrammarRow &grammarOf(Op Opcode) {
 }
 
 const GrammarRow &grammarOf(spv::Decoration Decoration) {
-  return find(Decorations, static_cast<uint32_t>(Decoration));
+  return find(DecorationRows, static_cast<uint32_t>(Decoration));
 }
 
 Op opcodeNamed(StringRef Name) {

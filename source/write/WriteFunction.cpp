@@ -14,7 +14,7 @@
 namespace structurize {
 namespace {
 
-using Operands = SmallVector<uint32_t, 8>;
+using Encoding = SmallVector<uint32_t, 8>;
 
 class FunctionWriter {
 public:
@@ -101,7 +101,7 @@ private:
   Id labelOf(Block *B) const { return Labels[Layout.arrival(Flow.nodeOf(B))]; }
 
   /// The result type and the result id.
-  Operands define(Value V, Op Opcode) {
+  Encoding define(Value V, Op Opcode) {
     Id Own = idOf(V);
     Module.keep(Own);
     if (Id Original = sourceId(V); Original != Own) {
@@ -172,7 +172,7 @@ private:
 
   void writePhi(BlockArgument Argument, Node At) {
     moveToLine(Argument.getLoc());
-    Operands Encoded = define(Argument, Op::OpPhi);
+    Encoding Encoded = define(Argument, Op::OpPhi);
     Id Own(Encoded[1]);
     for (const FlowGraph::Edge &E : Flow.incoming(At))
       if (OutputIndex From = Layout.departure(E.From);
@@ -182,7 +182,7 @@ private:
   }
 
   void writeMerge(ConstructOpInterface Construct) {
-    Operands Encoded{labelOf(Construct.getMerge())};
+    Encoding Encoded{labelOf(Construct.getMerge())};
     if (Construct.isLoop())
       Encoded.push_back(labelOf(Construct.getContinue()));
     llvm::append_range(Encoded, controlOf(Construct));
@@ -190,7 +190,7 @@ private:
   }
 
   void writeConditional(spirv::BranchConditionalOp Branch) {
-    Operands Encoded{idOf(Branch.getCondition()),
+    Encoding Encoded{idOf(Branch.getCondition()),
                      labelOf(Branch.getTrueBlock()),
                      labelOf(Branch.getFalseBlock())};
     if (mlir::ArrayAttr Weights = Branch.getBranchWeightsAttr())
@@ -201,7 +201,7 @@ private:
 
   void writeSwitch(spirv::SwitchOp Switch) {
     Value Selector = Switch.getSelector();
-    Operands Encoded{idOf(Selector), labelOf(Switch.getDefaultTarget())};
+    Encoding Encoded{idOf(Selector), labelOf(Switch.getDefaultTarget())};
     for (auto [Literal, Target] :
          llvm::zip(caseLiterals(Switch), Switch.getTargets())) {
       appendLiteral(Encoded, Literal, Selector.getType().isSignedInteger());
@@ -211,7 +211,7 @@ private:
   }
 
   template <typename EncodedOp>
-  void appendEncoded(EncodedOp Inst, Operands &Into) {
+  void appendEncoded(EncodedOp Inst, Encoding &Into) {
     size_t Start = Into.size();
     llvm::append_range(Into, Inst.getWords().drop_front());
     for (auto [Slot, Input] : llvm::zip(Inst.getSlots(), Inst.getInputs()))
@@ -231,7 +231,7 @@ private:
   void writeInstruction(Operation &Inst) {
     Op Opcode = opcodeOf(&Inst);
     moveToLine(Inst.getLoc());
-    Operands Encoded;
+    Encoding Encoded;
     if (Inst.getNumResults() != 0)
       Encoded = define(Inst.getResult(0), Opcode);
     if (auto Generic = dyn_cast<InstOp>(Inst)) {

@@ -12,9 +12,9 @@ namespace {
 using enum spv::Op;
 
 /// The words that take the place of some instructions.
-class Patch {
+class Splice {
 public:
-  explicit Patch(const Module &M) : M(M), Bound(M.bound()) {}
+  explicit Splice(const Module &M) : M(M), Bound(M.bound()) {}
 
   Words &operator[](const Instruction &I) {
     return Changed.try_emplace(&I, I.words().vec()).first->second;
@@ -44,7 +44,7 @@ private:
 /// not apply.
 class Site {
 public:
-  Site(const Module &M, const Instruction &Merge, Patch &Edit)
+  Site(const Module &M, const Instruction &Merge, Splice &Edit)
       : M(M), Merge(Merge), F(M.functions()[Merge.InFunction]),
         Header(Merge.InBlock), Edit(Edit) {}
 
@@ -153,7 +153,7 @@ private:
   const Instruction &Merge;
   const Function &F;
   Node Header;
-  Patch &Edit;
+  Splice &Edit;
 };
 
 std::vector<const Instruction *>
@@ -165,7 +165,7 @@ findAll(const Module &M, function_ref<bool(const Instruction &)> IsWanted) {
   return Found;
 }
 
-void boundIterations(const Module &M, Patch &Edit, Picker Pick) {
+void boundIterations(const Module &M, Splice &Edit, Picker Pick) {
   using enum spv::LoopControlMask;
   auto Loops = findAll(M, [](const Instruction &I) {
     return I.is(OpLoopMerge) && I.size() == 4;
@@ -199,7 +199,7 @@ bool isIndex(const Module &M, const Instruction &I) {
       });
 }
 
-void decorate(const Module &M, Patch &Edit, Picker Pick) {
+void decorate(const Module &M, Splice &Edit, Picker Pick) {
   using enum spv::Decoration;
   auto [Kind, Opcode] = Candidates[Pick(std::size(Candidates))];
   auto Fit = findAll(M, [&](const Instruction &I) {
@@ -251,8 +251,8 @@ std::optional<Words> damageOneMerge(const Words &Structured, Damage Kind,
   std::ranges::rotate(Merges, Merges.begin() + Pick(Merges.size()));
   bool OnlyLoops = Pick(2) == 0;
   for (const Instruction *Merge : Merges)
-    if (Patch Edit(M); (!OnlyLoops || Merge->is(OpLoopMerge)) &&
-                       Site(M, *Merge, Edit).damage(Kind, Pick))
+    if (Splice Edit(M); (!OnlyLoops || Merge->is(OpLoopMerge)) &&
+                        Site(M, *Merge, Edit).damage(Kind, Pick))
       return Edit.apply();
   return std::nullopt;
 }
@@ -260,7 +260,7 @@ std::optional<Words> damageOneMerge(const Words &Structured, Damage Kind,
 Words addTrueDecorations(Words Structured, Picker Pick) {
   for (uint32_t Tries = Pick(32); Tries != 0; --Tries) {
     Module M = llvm::cantFail(Module::parse(Structured));
-    Patch Edit(M);
+    Splice Edit(M);
     (Pick(3) == 0 ? boundIterations : decorate)(M, Edit, Pick);
     Words Changed = Edit.apply();
     Simulation Run =

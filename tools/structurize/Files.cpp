@@ -21,8 +21,6 @@
 
 namespace tool {
 
-namespace fs = llvm::sys::fs;
-
 [[noreturn]] static void fail(const std::string &Action, int Number = errno) {
   throw UserError(Action + ": " + std::generic_category().message(Number));
 }
@@ -78,38 +76,40 @@ static std::error_code writeAndClose(llvm::raw_fd_ostream &Out,
   return Failure;
 }
 
-/// Neither llvm::writeToOutput nor fs::TempFile will do: they take each % in
-/// the directory for a letter of the temporary name.
-static std::error_code replace(const std::filesystem::path &Target,
-                               std::string_view Content,
-                               std::optional<fs::perms> Permissions) {
+/// Neither llvm::writeToOutput nor llvm::sys::fs::TempFile will do: they take
+/// each % in the directory for a letter of the temporary name.
+static std::error_code
+replace(const std::filesystem::path &Target, std::string_view Content,
+        std::optional<llvm::sys::fs::perms> Permissions) {
   llvm::SmallString<32> Name;
-  fs::createUniquePath(".structurize-%%%%%%%%%%%%", Name, false);
+  llvm::sys::fs::createUniquePath(".structurize-%%%%%%%%%%%%", Name, false);
   std::string Path = Target.parent_path() / Name.c_str();
   int File = -1;
-  if (std::error_code Failure =
-          fs::openFileForWrite(Path, File, fs::CD_CreateNew))
+  if (std::error_code Failure = llvm::sys::fs::openFileForWrite(
+          Path, File, llvm::sys::fs::CD_CreateNew))
     return Failure;
   // This removes the file on a failure, and on a signal.
   llvm::ToolOutputFile Temporary(Path, File);
   if (Permissions)
-    std::ignore = fs::setPermissions(File, *Permissions & fs::all_all);
+    std::ignore = llvm::sys::fs::setPermissions(
+        File, *Permissions & llvm::sys::fs::all_all);
   std::error_code Failure = writeAndClose(Temporary.os(), Content, true);
-  return Failure ? Failure : fs::rename(Path, Target.c_str());
+  return Failure ? Failure : llvm::sys::fs::rename(Path, Target.c_str());
 }
 
 static std::error_code write(const std::string &Path,
                              std::string_view Content) {
-  fs::file_status Old;
-  bool Exists = Path != "-" && !fs::status(Path, Old);
-  if (Path == "-" || (Exists && !fs::is_regular_file(Old))) {
+  llvm::sys::fs::file_status Old;
+  bool Exists = Path != "-" && !llvm::sys::fs::status(Path, Old);
+  if (Path == "-" || (Exists && !llvm::sys::fs::is_regular_file(Old))) {
     std::error_code Failure;
-    llvm::raw_fd_ostream Out(Path, Failure, fs::CD_OpenExisting);
+    llvm::raw_fd_ostream Out(Path, Failure, llvm::sys::fs::CD_OpenExisting);
     return Failure ? Failure : writeAndClose(Out, Content, Path != "-");
   }
   if (!Exists)
     return replace(Path, Content, std::nullopt);
-  if (std::error_code Failure = fs::access(Path, fs::AccessMode::Write))
+  if (std::error_code Failure =
+          llvm::sys::fs::access(Path, llvm::sys::fs::AccessMode::Write))
     return Failure;
   // A link stays a link, and the file that it names is replaced.
   return replace(std::filesystem::canonical(Path), Content, Old.permissions());
