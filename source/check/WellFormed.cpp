@@ -6,20 +6,22 @@
 
 namespace structurize {
 
-static Error checkIdsAreDefined(const Module &M, const Instruction &I) {
-  if (isMerge(I.opcode()))
-    return Error::success();
-  const Instruction *Type = M.definition(I.Type);
-  if (I.Type != 0 && (!Type || Type->Type != 0 || Type->InFunction != NoNode))
-    return M.invalid(I, "the result type " + M.describe(I.Type) +
-                            " is not a type");
-  for (uint16_t Word : M.idOperands(I))
-    if (!M.definition(I.id(Word)))
-      return M.invalid(I, M.describe(I.id(Word)) +
-                              " is used but never defined" +
-                              (I.InBlock == NoNode
-                                   ? "; the module is incomplete or cut short"
-                                   : ""));
+static Error checkIdsAreDefined(const Module &M, ArrayRef<Instruction> Part) {
+  for (const Instruction &I : Part) {
+    if (isMerge(I.opcode()))
+      continue;
+    const Instruction *Type = M.definition(I.Type);
+    if (I.Type != 0 && (!Type || Type->Type != 0 || Type->InFunction != NoNode))
+      return M.invalid(I, "the result type " + M.describe(I.Type) +
+                              " is not a type");
+    for (uint16_t Word : M.idOperands(I))
+      if (!M.definition(I.id(Word)))
+        return M.invalid(I, M.describe(I.id(Word)) +
+                                " is used but never defined" +
+                                (I.InBlock == NoNode
+                                     ? "; the module is incomplete or cut short"
+                                     : ""));
+  }
   return Error::success();
 }
 
@@ -50,9 +52,8 @@ public:
 
 private:
   Error checkUnreachable(const BasicBlock &Block) {
-    for (const Instruction &I : Block.Body)
-      if (Error E = checkIdsAreDefined(M, I))
-        return E;
+    if (Error E = checkIdsAreDefined(M, Block.Body))
+      return E;
     return checkBlock(Block);
   }
 
@@ -205,13 +206,6 @@ private:
 
 } // namespace
 
-static Error checkAllIdsAreDefined(const Module &M) {
-  for (const Instruction &I : M.instructions())
-    if (Error E = checkIdsAreDefined(M, I))
-      return E;
-  return Error::success();
-}
-
 /// What is copied may refer to an id in a block only by a name or a decoration,
 /// because that id can go.
 static Error checkLocalsStayInside(const Module &M) {
@@ -256,8 +250,9 @@ Error checkWellFormed(const Module &M, std::vector<StrayUse> *Strays) {
       }))
     return fail(Fault::InvalidInput, "the module has no OpMemoryModel; it is "
                                      "incomplete or cut short");
-  for (auto Check :
-       {checkAllIdsAreDefined, checkLocalsStayInside, checkScalarTypesDiffer})
+  if (Error E = checkIdsAreDefined(M, M.instructions()))
+    return E;
+  for (auto Check : {checkLocalsStayInside, checkScalarTypesDiffer})
     if (Error E = Check(M))
       return E;
   for (const Function &F : M.functions())

@@ -73,7 +73,11 @@ void benchHlsl(uint32_t Count) {
 static double secondsToMend(const Words &Binary, unsigned Runs) {
   return bestOf(Runs, [&] {
     FlawLog Log;
-    llvm::cantFail(parseAndMend(Binary, {.RepairsSsa = true}, Log));
+    if (Error E = parseAndMend(Binary, {.RepairsSsa = true}, Log).takeError())
+      throw std::runtime_error(llvm::toString(std::move(E)));
+    for (const FlawSummary &Own : Log.summarize())
+      if (Own.Kind == Flaw::UnmendedChoice)
+        throw std::runtime_error(Own.First);
   });
 }
 

@@ -73,8 +73,11 @@ private:
   }
 
   Id pointer(size_t Own, const Registers &Now, Words &Out) {
-    if (Own == ToLocal && Pick(4) == 0 && !Out.empty())
+    // Each use of the register may need a case for each variable.
+    if (Own == ToLocal && Pick(4) == 0 && !Out.empty() && LateVariables < 6) {
+      ++LateVariables;
       return Edits.emit(Out, OpVariable, Types[Own], {Local, number(Pick(99))});
+    }
     if (Own == ToLocal)
       return Variables.at(Pick(Variables.size()));
     if (Own == ToArray) {
@@ -211,6 +214,7 @@ private:
   Id Word;
   Registers Types;
   std::array<Id, 3> Variables;
+  unsigned LateVariables = 0;
   std::vector<std::pair<Node, Registers>> AtStart;
   std::vector<Registers> AtEnd;
 };
