@@ -9,6 +9,7 @@
 #include "passes/OpenFunctions.h"
 #include "support/Limits.h"
 
+#include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 
 namespace structurize {
@@ -75,7 +76,8 @@ Expected<Words> Workspace::writeText(StringRef Text, TextUse Use) {
                 "the MLIR text nests deeper than SPIR-V may");
   // What stands around a spirv.module is not looked at.
   Context.get()->allowUnregisteredDialects(!Text.contains(FormatAttribute));
-  Holder = mlir::parseSourceString<mlir::ModuleOp>(Text, Context.get());
+  Holder = mlir::parseSourceString<mlir::ModuleOp>(
+      Text, mlir::ParserConfig(Context.get(), /*verifyAfterParse=*/false));
   if (!Holder)
     return fail(Fault::InvalidInput,
                 StringRef(Complaint).rtrim() +
@@ -91,6 +93,8 @@ Expected<Words> Workspace::writeText(StringRef Text, TextUse Use) {
   if (Format.getValue() != FormatVersion)
     return fail(Fault::InvalidInput,
                 "this MLIR is in a newer release's format");
+  if (failed(mlir::verify(*Holder)))
+    return fail(Fault::InvalidInput, Complaint);
   Expected<Module> M = parseModuleWords(*Holder, maxBoundOf(Own.Options));
   if (!M)
     return M.takeError();

@@ -12,6 +12,7 @@
 #include "passes/OpenFunctions.h"
 #include "write/ModuleWriter.h"
 
+#include "mlir/IR/Verifier.h"
 #include "mlir/Target/SPIRV/Serialization.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -161,7 +162,8 @@ static void restore(FuncOp Flat, const Withheld &Kept, const Module &M,
   }
 }
 
-static Expected<spirv::ModuleOp> findModule(Operation *Root) {
+static Expected<spirv::ModuleOp> findModule(Operation *Root,
+                                            const std::string &Complaint) {
   SmallVector<spirv::ModuleOp> Found;
   Root->walk([&](spirv::ModuleOp Own) { Found.push_back(Own); });
   if (Found.empty())
@@ -173,6 +175,8 @@ static Expected<spirv::ModuleOp> findModule(Operation *Root) {
                 "this MLIR holds " + Twine(Found.size()) +
                     " spirv.module ops, and an output is one module; give "
                     "each its own file");
+  if (failed(mlir::verify(Found[0])))
+    return fail(Fault::InvalidInput, Complaint);
   if (!Found[0].getVceTriple())
     return fail(
         Fault::InvalidInput,
@@ -183,7 +187,7 @@ static Expected<spirv::ModuleOp> findModule(Operation *Root) {
 
 Expected<Words> serializeSpirvModule(Operation *Root,
                                      const std::string &Complaint) {
-  Expected<spirv::ModuleOp> Source = findModule(Root);
+  Expected<spirv::ModuleOp> Source = findModule(Root, Complaint);
   if (!Source)
     return Source.takeError();
   SmallVector<FuncOp> Bodies = functionsIn(*Source);

@@ -8,8 +8,9 @@
 
 namespace structurize {
 
-/// Serializes the one spirv.module in Root, and uses it up. Its constructs
-/// become merge instructions. Complaint is where MLIR's first error is kept.
+/// Verifies and serializes the one spirv.module in Root, and uses it up. Its
+/// constructs become merge instructions. Complaint is where MLIR's first error
+/// is kept.
 Expected<Words> serializeSpirvModule(Operation *Root,
                                      const std::string &Complaint);
 
