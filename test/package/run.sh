@@ -19,7 +19,7 @@ else
   git -C "$root" rev-parse HEAD >/dev/null || exit 77
   git clone -q "file://$root" clone
   cmake -S clone -B clone/build -G Ninja --log-level=WARNING -DSTRUCTURIZE_TESTS=OFF \
-    -DCMAKE_UNITY_BUILD=ON \
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 \
     -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG -DSTRUCTURIZE_EXTERNAL="$root/external/prefix"
   cmake --build clone/build --target installed >build.log || { cat build.log && exit 1; }
   cmake --install clone/build --strip --prefix installed >install.log
