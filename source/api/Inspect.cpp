@@ -37,9 +37,9 @@ api::Status checkInput(api::Input Given, Run &Own) {
   }
   CallGraph Calls(*M);
   for (const Function &F : M->functions())
-    if (auto Broken = findBrokenRule(*M, F, Calls.reconvergesMaximally(F));
-        Broken && Shown->contains(F.Result))
-      List("not structured: " + locate(*M, *Broken));
+    if (Shown->contains(F.Result))
+      if (auto Broken = findBrokenRule(*M, F, Calls.reconvergesMaximally(F)))
+        List("not structured: " + locate(*M, *Broken));
   return Status;
 }
 

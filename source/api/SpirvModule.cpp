@@ -20,11 +20,10 @@ namespace structurize {
 
 static void separateEdges(Operation *Branch) {
   Jumps Edges = getJumps(Branch);
-  DenseMap<Block *, const Jump *> First;
+  DenseSet<Block *> Seen;
   bool Changes = false;
   for (Jump &Own : Edges)
-    if (auto [Found, IsNew] = First.try_emplace(Own.Target, &Own);
-        !IsNew && !Own.Arguments.empty()) {
+    if (!Seen.insert(Own.Target).second && !Own.Arguments.empty()) {
       Own = {createForwarder(Own, Own.Target), {}};
       Changes = true;
     }

@@ -70,6 +70,27 @@ std::optional<uint64_t> Module::scalarConstant(Id Value) const {
   return std::nullopt;
 }
 
+const Instruction *Module::elementOf(Id Type) const {
+  const Instruction *Own = definition(Type);
+  while (Own && (Own->is(Op::OpTypeArray) || Own->is(Op::OpTypeRuntimeArray)) &&
+         definition(Own->id(2)) < Own)
+    Own = definition(Own->id(2));
+  return Own;
+}
+
+void copyGlobal(const Instruction &I, function_ref<bool(Id)> Survives,
+                Words &Into) {
+  if (I.is(Op::OpGroupDecorate)) {
+    SmallVector<uint32_t> Operands(I.words().drop_front());
+    llvm::erase_if(Operands,
+                   [&](uint32_t Word) { return !Survives(Id(Word)); });
+    appendInstruction(Into, I.opcode(), Operands);
+  } else if ((!I.is(Op::OpName) && !isDecoration(I.opcode())) ||
+             Survives(I.id(1))) {
+    llvm::append_range(Into, I.words());
+  }
+}
+
 bool mayPrecedeVariables(const Module &M, const Instruction &I) {
   return isVariable(I.opcode()) || isLineMarker(I.opcode()) ||
          declaresConstruct(I.opcode()) ||

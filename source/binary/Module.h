@@ -143,6 +143,8 @@ public:
   std::vector<std::pair<uint64_t, Id>> cases(const Instruction &Switch) const;
   /// The bits of a boolean or integer constant that cannot be specialized.
   std::optional<uint64_t> scalarConstant(Id Value) const;
+  /// Looks through arrays. Null if the type is not defined.
+  const Instruction *elementOf(Id Type) const;
 
   bool has(spv::Capability Capability) const {
     return llvm::is_contained(Capabilities, Capability);
@@ -184,6 +186,10 @@ private:
   SmallVector<spv::Capability> Capabilities;
   DenseMap<uint64_t, StringRef> Names;
 };
+
+/// Copies I, less what it says of ids that are gone.
+void copyGlobal(const Instruction &I, function_ref<bool(Id)> Survives,
+                Words &Into);
 
 /// Whether a variable may still follow I in the first block. The validator lets
 /// only the older debug sets stand there.

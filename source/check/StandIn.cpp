@@ -60,20 +60,16 @@ private:
   }
 
   void copy(const Instruction &I) {
-    auto IsGone = [&](uint32_t Own) { return Own != 0 && IsLeftOut[Own]; };
-    SmallVector<uint32_t> Operands(I.words().drop_front());
-    if (I.is(Op::OpGroupDecorate))
-      llvm::erase_if(Operands, IsGone);
-    else if (I.is(Op::OpName) || isDecoration(I.opcode())) {
-      if (IsGone(I[1]))
-        return;
-    } else if (isNonSemantic(M, I)) {
-      // These alone may name a label.
+    auto Survives = [&](Id Own) { return Own == 0 || !IsLeftOut[Own]; };
+    size_t Start = Done.Binary.size();
+    copyGlobal(I, Survives, Done.Binary);
+    if (Done.Binary.size() != Start)
+      Done.Origins.push_back(&I);
+    // These alone may name a label.
+    if (isNonSemantic(M, I) && I.InFunction != NoNode)
       for (uint16_t Word : M.idOperands(I))
-        if (IsGone(I[Word]) && I.InFunction != NoNode)
-          Operands[Word - 1] = Current;
-    }
-    write(I, I.opcode(), Operands);
+        if (!Survives(I.id(Word)))
+          Done.Binary[Start + Word] = Current;
   }
 
   Id freshId() { return std::exchange(Bound, Bound + 1); }

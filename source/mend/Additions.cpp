@@ -8,19 +8,6 @@
 
 namespace structurize {
 
-void copyGlobal(const Instruction &I, function_ref<bool(Id)> Survives,
-                Words &Into) {
-  if (I.is(Op::OpGroupDecorate)) {
-    SmallVector<uint32_t> Operands(I.words().drop_front());
-    llvm::erase_if(Operands,
-                   [&](uint32_t Word) { return !Survives(Id(Word)); });
-    appendInstruction(Into, I.opcode(), Operands);
-  } else if ((!I.is(Op::OpName) && !isDecoration(I.opcode())) ||
-             Survives(I.id(1))) {
-    llvm::append_range(Into, I.words());
-  }
-}
-
 std::string savedName(const Module &M, Id Value, Id Variable) {
   StringRef Name = M.name(Value);
   return Name.empty() ? "saved_" + std::to_string(Variable)
@@ -103,10 +90,7 @@ static bool isPhysicalPointer(const Instruction &I) {
 }
 
 void Additions::decorateVariable(Id Variable, Id Pointee) {
-  const Instruction *Held = Source.definition(Pointee);
-  while (Held && Held->is(Op::OpTypeArray) &&
-         Source.definition(Held->id(2)) < Held)
-    Held = Source.definition(Held->id(2));
+  const Instruction *Held = Source.elementOf(Pointee);
   if (Held && isPhysicalPointer(*Held))
     decorate(Variable, spv::Decoration::AliasedPointer);
 }

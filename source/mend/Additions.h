@@ -7,10 +7,6 @@
 
 namespace structurize {
 
-/// Copies I, less what it says of ids that are gone.
-void copyGlobal(const Instruction &I, function_ref<bool(Id)> Survives,
-                Words &Into);
-
 /// The name of an added variable that holds Value.
 std::string savedName(const Module &M, Id Value, Id Variable);
 
@@ -23,6 +19,9 @@ public:
   /// Finds or adds a constant, an undefined value or, with no TypeId, a scalar,
   /// vector or pointer type.
   Id declare(Op Opcode, Id TypeId, ArrayRef<uint32_t> Operands);
+  Id boolType() { return declare(Op::OpTypeBool, NoId, {}); }
+  Id wordType() { return declare(Op::OpTypeInt, NoId, {32, 0}); }
+  Id word(uint32_t Value) { return declare(Op::OpConstant, wordType(), Value); }
 
   /// For an instruction that repeats Original.
   void inheritDecorations(Id Copy, Id Original);

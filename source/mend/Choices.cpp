@@ -189,19 +189,16 @@ private:
     Known[I.Result] = std::move(Found);
   }
 
-  Id wordType() { return Edits.added().declare(Op::OpTypeInt, NoId, {32, 0}); }
-  Id number(uint32_t Own) {
-    return Edits.added().declare(Op::OpConstant, wordType(), Own);
-  }
   Id zero(Id Type) {
     return Edits.added().declare(Op::OpConstantNull, Type, {});
   }
 
   Id test(const Way &Own, Words &Into) {
-    Id Bool = Edits.added().declare(Op::OpTypeBool, NoId, {});
+    Id Bool = Edits.added().boolType();
     Id All;
     for (auto [Tag, Number] : Own.Tests) {
-      Id Holds = Edits.emit(Into, Op::OpIEqual, Bool, {Tag, number(Number)});
+      Id Holds = Edits.emit(Into, Op::OpIEqual, Bool,
+                            {Tag, Edits.added().word(Number)});
       All = All == 0 ? Holds
                      : Edits.emit(Into, Op::OpLogicalAnd, Bool, {All, Holds});
     }
@@ -213,7 +210,7 @@ private:
     const Instruction *Vector = M.definition(Selected, Op::OpTypeVector);
     if (!Vector)
       return Condition;
-    Id Bool = Edits.added().declare(Op::OpTypeBool, NoId, {});
+    Id Bool = Edits.added().boolType();
     return Edits.emit(
         Into, Op::OpCompositeConstruct,
         Edits.added().declare(Op::OpTypeVector, NoId, {Bool, (*Vector)[3]}),
@@ -242,10 +239,10 @@ private:
     };
     if (!From.empty() && llvm::all_of(llvm::zip(From, Numbers), IsTagged))
       return From[0].Tests[0].first;
-    return pick(
-        From,
-        llvm::map_to_vector(Numbers, [&](uint32_t N) { return number(N); }),
-        wordType(), Into);
+    return pick(From,
+                llvm::map_to_vector(
+                    Numbers, [&](uint32_t N) { return Edits.added().word(N); }),
+                Edits.added().wordType(), Into);
   }
 
   SmallVector<Slot, 2> slotsOf(RecipeIndex At) const {
@@ -292,7 +289,7 @@ private:
 
   void writeCarrier(const Instruction &Choice, Slot Wanted, Id Carrier,
                     ArrayRef<Id> Given) {
-    Id Type = Wanted.first == 0 ? wordType() : Wanted.first;
+    Id Type = Wanted.first == 0 ? Edits.added().wordType() : Wanted.first;
     SmallVector<uint32_t> Operands{Type, Carrier};
     if (Choice.is(Op::OpSelect))
       Operands.push_back(splat(Choice.id(3), Type, Edits.instead(Choice)));
@@ -376,8 +373,7 @@ private:
     SmallVector<Id, 2> Operands = chosenOperands(I);
     if (llvm::any_of(Operands, [&](Id Own) { return waysOf(Own).size() > 1; }))
       return branch(I, Operands);
-    const BasicBlock &Block = F.Blocks[I.InBlock];
-    Words &Into = Edits.before(&I == &Block.terminator() ? endOf(Block) : I);
+    Words &Into = Edits.beforeUse(I);
     for (uint16_t Word : M.idOperands(I))
       if (Id Value = I.id(Word); Made.isChosen(Value)) {
         if (!InReach.contains(Value))

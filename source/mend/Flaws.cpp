@@ -49,11 +49,11 @@ void FlawLog::note(Flaw Kind, const Module &M, const Instruction &At,
   note(Kind, Function, (IsFirst ? M.place(At) : "") + ": " + What);
 }
 
-void FlawLog::note(Flaw Kind, Id Function, const Twine &Text, uint64_t Count) {
+void FlawLog::note(Flaw Kind, Id Function, const Twine &Text) {
   auto [Found, IsNew] = EntryFor.try_emplace({Kind, Function}, Entries.size());
   if (IsNew)
     Entries.push_back({Function, {Kind, Text.str()}});
-  Entries[Found->second].second.Count += Count;
+  ++Entries[Found->second].second.Count;
 }
 
 std::vector<FlawSummary>

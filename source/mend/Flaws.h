@@ -43,7 +43,7 @@ public:
   void note(Flaw Kind, const Module &M, const Instruction &At,
             const Twine &What);
   /// Text names the place. Function is zero if it is not known.
-  void note(Flaw Kind, Id Function, const Twine &Text, uint64_t Count = 1);
+  void note(Flaw Kind, Id Function, const Twine &Text);
 
   /// One for each kind, over the functions that Counts accepts, or over all.
   std::vector<FlawSummary> summarize(function_ref<bool(Id)> Counts = {}) const;

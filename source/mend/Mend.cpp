@@ -48,9 +48,8 @@ public:
 private:
   Error makeWellFormed() {
     // First, so that nothing is mended that would then be dropped.
-    if (std::optional<Words> Live = dropFaultyUnreachableCode(M, Log))
-      if (Error E = adopt(std::move(*Live)))
-        return E;
+    if (Error E = dropDeadFaults(Log))
+      return E;
     // A variable that has moved up dominates all its uses, and a phi needs its
     // entries before they can be checked.
     for (auto Step : {hoistVariables, mendPhis, restoreSsa})
@@ -63,10 +62,14 @@ private:
   /// parted a sampled image from its use. Neither is a flaw of the input.
   Error cleanUpAfterChoices() {
     FlawLog OurOwn;
-    if (std::optional<Words> Live = dropFaultyUnreachableCode(M, OurOwn))
-      if (Error E = adopt(std::move(*Live)))
-        return E;
+    if (Error E = dropDeadFaults(OurOwn))
+      return E;
     return apply(remakeSampledImages, OurOwn);
+  }
+
+  Error dropDeadFaults(FlawLog &Into) {
+    std::optional<Words> Live = dropFaultyUnreachableCode(M, Into);
+    return Live ? adopt(std::move(*Live)) : Error::success();
   }
 
   Error apply(Error (*Step)(Mending &), FlawLog &Into) {

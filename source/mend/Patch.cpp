@@ -48,6 +48,11 @@ Patch::Edit &Patch::editOf(const Instruction &I) {
   return Found->second;
 }
 
+Words &Patch::beforeUse(const Instruction &I) {
+  const BasicBlock &Own = M.functions()[I.InFunction].Blocks[I.InBlock];
+  return before(&I == &Own.terminator() ? endOf(Own) : I);
+}
+
 void Patch::erase(const Instruction &I) {
   instead(I).clear();
   if (I.Result != 0)

@@ -38,6 +38,8 @@ public:
   Words &before(const Instruction &I) { return editOf(I).Before; }
   Words &after(const Instruction &I) { return editOf(I).After; }
   Words &instead(const Instruction &I) { return editOf(I).Instead; }
+  /// Before I, and never between a terminator and its merge instruction.
+  Words &beforeUse(const Instruction &I);
   /// The names and decorations of its result go too.
   void erase(const Instruction &I);
   bool isErased(const Instruction &I) const {

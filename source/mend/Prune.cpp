@@ -5,7 +5,6 @@
 
 #include "binary/Decode.h"
 #include "meaning/Grammar.h"
-#include "mend/Additions.h"
 
 namespace structurize {
 namespace {

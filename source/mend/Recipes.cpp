@@ -30,9 +30,10 @@ void forEachCombination(ArrayRef<size_t> Counts,
   if (llvm::is_contained(Counts, 0U))
     return;
   SmallVector<size_t, 2> Picks(Counts.size());
-  for (size_t Place = 0; Place <= Counts.size();) {
+  while (true) {
     Visit(Picks);
-    for (Place = 0; Place < Counts.size() && ++Picks[Place] == Counts[Place];)
+    size_t Place = 0;
+    while (Place < Counts.size() && ++Picks[Place] == Counts[Place])
       Picks[Place++] = 0;
     if (Place == Counts.size())
       return;
@@ -67,11 +68,7 @@ bool Recipes::needsUniformIndex(Id Pointee, spv::StorageClass Storage) const {
   using enum spv::StorageClass;
   if (Storage != Uniform && Storage != StorageBuffer)
     return Storage == UniformConstant || Storage == PushConstant;
-  const Instruction *Held = M.definition(Pointee);
-  while ((Held->is(Op::OpTypeArray) || Held->is(Op::OpTypeRuntimeArray)) &&
-         M.definition(Held->id(2)) < Held)
-    Held = M.definition(Held->id(2));
-  return Decorated.traits(Held->Result).has(Traits::IsBlock);
+  return Decorated.traits(M.elementOf(Pointee)->Result).has(Traits::IsBlock);
 }
 
 /// An index, or the coordinates of a texel.

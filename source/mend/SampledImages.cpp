@@ -35,10 +35,7 @@ static void remakeIn(Mending &Own, const Function &F) {
         Own.note(Flaw::StraySampledImage, I,
                  "the sampled image " + M.describe(Sampled->Result) +
                      " is used outside its block");
-        const BasicBlock &Block = F.Blocks[I.InBlock];
-        Copy = remake(
-            Own, *Sampled,
-            Own.Edits.before(&I == &Block.terminator() ? endOf(Block) : I));
+        Copy = remake(Own, *Sampled, Own.Edits.beforeUse(I));
       }
       Own.Edits.instead(I)[Word] = Copy;
     }

@@ -55,11 +55,9 @@ void BlockSplitter::select(
 
   SmallVector<uint32_t> Branch{Selector, Labels.back()};
   if (Labels.size() == 2) {
-    Id Word = Added.declare(Op::OpTypeInt, NoId, {32, 0});
-    Id First = Added.declare(Op::OpConstant, Word, Numbers[0]);
+    Id First = Added.word(Numbers[0]);
     Id IsFirst =
-        Edits.emit(Out, Op::OpIEqual, Added.declare(Op::OpTypeBool, NoId, {}),
-                   {Selector, First});
+        Edits.emit(Out, Op::OpIEqual, Added.boolType(), {Selector, First});
     Branch = {IsFirst, Labels[0], Labels[1]};
   } else {
     for (auto [Number, Label] : llvm::zip(Numbers.drop_back(), Labels))

@@ -76,9 +76,7 @@ private:
                        : Value.Result;
     appendInstruction(Then, Op::OpStore, {Variable, Stored});
     for (const StrayUse &Use : Uses) {
-      const BasicBlock &Block = F.Blocks[Use.At->InBlock];
-      Words &Here =
-          Edits.before(Use.At == &Block.terminator() ? endOf(Block) : *Use.At);
+      Words &Here = Edits.beforeUse(*Use.At);
       Id Loaded = Edits.emit(Here, Op::OpLoad, Held, {Variable});
       if (Widens)
         Loaded = Edits.emit(Here, Conversion, Value.Type, {Loaded});

@@ -11,7 +11,7 @@ GlueRules::GlueRules(const Module &M)
   auto NoteMember = [&](Id Struct, uint32_t Member, auto Has) {
     const Instruction *Whole = M.definition(Struct, Op::OpTypeStruct);
     const Instruction *Matrix =
-        Whole ? elementOf(Whole->id(size_t(2) + Member)) : nullptr;
+        Whole ? M.elementOf(Whole->id(size_t(2) + Member)) : nullptr;
     if (!Matrix || !Matrix->is(Op::OpTypeMatrix))
       return;
     if (Has(Decoration::MatrixStride))
@@ -32,15 +32,6 @@ GlueRules::GlueRules(const Module &M)
         NoteMember(I.id(Word), I[Word + 1],
                    [&](Decoration Wanted) { return has(I.id(1), Wanted); });
   }
-}
-
-/// Looks through arrays.
-const Instruction *GlueRules::elementOf(Id Type) const {
-  const Instruction *Own = M.definition(Type);
-  while (Own && (Own->is(Op::OpTypeArray) || Own->is(Op::OpTypeRuntimeArray)) &&
-         M.definition(Own->id(2)) < Own)
-    Own = M.definition(Own->id(2));
-  return Own;
 }
 
 bool GlueRules::has(Id Value, Decoration Wanted) const {
@@ -136,7 +127,7 @@ bool GlueRules::hasInheritedStrides(Id Value) const {
   const Instruction *Pointer = M.definition(I.Type, Op::OpTypePointer);
   if (!Pointer)
     return M.definition(I.Type, OpTypeUntypedPointer) != nullptr;
-  const Instruction *Pointee = elementOf(Pointer->id(3));
+  const Instruction *Pointee = M.elementOf(Pointer->id(3));
   // An array of vectors is no part of a matrix.
   return Pointee && StridedTypes.contains(Pointee->Result) &&
          (Pointee->is(Op::OpTypeMatrix) || Pointee->Result == Pointer->id(3));

@@ -37,8 +37,6 @@ public:
   bool mayVanish(const Instruction &I) const;
 
 private:
-  const Instruction *elementOf(Id Type) const;
-
   const Module &M;
   DecorationTable Decorations;
   DenseSet<Id> FastMathTypes;

@@ -25,7 +25,7 @@ Id ModuleWriter::typeId(Type T) {
   if (Id Known = Types.idOf(T))
     return Known;
   if (T.isInteger(1))
-    return Added.declare(Op::OpTypeBool, NoId, {});
+    return Added.boolType();
   if (T.isInteger())
     return Added.declare(
         Op::OpTypeInt, NoId,

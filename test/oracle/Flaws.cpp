@@ -52,13 +52,12 @@ private:
   using Registers = std::array<Id, Kinds>;
 
   Id number(uint32_t Value) { return Added.declare(OpConstant, Word, Value); }
-  Id boolType() { return Added.declare(OpTypeBool, NoId, {}); }
   Node anyBlock() { return Order[Pick(Order.size())]; }
 
   Id coin(const Registers &Now, Words &Out) {
     Id Bit =
         Edits.emit(Out, OpBitwiseAnd, Word, {Now[Hash], number(1U << Pick(5))});
-    return Edits.emit(Out, OpIEqual, boolType(), {Bit, number(0)});
+    return Edits.emit(Out, OpIEqual, Added.boolType(), {Bit, number(0)});
   }
 
   Id index(const Registers &Now, Words &Out) {
@@ -167,7 +166,7 @@ private:
 
     Words Use;
     Id IsDefined =
-        Edits.emit(Use, OpIEqual, boolType(),
+        Edits.emit(Use, OpIEqual, Added.boolType(),
                    {Edits.emit(Use, OpLoad, Word, {HasRun}), number(1)});
     Id Otherwise =
         Own == Hash ? number(7)
@@ -194,12 +193,12 @@ private:
       if (IsListed)
         Values.append({AtEnd[From][Hash], F.Blocks[From].Label});
       Truths.append({Added.declare(IsListed ? OpConstantTrue : OpConstantFalse,
-                                   boolType(), {}),
+                                   Added.boolType(), {}),
                      F.Blocks[From].Label});
     }
     Words &Phis = Edits.after(labelOf(F.Blocks[Block]));
     Id Value = Edits.emit(Phis, OpPhi, Word, Values);
-    Id IsDefined = Edits.emit(Phis, OpPhi, boolType(), Truths);
+    Id IsDefined = Edits.emit(Phis, OpPhi, Added.boolType(), Truths);
     Words &Out = Edits.before(endOf(F.Blocks[Block]));
     record(Edits.emit(Out, OpSelect, Word, {IsDefined, Value, number(7)}), Out);
   }
