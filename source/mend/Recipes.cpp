@@ -64,6 +64,16 @@ SmallVector<Id, 2> Recipes::sourcesOf(const Instruction &I) const {
   return Sources;
 }
 
+SmallVector<Id, 2> Recipes::chosenOperands(const Instruction &I) const {
+  SmallVector<Id, 2> Found;
+  for (uint16_t Word : M.idOperands(I))
+    if (!isMerge(I.opcode()) && isChosen(I.id(Word)))
+      Found.push_back(I.id(Word));
+  llvm::sort(Found);
+  Found.erase(llvm::unique(Found), Found.end());
+  return Found;
+}
+
 bool Recipes::needsUniformIndex(Id Pointee, spv::StorageClass Storage) const {
   using enum spv::StorageClass;
   if (Storage != Uniform && Storage != StorageBuffer)

@@ -61,6 +61,8 @@ public:
   ArrayRef<RecipeIndex> of(Id Value);
   /// Whether Value is a choice, or is derived from one.
   bool isChosen(Id Value) const { return Chosen.contains(Value); }
+  /// Those among the operands of I, sorted and each once.
+  SmallVector<Id, 2> chosenOperands(const Instruction &I) const;
   /// The reachable blocks, in reverse postorder.
   ArrayRef<Node> order() const { return Order; }
   bool isLive(Node Block) const { return Ranks[Block] != NoNode; }

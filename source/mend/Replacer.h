@@ -1,0 +1,21 @@
+// Rewrites a function so that indices and branches choose, not pointers.
+
+#ifndef STRUCTURIZE_MEND_REPLACER_H
+#define STRUCTURIZE_MEND_REPLACER_H
+
+#include "meaning/CallGraph.h"
+#include "mend/Recipes.h"
+#include "mend/Steps.h"
+
+namespace structurize {
+
+/// Made has all the recipes of F. Branching are the users that need a branch,
+/// in the order of the blocks. It cannot fail: Choices.cpp has looked for what
+/// stands in the way.
+void replaceChoicesIn(Mending &Own, const Function &F, Recipes &Made,
+                      ArrayRef<const Instruction *> Branching,
+                      const CallGraph &Calls);
+
+} // namespace structurize
+
+#endif
