@@ -7,7 +7,7 @@ add_library(test-programs STATIC support/Compilers.cpp support/Graphs.cpp
 target_link_libraries(test-programs PUBLIC structurize-words)
 
 add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp oracle/Flaws.cpp
-                               oracle/Lane.cpp oracle/Oracle.cpp oracle/Trials.cpp)
+                               oracle/Lane.cpp oracle/Mutate.cpp oracle/Oracle.cpp oracle/Trials.cpp)
 target_link_libraries(test-oracle PUBLIC structurize-mlir test-programs)
 
 foreach(target IN ITEMS Bytes Graphs)

@@ -53,6 +53,13 @@ struct ValidatorOptions {
   std::map<Limit, std::uint32_t> limits = {};
 };
 
+/// Is told of each stage as it starts, such as "validating", on the calling
+/// thread. The name lives as long as the library.
+struct Progress {
+  void (*callback)(const char *stage, void *user_data) = nullptr;
+  void *user_data = nullptr;
+};
+
 struct Options {
   Form form = Form::EarlyExit;
   LoopExits loop_exits = LoopExits::Inside;
@@ -80,6 +87,9 @@ struct Options {
   /// Names or ids. If there are any, pictures, statistics and check cover only
   /// those functions.
   std::vector<std::string> functions = {};
+  /// Shows the validator the module as it is, however long that takes.
+  bool validate_whole = false;
+  Progress progress = {};
 };
 
 } // namespace v2

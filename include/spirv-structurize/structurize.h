@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 /* Grows when something is added. Nothing is ever changed or taken away. */
-#define SPVS_API_VERSION 3
+#define SPVS_API_VERSION 4
 
 typedef enum spvs_status {
   SPVS_SUCCESS = 0,
@@ -54,7 +54,9 @@ typedef enum spvs_flag {
   SPVS_FLAG_ALLOW_OFFSET_TEXTURE_OPERAND = 1 << 16,
   SPVS_FLAG_ALLOW_VULKAN_32_BIT_BITWISE = 1 << 17,
   /* Since version 3. */
-  SPVS_FLAG_REPAIR_SSA = 1 << 18
+  SPVS_FLAG_REPAIR_SSA = 1 << 18,
+  /* Since version 4. */
+  SPVS_FLAG_VALIDATE_WHOLE = 1 << 19
 } spvs_flag;
 
 typedef enum spvs_pass {

@@ -32,6 +32,7 @@ static api::Options convert(const spvs_options &From) {
   To.functions.assign(From.functions, From.functions + From.function_count);
   To.verify = Has(SPVS_FLAG_VERIFY);
   To.validate = !Has(SPVS_FLAG_SKIP_VALIDATION);
+  To.validate_whole = Has(SPVS_FLAG_VALIDATE_WHOLE);
   To.validator = {From.target_env ? From.target_env : "",
                   Has(SPVS_FLAG_RELAX_BLOCK_LAYOUT),
                   Has(SPVS_FLAG_UNIFORM_BUFFER_STANDARD_LAYOUT),
@@ -59,7 +60,7 @@ static api::Input inputOf(const uint32_t *Words, size_t Count) {
 
 template <typename Call>
 static spvs_status withOptions(const spvs_options *Given, Call Run) {
-  constexpr uint32_t KnownFlags = 2 * SPVS_FLAG_REPAIR_SSA - 1;
+  constexpr uint32_t KnownFlags = 2 * SPVS_FLAG_VALIDATE_WHOLE - 1;
   spvs_options Own = SPVS_OPTIONS_INIT;
   if (Given &&
       (Given->api_version == 0 || Given->api_version > SPVS_API_VERSION))
@@ -67,7 +68,7 @@ static spvs_status withOptions(const spvs_options *Given, Call Run) {
   // A caller's struct ends where that of its version did.
   constexpr size_t Sizes[SPVS_API_VERSION] = {offsetof(spvs_options, limits),
                                               offsetof(spvs_options, functions),
-                                              sizeof Own};
+                                              sizeof Own, sizeof Own};
   if (Given)
     std::memcpy(&Own, Given, Sizes[Given->api_version - 1]);
   if ((Own.flags & ~KnownFlags) != 0 || (Own.pass_count != 0 && !Own.passes) ||

@@ -4,6 +4,7 @@
 
 #include "api/Run.h"
 #include "check/StandIn.h"
+#include "check/Validate.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -40,23 +41,20 @@ static constexpr std::pair<StringRef, api::Limit> LimitFlags[] = {
     {"--max-control-flow-nesting-depth", api::Limit::ControlFlowNestingDepth},
     {"--max-access-chain-indexes", api::Limit::AccessChainIndexes}};
 
-/// The validator reads some limits as signed.
-static constexpr uint32_t NoLimit = INT32_MAX;
-
 /// Turns on every flag, and then does without each that it can.
-static std::string findWayPast(ArrayRef<uint32_t> Binary,
+static std::string findWayPast(const StandIn &Bare,
                                const ValidatorOptions &Given) {
   ValidatorOptions Needed = Given;
   for (auto [Name, Flag] : Relaxations)
     Needed.*Flag = true;
   for (auto [Name, Kind] : LimitFlags)
     Needed.limits[Kind] = NoLimit;
-  if (validate(Binary, Needed))
+  if (Bare.validate(Needed))
     return "--skip-validation";
 
   SmallVector<std::string> Names;
   auto DoWithout = [&](ValidatorOptions Fewer, const Twine &Name) {
-    if (validate(Binary, Fewer))
+    if (Bare.validate(Fewer))
       Names.push_back(Name.str());
     else
       Needed = std::move(Fewer);
@@ -76,20 +74,16 @@ static std::string findWayPast(ArrayRef<uint32_t> Binary,
   return llvm::join(Names, " with ");
 }
 
-static Error findInputFault(const Module &Input, ValidatorOptions Options,
+static Error findInputFault(const Module &Input, const ValidatorOptions &Options,
                             bool NamesWayPast) {
-  StandIn Bare = withoutStructure(Input);
-  // Parsing has checked the input's own bound.
-  Options.limits[api::Limit::IdBound] = NoLimit;
-  std::optional<Complaint> Said = validate(Bare.Binary, Options);
+  StandIn Bare(Input, Options, Unstructured::Forgiven);
+  std::optional<Complaint> Said = Bare.validate(Options);
   if (!Said)
     return Error::success();
   std::string Text =
-      printable(Said->Text) + "; the input has this fault already";
+      locate(Input, *Said) + "; the input has this fault already";
   if (NamesWayPast)
-    Text += ", and " + findWayPast(Bare.Binary, Options) + " gets past it";
-  if (Said->Instruction - 1 < Bare.Origins.size())
-    return Input.invalid(*Bare.Origins[Said->Instruction - 1], Text);
+    Text += ", and " + findWayPast(Bare, Options) + " gets past it";
   return fail(Fault::InvalidInput, Text);
 }
 
@@ -119,7 +113,7 @@ Error explainInvalidOutput(const Module &Input, ArrayRef<uint32_t> Output,
   if (Error E = findInputFault(Input, Options, true))
     return E;
   if (auto Universal = Options; !std::exchange(Universal.limits, {}).empty() &&
-                                !validate(Output, Universal))
+                                !validateQuickly(Output, Universal))
     return fail(Fault::Unsupported,
                 "the result passes a limit that the options set: " +
                     printable(Said.Text));

@@ -10,6 +10,7 @@
 namespace structurize {
 
 api::Status checkInput(api::Input Given, Run &Own) {
+  Own.announce("checking");
   FlawLog Flaws;
   // Lists what needs --repair-ssa too, rather than stop at the first.
   api::Options Lenient = Own.Options;
@@ -55,12 +56,14 @@ Error compareInputs(api::Input First, api::Input Second, Run &Own) {
       return E;
     return M;
   };
+  Own.announce("reading");
   Expected<Module> Before = Load(First, "first");
   if (!Before)
     return Before.takeError();
   Expected<Module> After = Load(Second, "second");
   if (!After)
     return After.takeError();
+  Own.announce("proving");
   Expected<std::vector<Remark>> Warnings = proveRestructuring(*Before, *After);
   if (!Warnings)
     return Warnings.takeError();

@@ -6,6 +6,7 @@
 #include "api/Load.h"
 #include "check/Portable.h"
 #include "check/Structure.h"
+#include "check/Validate.h"
 #include "check/WellFormed.h"
 #include "mend/DeadCode.h"
 #include "prove/Prove.h"
@@ -117,6 +118,12 @@ Error Job::stopMlir() {
   return Error::success();
 }
 
+std::optional<Complaint> Job::judge(ArrayRef<uint32_t> Binary) const {
+  return Options.validate_whole
+             ? structurize::validate(Binary, Options.validator)
+             : validateQuickly(Binary, Options.validator);
+}
+
 /// A copied function still has its unreachable blocks, and only the validator
 /// knows all that can be wrong in them.
 Error Job::dropInvalidUnreachableCode(std::optional<Complaint> &Said) {
@@ -124,7 +131,7 @@ Error Job::dropInvalidUnreachableCode(std::optional<Complaint> &Said) {
   if (!Written)
     return asOurBug(Written.takeError(), "the result is malformed");
   std::optional<Words> Live = dropUnreachableCode(*Written);
-  if (!Live || structurize::validate(*Live, Options.validator))
+  if (!Live || judge(*Live))
     return Error::success();
   Done.words = std::move(*Live);
   FlawLog Flaws;
@@ -136,8 +143,7 @@ Error Job::dropInvalidUnreachableCode(std::optional<Complaint> &Said) {
 Error Job::validate() {
   if (!Options.validate)
     return Error::success();
-  std::optional<Complaint> Said =
-      structurize::validate(Done.words, Options.validator);
+  std::optional<Complaint> Said = judge(Done.words);
   if (Said)
     if (Error E = dropInvalidUnreachableCode(Said))
       return E;

@@ -27,6 +27,7 @@ public:
 
 private:
   Workspace &startMlir();
+  std::optional<Complaint> judge(ArrayRef<uint32_t> Binary) const;
   Error dropInvalidUnreachableCode(std::optional<Complaint> &Said);
 
   const Module &Input;

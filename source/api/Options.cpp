@@ -13,6 +13,8 @@ std::string findWrongOption(const api::Options &Options) {
   if (Options.portable && Options.form == api::Form::SingleExit)
     return "--portable needs --form=early-exit: every single-exit loop has a "
            "conditional back edge";
+  if (Options.validate_whole && !Options.validate)
+    return "use either --validate=whole or --skip-validation";
   if (llvm::any_of(Options.passes, [](api::Pass Kind) {
         return Kind < api::Pass::NormalizeLoops || Kind > api::Pass::Sccp;
       }))

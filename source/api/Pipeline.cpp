@@ -9,27 +9,28 @@
 
 namespace structurize {
 
-static constexpr Error (Job::*Stages[])() = {
+static constexpr std::pair<const char *, Error (Job::*)()> Stages[] = {
     // First, so that a mistyped name costs no work.
-    &Job::chooseFunctions,
+    {"reading", &Job::chooseFunctions},
     // Words to MLIR, for the functions that need it. lift/Lift.cpp lists what
     // each goes through: normalize, lift, repair, tidy, nest.
-    &Job::lift,
+    {"structurizing", &Job::lift},
     // The proof pairs instructions by id, so it comes before the passes.
-    &Job::prove,
-    &Job::runPasses,
-    &Job::write,
-    &Job::printMlir,
+    {"proving", &Job::prove},
+    {"running passes", &Job::runPasses},
+    {"writing", &Job::write},
+    {"writing", &Job::printMlir},
     // Last of those that use the IR, because it promotes variables there.
-    &Job::countTrips,
+    {"counting trips", &Job::countTrips},
     // The validator needs the memory.
-    &Job::stopMlir,
-    &Job::validate,
-    &Job::describe,
+    {"freeing memory", &Job::stopMlir},
+    {"validating", &Job::validate},
+    {"reporting", &Job::describe},
 };
 
 Error runPipeline(api::Input Given, Run &Own, ContextCache &Contexts,
                   api::Result &Done) {
+  Own.announce("reading");
   FlawLog Flaws;
   Expected<Module> Input = load(Given, Own, Flaws);
   if (!Input)
@@ -38,11 +39,13 @@ Error runPipeline(api::Input Given, Run &Own, ContextCache &Contexts,
     return E;
   Own.finishStage("parse");
   Job Current(*Input, Own, Contexts, Done);
-  for (auto Stage : Stages)
+  for (auto [Name, Stage] : Stages) {
+    Own.announce(Name);
     if (Error E = (Current.*Stage)())
       return Own.Options.validate
                  ? diagnose(std::move(E), *Input, Own.Options.validator)
                  : std::move(E);
+  }
   return Error::success();
 }
 

@@ -35,6 +35,12 @@ public:
                ArrayRef<Remark> Warnings,
                Fault IfStrict = Fault::Unsupported) const;
 
+  /// Tells whoever shows progress. Stage must be a literal.
+  void announce(const char *Stage) const {
+    if (Options.progress.callback)
+      Options.progress.callback(Stage, Options.progress.user_data);
+  }
+
   /// Charges the time since the last call to a stage.
   void finishStage(StringRef Name);
   void reportTimes() const;

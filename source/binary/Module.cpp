@@ -101,10 +101,16 @@ bool mayPrecedeVariables(const Module &M, const Instruction &I) {
 std::string printable(StringRef Text) {
   std::string Result =
       llvm::json::isUTF8(Text) ? Text.str() : llvm::json::fixUTF8(Text);
-  for (char &C : Result)
-    if (static_cast<unsigned char>(C) < ' ' || C == '\x7F')
-      C = '?';
-  return Result;
+  std::string Safe;
+  for (size_t At = 0; At < Result.size(); ++At) {
+    auto Byte = static_cast<unsigned char>(Result[At]);
+    // U+0080 to U+009F, which some terminals obey too.
+    bool IsC1 =
+        Byte == 0xC2 && static_cast<unsigned char>(Result[At + 1]) < 0xA0;
+    Safe += Byte < ' ' || Byte == 0x7F || IsC1 ? '?' : Result[At];
+    At += IsC1 ? 1 : 0;
+  }
+  return Safe;
 }
 
 bool Module::isStorageOnly(const Instruction &Type) const {

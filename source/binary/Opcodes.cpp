@@ -22,6 +22,33 @@ bool isTerminator(Op Opcode) {
   }
 }
 
+bool precedesTypes(Op Opcode) {
+  switch (Opcode) {
+  case Op::OpCapability:
+  case Op::OpExtension:
+  case Op::OpExtInstImport:
+  case Op::OpMemoryModel:
+  case Op::OpEntryPoint:
+  case Op::OpExecutionMode:
+  case Op::OpExecutionModeId:
+  case Op::OpString:
+  case Op::OpSourceExtension:
+  case Op::OpSource:
+  case Op::OpSourceContinued:
+  case Op::OpName:
+  case Op::OpMemberName:
+  case Op::OpModuleProcessed:
+  case Op::OpMemberDecorate:
+  case Op::OpMemberDecorateString:
+  case Op::OpDecorationGroup:
+  case Op::OpGroupDecorate:
+  case Op::OpGroupMemberDecorate:
+    return true;
+  default:
+    return isDecoration(Opcode) || Opcode == OpMemberDecorateId;
+  }
+}
+
 StringRef opcodeName(Op Opcode) {
   return spvOpcodeString(static_cast<uint32_t>(Opcode));
 }

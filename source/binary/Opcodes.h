@@ -73,6 +73,8 @@ inline bool isDecoration(Op Opcode) {
          Opcode == Op::OpDecorateString;
 }
 bool isTerminator(Op Opcode);
+/// Whether its section comes before that of the types (section 2.4).
+bool precedesTypes(Op Opcode);
 
 /// The specification's name, without "Op".
 StringRef opcodeName(Op Opcode);

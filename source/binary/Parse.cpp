@@ -167,6 +167,10 @@ Error Module::connectBlocks(Function &F) {
       if (std::exchange(LastSource[To], From) != From)
         Arcs.push_back({From, To});
     }
+    if (IsLimited && Arcs.size() > limits::FunctionEdges)
+      return fail(Fault::Unsupported,
+                  place(F.All.front()) + ": it has more than the limit of " +
+                      Twine(limits::FunctionEdges) + " edges");
   }
   F.Graph = Digraph(F.Blocks.size(), Arcs);
   return Error::success();

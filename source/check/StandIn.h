@@ -1,5 +1,6 @@
-// A module with the instructions of another, and none of its faults of
-// structure. What the validator finds in it, structurizing cannot mend.
+// A module with the instructions of another, and none of its flow. What the
+// validator finds in it, structurizing cannot mend; and it takes the validator
+// linear time.
 
 #ifndef STRUCTURIZE_CHECK_STANDIN_H
 #define STRUCTURIZE_CHECK_STANDIN_H
@@ -8,14 +9,36 @@
 
 namespace structurize {
 
-struct StandIn {
-  Words Binary;
-  /// For each of its instructions, the one of the source that it stands for.
-  std::vector<const Instruction *> Origins;
+/// The validator reads some limits as signed.
+constexpr uint32_t NoLimit = INT32_MAX;
+
+/// What becomes of a function that is not structured.
+enum class Unstructured : uint8_t {
+  /// It is copied, so the stand-in is valid just if the module is.
+  Judged,
+  /// Only its reachable code counts, in any order that dominance allows.
+  Forgiven,
 };
 
-/// M must be well-formed. The result is fit only to be validated.
-StandIn withoutStructure(const Module &M);
+/// Fit only to be validated.
+class StandIn {
+public:
+  /// M must be well-formed.
+  StandIn(const Module &M, const spirv_structurize::ValidatorOptions &Options,
+          Unstructured Treated);
+
+  /// The validator's first complaint, about an instruction of M. It does not
+  /// cover M's id bound.
+  std::optional<Complaint>
+  validate(spirv_structurize::ValidatorOptions Options) const;
+
+private:
+  class Writer;
+
+  Words Binary;
+  /// For each of its instructions, the index of the one that it stands for.
+  std::vector<uint32_t> Origins;
+};
 
 } // namespace structurize
 

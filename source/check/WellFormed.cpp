@@ -227,6 +227,15 @@ static Error checkLocalsStayInside(const Module &M) {
   return Error::success();
 }
 
+/// In a block that is dropped, such an instruction would go unnoticed.
+static Error checkSectionsComeFirst(const Module &M) {
+  for (const Instruction &I : M.instructions().drop_front(M.globals().size()))
+    if (precedesTypes(I.opcode()))
+      return M.invalid(I, "Op" + opcodeName(I.opcode()) +
+                              " must stand before the types and functions");
+  return Error::success();
+}
+
 /// Branches test these types, and flags are made of them.
 static Error checkScalarTypesDiffer(const Module &M) {
   DenseMap<std::pair<uint64_t, uint64_t>, Id> Declared;
@@ -252,7 +261,7 @@ Error checkWellFormed(const Module &M, std::vector<StrayUse> *Strays) {
                                      "incomplete or cut short");
   if (Error E = checkIdsAreDefined(M, M.instructions()))
     return E;
-  for (auto Check : {checkLocalsStayInside, checkScalarTypesDiffer})
+  for (auto Check : {checkSectionsComeFirst, checkLocalsStayInside, checkScalarTypesDiffer})
     if (Error E = Check(M))
       return E;
   for (const Function &F : M.functions())

@@ -19,8 +19,11 @@ constexpr size_t InputBytes = size_t(128) << 20;
 constexpr size_t ModuleBytes = size_t(48) << 20;
 constexpr size_t Instructions = 2500000;
 constexpr size_t FunctionBlocks = 250000;
+constexpr size_t FunctionEdges = 1000000;
 /// The most that --max-id-bound counts for, since tables are indexed by id.
 constexpr unsigned RaisedIdBound = 1U << 25;
+/// Past this estimate, the validator is spared the flow.
+constexpr double WholeValidationSteps = 1e7;
 
 } // namespace structurize::limits
 

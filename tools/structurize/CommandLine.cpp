@@ -55,6 +55,8 @@ Passes, run after structurizing in the order given:
 
 Validation, as in spirv-val:
   --target-env <env>        Such as vulkan1.3. Turns on block layout checks.
+  --validate=auto|whole     Default: auto, which checks the flow of a large
+                            module without SPIRV-Tools, in near-linear time.
   --skip-validation
   --relax-block-layout      --uniform-buffer-standard-layout
   --scalar-block-layout     --workgroup-scalar-block-layout
@@ -183,6 +185,9 @@ static void applyValue(const std::string &Flag,
     Options.functions.push_back(Value());
   else if (Flag == "--target-env")
     Options.validator.target_env = Value();
+  else if (Flag == "--validate")
+    Options.validate_whole =
+        choose<bool>(Flag, Value(), {{"auto", false}, {"whole", true}});
   else if (Flag == "--form")
     Options.form = choose<api::Form>(Flag, Value(),
                                      {{"early-exit", api::Form::EarlyExit},

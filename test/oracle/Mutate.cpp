@@ -1,0 +1,218 @@
+// Each kind of change is one that a rule of flow, or of a phi, is there for.
+
+#include "oracle/Mutate.h"
+
+#include "check/Validate.h"
+
+namespace structurize::test {
+namespace {
+
+class Mutator {
+public:
+  Mutator(const Module &M, const Function &F, Picker Pick)
+      : M(M), F(F), Pick(Pick), Bound(M.bound()) {
+    for (const Instruction &I : M.instructions())
+      Pieces.push_back(I.words().vec());
+  }
+
+  Words run() {
+    using Self = Mutator;
+    static constexpr void (Self::*Kinds[])() = {
+        &Self::replaceOperand, &Self::replaceOperand, &Self::replaceLabel,
+        &Self::changeWord,     &Self::drop,           &Self::move,
+        &Self::moveBlock,      &Self::addDeadBlock,   &Self::addDeadBlock,
+        &Self::addPhi,         &Self::addMerge,       &Self::replaceEnding,
+        &Self::decorate};
+    (this->*Kinds[Pick(std::size(Kinds))])();
+    Words Binary = M.words().take_front(HeaderWords).vec();
+    Binary[BoundWord] = Bound;
+    for (const Words &Own : Pieces)
+      llvm::append_range(Binary, Own);
+    return Binary;
+  }
+
+private:
+  Words &piece(const Instruction &I) {
+    return Pieces[&I - M.instructions().data()];
+  }
+  static const Instruction &labelOf(const BasicBlock &Block) {
+    return *(Block.Body.data() - 1);
+  }
+  template <typename Range> const auto &anyOf(const Range &Choices) {
+    return Choices[Pick(Choices.size())];
+  }
+  const BasicBlock &anyBlock() { return anyOf(F.Blocks); }
+
+  /// Phis, merges and terminators get half of the picks.
+  const Instruction &anyInstruction() {
+    ArrayRef<Instruction> Body = anyBlock().Body;
+    if (Pick(2) == 0)
+      return anyOf(Body);
+    return Pick(3) == 0 ? Body.front() : anyOf(Body.take_back(2));
+  }
+
+  /// Mostly of that type, and mostly of this function.
+  Id anyValue(Id Type) {
+    for (unsigned Try = 0;; ++Try) {
+      const Instruction &I = anyOf(Pick(4) == 0 ? M.instructions() : F.All);
+      if (I.Result != 0 && (I.Type == Type || Try > 40))
+        return I.Result;
+    }
+  }
+
+  void replaceOperand() {
+    const Instruction &I = anyInstruction();
+    if (ArrayRef<uint16_t> Ids = M.idOperands(I); !Ids.empty()) {
+      uint16_t Word = anyOf(Ids);
+      piece(I)[Word] = anyValue(M.typeOf(I.id(Word)));
+    }
+  }
+
+  void replaceLabel() {
+    const Instruction &I = anyOf(anyBlock().Body.take_back(2));
+    if (ArrayRef<uint16_t> Ids = M.idOperands(I); !Ids.empty())
+      if (uint16_t Word = anyOf(Ids); M.block(F, I.id(Word)) != NoNode)
+        piece(I)[Word] = anyBlock().Label;
+  }
+
+  void changeWord() {
+    Words &Own = piece(anyInstruction());
+    if (Own.size() > 1)
+      Own[1 + Pick(Own.size() - 1)] ^= 1U << Pick(Pick(2) == 0 ? 4 : 32);
+  }
+
+  void drop() { piece(anyInstruction()).clear(); }
+
+  void move() {
+    Words Moved = std::exchange(piece(anyInstruction()), {});
+    llvm::append_range(piece(Pick(2) == 0 ? anyOf(F.All) : labelOf(anyBlock())),
+                       Moved);
+  }
+
+  void moveBlock() {
+    const BasicBlock &Block = anyBlock();
+    Words Moved = std::exchange(piece(labelOf(Block)), {});
+    for (const Instruction &I : Block.Body)
+      llvm::append_range(Moved, std::exchange(piece(I), {}));
+    llvm::append_range(piece(anyBlock().terminator()), Moved);
+  }
+
+  void appendEnding(Words &Into, Id Self) {
+    auto Target = [&] { return Pick(4) == 0 ? Self : anyBlock().Label; };
+    const Instruction &Model = anyBlock().terminator();
+    if (Pick(3) == 0)
+      return appendInstruction(Into, Op::OpBranch, {Target()});
+    if (Pick(3) == 0)
+      return appendInstruction(
+          Into, anyOf(std::array{Op::OpUnreachable, Op::OpReturn, Op::OpKill}),
+          {});
+    size_t Start = Into.size();
+    llvm::append_range(Into, Model.words());
+    for (uint16_t Word : M.idOperands(Model).drop_front(M.inputs(Model).size()))
+      if (Pick(2) == 0)
+        Into[Start + Word] = Target();
+  }
+
+  void appendMerge(Words &Into, Id Self) {
+    auto Target = [&] { return Pick(4) == 0 ? Self : anyBlock().Label; };
+    if (Pick(2) == 0)
+      appendInstruction(Into, Op::OpSelectionMerge, {Target(), Pick(4)});
+    else
+      appendInstruction(Into, Op::OpLoopMerge, {Target(), Target(), Pick(4)});
+  }
+
+  void addDeadBlock() {
+    Words &Into = piece(anyBlock().terminator());
+    Id Self(Bound++);
+    appendInstruction(Into, Op::OpLabel, {Self});
+    if (const Instruction &Model = anyInstruction();
+        Pick(2) == 0 && !isTerminator(Model.opcode())) {
+      size_t Start = Into.size();
+      llvm::append_range(Into, Model.words());
+      if (Model.Result != 0)
+        Into[Start + (Model.Type != 0 ? 2 : 1)] = Bound++;
+    }
+    if (Pick(3) == 0)
+      appendMerge(Into, Self);
+    appendEnding(Into, Self);
+  }
+
+  /// Of any type, and for the most part with values that dominate it.
+  void addPhi() {
+    Node Block(Pick(F.Blocks.size()));
+    ArrayRef<Node> Parents = F.Graph.predecessors(Block);
+    const Instruction &Model =
+        anyOf(Parents.empty() || Pick(4) == 0 ? M.instructions()
+                                              : F.Blocks[anyOf(Parents)].Body);
+    if (Model.Type == 0)
+      return;
+    SmallVector<uint32_t> Operands{Model.Type, Bound++};
+    for (Node From : Parents)
+      Operands.append({From == Model.InBlock || Pick(2) == 0
+                           ? Model.Result
+                           : anyValue(Model.Type),
+                       F.Blocks[From].Label});
+    appendInstruction(piece(labelOf(F.Blocks[Block])), Op::OpPhi, Operands);
+  }
+
+  void addMerge() {
+    const BasicBlock &Block = anyBlock();
+    if (Block.Merge)
+      piece(*Block.Merge).clear();
+    appendMerge(piece(*(&Block.terminator() - 1)), Block.Label);
+  }
+
+  void replaceEnding() {
+    const BasicBlock &Block = anyBlock();
+    piece(Block.terminator()).clear();
+    appendEnding(piece(Block.terminator()), Block.Label);
+  }
+
+  void decorate() {
+    const Instruction *FirstType =
+        llvm::find_if(M.globals(), [](const Instruction &I) {
+          return !precedesTypes(I.opcode());
+        });
+    Id Target = Pick(3) == 0 ? anyBlock().Label : anyInstruction().Result;
+    using enum spv::Decoration;
+    spv::Decoration Kind =
+        anyOf(std::array{RelaxedPrecision, NoSignedWrap, Flat, FPRoundingMode});
+    SmallVector<uint32_t> Operands{Target, static_cast<uint32_t>(Kind)};
+    if (Kind == FPRoundingMode)
+      Operands.push_back(0);
+    if (Target != 0)
+      appendInstruction(piece(*(FirstType - 1)), Op::OpDecorate, Operands);
+  }
+
+  const Module &M;
+  const Function &F;
+  Picker Pick;
+  uint32_t Bound;
+  /// What stands in the place of each instruction.
+  std::vector<Words> Pieces;
+};
+
+} // namespace
+
+Words mutate(const Module &M, Picker Pick) {
+  std::vector<const Function *> Bodies;
+  for (const Function &F : M.functions())
+    if (!F.Blocks.empty())
+      Bodies.push_back(&F);
+  return Bodies.empty() ? M.words().vec()
+                        : Mutator(M, *Bodies[Pick(Bodies.size())], Pick).run();
+}
+
+std::optional<std::string>
+findDisagreement(ArrayRef<uint32_t> Binary,
+                 const spirv_structurize::ValidatorOptions &Options) {
+  std::optional<Complaint> Whole = validate(Binary, Options);
+  std::optional<Complaint> InParts = validateInParts(Binary, Options);
+  if (Whole && !InParts)
+    return "only the whole module is refused: " + Whole->Text;
+  if (InParts && !Whole)
+    return "only the parts are refused: " + InParts->Text;
+  return std::nullopt;
+}
+
+} // namespace structurize::test
