@@ -26,6 +26,10 @@ constexpr unsigned MaxIterations = 64;
 /// Iterations are run one by one for as long as this many visits last.
 constexpr size_t BudgetPerOp = 8;
 constexpr size_t BaseBudget = 16384;
+/// A loop may need an iteration for each of its phis to settle. Once the walk
+/// has taken this many steps, the phis of a loop that has not all vary.
+constexpr size_t StepsPerPart = 64;
+constexpr size_t BaseSteps = size_t(1) << 20;
 
 void meet(Known &Into, const Known &Other) {
   if (Into != Other)
@@ -113,8 +117,10 @@ private:
         }
       };
       llvm::for_each(Flow.arguments(N), Note);
+      Parts += 1 + Flow.arguments(N).size();
       for (Operation &Inst : Flow.ops(N)) {
         ++Facts.Ops;
+        ++Parts;
         llvm::for_each(Inst.getResults(), Note);
       }
     }
@@ -149,6 +155,11 @@ private:
     std::optional<State> &Next = Inboxes[Run.Loop.Header];
     if (Next && !isWorthRunning(Run, Exited)) {
       meet(Next, Run.Phis);
+      if (Steps > BaseSteps + StepsPerPart * Parts && Run.Widened &&
+          *Next != Run.Phis) {
+        Next = State(Next->size());
+        Facts.GaveUpAt = std::min(Facts.GaveUpAt, Run.Loop.Header);
+      }
       Run.Widened = Next;
     }
     if (Next && *Next != Run.Phis) {
@@ -217,11 +228,13 @@ private:
   }
 
   void visit(Node N, const State &Arguments) {
+    Steps += 1 + Arguments.size();
     for (auto [Argument, Own] : llvm::zip(Flow.arguments(N), Arguments))
       if (Argument.getType().isInteger())
         set(Argument, Own);
     for (Operation &Inst : Flow.ops(N)) {
       ++Facts.Visits;
+      ++Steps;
       if (isScalarArithmetic(&Inst))
         set(Inst.getResult(0), compute(Inst));
     }
@@ -251,6 +264,9 @@ private:
   SmallVector<LoopRun *> Active;
   DenseMap<Value, History> Values;
   std::vector<JumpNumber> Taken;
+  /// The nodes, arguments and ops that there are, and the visits to them.
+  size_t Parts = 0;
+  size_t Steps = 0;
   ConstantFacts Facts;
 };
 

@@ -15,19 +15,19 @@ Expected<TripCounts> Workspace::countTrips(const Module &M,
       continue;
     // Printing has closed it, if text was asked for.
     openRegions(Each.Body);
-    simplifyArguments(Each.Body);
-    std::vector<Remark> None;
-    if (Error E = runTransform(promoteVariables, Each.Body, {{}, None}))
-      return E;
+    CountedLoops &Found = Counts[Each.Result];
+    bool FollowsAll = promoteCheapVariables(Each.Body);
+    FlowGraph Flow(Each.Body);
+    simplifyArguments(Flow);
     if (Error E = verify(M, Each, Form::Open, "promoting counters"))
       return E;
-    FlowGraph Flow(Each.Body);
     for (auto [Number, Loop] : llvm::enumerate(findLoops(Flow))) {
-      CountedLoop &Counted = Counts[Each.Result].emplace_back();
+      CountedLoop &Counted = Found.Loops.emplace_back();
       Counted.Header = Each.IsCopied ? labelOf(*Flow.block(Loop.Header))
                                      : Each.LoopHeaders[Number];
       if (std::optional<TripCount> Count = findTripCount(Flow, Loop))
         Counted = {Counted.Header, Count->Trips, Count->IsExact};
+      Found.IsComplete &= FollowsAll || Counted.IsExact;
     }
   }
   Own.finishStage("count trips");

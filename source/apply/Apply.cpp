@@ -67,19 +67,9 @@ private:
   bool hasCode(BlockIndex At) const { return Plan[At].CodeOf != NoNode; }
 
   void countPredecessors() {
-    size_t IntoJoins = 0;
-    std::vector<Block *> Rerouted;
     for (const PlannedBlock &From : Plan)
-      for (const Edge &Out : From.Edges) {
-        if (hasCode(Out.To))
-          continue;
-        if (From.EndsIn == Terminator::Select)
-          llvm::append_range(Rerouted, Nodes[From.BranchOf]->getSuccessors());
-        IntoJoins += ++Added[Out.To].Predecessors > 1 ? 1 : 0;
-        if (From.EndsIn == Terminator::Original)
-          Rerouted.push_back(Nodes[Out.Destination]);
-      }
-    Slots.spillIfCrowded(Rerouted, IntoJoins);
+      for (const Edge &Out : From.Edges)
+        Added[Out.To].Predecessors += hasCode(Out.To) ? 0 : 1;
   }
 
   void layOutBlocks() {
@@ -268,9 +258,51 @@ Digraph graphOf(const BlockTable &Blocks,
   return {Blocks.size(), Arcs};
 }
 
+/// Every edge into an added join has an operand for every slot. Where that
+/// would outgrow the graph, all blocks with many arguments are spilled, while
+/// the graph still shows which values are live together.
+static void spillIfCrowded(const engine::Plan &Planned,
+                           const BlockTable &Blocks, TargetInterface &Target) {
+  constexpr unsigned Few = 16;
+  size_t Edges = 0;
+  unsigned Widest = 0;
+  auto Reroute = [&](Node To) {
+    if (To < Blocks.size())
+      Widest = std::max(Widest, Blocks[To]->getNumArguments());
+  };
+  for (const engine::Round &Round : Planned.Rounds)
+    for (const engine::Multiplexer &Own : Round.Multiplexers) {
+      llvm::for_each(Own.Targets, Reroute);
+      for (Node To : Own.Targets)
+        Edges += To < Blocks.size()
+                     ? llvm::range_size(Blocks[To]->getPredecessors())
+                     : 0;
+    }
+  Table<BlockIndex, bool> IsEntered(Planned.Blocks.size());
+  for (const PlannedBlock &From : Planned.Blocks)
+    for (const Edge &Out : From.Edges) {
+      if (Planned.Blocks[Out.To].CodeOf != NoNode)
+        continue;
+      if (From.EndsIn == Terminator::Select)
+        llvm::for_each(Planned.Graph.successors(From.BranchOf), Reroute);
+      if (From.EndsIn == Terminator::Original)
+        Reroute(Out.Destination);
+      Edges += IsEntered[Out.To] ? 1 : 0;
+      IsEntered[Out.To] = true;
+    }
+  if (Widest <= Few + (size_t(1) << 16) / (Edges + 1))
+    return;
+  DenseSet<Block *> Crowded;
+  for (Block *Own : Blocks)
+    if (Own->getNumArguments() > Few)
+      Crowded.insert(Own);
+  Target.spillArguments(Crowded);
+}
+
 Error applyPlan(const engine::Plan &Planned, BlockTable Blocks,
                 TargetInterface &Target) {
   assert(Planned.Entry == FirstNode && "nothing branches to a region's entry");
+  spillIfCrowded(Planned, Blocks, Target);
   Blocks.resize(Planned.Graph.size());
   for (const engine::Round &Own : Planned.Rounds)
     if (Error E = applyRound(Own, Blocks, Target))

@@ -25,7 +25,6 @@ public:
     std::vector<Block *> Sources;
     llvm::copy_if(Blocks, std::back_inserter(Sources),
                   [](Block *B) { return B != nullptr; });
-    spillCrowdedTargets();
     for (auto [Own, Shared] : llvm::zip(Planned.Multiplexers, SharedSlots))
       addMultiplexer(Own, Shared);
     for (const engine::Forwarder &Own : Planned.Forwarders)
@@ -56,19 +55,6 @@ private:
 
     RouteKey key() const { return {Multiplexer, Flag}; }
   };
-
-  void spillCrowdedTargets() {
-    std::vector<Block *> Targets;
-    size_t Edges = 0;
-    for (const engine::Multiplexer &Own : Planned.Multiplexers)
-      for (Node N : Own.Targets) {
-        Targets.push_back(Blocks[N]);
-        Edges += llvm::SmallPtrSet<Block *, 8>(llvm::from_range,
-                                               Blocks[N]->getPredecessors())
-                     .size();
-      }
-    Slots.spillIfCrowded(Targets, Edges);
-  }
 
   void addMultiplexer(const engine::Multiplexer &Own,
                       SmallVectorImpl<Slot> &Shared) {

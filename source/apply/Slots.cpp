@@ -76,14 +76,4 @@ SlotValues SlotTable::addArguments(Block *Join, SmallVectorImpl<Slot> &Slots) {
   return Held;
 }
 
-void SlotTable::spillIfCrowded(ArrayRef<Block *> Targets, size_t Edges) {
-  size_t Widest = 16 + (size_t(1) << 16) / (Edges + 1);
-  DenseSet<Block *> Crowded;
-  for (Block *Own : Targets)
-    if (Own->getNumArguments() > Widest)
-      Crowded.insert(Own);
-  if (!Crowded.empty())
-    Target.spillArguments(Crowded);
-}
-
 } // namespace structurize

@@ -35,10 +35,6 @@ public:
   /// Sorts Slots, drops repeats, and gives Join an argument for each.
   SlotValues addArguments(Block *Join, SmallVectorImpl<Slot> &Slots);
 
-  /// Every edge into a join has an operand for every slot. Where that would
-  /// outgrow the graph, the blocks with the most arguments are spilled.
-  void spillIfCrowded(ArrayRef<Block *> Targets, size_t Edges);
-
 private:
   /// The slots of one type.
   struct Row {

@@ -71,7 +71,7 @@ public:
   // Values on new paths.
 
   /// These blocks have too many arguments to pass them through a multiplexer.
-  /// The target may carry them some other way.
+  /// The target may carry them some other way. No edge has been changed yet.
   virtual void spillArguments(const DenseSet<Block *> &Crowded) = 0;
   /// A dispatch loop has taken dominators away. Each definition still runs
   /// before its uses, and has to dominate them again.

@@ -53,6 +53,7 @@ Error liftEarlyExit(Lifting &Own) {
   dropFalseAssertions(*Planned, Own);
   if (Options.OnHonoured)
     reportHonoured(*Planned, Own);
+  Own.Target.Variables.follow(std::move(Own.Input.Graph), Own.Blocks);
   Own.Input = {};
   return applyPlan(*Planned, std::move(Own.Blocks), Own.Target);
 }

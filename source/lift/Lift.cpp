@@ -24,7 +24,7 @@ static Error lift(Lifting &Own) {
 static Error repair(Lifting &Own) {
   return restoreDominance(
       Own.Function, Own.Flow.emplace(Own.Function, FlowGraph::Form::Flat),
-      Own.Target.Pool,
+      Own.Target.Pool, Own.Target.Variables,
       Own.Options.SingleExit ? Carrier::Variables : Carrier::Phis);
 }
 

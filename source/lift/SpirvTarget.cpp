@@ -110,8 +110,7 @@ void SpirvTarget::spillArguments(const DenseSet<Block *> &Crowded) {
 
 Error SpirvTarget::restoreDominance() {
   FlowGraph Flow(Function, FlowGraph::Form::Flat);
-  return structurize::restoreDominance(Function, Flow, Pool,
-                                       Carrier::Variables);
+  return structurize::restoreDominance(Function, Flow, Pool, Variables, Carrier::Variables);
 }
 
 void SpirvTarget::declareConstruct(Block *Header, const DeclaredConstruct &Own,

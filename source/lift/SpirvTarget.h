@@ -5,7 +5,7 @@
 #define STRUCTURIZE_LIFT_SPIRVTARGET_H
 
 #include "ir/Regions.h"
-#include "ir/ValuePool.h"
+#include "repair/SharedVariables.h"
 
 namespace structurize {
 
@@ -47,6 +47,7 @@ public:
 
   FuncOp Function;
   ValuePool Pool;
+  SharedVariables Variables{Pool};
   /// The merge instructions of the input, and those of the output.
   MergeTable Hints;
   MergeTable Merges;

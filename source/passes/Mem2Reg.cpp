@@ -16,7 +16,6 @@
 #include "tidy/Tidy.h"
 
 #include "llvm/ADT/ImmutableMap.h"
-#include "llvm/ADT/SetVector.h"
 
 namespace structurize {
 
@@ -26,6 +25,9 @@ struct Variable {
   Operation *Definition;
   Type Held;
   SmallVector<InstOp, 1> Declares;
+  /// The phi entries that it takes, and the last join that counted for those.
+  size_t Entries = 0;
+  Node LastJoin = NoNode;
 };
 
 class Promoter {
@@ -34,11 +36,20 @@ public:
       : Function(Function), Flow(Function), Pool(Function), Phis(Flow),
         Maps(false) {}
 
-  void run() {
+  /// The cheapest variables come first. Returns whether those were all.
+  bool run(size_t BaseEntries, size_t EntriesPerOp) {
     findVariables();
     if (Variables.empty())
-      return;
+      return true;
     logStores();
+    bool AreAll = keepCheapest(BaseEntries + EntriesPerOp * Ops);
+    if (!Variables.empty())
+      promote();
+    return AreAll;
+  }
+
+private:
+  void promote() {
     for (Node N : Flow.nodes()) {
       Contents Now = contentsAtStart(N);
       for (Operation &Inst : llvm::make_early_inc_range(Flow.ops(N)))
@@ -61,7 +72,6 @@ public:
     }
   }
 
-private:
   /// Shares its nodes between versions, so that each flow node can keep one.
   using Contents = llvm::ImmutableMap<unsigned, const void *>;
 
@@ -106,10 +116,8 @@ private:
         Own.Declares.push_back(cast<InstOp>(Use.getOwner()));
         return Use.getOwner()->getNumOperands() == 1;
       });
-      if (IsPromotable) {
-        IndexOf[Inst.getResult(0)] = Variables.size();
+      if (IsPromotable)
         Variables.push_back(Own);
-      }
     }
   }
 
@@ -121,14 +129,59 @@ private:
   }
 
   void logStores() {
+    IndexOf.clear();
+    for (auto [Index, Own] : llvm::enumerate(Variables))
+      IndexOf[Own.Definition->getResult(0)] = Index;
+    FirstStore.clear();
+    Stores.clear();
+    Ops = 0;
     for (Node N : Flow.nodes()) {
       FirstStore.push_back(Stores.size());
-      for (Operation &Inst : Flow.ops(N))
+      for (Operation &Inst : Flow.ops(N)) {
+        ++Ops;
         if (auto Index = accessed(Inst);
             Index && opcodeOf(&Inst) == Op::OpStore)
           Stores.push_back(*Index);
+      }
     }
     FirstStore.push_back(Stores.size());
+  }
+
+  /// Visits the index of each variable that may need a phi at N.
+  void forEachPhi(Node N, function_ref<void(unsigned)> Visit) {
+    if (!Flow.isReachable(N) || Flow.incoming(N).size() < 2)
+      return;
+    Node Last = N - 1;
+    for (const FlowGraph::Edge &E : Flow.incoming(N))
+      Last = std::max(Last, E.From);
+    for (size_t At = FirstStore[Flow.dominators().parent(N) + 1];
+         At < FirstStore[Last + 1]; ++At)
+      if (std::exchange(Variables[Stores[At]].LastJoin, N) != N)
+        Visit(Stores[At]);
+  }
+
+  bool keepCheapest(size_t MaxEntries) {
+    for (Node N : Flow.nodes())
+      forEachPhi(N, [&](unsigned Index) {
+        Variables[Index].Entries += Flow.incoming(N).size();
+      });
+    size_t Entries = 0;
+    for (Variable &Own : Variables) {
+      Entries += Own.Entries;
+      Own.LastJoin = NoNode;
+    }
+    if (Entries <= MaxEntries)
+      return true;
+    llvm::sort(Variables, [](const Variable &A, const Variable &B) {
+      return A.Entries != B.Entries ? A.Entries < B.Entries
+                                    : A.Definition->isBeforeInBlock(B.Definition);
+    });
+    while (Entries > MaxEntries) {
+      Entries -= Variables.back().Entries;
+      Variables.pop_back();
+    }
+    logStores();
+    return false;
   }
 
   Value read(const Contents &From, unsigned Index) {
@@ -151,21 +204,13 @@ private:
   Contents contentsAtStart(Node N) {
     if (N == 0 || !Flow.isReachable(N))
       return Maps.getEmptyMap();
-    Node Above = Flow.dominators().parent(N);
-    Contents Now = AtEnd[Above];
-    if (Flow.incoming(N).size() == 1)
-      return Now;
-    Node Last = N - 1;
-    for (const FlowGraph::Edge &E : Flow.incoming(N))
-      Last = std::max(Last, E.From);
-    for (unsigned Index : llvm::SmallSetVector<unsigned, 8>(
-             Stores.begin() + FirstStore[Above + 1],
-             Stores.begin() + FirstStore[Last + 1])) {
+    Contents Now = AtEnd[Flow.dominators().parent(N)];
+    forEachPhi(N, [&](unsigned Index) {
       BlockArgument Phi =
           Phis.add(N, Variables[Index].Held, placeOfPhi(Variables[Index]));
       Pending.emplace_back(Phi, Index);
       Now = Maps.add(Now, Index, Phi.getAsOpaquePointer());
-    }
+    });
     return Now;
   }
 
@@ -245,7 +290,8 @@ private:
   DenseMap<Value, unsigned> IndexOf;
   /// The variable of each store, and where each node's stores start.
   std::vector<unsigned> Stores;
-  std::vector<ptrdiff_t> FirstStore;
+  std::vector<size_t> FirstStore;
+  size_t Ops = 0;
   std::vector<Contents> AtEnd;
   std::vector<std::pair<BlockArgument, unsigned>> Pending;
   std::vector<Operation *> Spent;
@@ -253,12 +299,21 @@ private:
 
 } // namespace
 
-Error promoteVariables(FuncOp Function, const PassContext &) {
-  Promoter(Function).run();
+// In a dispatch loop, each variable takes an entry for each edge. The two
+// budgets keep that from growing with the square of the function.
+
+Error promoteVariables(FuncOp Function, const PassContext &Context) {
+  if (!Promoter(Function).run(size_t(1) << 22, 16))
+    Context.Warnings.push_back({"--mem2reg has used up its budget, and leaves "
+                                "the variables that need the most phis"});
   FlowGraph Flow(Function);
   simplifyArguments(Flow);
   spillWidePhis(Function, Flow);
   return Error::success();
+}
+
+bool promoteCheapVariables(FuncOp Function) {
+  return Promoter(Function).run(size_t(1) << 15, 1);
 }
 
 } // namespace structurize

@@ -72,6 +72,11 @@ Error propagateConstants(FuncOp Function, const PassContext &Context) {
     mlir::emitRemark(Function.getLoc())
         << Facts.Ops << " ops, " << Facts.Visits << " visits, "
         << Facts.Values.size() << " constants";
+  if (Facts.GaveUpAt != NoNode)
+    Context.Warnings.push_back(
+        {"--sccp has used up its budget, and takes all phis of this loop to "
+         "vary; the result is right, but may lack some constants",
+         labelOf(*Flow.block(Facts.GaveUpAt))});
   replaceConstants(Function, Flow, Facts);
   return foldBranches(Function, Flow, Facts, Context);
 }

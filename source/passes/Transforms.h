@@ -24,6 +24,10 @@ Error normalizeLoops(FuncOp Function, const PassContext &Context);
 Error whilify(FuncOp Function, const PassContext &Context);
 Error propagateConstants(FuncOp Function, const PassContext &Context);
 
+/// For analyses: promotes as many variables as take little time, and leaves the
+/// needless phis. Returns whether those were all.
+bool promoteCheapVariables(FuncOp Function);
+
 /// Runs one of those, and erases what it leaves unused.
 Error runTransform(Transform Own, FuncOp Function, const PassContext &Context);
 

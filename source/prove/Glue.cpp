@@ -23,8 +23,11 @@ const Instruction *GlueEvaluator::pullBack(Term &T, Point &At, unsigned Depth) {
                                          : Both.After.definition(T.Of);
     if (!T.IsCell && Source->InBlock == NoNode)
       return nullptr;
-    if (!Source || Source->InBlock != At.Before->InBlock ||
-        Source >= At.Before) {
+    bool IsLeapt = Source && At.PathIndex != 0 &&
+                   Guards.leapRuns(At.Along->NewPath[At.PathIndex - 1],
+                                   At.Before->InBlock, *Source);
+    if (!IsLeapt && (!Source || Source->InBlock != At.Before->InBlock ||
+                     Source >= At.Before)) {
       if (At.PathIndex == 0)
         return nullptr;
       StepBack();
@@ -43,7 +46,9 @@ const Instruction *GlueEvaluator::pullBack(Term &T, Point &At, unsigned Depth) {
       if (At.PathIndex == 0)
         return nullptr;
       StepBack();
-      T = {Both.incoming(*Source, New.Blocks[At.Before->InBlock].Label)};
+      Node From = At.Before->InBlock;
+      T = {IsLeapt ? Guards.origin(*Source, From)
+                   : Both.incoming(*Source, New.Blocks[From].Label)};
       continue;
     }
     Point There{Source, At.Along, At.PathIndex};

@@ -21,7 +21,7 @@ public:
   FunctionProver(const Pairing &Both, const GlueRules &OldRules,
                  const GlueRules &Rules)
       : Both(Both), Before(Both.Before), After(Both.After), OldRules(OldRules),
-        Rules(Rules), Glue(Both, Rules), Arriving(Both.Old.Blocks.size()) {}
+        Rules(Rules), Glue(Both, Rules, GuardRows(Both, Rules)), Arriving(Both.Old.Blocks.size()) {}
 
   /// Gives the routes that the proof went by.
   Expected<std::deque<Route>> run() {
@@ -48,7 +48,7 @@ public:
         if (isSharedPhi(I.Result))
           splitAtStart({{I.Result}, I.Result}, Block);
 
-    Expected<Shortcuts> Skips = Shortcuts::find(Both, *Routes);
+    Expected<Shortcuts> Skips = Shortcuts::find(Both, *Routes, Glue.Guards);
     if (!Skips)
       return Skips.takeError();
     while (!Open.empty() || !Glue.Assumed.empty()) {

@@ -176,7 +176,7 @@ private:
         return differ(R, "cannot decide where the second module goes from " +
                              newName(Block) + ", which tests " +
                              Both.After.describe(Branch.id(1)));
-      Block = Both.After.block(Both.New, *Next);
+      Block = leap(Block, R).value_or(Both.After.block(Both.New, *Next));
       R.NewPath.push_back(Block);
     }
     if (R.EndsFunction || Both.oldBlock(Block) != R.OldPath.back())
@@ -208,12 +208,28 @@ private:
     if (!Flag->is(Op::OpPhi) || Flag->InBlock != Here.Before->InBlock ||
         Here.PathIndex == 0)
       return;
-    Glue.UsedSubject = false;
-    std::optional<uint64_t> Bits = Glue.decide(Flag->Result, Here);
-    const Module &M = Both.Before;
-    if (Bits && (!Glue.UsedSubject ||
-                 M.definition(M.typeOf(Here.Along->Subject), Op::OpTypeBool)))
+    if (std::optional<uint64_t> Bits = decideOutright(Flag->Result, Here))
       Glue.Decided[Flag->Result] = {*Bits, Here.PathIndex};
+  }
+
+  /// Nothing if it goes by a switch's selector, whose comparisons are collected.
+  std::optional<uint64_t> decideOutright(Id Flag, Point Here) {
+    Glue.UsedSubject = false;
+    std::optional<uint64_t> Bits = Glue.decide(Flag, Here);
+    const Module &M = Both.Before;
+    return !Glue.UsedSubject ||
+                   M.definition(M.typeOf(Here.Along->Subject), Op::OpTypeBool)
+               ? Bits
+               : std::nullopt;
+  }
+
+  std::optional<Node> leap(Node From, const Route &R) {
+    Id Flag = Glue.Guards.flagAt(From);
+    Point Here{&Both.New.Blocks[From].terminator(), &R, R.NewPath.size() - 1};
+    if (auto Bits = Flag != 0 ? decideOutright(Flag, Here) : std::nullopt)
+      if (Node To = Glue.Guards.destination(From, *Bits); To != From)
+        return To;
+    return std::nullopt;
   }
 
   std::string newName(Node Block) const {

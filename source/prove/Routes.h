@@ -4,8 +4,7 @@
 #ifndef STRUCTURIZE_PROVE_ROUTES_H
 #define STRUCTURIZE_PROVE_ROUTES_H
 
-#include "prove/Pairing.h"
-#include "prove/Understood.h"
+#include "prove/Guards.h"
 
 #include <deque>
 
@@ -13,7 +12,8 @@ namespace structurize {
 
 struct Route {
   /// The blocks that each function passes, from an anchor or the first block to
-  /// the next anchor or the end. Only the first and the last may be equal.
+  /// the next anchor or the end. Only the first and the last may be equal. The
+  /// new path may leap over guards.
   SmallVector<Node, 2> OldPath;
   SmallVector<Node, 2> NewPath;
   bool StartsFunction = false;
@@ -58,8 +58,8 @@ bool isScalar(const Module &M, Id Type);
 /// Evaluates glue, backwards along a route.
 class GlueEvaluator {
 public:
-  GlueEvaluator(const Pairing &Both, const GlueRules &Rules)
-      : Both(Both), Rules(Rules) {}
+  GlueEvaluator(const Pairing &Both, const GlueRules &Rules, GuardRows Guards)
+      : Guards(std::move(Guards)), Both(Both), Rules(Rules) {}
 
   /// Moves the point back, and rewrites the term so that its value stays the
   /// same. Returns the term's definition if it stops at one that it cannot see
@@ -72,6 +72,7 @@ public:
   }
   std::optional<uint64_t> decide(Term T, Id Type, Point At, unsigned Depth = 0);
 
+  const GuardRows Guards;
   /// Terms that decide took for the route's subject; these have to be proved.
   std::vector<Claim> Assumed;
   /// The constants that it compared such a term with.

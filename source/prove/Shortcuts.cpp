@@ -7,7 +7,7 @@
 namespace structurize {
 
 Expected<Shortcuts> Shortcuts::find(const Pairing &Both,
-                                    const std::deque<Route> &Routes) {
+                                    const std::deque<Route> &Routes, const GuardRows &Guards) {
   Node Start(Both.Old.Blocks.size());
   std::vector<Arc> Arcs;
   for (const Route &R : Routes)
@@ -27,6 +27,7 @@ Expected<Shortcuts> Shortcuts::find(const Pairing &Both,
   for (const Route &R : Routes)
     if (!R.EndsFunction && Found.Dominators.contains(R.OldPath.back()))
       Found.note(R);
+  Found.noteLeaps(Guards);
   for (const Instruction &I : Both.New.All)
     if (I.is(Op::OpStore) && Both.isCell(I.id(1))) {
       unsigned &Reach = Found.CellReach[I.id(1)];
@@ -45,6 +46,13 @@ void Shortcuts::note(const Route &R) {
     OldReach[Block] = std::max(OldReach[Block], Depth);
   for (Node Block : R.NewPath)
     NewReach[Block] = std::max(NewReach[Block], Depth);
+}
+
+/// A route that has passed a guard names that or an earlier one of its row.
+void Shortcuts::noteLeaps(const GuardRows &Guards) {
+  for (const std::vector<Node> &Row : Guards.rows())
+    for (auto [Before, Guard] : llvm::zip(Row, llvm::drop_begin(Row)))
+      NewReach[Guard] = std::max(NewReach[Guard], NewReach[Before]);
 }
 
 /// After the last run of a dominator, every route on the way to Anchor ends

@@ -12,7 +12,7 @@ namespace structurize {
 class Shortcuts {
 public:
   static Expected<Shortcuts> find(const Pairing &Both,
-                                  const std::deque<Route> &Routes);
+                                  const std::deque<Route> &Routes, const GuardRows &Guards);
 
   /// A dominator of Anchor, or Anchor, such that the claim holds at the start
   /// of the one if and only if it holds at the start of the other.
@@ -22,6 +22,7 @@ private:
   Shortcuts(const Pairing &Both, Tree Dominators);
 
   void note(const Route &R);
+  void noteLeaps(const GuardRows &Guards);
 
   const Pairing &Both;
   /// Of the graph whose nodes are the anchors, and whose arcs are the routes.

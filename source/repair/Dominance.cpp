@@ -20,8 +20,8 @@ using Uses = SmallVector<OpOperand *, 2>;
 
 class DominanceRestorer {
 public:
-  DominanceRestorer(FlowGraph &Flow, ValuePool &Pool)
-      : Flow(Flow), Pool(Pool), Arguments(Flow),
+  DominanceRestorer(FlowGraph &Flow, ValuePool &Pool, SharedVariables &Variables)
+      : Flow(Flow), Pool(Pool), Variables(Variables), Arguments(Flow),
         SharedEntries(4096 + 2 * int64_t(Flow.size())) {}
 
   Error run(FuncOp Function, Carrier Preferred) {
@@ -42,8 +42,8 @@ public:
     for (auto &[V, Own] : Broken) {
       if (Preferred == Carrier::Phis && carryInPhis(V, Own))
         continue;
-      if (Rules.passage(V).ByVariable)
-        carryInVariable(V, Own);
+      if (const Passage &Way = Rules.passage(V); Way.ByVariable)
+        carryInVariable(V, Own, Way.MayShare ? Variables.variableFor(V, Own) : Pool.variable(V.getType()));
       else
         carryThroughJoins(V, Own);
     }
@@ -159,8 +159,7 @@ private:
   }
 
   /// At the ends of blocks, because a VerbatimOp has no places inside it.
-  void carryInVariable(Value V, const Uses &Own) {
-    Value Variable = Pool.variable(V.getType());
+  void carryInVariable(Value V, const Uses &Own, Value Variable) {
     OpBuilder Builder(&V.getParentBlock()->back());
     spirv::StoreOp::create(Builder, Pool.Added, Variable, V);
     Value Loaded;
@@ -178,6 +177,7 @@ private:
 
   const FlowGraph &Flow;
   ValuePool &Pool;
+  SharedVariables &Variables;
   ArgumentAdder Arguments;
   int64_t SharedEntries;
   llvm::MapVector<Value, Uses> Broken;
@@ -186,8 +186,8 @@ private:
 } // namespace
 
 Error restoreDominance(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
-                       Carrier Preferred) {
-  return DominanceRestorer(Flow, Pool).run(Function, Preferred);
+SharedVariables &Variables, Carrier Preferred) {
+  return DominanceRestorer(Flow, Pool, Variables).run(Function, Preferred);
 }
 
 } // namespace structurize

@@ -4,8 +4,8 @@
 #define STRUCTURIZE_REPAIR_REPAIR_H
 
 #include "ir/FlowGraph.h"
-#include "ir/ValuePool.h"
 #include "ir/ValueRules.h"
+#include "repair/SharedVariables.h"
 
 namespace structurize {
 
@@ -26,10 +26,10 @@ enum class Carrier : uint8_t {
 /// Makes each definition dominate its uses again. On every path that can be
 /// taken, it must still run before them.
 Error restoreDominance(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
-                       Carrier Preferred);
+ SharedVariables &Variables, Carrier Preferred);
 
 /// Replaces the arguments of the nodes that Chosen accepts with local
-/// variables, as far as their types allow.
+/// variables, as far as their types allow. They share where Flow lets them.
 void spillArguments(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
                     function_ref<bool(Node)> Chosen);
 

@@ -16,8 +16,14 @@ struct CountedLoop {
   bool IsExact = false;
 };
 
+struct CountedLoops {
+  std::vector<CountedLoop> Loops;
+  /// False if a budget may have kept a count from being found.
+  bool IsComplete = true;
+};
+
 /// The loops of the output, by function.
-using TripCounts = DenseMap<Id, std::vector<CountedLoop>>;
+using TripCounts = DenseMap<Id, CountedLoops>;
 
 /// What the words alone do not tell, by function.
 struct Findings {

@@ -51,7 +51,7 @@ namespace {
 struct Measured {
   Id Function;
   Totals Figures;
-  std::vector<CountedLoop> Loops;
+  CountedLoops Trips;
   FlagUse Flags;
 };
 } // namespace
@@ -106,13 +106,15 @@ static void printFunction(llvm::raw_ostream &Out, const Module &Before,
                           const Module &After, const Measured &Own) {
   Out << "function " << Before.describe(Own.Function) << "\n";
   printFigures(Out, Own.Figures);
-  for (const CountedLoop &Loop : Own.Loops) {
+  for (const CountedLoop &Loop : Own.Trips.Loops) {
     Out << "  loop " << After.describe(Loop.Header) << ": ";
     if (Loop.Trips)
       Out << (Loop.IsExact ? "" : "at most ") << *Loop.Trips << " trips\n";
     else
       Out << "trip count unknown\n";
   }
+  if (!Own.Trips.IsComplete)
+    Out << "  trip counts stopped at their budget: not all variables were followed\n";
   for (const FlagTest &Test : Own.Flags.Tests) {
     Out << "  flag %" << Test.Flag << ", tested in %" << Test.Block
         << ", pays for " << (Own.Flags.IsComplete ? "" : "at least ")
@@ -174,13 +176,14 @@ static void writeFunction(llvm::json::OStream &Json, const Module &Before,
   Json.attribute("name", utf8(Before.name(Own.Function)));
   writeFigures(Json, Own.Figures);
   Json.attributeArray("trip_counts", [&] {
-    for (const CountedLoop &Loop : Own.Loops)
+    for (const CountedLoop &Loop : Own.Trips.Loops)
       Json.object([&] {
         Json.attribute("header", uint32_t(Loop.Header));
         Json.attribute("trips", Loop.Trips);
         Json.attribute("exact", Loop.IsExact);
       });
   });
+  Json.attribute("trip_counts_complete", Own.Trips.IsComplete);
   Json.attributeArray("flag_tests", [&] {
     for (const FlagTest &Test : Own.Flags.Tests)
       writeFlagTest(Json, Test, Own.Flags.IsComplete);
