@@ -41,7 +41,7 @@ function(add_stages target)
 endfunction()
 
 # The stages that work on words alone.
-add_stages(structurize-words binary meaning check mend prove report)
+add_stages(structurize-words support binary meaning check mend prove report)
 target_include_directories(structurize-words PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(structurize-words PUBLIC structurize-engine LLVMSupport
                       "$<BUILD_INTERFACE:${STRUCTURIZE_SPIRV_TOOLS}>")

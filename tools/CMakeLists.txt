@@ -1,9 +1,12 @@
 add_executable(spirv-structurize structurize/CommandLine.cpp structurize/Files.cpp
-  structurize/ListJobs.cpp structurize/Main.cpp structurize/RunJobs.cpp)
+  structurize/ListJobs.cpp structurize/Main.cpp structurize/OutOfMemory.cpp
+  structurize/RunJobs.cpp structurize/StatusLine.cpp)
 target_link_libraries(spirv-structurize PRIVATE structurize-mlir Threads::Threads)
 # Relocating MLIR's tables would take longer than a small shader does. They refer to the
 # C++ runtime too. Only SPIRV-Tools' C API is called, so it can keep a runtime of its own.
 target_link_options(spirv-structurize PRIVATE -no-pie -static-libstdc++ -static-libgcc)
+# See OutOfMemory.cpp.
+target_link_options(spirv-structurize PRIVATE LINKER:--wrap=malloc)
 
 include(CheckLinkerFlag)
 check_linker_flag(CXX LINKER:--icf=all STRUCTURIZE_LINKER_FOLDS_CODE)

@@ -5,9 +5,9 @@
 #include "api/Options.h"
 #include "api/SpirvModule.h"
 #include "ir/Origins.h"
+#include "ir/TextDepth.h"
 #include "ir/ValueRules.h"
 #include "passes/OpenFunctions.h"
-#include "support/Limits.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -44,36 +44,13 @@ Expected<std::string> Workspace::print(const Module &M) {
   return Text + "\n";
 }
 
-/// MLIR's parser recurses at each bracket.
-static bool nestsTooDeep(StringRef Text) {
-  constexpr int Slack = 32;
-  int Depth = 0;
-  for (size_t At = 0; At < Text.size(); ++At) {
-    if (Text[At] == '"')
-      for (++At; At < Text.size() && Text[At] != '"'; ++At)
-        At += Text[At] == '\\' ? 1 : 0;
-    else if (Text.substr(At).starts_with("//"))
-      At = std::min(Text.find('\n', At), Text.size());
-    else if (Text.substr(At).starts_with("->"))
-      ++At;
-    else if (StringRef("{[(<").contains(Text[At]))
-      ++Depth;
-    else if (StringRef("}])>").contains(Text[At]))
-      Depth = std::max(Depth - 1, 0);
-    if (Depth > static_cast<int>(limits::Nesting) + Slack)
-      return true;
-  }
-  return false;
-}
-
 static bool usesOtherDialect(StringRef Complaint) {
   return Complaint.contains("custom op") && !Complaint.contains("'spirv.");
 }
 
 Expected<Words> Workspace::writeText(StringRef Text, TextUse Use) {
-  if (nestsTooDeep(Text))
-    return fail(Fault::InvalidInput,
-                "the MLIR text nests deeper than SPIR-V may");
+  if (std::optional<std::string> Why = findExcessiveNesting(Text))
+    return fail(Fault::InvalidInput, *Why);
   // What stands around a spirv.module is not looked at.
   Context.get()->allowUnregisteredDialects(!Text.contains(FormatAttribute));
   Holder = mlir::parseSourceString<mlir::ModuleOp>(

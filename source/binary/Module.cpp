@@ -2,7 +2,6 @@
 
 #include "binary/Module.h"
 
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace structurize {
@@ -96,21 +95,6 @@ bool mayPrecedeVariables(const Module &M, const Instruction &I) {
          declaresConstruct(I.opcode()) ||
          (I.IsDebugInfo &&
           !M.definition(I.id(3))->string(2).starts_with("NonSemantic."));
-}
-
-std::string printable(StringRef Text) {
-  std::string Result =
-      llvm::json::isUTF8(Text) ? Text.str() : llvm::json::fixUTF8(Text);
-  std::string Safe;
-  for (size_t At = 0; At < Result.size(); ++At) {
-    auto Byte = static_cast<unsigned char>(Result[At]);
-    // U+0080 to U+009F, which some terminals obey too.
-    bool IsC1 =
-        Byte == 0xC2 && static_cast<unsigned char>(Result[At + 1]) < 0xA0;
-    Safe += Byte < ' ' || Byte == 0x7F || IsC1 ? '?' : Result[At];
-    At += IsC1 ? 1 : 0;
-  }
-  return Safe;
 }
 
 bool Module::isStorageOnly(const Instruction &Type) const {

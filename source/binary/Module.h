@@ -7,6 +7,7 @@
 #include "binary/Tools.h"
 #include "engine/graph/Digraph.h"
 #include "support/Limits.h"
+#include "support/Printable.h"
 
 namespace structurize {
 
@@ -199,9 +200,6 @@ inline bool mayPrecedePhis(const Instruction &I) {
   return I.is(Op::OpPhi) || isLineMarker(I.opcode()) || I.IsDebugInfo ||
          declaresConstruct(I.opcode());
 }
-
-/// Text from a module, safe for one line of a message.
-std::string printable(StringRef Text);
 
 } // namespace structurize
 

@@ -43,7 +43,11 @@ MergeTable flattenRegions(FuncOp Function) {
 
   MergeTable Merges;
   for (ConstructOpInterface Construct : Constructs) {
-    MergeInstruction &Own = Merges[Homes[Flow.nodeOf(Construct.getHeader())]];
+    // A selection's header may hold other constructs before its branch.
+    Block *Header = Construct.getHeader();
+    Node Declares =
+        Construct.isLoop() ? Flow.nodeOf(Header) : Flow.nodeOf(&Header->back());
+    MergeInstruction &Own = Merges[Homes[Declares]];
     Own.IsLoop = Construct.isLoop();
     Own.Merge = Construct.getMerge();
     Own.Continue = Construct.getContinue();
@@ -80,7 +84,8 @@ MergeTable flattenRegions(FuncOp Function) {
       spirv::BranchOp::create(Builder, Added, Homes[N + 1]);
     }
   }
-  for (Operation *Inst : Spent)
+  // Inner ones first, since those in a header are still there.
+  for (Operation *Inst : llvm::reverse(Spent))
     Inst->erase();
   return Merges;
 }

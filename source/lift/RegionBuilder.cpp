@@ -6,10 +6,6 @@
 
 namespace structurize {
 
-/// The driver passes every value through every multiplexer, which can take
-/// gigabytes.
-static constexpr size_t MaxPhiEntries = size_t(8) << 20;
-
 bool RegionBuilder::withinLimits(OpBuilder &Builder, size_t PhiEntries) {
   unsigned Depth = 1;
   for (Operation *Up = Builder.getBlock()->getParentOp(); !isa<FuncOp>(Up);
@@ -19,8 +15,7 @@ bool RegionBuilder::withinLimits(OpBuilder &Builder, size_t PhiEntries) {
   if (Depth > MaxDepth)
     Refusal = "would nest deeper than --max-depth=" + std::to_string(MaxDepth);
   else if (TotalPhiEntries > MaxPhiEntries)
-    Refusal = "would need more than " + std::to_string(MaxPhiEntries) +
-              " phi entries";
+    Refusal = tooManyPhiEntries();
   return Refusal.empty();
 }
 

@@ -22,6 +22,14 @@ public:
                 mlir::DominanceInfo &Dominance, unsigned MaxDepth)
       : Exit(Exit), Target(Target), Dominance(Dominance), MaxDepth(MaxDepth) {}
 
+  /// The driver passes every value through every multiplexer, which can take
+  /// gigabytes.
+  static constexpr size_t MaxPhiEntries = size_t(8) << 20;
+  static std::string tooManyPhiEntries() {
+    return "would need more than " + std::to_string(MaxPhiEntries) +
+           " phi entries";
+  }
+
   void finish();
 
   /// Why a callback failed.

@@ -40,6 +40,35 @@ static Error refuse(FuncOp Function, const Twine &Why) {
               labelOf(Function.front()));
 }
 
+/// The driver gives the entries of a cycle, and the joins that one branch goes
+/// to, a block with all their arguments. It cannot be stopped while it does, so
+/// their phi entries are counted beforehand.
+static size_t largestMultiplexer(const Digraph &Graph, const BlockTable &Blocks,
+                                 const CycleForest &Forest) {
+  struct Multiplexer {
+    size_t Arguments = 0;
+    size_t Edges = 0;
+  };
+  size_t Largest = 0;
+  auto Add = [&](Multiplexer &Own, Node Target, size_t Edges) {
+    Own.Arguments += Blocks[Target]->getNumArguments();
+    Own.Edges += Edges;
+    Largest = std::max(Largest, Own.Arguments * Own.Edges);
+  };
+  Table<CycleIndex, Multiplexer> OfCycles(Forest.size());
+  for (Node N : Graph.nodes()) {
+    if (Forest.isEntry(N))
+      Add(OfCycles[Forest.innermost(N)], N, Graph.predecessors(N).size());
+    Multiplexer OfJoins;
+    DenseSet<Node> Seen;
+    for (Node To : Graph.successors(N))
+      if (!Forest.isEntry(To) && Seen.insert(To).second &&
+ !llvm::all_equal(Graph.predecessors(To)))
+        Add(OfJoins, To, 1);
+  }
+  return Largest;
+}
+
 /// Without a block between them, each loop would carry the next one's values.
 static void separateLoops(const BlockTable &Blocks, const CycleNest &Cycles) {
   for (Block *B : Blocks) {
@@ -154,6 +183,9 @@ Error liftSingleExit(Lifting &Own) {
 
   Own.warn(findAmbiguities(Own.Input, MaxDepth));
   CycleNest Cycles{{Own.Input.Graph, MaxDepth}, numbersOf(Own.Blocks)};
+  if (largestMultiplexer(Own.Input.Graph, Own.Blocks, Cycles.Forest) >
+      RegionBuilder::MaxPhiEntries)
+    return refuse(Function, RegionBuilder::tooManyPhiEntries());
 
   // The driver passes each value that leaves a loop through phis, of any type.
   FlowGraph Flow(Function);

@@ -221,7 +221,7 @@ std::string writeStatistics(const Module &Before, const Module &After,
     writeTotals(Json, Sum);
     Json.attributeEnd();
   });
-  return Text + "\n";
+  return printableJson(Text) + "\n";
 }
 
 std::string writeBatchTotals(const Totals &Sum, Stats Format) {

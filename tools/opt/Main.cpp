@@ -1,5 +1,6 @@
 // spirv-structurize-opt: mlir-opt with our dialect and passes.
 
+#include "ir/TextDepth.h"
 #include "spirv-structurize/mlir/Passes.h"
 
 #include "mlir-c/Dialect/Affine.h"
@@ -20,6 +21,7 @@
 #include "mlir-c/Dialect/Tensor.h"
 #include "mlir-c/Dialect/UB.h"
 #include "mlir-c/Dialect/Vector.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/CAPI/IR.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -94,6 +96,11 @@ int main(int Count, char **Arguments) {
   std::string Why;
   std::unique_ptr<llvm::MemoryBuffer> Input =
       mlir::openInputFile(InputName, &Why);
+  if (Input && !mlir::isBytecode(*Input))
+    if (auto TooDeep = structurize::findExcessiveNesting(Input->getBuffer())) {
+      Why = InputName + ": " + *TooDeep;
+      Input.reset();
+    }
   if (Input && Input->getBuffer().contains("#structurize.origin"))
     keepLocations();
 

@@ -6,6 +6,7 @@
 #include "spirv-structurize/structurize.hpp"
 
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/ToolOutputFile.h"
 
@@ -84,41 +85,84 @@ replace(const std::filesystem::path &Target, std::string_view Content,
   llvm::SmallString<32> Name;
   llvm::sys::fs::createUniquePath(".structurize-%%%%%%%%%%%%", Name, false);
   std::string Path = Target.parent_path() / Name.c_str();
+  // This removes the file on a failure, and on a signal at any time.
+  llvm::CleanupInstaller Cleanup(Path);
   int File = -1;
   if (std::error_code Failure = llvm::sys::fs::openFileForWrite(
           Path, File, llvm::sys::fs::CD_CreateNew))
     return Failure;
-  // This removes the file on a failure, and on a signal.
-  llvm::ToolOutputFile Temporary(Path, File);
+  llvm::raw_fd_ostream Temporary(File, /*shouldClose=*/true);
   if (Permissions)
     std::ignore = llvm::sys::fs::setPermissions(
         File, *Permissions & llvm::sys::fs::all_all);
-  std::error_code Failure = writeAndClose(Temporary.os(), Content, true);
+  std::error_code Failure = writeAndClose(Temporary, Content, true);
   return Failure ? Failure : llvm::sys::fs::rename(Path, Target.c_str());
 }
 
-static std::error_code write(const std::string &Path,
+/// The number in /dev/fd/N. The file behind it is the caller's, who may be
+/// appending to it.
+static std::optional<int> descriptorOf(const std::filesystem::path &Path) {
+  int Number = STDOUT_FILENO;
+  std::error_code Absent;
+  if (Path == "-" ||
+      (llvm::to_integer(Path.filename().native(), Number, 10) &&
+       std::filesystem::equivalent(Path.parent_path(), "/dev/fd", Absent)))
+    return Number;
+  return std::nullopt;
+}
+
+/// The last link's target need not exist. A cycle is left for `status` to find.
+static std::filesystem::path followLinks(std::filesystem::path Path) {
+  constexpr int MaxLinks = 40;
+  std::error_code Absent;
+  for (int Links = 0; Links < MaxLinks && !descriptorOf(Path) &&
+                      std::filesystem::is_symlink(Path, Absent);
+       ++Links)
+    Path = ("." / Path).parent_path() / std::filesystem::read_symlink(Path);
+  return Path;
+}
+
+static std::error_code write(const std::filesystem::path &Path,
                              std::string_view Content) {
-  llvm::sys::fs::file_status Old;
-  bool Exists = Path != "-" && !llvm::sys::fs::status(Path, Old);
-  if (Path == "-" || (Exists && !llvm::sys::fs::is_regular_file(Old))) {
-    std::error_code Failure;
-    llvm::raw_fd_ostream Out(Path, Failure, llvm::sys::fs::CD_OpenExisting);
-    return Failure ? Failure : writeAndClose(Out, Content, Path != "-");
+  if (std::optional<int> Descriptor = descriptorOf(Path)) {
+    llvm::raw_fd_ostream Out(*Descriptor, /*shouldClose=*/false);
+    return writeAndClose(Out, Content, false);
   }
-  if (!Exists)
+  llvm::sys::fs::file_status Old;
+  std::error_code Failure = llvm::sys::fs::status(Path.c_str(), Old);
+  if (Failure == std::errc::no_such_file_or_directory)
     return replace(Path, Content, std::nullopt);
-  if (std::error_code Failure =
-          llvm::sys::fs::access(Path, llvm::sys::fs::AccessMode::Write))
+  if (Failure)
     return Failure;
-  // A link stays a link, and the file that it names is replaced.
-  return replace(std::filesystem::canonical(Path), Content, Old.permissions());
+  if (!llvm::sys::fs::is_regular_file(Old)) {
+    llvm::raw_fd_ostream Out(Path.c_str(), Failure,
+                             llvm::sys::fs::CD_OpenExisting);
+    return Failure ? Failure : writeAndClose(Out, Content, true);
+  }
+  Failure =
+      llvm::sys::fs::access(Path.c_str(), llvm::sys::fs::AccessMode::Write);
+  return Failure ? Failure : replace(Path, Content, Old.permissions());
 }
 
 void writeFile(const std::string &Path, std::string_view Content) {
-  if (std::error_code Failure = write(Path, Content))
+  if (std::error_code Failure = write(followLinks(Path), Content))
     fail("cannot write " + (Path == "-" ? "standard output" : Path),
          Failure.value());
+}
+
+void writeFileInTree(const std::string &Path, std::string_view Content) {
+  std::error_code Failure;
+  std::filesystem::create_directories(std::filesystem::path(Path).parent_path(),
+                                      Failure);
+  if (Failure)
+    fail("cannot write " + Path, Failure.value());
+  if (std::filesystem::is_fifo(Path, Failure))
+    throw UserError("cannot write " + Path + ": it is a FIFO");
+  writeFile(Path, Content);
+}
+
+bool isStandardOutput(const std::string &Path) {
+  return descriptorOf(followLinks(Path)) == STDOUT_FILENO;
 }
 
 } // namespace tool

@@ -15,6 +15,13 @@ std::string readFile(const std::string &Path);
 /// A regular file has either its old content or all of the new one afterwards.
 void writeFile(const std::string &Path, std::string_view Content);
 
+/// For a file of a batch: makes its directory, and does not wait for a reader
+/// of a FIFO.
+void writeFileInTree(const std::string &Path, std::string_view Content);
+
+/// True for "-", and for /dev/stdout and its like.
+bool isStandardOutput(const std::string &Path);
+
 } // namespace tool
 
 #endif

@@ -14,6 +14,8 @@ struct Job {
   std::string Output;
   /// For --compare.
   std::string Second;
+  /// Why the input cannot be read, if listing it has shown that.
+  std::string Fault;
 };
 
 /// One job for each file that the command names or that its directories hold.

@@ -2,7 +2,6 @@
 
 #include "Jobs.h"
 
-#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <map>
@@ -23,28 +22,44 @@ static fs::path outputName(fs::path Relative, Emit Form) {
   return Relative += Extensions.at(static_cast<size_t>(Form));
 }
 
-/// Leaves out Skipped, so that a second run does not read the first one's
-/// output.
-static std::vector<fs::path> modulesIn(const fs::path &Directory,
-                                       const fs::path &Skipped) {
-  std::vector<fs::path> Found;
-  for (fs::recursive_directory_iterator Entry(Directory), End; Entry != End;
-       ++Entry) {
-    std::error_code Absent;
-    if (Entry->is_directory() && fs::equivalent(*Entry, Skipped, Absent))
-      Entry.disable_recursion_pending();
-    else if (!Entry->is_directory() && hasModuleExtension(*Entry))
-      Found.push_back(*Entry);
+/// What cannot be looked at is no directory, and reading it will say why.
+static bool isDirectory(const fs::path &Path) {
+  std::error_code Ignored;
+  return fs::is_directory(Path, Ignored);
+}
+
+/// The modules below Root, and with a fault whatever is in the way. Leaves out
+/// Skipped, so that a second run does not read the first one's output.
+static std::map<fs::path, std::string> modulesIn(const fs::path &Root,
+                                                 const fs::path &Skipped) {
+  std::map<fs::path, std::string> Found;
+  for (std::vector Directories{Root}; !Directories.empty();) {
+    fs::path Directory = std::move(Directories.back());
+    Directories.pop_back();
+    std::error_code Failure, Ignored;
+    for (fs::directory_iterator Entry(Directory, Failure), End; Entry != End;
+         Entry.increment(Failure)) {
+      if (Entry->is_directory(Ignored)) {
+        if (!Entry->is_symlink(Ignored) &&
+            !fs::equivalent(*Entry, Skipped, Ignored))
+          Directories.push_back(*Entry);
+      } else if (hasModuleExtension(*Entry)) {
+        // Reading a FIFO or a device could wait for ever.
+        Found[*Entry] =
+            Entry->is_other(Ignored) ? "it is not a regular file" : "";
+      }
+    }
+    if (Failure)
+      Found[Directory] = "cannot read it: " + Failure.message();
   }
   if (Found.empty())
-    throw UserError(Directory.string() + ": it holds no .spv or .spvasm file");
-  std::ranges::sort(Found);
+    Found[Root] = "it holds no .spv or .spvasm file";
   return Found;
 }
 
 static Job singleJob(const Command &Given) {
   const spirv_structurize::Options &Options = Given.Options;
-  if (Given.Inputs.size() > 1 || fs::is_directory(Given.Inputs[0]))
+  if (Given.Inputs.size() > 1 || isDirectory(Given.Inputs[0]))
     throw UserError("several inputs, or a directory, need --output-dir");
   if (!Given.Output.empty())
     return {Given.Inputs[0], Given.Output};
@@ -90,12 +105,15 @@ std::vector<Job> listJobs(const Command &Given) {
                       " would both be written to " + Added.Output);
   };
   for (const fs::path Input : Given.Inputs) {
-    if (!fs::is_directory(Input)) {
+    if (!isDirectory(Input)) {
       Add(Input, Input.filename());
       continue;
     }
-    for (const fs::path &File : modulesIn(Input, Given.OutputDirectory))
-      Add(File, File.lexically_relative(Input));
+    for (const auto &[File, Fault] : modulesIn(Input, Given.OutputDirectory))
+      if (Fault.empty())
+        Add(File, File.lexically_relative(Input));
+      else
+        Jobs.push_back({.Input = File, .Fault = Fault});
   }
   return Jobs;
 }

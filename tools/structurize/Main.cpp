@@ -2,7 +2,9 @@
 
 #include "Files.h"
 #include "Jobs.h"
+#include "OutOfMemory.h"
 #include "spirv-structurize/structurize.hpp"
+#include "support/Printable.h"
 
 #include <csignal>
 #include <cstdio>
@@ -11,7 +13,7 @@
 namespace api = spirv_structurize;
 
 static void printError(api::Severity, const char *Message, void *) {
-  std::fprintf(stderr, "error: %s\n", Message);
+  std::fprintf(stderr, "error: %s\n", structurize::printable(Message).c_str());
 }
 
 static bool run(const tool::Command &Given, api::Session &Session) {
@@ -40,6 +42,7 @@ static bool run(const tool::Command &Given, api::Session &Session) {
 }
 
 int main(int Count, char **Arguments) {
+  tool::exitWhenMemoryRunsOut();
   // A write that cannot go on should fail with a message, not kill the process.
   std::signal(SIGPIPE, SIG_IGN);
   // Blocked, because LLVM gives it a handler that removes all temporary files.

@@ -2,15 +2,15 @@
 
 #include "Files.h"
 #include "Jobs.h"
+#include "OutOfMemory.h"
+#include "StatusLine.h"
+#include "Threads.h"
 #include "spirv-structurize/structurize.hpp"
-
-#include <unistd.h>
+#include "support/Printable.h"
 
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
-#include <filesystem>
-#include <mutex>
 #include <optional>
 #include <thread>
 
@@ -38,6 +38,13 @@ struct Log {
     Self.Text += std::string(Message) + "\n";
   }
 
+  static void enterStage(const char *Stage, void *Data) {
+    Log &Self = *static_cast<Log *>(Data);
+    Self.Status.enterStage(Self.Job, Self.File, Stage);
+  }
+
+  StatusLine &Status;
+  size_t Job;
   std::string File;
   std::string Text;
 };
@@ -45,51 +52,54 @@ struct Log {
 } // namespace
 
 static std::string displayName(const std::string &Path) {
-  return Path == "-" ? "<stdin>" : Path;
+  return Path == "-" ? "<stdin>" : structurize::printable(Path);
 }
 
 static bool perform(const Job &Own, const Command &Given, api::Session &Session,
                     Log &Said, std::string &Report) {
+  if (!Own.Fault.empty())
+    throw UserError(Own.Fault);
   api::Diagnostics Sink{Log::add, &Said};
+  api::Options Options = Given.Options;
+  Options.progress = {Log::enterStage, &Said};
   std::string Content = readFile(Own.Input);
   if (Given.Does == Command::Verb::Check)
-    return api::check(Content, Given.Options, Sink) == api::Status::Success;
+    return api::check(Content, Options, Sink) == api::Status::Success;
   if (Given.Does == Command::Verb::Compare) {
     Said.File = displayName(Own.Second);
     std::string Second = readFile(Own.Second);
     Said.File = displayName(Own.Input) + " and " + Said.File;
-    return api::compare(Content, Second, Given.Options, Sink) ==
-           api::Status::Success;
+    return api::compare(Content, Second, Options, Sink) == api::Status::Success;
   }
 
-  api::Options Options = Given.Options;
-  Options.input_name = Said.File;
+  Options.input_name = Own.Input == "-" ? Said.File : Own.Input;
   api::Result Done = Session.structurize(Content, Options, Sink);
   if (!Done)
     return false;
-  if (!Given.OutputDirectory.empty())
-    std::filesystem::create_directories(
-        std::filesystem::path(Own.Output).parent_path());
+  Said.Status.leaveStages(Said.Job);
   std::string_view Binary(reinterpret_cast<const char *>(Done.words.data()),
                           Done.words.size() * sizeof(uint32_t));
+  auto Write = Given.OutputDirectory.empty() ? writeFile : writeFileInTree;
   if (!Own.Output.empty())
-    writeFile(Own.Output,
-              Options.emit == api::Emit::Binary ? Binary : Done.text);
-  (Own.Output == "-" ? Said.Text : Report) += Done.stats;
+    Write(Own.Output, Options.emit == api::Emit::Binary ? Binary : Done.text);
+  if (!Done.stats.empty())
+    (isStandardOutput(Own.Output) ? Said.Text : Report) += Done.stats;
   return true;
 }
 
 static Outcome runJob(const Job &Own, const Command &Given,
-                      api::Session &Session) {
+                      api::Session &Session, Log Said) {
   Outcome Result;
-  Log Said{displayName(Own.Input)};
+  MemoryUser Named(Said.File);
   try {
     Result.Succeeded = perform(Own, Given, Session, Said, Result.Report);
     if (Result.Succeeded)
       Result.Totals = Session.totals();
   } catch (const std::exception &Thrown) {
-    Log::add(api::Severity::Error, Thrown.what(), &Said);
+    Log::add(api::Severity::Error,
+             structurize::printable(Thrown.what()).c_str(), &Said);
   }
+  Said.Status.leaveStages(Said.Job);
   Result.Messages = std::move(Said.Text);
   return Result;
 }
@@ -99,22 +109,16 @@ namespace {
 class Reporter {
 public:
   Reporter(size_t Count, api::Stats BatchFormat)
-      : BatchFormat(BatchFormat), Outcomes(Count),
-        ShowsProgress(Count > 1 && isatty(STDERR_FILENO) != 0) {}
+      : BatchFormat(BatchFormat), Outcomes(Count) {}
 
   void finish(size_t Index, Outcome Result) {
-    std::scoped_lock Lock(Mutex);
     Outcomes[Index] = std::move(Result);
-    if (ShowsProgress)
-      std::fputs("\r\033[K", stderr);
     for (; Reported < Outcomes.size(); ++Reported) {
       std::optional<Outcome> Next = std::move(Outcomes[Reported]);
       if (!Next)
         break;
       print(*Next);
     }
-    if (++Finished < Outcomes.size() && ShowsProgress)
-      std::fprintf(stderr, "[%zu/%zu]", Finished, Outcomes.size());
   }
 
   /// Ends the statistics, and returns how many jobs failed.
@@ -152,11 +156,8 @@ private:
   api::Totals Batch;
   /// Each line of JSON is that of one input, so the totals go into the last.
   std::string Held;
-  std::mutex Mutex;
   std::vector<std::optional<Outcome>> Outcomes;
-  bool ShowsProgress;
   size_t Reported = 0;
-  size_t Finished = 0;
   size_t Failures = 0;
 };
 
@@ -166,20 +167,25 @@ size_t runJobs(const std::vector<Job> &Jobs, const Command &Given,
                api::Session &OfThisThread) {
   bool IsBatch = Jobs.size() > 1 || Jobs[0].Input != Given.Inputs[0];
   Reporter Out(Jobs.size(), IsBatch ? Given.Options.stats : api::Stats::None);
+  StatusLine Status(Jobs.size());
   std::atomic<size_t> Next = 0;
   auto Work = [&](api::Session &Session) {
-    for (size_t Index = Next++; Index < Jobs.size(); Index = Next++)
-      Out.finish(Index, runJob(Jobs[Index], Given, Session));
+    for (size_t Index = Next++; Index < Jobs.size(); Index = Next++) {
+      const Job &Own = Jobs[Index];
+      Outcome Result =
+          runJob(Own, Given, Session, {Status, Index, displayName(Own.Input)});
+      Status.finishJob([&] { Out.finish(Index, std::move(Result)); });
+    }
   };
   size_t Threads = Given.Jobs;
   if (Threads == 0 && Jobs.size() > 1)
     Threads = std::thread::hardware_concurrency();
   std::vector<std::jthread> Helpers;
   while (Helpers.size() + 1 < std::min(Threads, Jobs.size()))
-    Helpers.emplace_back([&] {
+    Helpers.push_back(tryThread([&] {
       api::Session Own;
       Work(Own);
-    });
+    }));
   Work(OfThisThread);
   Helpers.clear();
   return Out.conclude();
