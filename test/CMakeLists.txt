@@ -2,8 +2,8 @@ set(shaders "${PROJECT_SOURCE_DIR}/shaders")
 include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 add_compile_definitions(STRUCTURIZE_SHADERS="${shaders}")
 
-add_library(test-programs STATIC support/Compilers.cpp support/Graphs.cpp
-                                 support/Program.cpp support/RandomGlsl.cpp)
+add_library(test-programs STATIC support/Compilers.cpp support/Emulator.cpp
+  support/Graphs.cpp support/Program.cpp support/RandomGlsl.cpp)
 target_link_libraries(test-programs PUBLIC structurize-words)
 
 add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp oracle/Flaws.cpp
@@ -51,11 +51,12 @@ target_link_libraries(test-device PRIVATE Vulkan::Vulkan)
 
 add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.cpp
   driver/OracleTest.cpp driver/ShadersTest.cpp
-  apply/ToyTargetTest.cpp binary/GeneratorTest.cpp ir/FormsTest.cpp
+  apply/ToyTargetTest.cpp binary/GeneratorTest.cpp check/ValidateTest.cpp ir/FormsTest.cpp
   lift/PortableTest.cpp lift/ShapesTest.cpp
   lanes/CheckTest.cpp lanes/SalvageTest.cpp lanes/TrialsTest.cpp lanes/WaterfallTest.cpp
   meaning/ControlsTest.cpp meaning/TablesTest.cpp meaning/ValuesTest.cpp
-  prove/MutationTest.cpp prove/RoutesTest.cpp prove/ShortcutsTest.cpp)
+  prove/MutationTest.cpp prove/RoutesTest.cpp prove/ShortcutsTest.cpp
+  repair/RegistersTest.cpp)
 target_link_libraries(structurize-tests PRIVATE test-oracle test-device GTest::gmock_main)
 target_compile_definitions(structurize-tests PRIVATE
                            STRUCTURIZE_CLANG="${STRUCTURIZE_CLANG}"

@@ -74,7 +74,8 @@ static std::string findWayPast(const StandIn &Bare,
   return llvm::join(Names, " with ");
 }
 
-static Error findInputFault(const Module &Input, const ValidatorOptions &Options,
+static Error findInputFault(const Module &Input,
+                            const ValidatorOptions &Options,
                             bool NamesWayPast) {
   StandIn Bare(Input, Options, Unstructured::Forgiven);
   std::optional<Complaint> Said = Bare.validate(Options);

@@ -1,5 +1,5 @@
-// What WellFormed.cpp and Structure.cpp leave out, because rebuilding a function
-// does not depend on it.
+// What WellFormed.cpp and Structure.cpp leave out, because rebuilding a
+// function does not depend on it.
 
 #include "check/BlockRules.h"
 

@@ -28,8 +28,8 @@ bool isCostlyToValidate(ArrayRef<uint32_t> Binary) {
 static std::optional<StandIn>
 findStandIn(ArrayRef<uint32_t> Binary,
             const spirv_structurize::ValidatorOptions &Options) {
-  std::optional<Module> M = llvm::expectedToOptional(
-      Module::parse(Binary.vec(), Module::Size::Any));
+  std::optional<Module> M =
+      llvm::expectedToOptional(Module::parse(Binary.vec(), Module::Size::Any));
   if (!M || llvm::errorToBool(checkWellFormed(*M)) ||
       M->bound() >
           limitOf(Options, spirv_structurize::Limit::IdBound, limits::IdBound))

@@ -261,7 +261,8 @@ Error checkWellFormed(const Module &M, std::vector<StrayUse> *Strays) {
                                      "incomplete or cut short");
   if (Error E = checkIdsAreDefined(M, M.instructions()))
     return E;
-  for (auto Check : {checkSectionsComeFirst, checkLocalsStayInside, checkScalarTypesDiffer})
+  for (auto Check :
+       {checkSectionsComeFirst, checkLocalsStayInside, checkScalarTypesDiffer})
     if (Error E = Check(M))
       return E;
   for (const Function &F : M.functions())

@@ -81,7 +81,8 @@ private:
     auto GoesOn = [](char C) {
       return llvm::isAlnum(C) || C == '_' || C == '$' || C == '.';
     };
-    StringRef Word = Rest.take_front(1 + Rest.drop_front().take_while(GoesOn).size());
+    StringRef Word =
+        Rest.take_front(1 + Rest.drop_front().take_while(GoesOn).size());
     Rest = Rest.drop_front(Word.size());
     return Word;
   }
@@ -116,9 +117,7 @@ private:
       pop();
   }
 
-  void pop() {
-    Depth = Open.pop_back_val().Outside;
-  }
+  void pop() { Depth = Open.pop_back_val().Outside; }
 
   void endExpression() { Depth = Open.back().Inside; }
 
@@ -137,7 +136,8 @@ std::optional<std::string> findExcessiveNesting(StringRef Text) {
   std::optional<StringRef> Rest = DepthGauge(Text).findExcess();
   if (!Rest)
     return std::nullopt;
-  return "line " + std::to_string(Text.drop_back(Rest->size()).count('\n') + 1) +
+  return "line " +
+         std::to_string(Text.drop_back(Rest->size()).count('\n') + 1) +
          ": the MLIR text nests deeper than SPIR-V may";
 }
 

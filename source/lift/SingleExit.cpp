@@ -63,7 +63,7 @@ static size_t largestMultiplexer(const Digraph &Graph, const BlockTable &Blocks,
     DenseSet<Node> Seen;
     for (Node To : Graph.successors(N))
       if (!Forest.isEntry(To) && Seen.insert(To).second &&
- !llvm::all_equal(Graph.predecessors(To)))
+          !llvm::all_equal(Graph.predecessors(To)))
         Add(OfJoins, To, 1);
   }
   return Largest;

@@ -110,7 +110,8 @@ void SpirvTarget::spillArguments(const DenseSet<Block *> &Crowded) {
 
 Error SpirvTarget::restoreDominance() {
   FlowGraph Flow(Function, FlowGraph::Form::Flat);
-  return structurize::restoreDominance(Function, Flow, Pool, Variables, Carrier::Variables);
+  return structurize::restoreDominance(Function, Flow, Pool, Variables,
+                                       Carrier::Variables);
 }
 
 void SpirvTarget::declareConstruct(Block *Header, const DeclaredConstruct &Own,

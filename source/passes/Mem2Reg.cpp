@@ -173,8 +173,9 @@ private:
     if (Entries <= MaxEntries)
       return true;
     llvm::sort(Variables, [](const Variable &A, const Variable &B) {
-      return A.Entries != B.Entries ? A.Entries < B.Entries
-                                    : A.Definition->isBeforeInBlock(B.Definition);
+      return A.Entries != B.Entries
+                 ? A.Entries < B.Entries
+                 : A.Definition->isBeforeInBlock(B.Definition);
     });
     while (Entries > MaxEntries) {
       Entries -= Variables.back().Entries;

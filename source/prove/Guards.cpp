@@ -125,7 +125,7 @@ Node GuardRows::destination(Node From, uint64_t Flag) const {
 
 bool GuardRows::leapRuns(Node From, Node To, const Instruction &I) const {
   if (Places[From].Row == Place::NoRow || Places[From].Row != Places[To].Row ||
- Places[From].Position + 1 >= Places[To].Position || !I.is(Op::OpPhi))
+      Places[From].Position + 1 >= Places[To].Position || !I.is(Op::OpPhi))
     return false;
   const Place &Own = Places[I.InBlock];
   return Own.Row == Places[To].Row && Own.Position > Places[From].Position &&

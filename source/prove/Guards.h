@@ -1,9 +1,10 @@
-// Rows of guards, as in code that was laid flat. A jump there passes every guard
-// up to its target, so walking each would take quadratic time.
+// Rows of guards, as in code that was laid flat. A jump there passes every
+// guard up to its target, so walking each would take quadratic time.
 //
 //      G0 -----> G1 -----> G2 -----> ..      Each tests the one flag for its
 //      | =5   ^  | =2   ^  | =7              number, and passes on its phis.
-//      '-> A -'  '-> B -'  '-> C             With 7, a route leaps from G0 to G2.
+//      '-> A -'  '-> B -'  '-> C             With 7, a route leaps from G0 to
+//      G2.
 
 #ifndef STRUCTURIZE_PROVE_GUARDS_H
 #define STRUCTURIZE_PROVE_GUARDS_H

@@ -21,7 +21,8 @@ public:
   FunctionProver(const Pairing &Both, const GlueRules &OldRules,
                  const GlueRules &Rules)
       : Both(Both), Before(Both.Before), After(Both.After), OldRules(OldRules),
-        Rules(Rules), Glue(Both, Rules, GuardRows(Both, Rules)), Arriving(Both.Old.Blocks.size()) {}
+        Rules(Rules), Glue(Both, Rules, GuardRows(Both, Rules)),
+        Arriving(Both.Old.Blocks.size()) {}
 
   /// Gives the routes that the proof went by.
   Expected<std::deque<Route>> run() {

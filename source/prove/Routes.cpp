@@ -212,7 +212,8 @@ private:
       Glue.Decided[Flag->Result] = {*Bits, Here.PathIndex};
   }
 
-  /// Nothing if it goes by a switch's selector, whose comparisons are collected.
+  /// Nothing if it goes by a switch's selector, whose comparisons are
+  /// collected.
   std::optional<uint64_t> decideOutright(Id Flag, Point Here) {
     Glue.UsedSubject = false;
     std::optional<uint64_t> Bits = Glue.decide(Flag, Here);

@@ -7,7 +7,8 @@
 namespace structurize {
 
 Expected<Shortcuts> Shortcuts::find(const Pairing &Both,
-                                    const std::deque<Route> &Routes, const GuardRows &Guards) {
+                                    const std::deque<Route> &Routes,
+                                    const GuardRows &Guards) {
   Node Start(Both.Old.Blocks.size());
   std::vector<Arc> Arcs;
   for (const Route &R : Routes)

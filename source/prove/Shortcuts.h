@@ -12,7 +12,8 @@ namespace structurize {
 class Shortcuts {
 public:
   static Expected<Shortcuts> find(const Pairing &Both,
-                                  const std::deque<Route> &Routes, const GuardRows &Guards);
+                                  const std::deque<Route> &Routes,
+                                  const GuardRows &Guards);
 
   /// A dominator of Anchor, or Anchor, such that the claim holds at the start
   /// of the one if and only if it holds at the start of the other.

@@ -20,7 +20,8 @@ using Uses = SmallVector<OpOperand *, 2>;
 
 class DominanceRestorer {
 public:
-  DominanceRestorer(FlowGraph &Flow, ValuePool &Pool, SharedVariables &Variables)
+  DominanceRestorer(FlowGraph &Flow, ValuePool &Pool,
+                    SharedVariables &Variables)
       : Flow(Flow), Pool(Pool), Variables(Variables), Arguments(Flow),
         SharedEntries(4096 + 2 * int64_t(Flow.size())) {}
 
@@ -43,7 +44,9 @@ public:
       if (Preferred == Carrier::Phis && carryInPhis(V, Own))
         continue;
       if (const Passage &Way = Rules.passage(V); Way.ByVariable)
-        carryInVariable(V, Own, Way.MayShare ? Variables.variableFor(V, Own) : Pool.variable(V.getType()));
+        carryInVariable(V, Own,
+                        Way.MayShare ? Variables.variableFor(V, Own)
+                                     : Pool.variable(V.getType()));
       else
         carryThroughJoins(V, Own);
     }
@@ -186,7 +189,7 @@ private:
 } // namespace
 
 Error restoreDominance(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
-SharedVariables &Variables, Carrier Preferred) {
+                       SharedVariables &Variables, Carrier Preferred) {
   return DominanceRestorer(Flow, Pool, Variables).run(Function, Preferred);
 }
 

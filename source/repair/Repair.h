@@ -26,7 +26,7 @@ enum class Carrier : uint8_t {
 /// Makes each definition dominate its uses again. On every path that can be
 /// taken, it must still run before them.
 Error restoreDominance(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
- SharedVariables &Variables, Carrier Preferred);
+                       SharedVariables &Variables, Carrier Preferred);
 
 /// Replaces the arguments of the nodes that Chosen accepts with local
 /// variables, as far as their types allow. They share where Flow lets them.

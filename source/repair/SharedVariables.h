@@ -21,8 +21,8 @@ public:
   /// Nothing is shared before this. The blocks must stay in the function.
   void follow(Digraph Given, BlockTable Nodes);
 
-  /// For V to be stored at the end of its block, and loaded at the start of each
-  /// block that holds one of Uses.
+  /// For V to be stored at the end of its block, and loaded at the start of
+  /// each block that holds one of Uses.
   Value variableFor(Value V, ArrayRef<OpOperand *> Uses);
 
 private:

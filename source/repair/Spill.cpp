@@ -101,7 +101,8 @@ private:
     Type T = Own.Argument.getType();
     std::vector<Variable *> &Row = ByType[T];
     if (Rules.passage(T).MayShare)
-      for (size_t &Next = Untried[Own.At][T]; Next < Row.size() && Allowance > 0;)
+      for (size_t &Next = Untried[Own.At][T];
+           Next < Row.size() && Allowance > 0;)
         if (Variable *Tried = Row[Next++]; fits(Own, *Tried))
           return *Tried;
     return *Row.emplace_back(&Variables.emplace_back(Pool.variable(T)));

@@ -47,7 +47,8 @@ FlagUse FlagFinder::find(const Function &Old, const Function &New) {
     return Found;
 
   Pairing Both(Before, Old, After, New);
-  GlueEvaluator Glue(Both, Rules ? *Rules : Rules.emplace(After), GuardRows(Both));
+  GlueEvaluator Glue(Both, Rules ? *Rules : Rules.emplace(After),
+                     GuardRows(Both));
   DenseSet<std::pair<Id, Id>> Seen;
   // In code that was laid flat, each jump may pass each test.
   size_t MaxSteps = (1 << 16) + 16 * New.Blocks.size();

@@ -114,7 +114,8 @@ static void printFunction(llvm::raw_ostream &Out, const Module &Before,
       Out << "trip count unknown\n";
   }
   if (!Own.Trips.IsComplete)
-    Out << "  trip counts stopped at their budget: not all variables were followed\n";
+    Out << "  trip counts stopped at their budget: not all variables were "
+           "followed\n";
   for (const FlagTest &Test : Own.Flags.Tests) {
     Out << "  flag %" << Test.Flag << ", tested in %" << Test.Block
         << ", pays for " << (Own.Flags.IsComplete ? "" : "at least ")

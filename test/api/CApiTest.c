@@ -120,6 +120,13 @@ int main(void) {
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
   Options.pass_count = 0;
 
+  Options.flags = SPVS_FLAG_VALIDATE_WHOLE;
+  EXPECT(spvs_structurize(Endless, Size, &Options, &Result) == SPVS_SUCCESS);
+  spvs_binary_free(&Result);
+  Options.flags |= SPVS_FLAG_SKIP_VALIDATION;
+  EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
+  Options.flags = 0;
+
   spvs_limit Limit = {SPVS_LIMIT_ID_BOUND, 5};
   Options.flags |= SPVS_FLAG_ALLOW_OFFSET_TEXTURE_OPERAND |
                    SPVS_FLAG_ALLOW_VULKAN_32_BIT_BITWISE;

@@ -24,15 +24,23 @@ struct Cost {
 Cost measure(const Command &Words, const Path &Log, unsigned Runs = 1,
              unsigned TimeLimit = 60);
 
+/// The least seconds of each command. They run in turns, so that a busy spell
+/// hits them alike. Throws if one fails.
+std::vector<double> bestInTurns(const std::vector<Command> &Lines,
+                                const Path &Folder, unsigned Rounds,
+                                unsigned RunsPerTurn = 1);
+
 /// The least seconds that Work takes in this process.
 double bestOf(unsigned Runs, function_ref<void()> Work);
 
-/// The function of a Program without pointers, in the peers' languages.
+/// A Program without pointers, and its function in the peers' languages.
+Words asSpirv(const Graph &Targets);
 std::string asLlvmIr(const Graph &Targets, bool ForVulkan);
 std::string asControlFlowDialect(const Graph &Targets);
 
 // Each prints a Markdown table.
 void benchGraphs(uint32_t MaxBlocks, unsigned TimeLimit);
+void benchLarge(uint32_t MaxBlocks);
 void benchReading(uint32_t Blocks);
 void benchLanes(uint32_t MaxBlocks);
 void benchShaders();

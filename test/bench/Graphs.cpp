@@ -17,19 +17,23 @@ struct Contestant {
 
 } // namespace
 
-static std::string asSpirv(const Graph &Targets) {
+Words asSpirv(const Graph &Targets) {
   Program Own(Targets);
   Own.UsesPointers = false;
-  return toBytes(Own.binary()).str();
+  return Own.binary();
+}
+
+static std::string asBytes(const Graph &Targets) {
+  return toBytes(asSpirv(Targets)).str();
 }
 
 void benchGraphs(uint32_t MaxBlocks, unsigned TimeLimit) {
   const std::string Llvm = STRUCTURIZE_LLVM_BIN;
   const Contestant Field[] = {
-      {{Tool, "--skip-validation"}, asSpirv},
-      {{STRUCTURIZE_BIN "/library-client"}, asSpirv},
-      {{Tool, "--skip-validation", "--verify"}, asSpirv},
-      {{Tool, "--skip-validation", "--form=single-exit"}, asSpirv},
+      {{Tool}, asBytes},
+      {{Tool, "--skip-validation"}, asBytes},
+      {{Tool, "--verify"}, asBytes},
+      {{Tool, "--form=single-exit"}, asBytes},
       {{Llvm + "/llc", "-O0", "-mtriple=spirv1.6-unknown-vulkan1.3-compute",
         "-filetype=obj"},
        [](const Graph &G) { return asLlvmIr(G, true); },
@@ -40,9 +44,8 @@ void benchGraphs(uint32_t MaxBlocks, unsigned TimeLimit) {
       {{Llvm + "/mlir-opt", "--lift-cf-to-scf"}, asControlFlowDialect}};
   llvm::outs()
       << "\nSeconds, peak MiB, and the size of the output over the input's:\n\n"
-      << "| Family | Blocks | early-exit | through the library | with --verify "
-         "| single-exit | llc | "
-         "opt | mlir-opt |\n"
+      << "| Family | Blocks | Default options | --skip-validation | --verify "
+         "| --form=single-exit | llc | opt | mlir-opt |\n"
       << "|---|--:|---|---|---|---|---|---|---|\n";
   Scratch Own;
   Path In = Own.Folder / "in";

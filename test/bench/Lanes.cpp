@@ -39,7 +39,7 @@ static Share measureShare(const Words &Structured, bool Validates,
         Old.All.size() == New.All.size())
       continue;
     Pairing Both(Before, Old, After, New);
-    GlueEvaluator Glue(Both, Rules);
+    GlueEvaluator Glue(Both, Rules, GuardRows(Both, Rules));
     std::deque<Route> Routes = llvm::cantFail(findRoutes(Both, Glue));
     Own.Check += bestOf(Runs, [&] {
       std::vector<Remark> Warnings;

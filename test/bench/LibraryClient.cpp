@@ -1,5 +1,5 @@
-// library-client IN -o OUT: structurizes without validation, through the shared
-// library, so that the benchmark can measure what a host gets.
+// library-client IN -o OUT: structurizes with default options, through the
+// shared library, so that the benchmark can measure what a host gets.
 
 #include "spirv-structurize/structurize.hpp"
 
@@ -13,7 +13,7 @@ int main(int Count, char **Arguments) try {
   std::string Input(std::filesystem::file_size(Arguments[1]), '\0');
   std::ifstream(Arguments[1], std::ios::binary)
       .read(Input.data(), static_cast<std::streamsize>(Input.size()));
-  auto Done = spirv_structurize::structurize(Input, {.validate = false});
+  auto Done = spirv_structurize::structurize(Input);
   std::ofstream Out(Arguments[3], std::ios::binary);
   Out.write(reinterpret_cast<const char *>(Done.words.data()),
             static_cast<std::streamsize>(Done.words.size() * sizeof(uint32_t)));

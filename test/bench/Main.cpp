@@ -78,6 +78,20 @@ Cost measure(const Command &Words, const Path &Log, unsigned Runs,
   return Best;
 }
 
+std::vector<double> bestInTurns(const std::vector<Command> &Lines,
+                                const Path &Folder, unsigned Rounds,
+                                unsigned RunsPerTurn) {
+  std::vector<double> Seconds(Lines.size(), HUGE_VAL);
+  for (; Rounds != 0; --Rounds)
+    for (auto [Line, Best] : llvm::zip(Lines, Seconds)) {
+      Cost Spent = measure(Line, Folder / "log", RunsPerTurn, 0);
+      if (!Spent.Failure.empty())
+        throw std::runtime_error(Line[0] + ": " + readText(Folder / "log"));
+      Best = std::min(Best, Spent.Seconds);
+    }
+  return Seconds;
+}
+
 } // namespace structurize::test
 
 int main(int Count, char **Arguments) {
@@ -86,8 +100,8 @@ int main(int Count, char **Arguments) {
   cl::OptionCategory Ours("Benchmark options");
   cl::list<std::string> Parts(
       cl::Positional, cl::cat(Ours),
-      cl::desc("[graphs] [reading] [lanes] [shaders] [driver] [sccp] [hlsl] "
-               "[mending]"));
+      cl::desc("[shaders] [large] [graphs] [reading] [lanes] [driver] [sccp] "
+               "[hlsl] [mending]"));
   cl::opt<unsigned> MaxBlocks("blocks", cl::init(100000), cl::cat(Ours),
                               cl::desc("The largest graphs"));
   cl::opt<unsigned> TimeLimit("seconds", cl::init(10), cl::cat(Ours),
@@ -101,6 +115,8 @@ int main(int Count, char **Arguments) {
   try {
     if (Wants("shaders"))
       benchShaders();
+    if (Wants("large"))
+      benchLarge(MaxBlocks);
     if (Wants("driver"))
       benchDriver();
     if (Wants("sccp"))
@@ -114,7 +130,7 @@ int main(int Count, char **Arguments) {
     if (Wants("reading"))
       benchReading(MaxBlocks);
     if (Wants("graphs"))
-      benchGraphs(MaxBlocks, TimeLimit);
+      benchGraphs(MaxBlocks / 10, TimeLimit);
   } catch (const std::exception &Thrown) {
     llvm::errs() << "error: " << Thrown.what() << "\n";
     return 1;

@@ -1,4 +1,4 @@
-// The parts of the benchmark that use GLSL shaders.
+// The parts of the benchmark that use real shaders.
 
 #include "bench/Bench.h"
 #include "binary/Module.h"
@@ -21,10 +21,7 @@ static Words compile(const Path &File) {
 
 static double secondsOf(const Command &Line, const Path &Folder,
                         unsigned Runs) {
-  Cost Spent = measure(Line, Folder / "log", Runs, 0);
-  if (!Spent.Failure.empty())
-    throw std::runtime_error(Line[0] + ": " + readText(Folder / "log"));
-  return Spent.Seconds;
+  return bestInTurns({Line}, Folder, Runs)[0];
 }
 
 static double median(std::vector<double> Numbers) {
@@ -32,51 +29,87 @@ static double median(std::vector<double> Numbers) {
   return Numbers[Numbers.size() / 2];
 }
 
-void benchShaders() {
+/// The peers get this tool's output, since they refuse its input.
+static void benchEachOf(StringRef Name, const std::vector<Words> &Inputs) {
+  Scratch Own;
+  Path In = Own.Folder / "in.spv", Out = Own.Folder / "out.spv";
+  Path Done = Own.Folder / "done.spv";
+  spirv_structurize::Session Session;
+  std::array<std::vector<double>, 6> Times;
+  for (const Words &Input : Inputs) {
+    Words Output = Session.structurize(Input).words;
+    writeText(In, toBytes(Input));
+    writeText(Done, toBytes(Output));
+    // Twice a turn, to warm the caches.
+    std::vector<double> Best =
+        bestInTurns({{Tool, In, "-o", Out},
+                     {Tool, "--verify", In, "-o", Out},
+                     {"spirv-opt", "--skip-block-layout", Done, "-o", Out},
+                     {"spirv-val", "--skip-block-layout", Done}},
+                    Own.Folder, 20, 2);
+    double InSession = HUGE_VAL, Validation = HUGE_VAL;
+    for (int Round = 0; Round < 30; ++Round) {
+      InSession =
+          std::min(InSession, bestOf(10, [&] { Session.structurize(Input); }));
+      Validation =
+          std::min(Validation, bestOf(10, [&] { validate(Output, {}); }));
+    }
+    Best.insert(Best.end(), {InSession, Validation});
+    for (auto [Column, Seconds] : llvm::zip(Times, Best))
+      Column.push_back(Seconds);
+  }
+  llvm::outs() << formatv("| {0} | {1} |", Name, Inputs.size());
+  for (const std::vector<double> &Column : Times)
+    llvm::outs() << formatv(" {0:F3} |", 1e3 * median(Column));
+  for (auto [Ours, Peer] : {std::pair(0, 2), {0, 3}, {4, 5}}) {
+    std::vector<double> Ratios;
+    for (auto [Over, Under] : llvm::zip(Times.at(Ours), Times.at(Peer)))
+      Ratios.push_back(Over / Under);
+    llvm::outs() << formatv(" {0:F2} |", median(Ratios));
+  }
+  llvm::outs() << "\n";
+}
+
+static void benchDirectory(const std::vector<Words> &Inputs) {
   constexpr size_t Batch = 1000;
   Scratch Own;
-  Path Out = Own.Folder / "out.spv";
-  std::vector<Command> PeerRuns;
-  std::vector<Words> Stripped;
-  std::array<std::vector<double>, 3> Times;
-  for (const Path &File : shadersIn("glsl")) {
-    Words Original = compile(File);
-    Path Whole = Own.Folder / File.filename();
-    Path Bare = Own.Folder / "bare.spv";
-    writeText(Whole, toBytes(Original));
-    writeText(Bare, toBytes(Stripped.emplace_back(stripMerges(Original))));
-    PeerRuns.push_back({"spirv-opt", "--skip-block-layout", Whole, "-o", Out});
-    const Command Lines[] = {{Tool, Bare, "-o", Out},
-                             {Tool, "--verify", Bare, "-o", Out},
-                             PeerRuns.back()};
-    for (std::vector<double> &Best : Times)
-      Best.push_back(HUGE_VAL);
-    // In turns, so that a busy spell hits them alike, and twice, to warm
-    // caches.
-    for (int Round = 0; Round < 20; ++Round)
-      for (auto [Line, Best] : llvm::zip(Lines, Times))
-        Best.back() = std::min(Best.back(), secondsOf(Line, Own.Folder, 2));
-  }
+  Path Many = Own.Folder / "many", Done = Own.Folder / "done";
+  auto NameOf = [](size_t Index) { return std::to_string(Index) + ".spv"; };
+  create_directory(Many);
+  for (size_t Index : llvm::seq(Batch))
+    writeText(Many / NameOf(Index), toBytes(Inputs[Index % Inputs.size()]));
+  double Ours = secondsOf({Tool, Many, "--output-dir", Done}, Own.Folder, 3);
+  double Peer = 0;
+  for (size_t Index : llvm::seq(Batch))
+    Peer += secondsOf({"spirv-opt", "--skip-block-layout", Done / NameOf(Index),
+                       "-o", Own.Folder / "out.spv"},
+                      Own.Folder, 1);
+  llvm::outs() << formatv("\nA directory of {0} takes {1:F2} s, and one "
+                          "spirv-opt for each file {2:F2} s.\n",
+                          Batch, Ours, Peer);
+}
 
-  create_directory(Own.Folder / "many");
-  double PeerBatch = 0;
-  for (size_t Index : llvm::seq(Batch)) {
-    writeText(Own.Folder / "many" / (std::to_string(Index) + ".spv"),
-              toBytes(Stripped[Index % Stripped.size()]));
-    PeerBatch += secondsOf(PeerRuns[Index % PeerRuns.size()], Own.Folder, 1);
-  }
-  double OwnBatch = secondsOf(
-      {Tool, Own.Folder / "many", "--output-dir", Own.Folder / "done"},
-      Own.Folder, 1);
+void benchShaders() {
+  std::vector<Words> Glsl, Hlsl, OpenCl;
+  for (const Path &File : shadersIn("glsl"))
+    Glsl.push_back(stripMerges(compile(File)));
+  for (const Path &File : shadersIn("hlsl"))
+    Hlsl.push_back(compileIrBare(
+        hlslToIr("#define uint unsigned int\n" + readText(File))));
+  for (const Path &File : shadersIn("opencl"))
+    OpenCl.push_back(toWords(
+        filter({"clang-22", "--target=spirv64", "-O2", "-c", "IN", "-o", "OUT"},
+               readText(File), "in.cl")));
   llvm::outs()
-      << "\n| Real shaders | This tool | With --verify | spirv-opt, no passes "
-         "|\n"
-      << "|---|--:|--:|--:|\n"
-      << formatv("| One, median of {0} | {1:F2} ms | {2:F2} ms | {3:F2} ms |\n",
-                 Stripped.size(), 1e3 * median(Times[0]),
-                 1e3 * median(Times[1]), 1e3 * median(Times[2]))
-      << formatv("| A directory of {0} | {1:F2} s | | {2:F2} s |\n", Batch,
-                 OwnBatch, PeerBatch);
+      << "\nMedian milliseconds and ratios, with default options:\n\n"
+         "| Shaders | Count | This tool | With --verify | spirv-opt | "
+         "spirv-val | In a Session | Validation alone | Over spirv-opt "
+         "| Over spirv-val | Session over validation |\n"
+         "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n";
+  benchEachOf("GLSL", Glsl);
+  benchEachOf("HLSL, from LLVM", Hlsl);
+  benchEachOf("OpenCL C, from LLVM", OpenCl);
+  benchDirectory(Glsl);
 }
 
 namespace {

@@ -10,7 +10,12 @@ seconds=${2:-1200}
 shift $(($# < 2 ? $# : 2))
 
 mkdir -p corpus-bytes corpus-graphs
-cp "$shaders/irreducible.spvasm" "$tests/ir/Inputs/format-1.mlir" corpus-bytes/
+cp "$shaders"/{irreducible.spvasm,mlir/gcd.mlir} "$tests/ir/Inputs/format-1.mlir" corpus-bytes/
+for test in "$tests"/ir/{spirv-module,construct-in-header}.test; do
+  split-file-22 "$test" bodies
+  mv bodies/*.mlir corpus-bytes/
+  rm -r bodies
+done
 for text in "$tests"/{check,passes,repair,write}/*.spvasm; do
   version=$(sed -n 's/^; Version: //p' "$text" | head -n 1)
   spirv-as --target-env "spv${version:-1.6}" "$text" \
@@ -27,10 +32,15 @@ done
 for shader in "$shaders"/glsl/*; do
   name=corpus-bytes/$(basename "$shader")
   glslangValidator --quiet --target-env vulkan1.2 "$shader" -o seed.spv || continue
-  spirv-opt -O --skip-block-layout seed.spv -o - | spirv-dis --raw-id - | grep -v Merge |
+  spirv-opt -O --skip-block-layout seed.spv -o "$name.structured.spv"
+  spirv-dis --raw-id "$name.structured.spv" | grep -v Merge |
     spirv-as --target-env spv1.5 --preserve-numeric-ids - -o "$name.spv"
 done
 glslangValidator --quiet -V -x "$shaders/glsl/mandelbrot.comp" -o corpus-bytes/words.txt
+for text in "$tests"/{check,passes,repair,write}/*.spvasm; do
+  spirv-structurize --emit=mlir "$text" \
+    -o "corpus-bytes/$(basename "$text" .spvasm).mlir" 2>/dev/null || continue
+done
 
 # MLIR is not instrumented, so it does not unpoison what our inline code poisons.
 export ASAN_OPTIONS=allow_user_poisoning=0:detect_container_overflow=0

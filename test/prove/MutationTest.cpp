@@ -1,6 +1,8 @@
 // A mutant that the prover accepts must compute what the input does, on the
 // driver.
 
+#include "oracle/Oracle.h"
+#include "prove/Guards.h"
 #include "support/Fixture.h"
 #include "support/SoundDriver.h"
 
@@ -86,6 +88,45 @@ TEST(Prover, CatchesEveryMutantThatChangesBehaviour) {
   std::cout << Caught << " mutants caught, " << Accepted
             << " proved equivalent\n";
   EXPECT_GT(Caught, 2 * Accepted);
+}
+
+static size_t longestRowOfGuards(const Module &Before, const Module &After) {
+  Pairing Both(Before, Before.functions()[0], After, After.functions()[0]);
+  GuardRows Guards(Both, GlueRules(After));
+  size_t Longest = 0;
+  for (const std::vector<Node> &Row : Guards.rows())
+    Longest = std::max(Longest, Row.size());
+  return Longest;
+}
+
+TEST(Prover, CatchesMutantsAmongTheGuardsThatItLeapsOver) {
+  constexpr uint32_t Blocks = 14;
+  size_t Caught = 0, LongestRow = 0;
+  for (uint32_t Seed : llvm::seq(6U)) {
+    std::mt19937 Random(Seed);
+    Graph Targets(Blocks + 1);
+    for (uint32_t From : llvm::seq(Blocks))
+      Targets[From] = {From + 1,
+                       std::min<uint32_t>(From + 2 + Random() % 8, Blocks)};
+    Program Own(Targets);
+    Words Input = Own.binary(), Output = lift(Input, {.max_depth = 4}).Binary;
+    Module After = parsed(Output);
+    LongestRow = std::max(LongestRow, longestRowOfGuards(parsed(Input), After));
+    std::vector<uint32_t> Expected = Own.predict();
+    for (const Mutation &Change : mutationsOf(After)) {
+      Words Mutant = Output;
+      Change(Mutant);
+      if (api::compare(Input, Mutant) != api::Status::Success)
+        ++Caught;
+      else
+        EXPECT_EQ(simulate(parsed(Mutant), LooseJoins::Meet, Program::Lanes)
+                      .buffer(Expected.size()),
+                  Expected)
+            << Seed;
+    }
+  }
+  EXPECT_GE(LongestRow, 6U);
+  EXPECT_GT(Caught, 500U);
 }
 
 /// The prover's message about two versions of a function's blocks.

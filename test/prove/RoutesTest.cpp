@@ -15,7 +15,7 @@ TEST(Prover, WalksOneRouteForEachEdge) {
   const Function &Old = Before.functions().front();
   Pairing Both(Before, Old, After, After.functions().front());
   GlueRules Rules(After);
-  GlueEvaluator Glue(Both, Rules);
+  GlueEvaluator Glue(Both, Rules, GuardRows(Both, Rules));
 
   size_t StartAndEdges = 1;
   for (const BasicBlock &Block : Old.Blocks)

@@ -22,7 +22,7 @@ TEST(Prover, MovesAClaimUpToWhereASideChanges) {
   const Function &F = M.functions().front();
   Pairing Both(M, F, M, F);
   GlueRules Rules(M);
-  GlueEvaluator Glue(Both, Rules);
+  GlueEvaluator Glue(Both, Rules, GuardRows(Both, Rules));
   Shortcuts Skips = llvm::cantFail(
       Shortcuts::find(Both, llvm::cantFail(findRoutes(Both, Glue))));
   auto Earliest = [&](uint32_t New, uint32_t Old, uint32_t From) {

@@ -44,12 +44,23 @@ OpDecorate %buffer Binding 0
 %invocation = OpVariable %toInput Input
 {2}%main = OpFunction %void None %signature
 %start = OpLabel
-%xyz = OpLoad %u3 %invocation
+{3}%xyz = OpLoad %u3 %invocation
 %lane = OpCompositeExtract %u %xyz 0
 %even = OpIMul %u %lane %k2
 %odd = OpIAdd %u %even %k1
 OpBranch %1000
 )";
+
+std::string startOfShader(StringRef Globals, StringRef Locals,
+                          bool ReconvergesMaximally) {
+  return formatv(
+      Preamble,
+      ReconvergesMaximally ? "OpExtension \"SPV_KHR_maximal_reconvergence\"\n"
+                           : "",
+      ReconvergesMaximally ? "OpExecutionMode %main MaximallyReconvergesKHR\n"
+                           : "",
+      Globals, Locals);
+}
 
 Program::Program(Graph Own)
     : Targets(std::move(Own)), Shape(toDigraph(Targets)),
@@ -157,15 +168,8 @@ std::string Program::assembly() const {
   for (uint32_t Number : Numbers)
     Constants += formatv("%k{0} = OpConstant %u {0}\n", Number);
 
-  std::string Text;
+  std::string Text = startOfShader(Constants, "", ReconvergesMaximally);
   llvm::raw_string_ostream Out(Text);
-  Out << formatv(
-      Preamble,
-      ReconvergesMaximally ? "OpExtension \"SPV_KHR_maximal_reconvergence\"\n"
-                           : "",
-      ReconvergesMaximally ? "OpExecutionMode %main MaximallyReconvergesKHR\n"
-                           : "",
-      Constants);
   for (Node Block : Order)
     writeBlock(Out, Block);
   for (Node Block : Shape.nodes().withoutFirst())

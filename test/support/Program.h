@@ -53,6 +53,11 @@ private:
   std::vector<std::optional<uint32_t>> ExitEdge;
 };
 
+/// A compute shader's assembly, up to a branch to Program::FirstLabel. Globals
+/// must define %k1 and %k2. A lane owns the words %even and %odd of %buffer.
+std::string startOfShader(StringRef Globals, StringRef Locals,
+                          bool ReconvergesMaximally = false);
+
 /// Without its merge instructions, or without those that Drops accepts.
 Words stripMerges(ArrayRef<uint32_t> Binary, function_ref<bool()> Drops = {});
 

@@ -58,7 +58,8 @@ void StatusLine::erase() {
 std::string StatusLine::describe() const {
   std::string Text;
   if (JobCount > 1 && Finished < JobCount)
-    Text = "[" + std::to_string(Finished) + "/" + std::to_string(JobCount) + "] ";
+    Text =
+        "[" + std::to_string(Finished) + "/" + std::to_string(JobCount) + "] ";
   if (ShowsStages && !Stages.empty())
     Text += Stages.begin()->second;
   return Text;

@@ -1,4 +1,5 @@
-// The line that tells a terminal how far the run is. Elsewhere it shows nothing.
+// The line that tells a terminal how far the run is. Elsewhere it shows
+// nothing.
 
 #ifndef STRUCTURIZE_TOOL_STATUSLINE_H
 #define STRUCTURIZE_TOOL_STATUSLINE_H

@@ -1,0 +1,90 @@
+// The validator must refuse a module in parts just when it does so whole.
+
+#include "check/Validate.h"
+#include "oracle/Mutate.h"
+#include "support/Fixture.h"
+
+namespace structurize::test {
+namespace {
+
+struct Verdicts {
+  /// Each mutant has one change or a few.
+  void compareOnMutants(const Words &Valid, unsigned Count, uint32_t Seed) {
+    std::mt19937 Random(Seed);
+    auto Pick = [&](uint32_t Below) { return Random() % Below; };
+    ASSERT_EQ(findDisagreement(Valid, {}), std::nullopt);
+    Module Original = parsed(Valid);
+    for (; Count != 0; --Count) {
+      Words Mutant = mutate(Original, Pick);
+      while (Pick(4) == 0)
+        if (auto Again = llvm::expectedToOptional(Module::parse(Mutant)))
+          Mutant = mutate(*Again, Pick);
+      api::ValidatorOptions Options;
+      if (Pick(8) == 0)
+        Options.limits[api::Limit::ControlFlowNestingDepth] = 1 + Pick(4);
+      ASSERT_EQ(findDisagreement(Mutant, Options), std::nullopt)
+          << "seed " << Seed << ", " << Count << " from the end";
+      ++(validate(Mutant, Options) ? Invalid : StillValid);
+    }
+  }
+
+  void expectBothKinds() const {
+    std::cout << Invalid << " invalid mutants, " << StillValid << " valid\n";
+    EXPECT_GT(Invalid, StillValid);
+    EXPECT_GT(StillValid, Invalid / 10);
+  }
+
+  unsigned Invalid = 0;
+  unsigned StillValid = 0;
+};
+
+} // namespace
+
+TEST(Validation, AgreesInPartsOnDamagedGraphs) {
+  Verdicts Seen;
+  for (uint32_t Seed : llvm::seq(60U)) {
+    Program Own(randomGraph(Seed));
+    Own.ReconvergesMaximally = Seed % 5 == 0 && hasCurrentTools();
+    Seen.compareOnMutants(lift(Own.binary()).Binary, 60, Seed);
+  }
+  Seen.expectBothKinds();
+}
+
+TEST(Validation, AgreesInPartsOnDamagedShaders) {
+  if (!hasCurrentTools())
+    GTEST_SKIP() << "needs current SPIRV-Tools";
+  Verdicts Seen;
+  for (auto [Index, File] : llvm::enumerate(shadersIn("glsl"))) {
+    Words Shader =
+        compileGlsl(readText(File), File.filename().string(), Index % 3 == 0);
+    Seen.compareOnMutants(Index % 3 == 1 ? optimize(Shader) : Shader, 60,
+                          Index);
+  }
+  Seen.expectBothKinds();
+}
+
+TEST(Validation, SeesEveryRealShaderWhole) {
+  for (const Path &File : shadersIn("glsl", ".comp"))
+    EXPECT_FALSE(isCostlyToValidate(compileGlsl(readText(File)))) << File;
+}
+
+TEST(Validation, NamesTheFaultInALargeFunction) {
+  std::string Text = Program(familyGraph("loops", 900)).assembly();
+  Words Input = llvm::cantFail(assemble(Text, SPV_ENV_UNIVERSAL_1_5));
+  Words Output = lift(Input).Binary;
+  ASSERT_TRUE(isCostlyToValidate(Output));
+  EXPECT_EQ(lift(Input, {.validate_whole = true}).Binary, Output);
+
+  StringRef Right = "%used450 = OpIAdd %u";
+  Text.replace(Text.find(Right), Right.size(), "%used450 = OpFAdd %u");
+  for (bool Whole : {false, true}) {
+    std::string Messages;
+    EXPECT_EQ(
+        api::structurize(Text, {.validate_whole = Whole}, collectInto(Messages))
+            .status,
+        api::Status::InvalidInput);
+    EXPECT_THAT(Messages, testing::ContainsRegex("block %1450.*FAdd"));
+  }
+}
+
+} // namespace structurize::test

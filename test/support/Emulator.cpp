@@ -1,0 +1,169 @@
+// The emulator's assembly in both forms, and the same arithmetic in C++.
+
+#include "support/Emulator.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+#include <numeric>
+
+namespace structurize::test {
+
+using llvm::formatv;
+
+/// How many blocks a lane runs before it stops jumping.
+static constexpr uint32_t EmulatorFuel = 60;
+
+Emulator::Emulator(uint32_t Count, uint32_t Registers, uint32_t Seed)
+    : Registers(Registers) {
+  std::mt19937 Random(Seed);
+  auto Pick = [&](uint32_t Below) -> uint32_t { return Random() % Below; };
+  while (Blocks.size() < Count)
+    Blocks.push_back({Pick(Registers), Pick(Registers), Pick(Registers),
+                      Pick(Registers), Pick(Registers), 1 + Pick(Count)});
+}
+
+/// The blocks that a lane has run are counted in one more register.
+class Emulator::Writer {
+public:
+  Writer(const Emulator &Own, Held Form)
+      : Own(Own), Form(Form), Now(Own.Registers + 1),
+        Parents(Own.Blocks.size() + 1) {
+    for (auto [Index, Each] : llvm::enumerate(Own.Blocks)) {
+      Parents[Index + 1].push_back(Index);
+      if (Each.JumpsTo != Index + 1)
+        Parents[Each.JumpsTo].push_back(Index);
+    }
+  }
+
+  std::string run() {
+    std::vector<std::string> Bodies;
+    for (uint32_t Index : llvm::seq<uint32_t>(Parents.size())) {
+      writeBody(Index);
+      Bodies.push_back(std::exchange(Text, {}));
+      AtEnd.push_back(Now);
+    }
+    std::string Globals = "%toLocal = OpTypePointer Function %u\n", Locals;
+    for (uint32_t Number : {0U, 1U, 2U, 3U, EmulatorFuel})
+      Globals += formatv("%k{0} = OpConstant %u {0}\n", Number);
+    if (Form == Held::InVariables)
+      for (uint32_t Register : llvm::seq<uint32_t>(Now.size()))
+        Locals += formatv("%r{0} = OpVariable %toLocal Function\n", Register);
+    Text = startOfShader(Globals, Locals);
+    for (auto [Index, Body] : llvm::enumerate(Bodies)) {
+      Text += formatv("%{0} = OpLabel\n", Program::FirstLabel + Index);
+      if (hasPhis(Index))
+        writePhis(Index);
+      Text += Body;
+    }
+    return Text + "OpFunctionEnd\n";
+  }
+
+private:
+  bool hasPhis(uint32_t Index) const {
+    return Form == Held::InPhis && Parents[Index].size() > 1;
+  }
+
+  std::string compute(const Twine &Instruction) {
+    std::string Result = formatv("%v{0}", Computed++);
+    Text += (Result + " = " + Instruction + "\n").str();
+    return Result;
+  }
+
+  std::string read(uint32_t Register) {
+    return Form == Held::InPhis ? Now[Register]
+                                : compute("OpLoad %u %r" + Twine(Register));
+  }
+
+  void write(uint32_t Register, const std::string &Value) {
+    if (Form == Held::InVariables)
+      Text += formatv("OpStore %r{0} {1}\n", Register, Value);
+    Now[Register] = Value;
+  }
+
+  std::string stir(const std::string &Left, const std::string &Right) {
+    return compute("OpIAdd %u " + compute("OpIMul %u %k3 " + Left) + " " +
+                   Right);
+  }
+
+  void writePhis(uint32_t Index) {
+    for (uint32_t Register : llvm::seq<uint32_t>(Now.size())) {
+      Text += formatv("%p{0}_{1} = OpPhi %u", Index, Register);
+      for (uint32_t From : Parents[Index])
+        Text += formatv(" {0} %{1}", AtEnd[From][Register],
+                        Program::FirstLabel + From);
+      Text += "\n";
+    }
+  }
+
+  void writeBody(uint32_t Index) {
+    uint32_t Counter = Own.Registers;
+    if (hasPhis(Index))
+      for (auto [Register, Value] : llvm::enumerate(Now))
+        Value = formatv("%p{0}_{1}", Index, Register);
+    if (Index == 0) {
+      std::string Value = "%lane";
+      for (uint32_t Register : llvm::seq(Own.Registers))
+        write(Register, Value = compute("OpIAdd %u %k1 " + Value));
+      write(Counter, "%k0");
+    }
+    if (Index == Own.Blocks.size())
+      return writeExit();
+    const Block &Each = Own.Blocks[Index];
+    std::string Left = read(Each.Left), Sum = stir(Left, read(Each.Right));
+    write(Each.Sum, Sum);
+    write(Each.Copy, read(Each.Source));
+    std::string Used = compute("OpIAdd %u %k1 " + read(Counter));
+    write(Counter, Used);
+    std::string Spent =
+        compute("OpUGreaterThan %bool " + Used + " %k" + Twine(EmulatorFuel));
+    std::string Roll = compute("OpUMod %u " + Sum + " %k3");
+    std::string Stays = compute("OpLogicalOr %bool " + Spent + " " +
+                                compute("OpINotEqual %bool %k0 " + Roll));
+    Text += formatv("OpBranchConditional {0} %{1} %{2}\n", Stays,
+                    Program::FirstLabel + Index + 1,
+                    Program::FirstLabel + Each.JumpsTo);
+  }
+
+  void writeExit() {
+    std::string Hash = "%k0";
+    for (uint32_t Register : llvm::seq(Own.Registers))
+      Hash = stir(Hash, read(Register));
+    std::string Place = compute("OpAccessChain %toWord %buffer %k0 %even");
+    Text += formatv("OpStore {0} {1}\nOpReturn\n", Place, Hash);
+  }
+
+  const Emulator &Own;
+  Held Form;
+  std::string Text;
+  unsigned Computed = 0;
+  /// The value of each register: here, and at the end of each block.
+  std::vector<std::string> Now;
+  std::vector<std::vector<std::string>> AtEnd;
+  std::vector<std::vector<uint32_t>> Parents;
+};
+
+Words Emulator::binary(Held Form) const {
+  return llvm::cantFail(
+      assemble(Writer(*this, Form).run(), SPV_ENV_UNIVERSAL_1_5));
+}
+
+std::vector<uint32_t> Emulator::predict() const {
+  std::vector<uint32_t> Buffer, Values(Registers);
+  for (uint32_t Lane : llvm::seq(Program::Lanes)) {
+    std::iota(Values.begin(), Values.end(), Lane + 1);
+    for (uint32_t At = 0, Used = 1; At < Blocks.size(); ++Used) {
+      const Block &Each = Blocks[At];
+      uint32_t Sum = 3 * Values[Each.Left] + Values[Each.Right];
+      Values[Each.Sum] = Sum;
+      Values[Each.Copy] = Values[Each.Source];
+      At = Used > EmulatorFuel || Sum % 3 != 0 ? At + 1 : Each.JumpsTo;
+    }
+    uint32_t Hash = 0;
+    for (uint32_t Value : Values)
+      Hash = 3 * Hash + Value;
+    Buffer.insert(Buffer.end(), {Hash, 0});
+  }
+  return Buffer;
+}
+
+} // namespace structurize::test
