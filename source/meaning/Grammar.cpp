@@ -50,7 +50,16 @@ Op opcodeNamed(StringRef Name) {
 bool isListed(StringRef Name, StringRef List) {
   while (!Name.empty() && llvm::isUpper(Name.back()))
     Name = Name.drop_back();
-  return !Name.empty() && llvm::is_contained(llvm::split(List, ' '), Name);
+  if (Name.empty())
+    return false;
+  // Splitting the list, or StringRef::find, would take a tenth of a small run.
+  std::string_view Text = List;
+  for (size_t At = Text.find(Name); At != Text.npos;
+       At = Text.find(Name, At + 1))
+    if (size_t End = At + Name.size(); (At == 0 || Text[At - 1] == ' ') &&
+                                       (End == Text.size() || Text[End] == ' '))
+      return true;
+  return false;
 }
 
 } // namespace structurize

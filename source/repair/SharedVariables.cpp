@@ -4,10 +4,16 @@
 
 namespace structurize {
 
+static constexpr int64_t BasePatience = 1 << 16;
+static constexpr int64_t PatiencePerBlock = 8;
+static constexpr size_t ShortRange = 128;
+
 void SharedVariables::follow(Digraph Given, BlockTable Nodes) {
   Paths = std::move(Given);
   Blocks = std::move(Nodes);
-  Allowance = LivenessStepsPerBlock * static_cast<int64_t>(Blocks.size());
+  auto Size = static_cast<int64_t>(Blocks.size());
+  Allowance = LivenessStepsPerBlock * Size;
+  Patience = BasePatience + PatiencePerBlock * Size;
 }
 
 std::optional<std::vector<Node>>
@@ -15,6 +21,7 @@ SharedVariables::findLiveRange(Value V, ArrayRef<OpOperand *> Uses) {
   if (Searches++ == 0) {
     Numbers = numbersOf(Blocks);
     PassedBy.resize(Blocks.size());
+    Taken.resize(Blocks.size());
   }
   Node Definition = Numbers.lookup_or(V.getParentBlock(), NoNode);
   if (Definition == NoNode)
@@ -33,8 +40,11 @@ SharedVariables::findLiveRange(Value V, ArrayRef<OpOperand *> Uses) {
       return std::nullopt;
     AddPredecessors(Reader);
   }
-  for (size_t Next = 1; Next < Range.size(); ++Next)
+  for (size_t Next = 1; Next < Range.size(); ++Next) {
+    if (Patience < 0 && Next > ShortRange)
+      return std::nullopt;
     AddPredecessors(Range[Next]);
+  }
   return Range;
 }
 
@@ -43,20 +53,24 @@ Value SharedVariables::variableFor(Value V, ArrayRef<OpOperand *> Uses) {
       Allowance > 0 ? findLiveRange(V, Uses) : std::nullopt;
   if (!Range)
     return Pool.variable(V.getType());
-  OfType &Own = Types[V.getType()];
-  BitVector Taken(Own.Variables.size() + 1);
+  BitVector &Fitting = OfType[V.getType()];
+  BitVector Free = Fitting;
   for (Node N : *Range)
-    Taken |= Own.Taken[N];
-  size_t Free = Taken.find_first_unset();
-  if (Free == Own.Variables.size())
-    Own.Variables.push_back(Pool.variable(V.getType()));
-  for (Node N : *Range) {
-    BitVector &Here = Own.Taken[N];
-    Here.resize(std::max<size_t>(Here.size(), Free + 1));
-    Here.set(Free);
+    Free.reset(Taken[N]);
+  size_t Chosen = Free.any() ? Free.find_first() : Variables.size();
+  auto AddTo = [&](BitVector &Set) {
+    Set.resize(std::max<size_t>(Set.size(), Chosen + 1));
+    Set.set(Chosen);
+  };
+  if (Chosen == Variables.size()) {
+    Variables.push_back(Pool.variable(V.getType()));
+    AddTo(Fitting);
+    Patience -= std::ssize(*Range);
   }
-  Allowance -= static_cast<int64_t>(Range->size() * (Taken.size() / 512));
-  return Own.Variables[Free];
+  for (Node N : *Range)
+    AddTo(Taken[N]);
+  Allowance -= static_cast<int64_t>(Range->size() * (Variables.size() / 512));
+  return Variables[Chosen];
 }
 
 } // namespace structurize

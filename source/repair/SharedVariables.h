@@ -30,21 +30,21 @@ private:
   std::optional<std::vector<Node>> findLiveRange(Value V,
                                                  ArrayRef<OpOperand *> Uses);
 
-  struct OfType {
-    std::vector<Value> Variables;
-    /// Those that are taken at the end of each node.
-    DenseMap<Node, BitVector> Taken;
-  };
-
   ValuePool &Pool;
   Digraph Paths;
   BlockTable Blocks;
   DenseMap<Block *, Node> Numbers;
-  DenseMap<Type, OfType> Types;
+  std::vector<Value> Variables;
+  /// Which of them have a type, and which are taken at the end of a node.
+  DenseMap<Type, BitVector> OfType;
+  Table<Node, BitVector> Taken;
   /// The last search that passed each node.
   Table<Node, size_t> PassedBy;
   size_t Searches = 0;
   int64_t Allowance = 0;
+  /// For the searches that end in a new variable. Values that are live nearly
+  /// everywhere use it up, and then only short searches are made.
+  int64_t Patience = 0;
 };
 
 } // namespace structurize

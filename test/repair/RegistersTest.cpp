@@ -10,7 +10,7 @@ using enum Emulator::Held;
 
 TEST(Registers, TakeAboutOneVariableEach) {
   constexpr uint32_t Registers = 64;
-  for (uint32_t Blocks : {200, 800}) {
+  for (uint32_t Blocks : {600, 1200}) {
     Words Output = lift(Emulator(Blocks, Registers, 0).binary(InPhis)).Binary;
     EXPECT_GT(count(Output, Op::OpVariable), Registers / 2) << Blocks;
     EXPECT_LT(count(Output, Op::OpVariable), Registers * 3 / 2) << Blocks;
