@@ -249,6 +249,7 @@ DenseMap<Block *, Node> numbersOf(const BlockTable &Blocks) {
 Digraph graphOf(const BlockTable &Blocks,
                 const DenseMap<Block *, Node> &Numbers) {
   std::vector<Arc> Arcs;
+  Arcs.reserve(2 * Blocks.size());
   Table<Node, Node> LastSource(Blocks.size(), NoNode);
   for (Node From : Blocks.keys())
     for (Block *Next : Blocks[From]->getSuccessors())

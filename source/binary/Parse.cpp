@@ -62,6 +62,8 @@ Error Module::parseInstructions() {
     Instructions.push_back(
         {.Begin = &Binary[At],
          .Opcode = static_cast<uint16_t>(opcodeIn(Binary[At]))});
+  // Most instructions have about two, and one more says how many.
+  IdOperands.reserve(3 * *Count);
   return decodeOperands(Binary, Instructions, IdOperands);
 }
 
@@ -156,6 +158,7 @@ Error Module::findBlocks(Function &F) {
 
 Error Module::connectBlocks(Function &F) {
   std::vector<Arc> Arcs;
+  Arcs.reserve(2 * F.Blocks.size());
   std::vector<Node> LastSource(F.Blocks.size(), NoNode);
   for (Node From : IndexRange<Node>(F.Blocks.size())) {
     const Instruction &Terminator = F.Blocks[From].terminator();

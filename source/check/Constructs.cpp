@@ -15,6 +15,7 @@ DeclaredConstructs::DeclaredConstructs(const Module &M, const Function &F)
     : Merges(F.Blocks.size(), NoNode), Continues(F.Blocks.size(), NoNode),
       Constructs(1), Around(F.Blocks.size()), Within(F.Blocks.size()) {
   std::vector<Arc> Arcs;
+  Arcs.reserve(F.Graph.arcCount() + F.Blocks.size());
   for (Node Block : F.Graph.nodes()) {
     if (const Instruction *Merge = F.Blocks[Block].Merge) {
       Merges[Block] = M.block(F, Merge->id(1));

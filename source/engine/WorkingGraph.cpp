@@ -11,6 +11,7 @@ WorkingGraph::WorkingGraph(const Problem &Input)
     : Input(Input), Facts(Input.Blocks), HintOwner(Facts.size(), NoNode) {
   assert(Facts.size() != 0 && Facts.size() == Input.Graph.size());
   std::vector<Arc> Arcs;
+  Arcs.reserve(Input.Graph.arcCount() + 1);
   Table<Node, Node> LastSource(Facts.size(), NoNode);
   for (Node From : reversePostorder(Input.Graph)) {
     size_t Before = Arcs.size();

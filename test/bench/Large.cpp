@@ -67,7 +67,7 @@ static void benchUnvalidated(uint32_t Blocks) {
     Command Unvalidated{Tool, "--skip-validation", In, "-o", Out};
     std::vector<double> Best = bestInTurns(
         {Unvalidated, {"spirv-opt", "--skip-validation", In, "-o", Out}},
-        Own.Folder, 5);
+        Own.Folder, 3);
     Cost Default = measure({Tool, In, "-o", Out}, Own.Folder / "log", 2);
     if (!Default.Failure.empty())
       throw std::runtime_error(readText(Own.Folder / "log"));

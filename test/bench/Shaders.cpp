@@ -29,17 +29,33 @@ static double median(std::vector<double> Numbers) {
   return Numbers[Numbers.size() / 2];
 }
 
+/// The least seconds for each module, in a Session and in the validator. Each
+/// pass takes all modules in turn, as a batch would.
+static std::array<std::vector<double>, 2>
+timeInProcess(const std::vector<Words> &Inputs,
+              const std::vector<Words> &Outputs) {
+  spirv_structurize::Session Session;
+  std::vector<double> Whole(Inputs.size(), HUGE_VAL), Alone = Whole;
+  for (int Round = 0; Round < 200; ++Round) {
+    for (auto [Input, Best] : llvm::zip(Inputs, Whole))
+      Best = std::min(Best, bestOf(1, [&] { Session.structurize(Input); }));
+    for (auto [Output, Best] : llvm::zip(Outputs, Alone))
+      Best = std::min(Best, bestOf(1, [&] { validate(Output, {}); }));
+  }
+  return {Whole, Alone};
+}
+
 /// The peers get this tool's output, since they refuse its input.
 static void benchEachOf(StringRef Name, const std::vector<Words> &Inputs) {
   Scratch Own;
   Path In = Own.Folder / "in.spv", Out = Own.Folder / "out.spv";
   Path Done = Own.Folder / "done.spv";
-  spirv_structurize::Session Session;
-  std::array<std::vector<double>, 6> Times;
+  std::vector<Words> Outputs;
+  std::vector<std::vector<double>> Times(4);
   for (const Words &Input : Inputs) {
-    Words Output = Session.structurize(Input).words;
+    Outputs.push_back(spirv_structurize::structurize(Input).words);
     writeText(In, toBytes(Input));
-    writeText(Done, toBytes(Output));
+    writeText(Done, toBytes(Outputs.back()));
     // Twice a turn, to warm the caches.
     std::vector<double> Best =
         bestInTurns({{Tool, In, "-o", Out},
@@ -47,17 +63,10 @@ static void benchEachOf(StringRef Name, const std::vector<Words> &Inputs) {
                      {"spirv-opt", "--skip-block-layout", Done, "-o", Out},
                      {"spirv-val", "--skip-block-layout", Done}},
                     Own.Folder, 20, 2);
-    double InSession = HUGE_VAL, Validation = HUGE_VAL;
-    for (int Round = 0; Round < 30; ++Round) {
-      InSession =
-          std::min(InSession, bestOf(10, [&] { Session.structurize(Input); }));
-      Validation =
-          std::min(Validation, bestOf(10, [&] { validate(Output, {}); }));
-    }
-    Best.insert(Best.end(), {InSession, Validation});
     for (auto [Column, Seconds] : llvm::zip(Times, Best))
       Column.push_back(Seconds);
   }
+  llvm::append_range(Times, timeInProcess(Inputs, Outputs));
   llvm::outs() << formatv("| {0} | {1} |", Name, Inputs.size());
   for (const std::vector<double> &Column : Times)
     llvm::outs() << formatv(" {0:F3} |", 1e3 * median(Column));

@@ -23,8 +23,8 @@ TEST(Prover, MovesAClaimUpToWhereASideChanges) {
   Pairing Both(M, F, M, F);
   GlueRules Rules(M);
   GlueEvaluator Glue(Both, Rules, GuardRows(Both, Rules));
-  Shortcuts Skips = llvm::cantFail(
-      Shortcuts::find(Both, llvm::cantFail(findRoutes(Both, Glue)), Glue.Guards));
+  Shortcuts Skips = llvm::cantFail(Shortcuts::find(
+      Both, llvm::cantFail(findRoutes(Both, Glue)), Glue.Guards));
   auto Earliest = [&](uint32_t New, uint32_t Old, uint32_t From) {
     return F.Blocks[Skips.earliest({{Id(New)}, Id(Old)}, M.block(F, Id(From)))]
         .Label;

@@ -1,5 +1,6 @@
 // Functions in which many values are live at once.
 
+#include "oracle/Oracle.h"
 #include "support/Emulator.h"
 #include "support/Fixture.h"
 #include "support/SoundDriver.h"
@@ -18,23 +19,42 @@ TEST(Registers, TakeAboutOneVariableEach) {
 }
 
 TEST(Registers, KeepTheirValuesInSharedVariables) {
+  for (uint32_t Seed : llvm::seq(4U)) {
+    Emulator Own(250 + 50 * Seed, 256 - 32 * Seed, Seed);
+    Words Output =
+        lift(Own.binary(InPhis), {.max_depth = Seed % 2 == 0 ? 4U : 127U})
+            .Binary;
+    EXPECT_GT(count(Output, Op::OpVariable), 100U) << Seed;
+    std::vector<uint32_t> Expected = Own.predict();
+    Expected.resize(32);
+    EXPECT_EQ(simulate(parsed(Output), LooseJoins::Meet, 16).buffer(32),
+              Expected)
+        << Seed;
+  }
+}
+
+TEST(Registers, KeepTheirValuesOnTheDriver) {
   if (!driverIsSound())
     GTEST_SKIP() << UnsoundDriver;
-  unsigned Spilled = 0;
-  for (uint32_t Seed : llvm::seq(12U)) {
-    Emulator Own(30 + 3 * Seed, 24 + 4 * Seed, Seed);
-    Words Input = Own.binary(Seed % 4 == 3 ? InVariables : InPhis);
-    api::Options Options{.max_depth = Seed % 2 == 0 ? 4U : 127U};
-    if (Seed % 4 == 3)
-      Options.passes = {api::Pass::Mem2Reg};
-    Words Output = lift(Input, Options).Binary;
-    if (count(Output, Op::OpVariable) > count(Input, Op::OpVariable))
-      ++Spilled;
-    std::vector<uint32_t> Expected = Own.predict(), Buffer = execute(Output);
+  Emulator Own(30, 24, 0);
+  std::vector<uint32_t> Expected = Own.predict();
+  for (const Words &Output :
+       {lift(Own.binary(InPhis)).Binary,
+        lift(Own.binary(InVariables), {.passes = {api::Pass::Mem2Reg}})
+            .Binary}) {
+    std::vector<uint32_t> Buffer = execute(Output);
     Buffer.resize(Expected.size());
-    EXPECT_EQ(Buffer, Expected) << Seed;
+    EXPECT_EQ(Buffer, Expected);
   }
-  EXPECT_GE(Spilled, 6U);
+}
+
+TEST(Registers, ThatCrossADispatchLoopShareVariables) {
+  auto VariablesAt = [](uint32_t Blocks) {
+    Program Own(familyGraph("loop-nests", Blocks));
+    return count(lift(Own.binary(), {.max_depth = 4}).Binary, Op::OpVariable);
+  };
+  EXPECT_GT(VariablesAt(90), 0U);
+  EXPECT_EQ(VariablesAt(900), VariablesAt(90));
 }
 
 TEST(Registers, StopTripCountsAtTheirBudget) {

@@ -13,6 +13,7 @@
 #include "engine/graph/NaturalLoops.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace structurize {
 namespace {
@@ -22,31 +23,32 @@ class ComponentFinder {
 public:
   explicit ComponentFinder(const Digraph &Graph)
       : Graph(Graph), Low(Graph.size(), Done), Reachable(Graph.size()),
-        Member(Graph.size()) {}
+        Owner(Graph.size(), NoOwner) {}
 
   std::vector<Cycle> outermost() {
-    std::vector<Node> Nodes = reversePostorder(Graph);
-    for (Node N : Nodes)
+    for (Node N : reversePostorder(Graph)) {
       Reachable[N] = true;
-    return among(Nodes, {});
+      Low[N] = Unseen;
+    }
+    search(FirstNode);
+    return collect(Graph.nodes());
   }
 
-  std::vector<Cycle> among(const std::vector<Node> &Nodes,
-                           const std::vector<Node> &Without) {
-    for (Node N : Nodes)
+  std::vector<Cycle> inside(const Cycle &Outer) {
+    for (Node N : Outer.Nodes)
       Low[N] = Unseen;
-    for (Node N : Without)
+    for (Node N : Outer.Entries)
       Low[N] = Done;
-    std::vector<Cycle> Found;
-    for (Node N : Nodes)
+    for (Node N : Outer.Nodes)
       if (Low[N] == Unseen)
-        search(N, Found);
-    return Found;
+        search(N);
+    return collect(Outer.Nodes);
   }
 
 private:
   static constexpr uint32_t Unseen = 0;
   static constexpr uint32_t Done = ~0U;
+  static constexpr uint32_t NoOwner = ~0U;
 
   struct Frame {
     Node At;
@@ -54,7 +56,7 @@ private:
     const Node *Untried;
   };
 
-  void search(Node Root, std::vector<Cycle> &Found) {
+  void search(Node Root) {
     auto Enter = [&](Node N) {
       Open.push_back(N);
       Low[N] = Open.size();
@@ -65,7 +67,7 @@ private:
       Frame &Top = Path.back();
       if (Top.Untried == Graph.successors(Top.At).end()) {
         if (Low[Top.At] == Top.Number)
-          closeComponent(Top.Number - 1, Found);
+          closeComponent(Top.Number - 1);
         Path.pop_back();
       } else if (Node Next = *Top.Untried; Low[Next] == Unseen) {
         Enter(Next);
@@ -76,36 +78,44 @@ private:
     }
   }
 
-  void closeComponent(size_t First, std::vector<Cycle> &Found) {
+  void closeComponent(size_t First) {
     Span<Node> Nodes(Open.data() + First, Open.data() + Open.size());
-    for (Node N : Nodes)
-      Low[N] = Done;
     Span<Node> Next = Graph.successors(Nodes[0]);
-    if (Nodes.size() > 1 || std::count(Next.begin(), Next.end(), Nodes[0]) != 0)
-      Found.push_back(describe(Nodes));
+    bool IsCycle =
+        Nodes.size() > 1 || std::count(Next.begin(), Next.end(), Nodes[0]) != 0;
+    for (Node N : Nodes) {
+      Low[N] = Done;
+      Owner[N] = IsCycle ? Found.size() : NoOwner;
+    }
+    if (IsCycle)
+      Found.emplace_back().Nodes.reserve(Nodes.size());
     Open.resize(First);
   }
 
-  Cycle describe(Span<Node> Nodes) {
-    Cycle Result;
-    Result.Nodes.assign(Nodes.begin(), Nodes.end());
-    std::sort(Result.Nodes.begin(), Result.Nodes.end());
-    for (Node N : Nodes)
-      Member[N] = true;
-    auto IsOutside = [&](Node N) { return Reachable[N] && !Member[N]; };
-    for (Node N : Result.Nodes)
+  /// Deals the nodes out to their cycles, which so get them in order.
+  template <typename Range> std::vector<Cycle> collect(const Range &Ascending) {
+    for (Node N : Ascending) {
+      if (Owner[N] == NoOwner)
+        continue;
+      Found[Owner[N]].Nodes.push_back(N);
+      auto IsOutside = [&](Node From) {
+        return Owner[From] != Owner[N] && Reachable[From];
+      };
       if (Span<Node> From = Graph.predecessors(N);
           N == FirstNode || std::any_of(From.begin(), From.end(), IsOutside))
-        Result.Entries.push_back(N);
-    for (Node N : Nodes)
-      Member[N] = false;
-    return Result;
+        Found[Owner[N]].Entries.push_back(N);
+    }
+    for (Node N : Ascending)
+      Owner[N] = NoOwner;
+    return std::exchange(Found, {});
   }
 
   const Digraph &Graph;
   Table<Node, uint32_t> Low;
   NodeSet Reachable;
-  NodeSet Member;
+  /// The cycles of the current search, and the index of each node's.
+  std::vector<Cycle> Found;
+  Table<Node, uint32_t> Owner;
   std::vector<Node> Open;
   std::vector<Frame> Path;
 };
@@ -119,7 +129,7 @@ void forEachCycle(const Digraph &Graph,
   while (!Work.empty()) {
     Cycle Outer = std::move(Work.back());
     Work.pop_back();
-    std::vector<Cycle> Inside = Finder.among(Outer.Nodes, Outer.Entries);
+    std::vector<Cycle> Inside = Finder.inside(Outer);
     Outer.HasInner = !Inside.empty();
     if (!Visit(Outer))
       continue;

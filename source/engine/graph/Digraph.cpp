@@ -25,6 +25,7 @@ Digraph::Digraph(size_t Size, Span<Arc> Arcs) : Size(Size) {
 
 std::vector<Node> reversePostorder(const Digraph &Graph, Node Root) {
   std::vector<Node> Order;
+  Order.reserve(Graph.size());
   NodeSet Seen(Graph.size());
   searchDepthFirst(
       Graph, Root, Seen, [](Node, Node) {},
@@ -38,6 +39,7 @@ Digraph renumber(const Digraph &Graph, Span<Node> Order) {
   for (size_t At = 0; At < Order.size(); ++At)
     Number[Order[At]] = Node(At);
   std::vector<Arc> Arcs;
+  Arcs.reserve(Graph.arcCount());
   for (Node From : Order)
     for (Node To : Graph.successors(From))
       Arcs.push_back({Number[From], Number[To]});

@@ -27,6 +27,7 @@ public:
   Digraph(size_t Size, Span<Arc> Arcs);
 
   size_t size() const { return Size; }
+  size_t arcCount() const { return Out.Nodes.size(); }
   IndexRange<Node> nodes() const { return IndexRange<Node>(Size); }
   Span<Node> successors(Node N) const { return Out.of(N); }
   Span<Node> predecessors(Node N) const { return In.of(N); }
@@ -57,6 +58,7 @@ void searchDepthFirst(const Digraph &Graph, Node Root, NodeSet &Seen,
     uint32_t Untried;
   };
   std::vector<Frame> Path;
+  Path.reserve(64);
   auto Visit = [&](Node N, Node From) {
     if (Seen[N])
       return;

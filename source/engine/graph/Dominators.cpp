@@ -47,6 +47,8 @@ static Table<Rank, Rank> semiDominators(const Digraph &Graph,
 Tree dominatorTree(const Digraph &Graph, Node Root) {
   Table<Rank, Node> Preorder;
   Table<Rank, Rank> Parent;
+  Preorder.reserve(Graph.size());
+  Parent.reserve(Graph.size());
   Table<Node, Rank> RankOf(Graph.size(), Rank::none());
   NodeSet Seen(Graph.size());
   auto Enter = [&](Node N, Node From) {
@@ -71,6 +73,7 @@ Tree dominatorTree(const Digraph &Graph, Node Root) {
 Tree postDominatorTree(const Digraph &Graph) {
   Node End(Graph.size());
   std::vector<Arc> Reversed;
+  Reversed.reserve(Graph.arcCount() + Graph.size());
   for (Node N : Graph.nodes()) {
     if (Graph.successors(N).empty())
       Reversed.push_back({End, N});
