@@ -26,10 +26,10 @@ TEST(Registers, KeepTheirValuesInSharedVariables) {
             .Binary;
     EXPECT_GT(count(Output, Op::OpVariable), 100U) << Seed;
     std::vector<uint32_t> Expected = Own.predict();
-    Expected.resize(32);
-    EXPECT_EQ(simulate(parsed(Output), LooseJoins::Meet, 16).buffer(32),
-              Expected)
-        << Seed;
+    Simulation Run = simulate(parsed(Output), LooseJoins::Meet, 4, 4);
+    Expected.resize(8);
+    EXPECT_EQ(Run.Undefined, "");
+    EXPECT_EQ(Run.buffer(8), Expected) << Seed;
   }
 }
 
