@@ -20,6 +20,7 @@ _spirv_structurize() {
   --form) choices='early-exit single-exit' ;;
   --loop-exits) choices='inside after' ;;
   --stats) choices='text json' ;;
+  --validate) choices='auto whole' ;;
   --target-env)
     choices='spv1.0 spv1.1 spv1.2 spv1.3 spv1.4 spv1.5 spv1.6
       vulkan1.0 vulkan1.1 vulkan1.1spv1.4 vulkan1.2 vulkan1.3 vulkan1.4
@@ -39,7 +40,7 @@ _spirv_structurize() {
       --form --loop-exits --max-depth --portable --force --repair-ssa --strict
       --verify --compare --check
       --normalize-loops --whilify --mem2reg --sccp
-      --target-env --skip-validation --relax-block-layout
+      --target-env --validate --skip-validation --relax-block-layout
       --uniform-buffer-standard-layout --scalar-block-layout
       --workgroup-scalar-block-layout --skip-block-layout --relax-struct-store
       --relax-logical-pointer --before-hlsl-legalization --allow-localsizeid

@@ -1,5 +1,5 @@
 /* The C API. It has no global state, so many threads can call it at once. It
- * never prints or exits. */
+ * prints or exits only if memory runs out inside LLVM. */
 
 #ifndef SPIRV_STRUCTURIZE_STRUCTURIZE_H
 #define SPIRV_STRUCTURIZE_STRUCTURIZE_H

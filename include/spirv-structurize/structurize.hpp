@@ -1,5 +1,5 @@
 // The C++ API. It has no global state, so many threads can call it at once. It
-// never prints, exits or throws.
+// never throws. It prints or exits only if memory runs out inside LLVM.
 
 #ifndef SPIRV_STRUCTURIZE_STRUCTURIZE_HPP
 #define SPIRV_STRUCTURIZE_STRUCTURIZE_HPP
