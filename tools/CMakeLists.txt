@@ -5,8 +5,10 @@ target_link_libraries(spirv-structurize PRIVATE structurize-mlir Threads::Thread
 # Relocating MLIR's tables would take longer than a small shader does. They refer to the
 # C++ runtime too. Only SPIRV-Tools' C API is called, so it can keep a runtime of its own.
 target_link_options(spirv-structurize PRIVATE -no-pie -static-libstdc++ -static-libgcc)
-# See OutOfMemory.cpp.
-target_link_options(spirv-structurize PRIVATE LINKER:--wrap=malloc)
+# See OutOfMemory.cpp. SPIRV-Tools gets our operator new, because that of its own runtime
+# would not call our handler.
+target_link_options(spirv-structurize PRIVATE LINKER:--wrap=malloc
+  "LINKER:--export-dynamic-symbol=_Zn[wa]m*")
 
 include(CheckLinkerFlag)
 check_linker_flag(CXX LINKER:--icf=all STRUCTURIZE_LINKER_FOLDS_CODE)

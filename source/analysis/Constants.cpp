@@ -26,9 +26,10 @@ constexpr unsigned MaxIterations = 64;
 /// Iterations are run one by one for as long as this many visits last.
 constexpr size_t BudgetPerOp = 8;
 constexpr size_t BaseBudget = 16384;
-/// A loop may need an iteration for each of its phis to settle. Once the walk
-/// has taken this many steps, the phis of a loop that has not all vary.
+/// A loop may need an iteration for each of its phis to settle, and a nest one
+/// for each level. After this many steps the walk gives up on loops.
 constexpr size_t StepsPerPart = 64;
+constexpr size_t StepsPerPhiEntry = 4;
 constexpr size_t BaseSteps = size_t(1) << 20;
 
 void meet(Known &Into, const Known &Other) {
@@ -75,7 +76,7 @@ public:
     for (Node N = FirstNode; N < Flow.size(); ++N) {
       if (!Active.empty() && N == Active.back()->Loop.Merge &&
           repeats(*Active.back()))
-        N = Active.back()->Loop.Header;
+        N = Steps > MaxSteps ? giveUp() : Active.back()->Loop.Header;
       else if (LoopAt[N] && Inboxes[N])
         enter(Loops[*LoopAt[N]]);
       if (std::optional<State> Arguments = std::exchange(Inboxes[N], {}))
@@ -117,10 +118,13 @@ private:
         }
       };
       llvm::for_each(Flow.arguments(N), Note);
-      Parts += 1 + Flow.arguments(N).size();
+      MaxSteps +=
+          StepsPerPart +
+          Flow.arguments(N).size() *
+              (StepsPerPart + StepsPerPhiEntry * Flow.incoming(N).size());
       for (Operation &Inst : Flow.ops(N)) {
         ++Facts.Ops;
-        ++Parts;
+        MaxSteps += StepsPerPart;
         llvm::for_each(Inst.getResults(), Note);
       }
     }
@@ -128,12 +132,24 @@ private:
 
   void enter(LoopRun &Run) {
     std::optional<State> &Inbox = Inboxes[Run.Loop.Header];
+    if (Facts.GaveUpAt != NoNode)
+      Run.Widened = State(Flow.arguments(Run.Loop.Header).size());
     if (Run.Widened)
       meet(Inbox, *Run.Widened);
     Run.Phis = Inbox.value_or(State());
     Run.AtExits.reset();
     Run.Iteration = 0;
     Active.push_back(&Run);
+  }
+
+  /// Starts the outermost loop again. From there on the phis of each header
+  /// vary, so no loop repeats.
+  Node giveUp() {
+    LoopRun &Outermost = *Active.front();
+    Active.clear();
+    Facts.GaveUpAt = Outermost.Loop.Header;
+    enter(Outermost);
+    return Facts.GaveUpAt;
   }
 
   bool isWorthRunning(const LoopRun &Run, bool Exited) const {
@@ -155,11 +171,6 @@ private:
     std::optional<State> &Next = Inboxes[Run.Loop.Header];
     if (Next && !isWorthRunning(Run, Exited)) {
       meet(Next, Run.Phis);
-      if (Steps > BaseSteps + StepsPerPart * Parts && Run.Widened &&
-          *Next != Run.Phis) {
-        Next = State(Next->size());
-        Facts.GaveUpAt = std::min(Facts.GaveUpAt, Run.Loop.Header);
-      }
       Run.Widened = Next;
     }
     if (Next && *Next != Run.Phis) {
@@ -249,6 +260,7 @@ private:
       if (!Edges.empty())
         for (Value Argument : Edges[Index].Arguments)
           Passed.push_back(get(Argument));
+      Steps += Passed.size();
       meet(Inboxes[To], Passed);
       if (!Active.empty() && To == Active.back()->Loop.Merge)
         Active.back()->Exited = true;
@@ -264,9 +276,9 @@ private:
   SmallVector<LoopRun *> Active;
   DenseMap<Value, History> Values;
   std::vector<JumpNumber> Taken;
-  /// The nodes, arguments and ops that there are, and the visits to them.
-  size_t Parts = 0;
+  /// Visits to nodes, arguments, phi entries and ops.
   size_t Steps = 0;
+  size_t MaxSteps = BaseSteps;
   ConstantFacts Facts;
 };
 

@@ -15,7 +15,7 @@ struct ConstantFacts {
   DenseMap<Value, APInt> Values;
   /// For each node, the only jump that it ever takes, or AnyJump.
   std::vector<JumpNumber> OnlyJump;
-  /// The first loop that had not settled when the budget ran out.
+  /// The outermost loop that had not settled when the budget ran out.
   Node GaveUpAt = NoNode;
   size_t Ops = 0;
   size_t Visits = 0;
