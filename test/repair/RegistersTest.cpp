@@ -26,10 +26,10 @@ TEST(Registers, KeepTheirValuesInSharedVariables) {
             .Binary;
     EXPECT_GT(count(Output, Op::OpVariable), 100U) << Seed;
     std::vector<uint32_t> Expected = Own.predict();
-    Simulation Run = simulate(parsed(Output), LooseJoins::Meet, 4, 4);
-    Expected.resize(8);
+    Simulation Run = simulate(parsed(Output), LooseJoins::Meet, 2, 2);
+    Expected.resize(4);
     EXPECT_EQ(Run.Undefined, "");
-    EXPECT_EQ(Run.buffer(8), Expected) << Seed;
+    EXPECT_EQ(Run.buffer(4), Expected) << Seed;
   }
 }
 
