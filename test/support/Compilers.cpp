@@ -6,7 +6,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
 
-#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -37,7 +36,8 @@ void writeText(const Path &File, StringRef Text) {
 
 Words toWords(StringRef Bytes) {
   Words Binary(Bytes.size() / sizeof(uint32_t));
-  std::memcpy(Binary.data(), Bytes.data(), Binary.size() * sizeof(uint32_t));
+  llvm::copy(Bytes.take_front(Binary.size() * sizeof(uint32_t)),
+             reinterpret_cast<char *>(Binary.data()));
   return Binary;
 }
 
