@@ -30,13 +30,18 @@ MergeTable flattenRegions(FuncOp Function) {
   std::vector<Block *> Homes(Flow.size());
   std::vector<std::pair<Operation *, Jump>> Exits;
   std::vector<std::vector<Operation *>> Code(Flow.size());
+  bool HomeHasCode = false;
   for (Node N : Flow.nodes()) {
-    if (N != 0 && continuesBlock(Flow, N))
+    for (Operation &Inst : Flow.ops(N))
+      Code[N].push_back(&Inst);
+    bool HasLabel = !Code[N].empty() && isa<LabelOp>(Code[N][0]);
+    bool Continues =
+        N != 0 && continuesBlock(Flow, N) && !(HasLabel && HomeHasCode);
+    if (Continues)
       Homes[N] = Homes[N - 1];
     else
       Homes[N] = Flow.startsBlock(N) ? Flow.block(N) : new Block;
-    for (Operation &Inst : Flow.ops(N))
-      Code[N].push_back(&Inst);
+    HomeHasCode = (Continues && HomeHasCode) || !Code[N].empty();
     if (isa<ExitOpInterface>(Flow.boundary(N)))
       Exits.emplace_back(Flow.boundary(N), getJumps(Flow.boundary(N))[0]);
   }
@@ -78,7 +83,8 @@ MergeTable flattenRegions(FuncOp Function) {
     }
     for (Operation *Inst : Code[N])
       Inst->moveBefore(Home, Home->end());
-    bool FallsOn = Boundary->getNumRegions() != 0 || isa<LabelOp>(Boundary);
+    bool FallsOn = Boundary->getNumRegions() != 0 ||
+                   isa<LabelOp, spirv::MergeOp>(Boundary);
     if (FallsOn && Homes[N + 1] != Home) {
       Builder.setInsertionPointToEnd(Home);
       spirv::BranchOp::create(Builder, Added, Homes[N + 1]);

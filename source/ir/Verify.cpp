@@ -69,19 +69,17 @@ static LogicalResult notDominated(OpOperand &Use) {
          << Use.getOperandNumber() << ", that does not dominate it";
 }
 
-static LogicalResult verifyDominance(FuncOp Function) {
+OpOperand *findUndominatedUse(FuncOp Function) {
   FlowGraph Flow(Function);
   for (Node At : Flow.nodes()) {
-    auto Check = [&](Operation &User) {
+    auto WithBoundary = llvm::make_range(
+        Flow.ops(At).begin(), std::next(Flow.boundary(At)->getIterator()));
+    for (Operation &User : WithBoundary)
       for (OpOperand &Use : User.getOpOperands())
         if (!isAvailable(Flow, Use.get(), User, At))
-          return succeeded(notDominated(Use));
-      return true;
-    };
-    if (!llvm::all_of(Flow.ops(At), Check) || !Check(*Flow.boundary(At)))
-      return mlir::failure();
+          return &Use;
   }
-  return mlir::success();
+  return nullptr;
 }
 
 static LogicalResult verifyUnclosed(FuncOp Function, Form Expected) {
@@ -95,8 +93,10 @@ static LogicalResult verifyUnclosed(FuncOp Function, Form Expected) {
           .walk<mlir::WalkOrder::PreOrder>(Check)
           .wasInterrupted())
     return mlir::failure();
-  return Expected == Form::FlatWithBrokenDominance ? mlir::success()
-                                                   : verifyDominance(Function);
+  if (Expected != Form::FlatWithBrokenDominance)
+    if (OpOperand *Use = findUndominatedUse(Function))
+      return notDominated(*Use);
+  return mlir::success();
 }
 
 /// MLIR's verifier cannot be told to pass over an op, so a function with one

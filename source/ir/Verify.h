@@ -22,6 +22,10 @@ enum class Form : uint8_t {
 /// closed.
 Error verifyForm(FuncOp Function, Form Expected, StringRef Stage);
 
+/// In a function that is not closed. Unlike MLIR, this takes a break or a
+/// continue for an edge.
+OpOperand *findUndominatedUse(FuncOp Function);
+
 /// MLIR's printer would take a form other than the closed one for broken.
 void printInAnyForm(Operation *Root, llvm::raw_ostream &Out);
 

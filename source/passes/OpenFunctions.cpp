@@ -4,6 +4,7 @@
 #include "passes/OpenFunctions.h"
 
 #include "analysis/Loops.h"
+#include "ir/Verify.h"
 #include "tidy/Tidy.h"
 
 namespace structurize {
@@ -57,6 +58,12 @@ Error openForeignFunction(FuncOp Function) {
     return fail(Fault::Unsupported, "cannot follow the control flow of this " +
                                         Unknown->getName().getStringRef());
   openRegions(Function);
+  if (OpOperand *Use = findUndominatedUse(Function))
+    return fail(Fault::InvalidInput,
+                "an operand of this " +
+                    Use->getOwner()->getName().getStringRef() +
+                    " is not defined on every path to it, counting breaks and "
+                    "continues");
   simplifyArguments(Function);
   return Error::success();
 }
