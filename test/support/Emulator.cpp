@@ -103,7 +103,7 @@ private:
     if (Index == 0) {
       std::string Value = "%lane";
       for (uint32_t Register : llvm::seq(Own.Registers))
-        write(Register, Value = compute("OpIAdd %u %k1 " + Value));
+        write(Register, Value = compute("OpIAdd %u %k1 " + Twine(Value)));
       write(Counter, "%k0");
     }
     if (Index == Own.Blocks.size())
