@@ -120,6 +120,9 @@ static Error refuseOtherText(StringRef Text) {
   auto Mentions = [&](std::initializer_list<StringRef> Clues) {
     return llvm::any_of(Clues, [&](StringRef C) { return Text.contains(C); });
   };
+  if (Mentions({"\x1B["}))
+    return mistaken("text with a terminal's colour codes",
+                    "save it without them, as spirv-dis --no-color does");
   if (Mentions({"#version", "gl_"}))
     return mistaken("GLSL source", "compile it with glslang -V");
   if (Mentions({"target triple", "; ModuleID", "\ndefine "}))
@@ -154,7 +157,8 @@ decodeFile(StringRef Bytes, const std::string &TargetEnvironment) {
     return fail(Fault::InvalidInput, "the file is empty");
   if (Text.contains('\0'))
     return fail(Fault::InvalidInput,
-                "not SPIR-V: word 0 is not the magic number");
+                "not SPIR-V: word 0 is not the magic number, and a NUL byte "
+                "rules out text");
 
   StringRef Code = skipComments(Text, ";");
   if (Code.starts_with("Op") || Code.starts_with("%"))
