@@ -1,6 +1,6 @@
 add_executable(spirv-structurize structurize/CommandLine.cpp structurize/Files.cpp
   structurize/ListJobs.cpp structurize/Main.cpp structurize/OutOfMemory.cpp
-  structurize/RunJobs.cpp structurize/StatusLine.cpp)
+  structurize/RunJobs.cpp structurize/Signals.cpp structurize/StatusLine.cpp)
 target_link_libraries(spirv-structurize PRIVATE structurize-mlir Threads::Threads)
 # Relocating MLIR's tables would take longer than a small shader does. They refer to the
 # C++ runtime too. Only SPIRV-Tools' C API is called, so it can keep a runtime of its own.

@@ -3,12 +3,13 @@
 #include "Files.h"
 
 #include "CommandLine.h"
+#include "Signals.h"
 #include "spirv-structurize/structurize.hpp"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/ToolOutputFile.h"
+#include "llvm/Support/raw_ostream.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -85,18 +86,22 @@ replace(const std::filesystem::path &Target, std::string_view Content,
   llvm::SmallString<32> Name;
   llvm::sys::fs::createUniquePath(".structurize-%%%%%%%%%%%%", Name, false);
   std::string Path = Target.parent_path() / Name.c_str();
-  // This removes the file on a failure, and on a signal at any time.
-  llvm::CleanupInstaller Cleanup(Path);
+  Uninterrupted UntilRenamed;
   int File = -1;
   if (std::error_code Failure = llvm::sys::fs::openFileForWrite(
           Path, File, llvm::sys::fs::CD_CreateNew))
     return Failure;
-  llvm::raw_fd_ostream Temporary(File, /*shouldClose=*/true);
+  llvm::raw_fd_ostream Temporary(File, /*shouldClose=*/true,
+                                 /*unbuffered=*/true);
   if (Permissions)
     std::ignore = llvm::sys::fs::setPermissions(
         File, *Permissions & llvm::sys::fs::all_all);
   std::error_code Failure = writeAndClose(Temporary, Content, true);
-  return Failure ? Failure : llvm::sys::fs::rename(Path, Target.c_str());
+  if (!Failure)
+    Failure = llvm::sys::fs::rename(Path, Target.c_str());
+  if (Failure)
+    std::ignore = llvm::sys::fs::remove(Path);
+  return Failure;
 }
 
 /// The number in /dev/fd/N. The file behind it is the caller's, who may be

@@ -3,10 +3,10 @@
 #include "Files.h"
 #include "Jobs.h"
 #include "OutOfMemory.h"
+#include "Signals.h"
 #include "spirv-structurize/structurize.hpp"
 #include "support/Printable.h"
 
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -43,13 +43,7 @@ static bool run(const tool::Command &Given, api::Session &Session) {
 
 int main(int Count, char **Arguments) {
   tool::exitWhenMemoryRunsOut();
-  // A write that cannot go on should fail with a message, not kill the process.
-  std::signal(SIGPIPE, SIG_IGN);
-  // Blocked, because LLVM gives it a handler that removes all temporary files.
-  sigset_t TooLarge;
-  sigemptyset(&TooLarge);
-  sigaddset(&TooLarge, SIGXFSZ);
-  sigprocmask(SIG_BLOCK, &TooLarge, nullptr);
+  tool::handleSignals();
   try {
     api::Session Session;
     bool Succeeded =

@@ -2,10 +2,10 @@
 
 #include "OutOfMemory.h"
 
+#include "Signals.h"
 #include "StatusLine.h"
 
 #include "llvm/Support/ErrorHandling.h"
-#include "llvm/Support/Signals.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -23,8 +23,7 @@ static thread_local const char *LastWords = nullptr;
   First.lock();
   StatusLine::erase();
   std::fputs(LastWords ? LastWords : "error: out of memory\n", stderr);
-  // This removes the temporary files.
-  llvm::sys::RunInterruptHandlers();
+  Uninterrupted::finishAll();
   std::_Exit(1);
 }
 
