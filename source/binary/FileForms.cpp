@@ -41,6 +41,15 @@ static Error refuseOtherBinaries(StringRef Bytes) {
   return Error::success();
 }
 
+/// Only for a text that cannot be read: a string or a comment may hold the
+/// code.
+static Error refuseColours(StringRef Text) {
+  if (Text.contains("\x1B[0m\n"))
+    return mistaken("text with a terminal's colour codes",
+                    "save it without them, as spirv-dis --no-color does");
+  return Error::success();
+}
+
 /// Converts to UTF-8 with LF line ends and no byte-order mark.
 static Expected<std::string> decodeText(StringRef Bytes) {
   std::string Text;
@@ -104,8 +113,13 @@ static Expected<Words> decodeAssembly(StringRef Text,
                                          Version + "'");
   }
   Expected<Words> Result = assemble(Text, *Environment);
-  if (!Result)
+  if (!Result) {
+    if (Error E = refuseColours(Text)) {
+      llvm::consumeError(Result.takeError());
+      return E;
+    }
     return Result;
+  }
 
   // Restore the rest of the header, so that the binary that was disassembled
   // gives the same bytes.
@@ -120,9 +134,8 @@ static Error refuseOtherText(StringRef Text) {
   auto Mentions = [&](std::initializer_list<StringRef> Clues) {
     return llvm::any_of(Clues, [&](StringRef C) { return Text.contains(C); });
   };
-  if (Mentions({"\x1B["}))
-    return mistaken("text with a terminal's colour codes",
-                    "save it without them, as spirv-dis --no-color does");
+  if (Error E = refuseColours(Text))
+    return E;
   if (Mentions({"#version", "gl_"}))
     return mistaken("GLSL source", "compile it with glslang -V");
   if (Mentions({"target triple", "; ModuleID", "\ndefine "}))
