@@ -2,9 +2,20 @@
 
 #include "api/Run.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace structurize {
+
+void Run::say(api::Severity Level, const Twine &Message) const {
+  if (!Sink.callback)
+    return;
+  std::string Text = Message.str();
+  SmallVector<std::string> Lines;
+  for (StringRef Line : llvm::split(Text, '\n'))
+    Lines.push_back(printable(Line));
+  Sink.callback(Level, llvm::join(Lines, "\n").c_str(), Sink.user_data);
+}
 
 api::Status Run::conclude(Error Outcome) const {
   api::Status Status = api::Status::Success;

@@ -21,10 +21,8 @@ public:
   /// One with the same messages. Other must outlive it.
   Run with(const api::Options &Other) const { return {Other, Sink}; }
 
-  void say(api::Severity Level, const Twine &Message) const {
-    if (Sink.callback)
-      Sink.callback(Level, Message.str().c_str(), Sink.user_data);
-  }
+  /// Masks the control characters in whatever the message quotes.
+  void say(api::Severity Level, const Twine &Message) const;
 
   /// Reports the error, if it is one.
   api::Status conclude(Error Outcome) const;
