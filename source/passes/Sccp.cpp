@@ -75,8 +75,8 @@ Error propagateConstants(FuncOp Function, const PassContext &Context) {
   if (Facts.GaveUpAt != NoNode)
     Context.Warnings.push_back(
         {"--sccp has used up its budget, and takes the phis of each loop from "
-         "this one on to "
-         "vary; the result is right, but may lack some constants",
+         "this one on to vary; the result is right, but may lack some "
+         "constants",
          labelOf(*Flow.block(Facts.GaveUpAt))});
   replaceConstants(Function, Flow, Facts);
   return foldBranches(Function, Flow, Facts, Context);
