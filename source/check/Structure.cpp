@@ -130,9 +130,11 @@ private:
     if (Branch.is(Op::OpSwitch) && Merge == NoNode)
       return at(Block, "a switch needs an OpSelectionMerge");
     ArrayRef<Node> Targets = F.Graph.successors(Block);
+    // A loop of one block is its own continue target, but not from outside.
     auto IsDeclared = [&](Node To) {
       return (MergeOf[To] != NoNode && isLive(MergeOf[To])) ||
-             ContinueOf[To] != NoNode;
+             To == Nest.continueTarget(Block) ||
+             To == Nest.continueTarget(Nest.dominators().parent(To));
     };
     if ((Merge == NoNode || isLoopHeader(Block)) && Targets.size() > 1 &&
         llvm::none_of(Targets, IsDeclared))
@@ -268,15 +270,17 @@ private:
       OnPath.set(Block);
       if (From == NoNode)
         Arcs.push_back({Root, Block});
-      for (Node To : Nest.graph().successors(Block))
+      // Arcs to merge blocks count too: in a cycle with two entries, the order
+      // of the search decides which arc goes back.
+      for (Node To : Nest.graph().successors(Block)) {
         Arcs.push_back({Block, To});
-      for (Node To : F.Graph.successors(Block)) {
         if (OnPath[To])
           Backward.push_back({Block, To});
+      }
+      for (Node To : F.Graph.successors(Block))
         if (isLive(To) && ContinueOf[To] != NoNode && ContinueOf[To] != To)
           Found = at(Block, "only its loop may branch to the continue target " +
                                 name(To));
-      }
     };
     // As in the validator, blocks without predecessors are entered first.
     for (bool AnyBlock : {false, true})
@@ -291,7 +295,7 @@ private:
     for (auto [From, To] : Backward) {
       if (!Dominators.encloses(To, From))
         return at(To, "a cycle must be entered at its header only");
-      if (!isLoopHeader(To))
+      if (!isLoopHeader(To) && llvm::is_contained(F.Graph.successors(From), To))
         return at(To, "a loop header needs an OpLoopMerge");
     }
     return std::nullopt;

@@ -38,7 +38,60 @@ struct Verdicts {
   unsigned StillValid = 0;
 };
 
+/// Has shapes that this tool never writes, and so are not near to a mutant.
+std::string tinyFunction(uint32_t Seed) {
+  std::mt19937 Random(Seed);
+  uint32_t Size = 2 + Random() % 6;
+  auto Label = [](uint32_t Block) { return " %b" + std::to_string(Block); };
+  std::string Text = R"(OpCapability Shader OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+    %void = OpTypeVoid %type = OpTypeFunction %void %bool = OpTypeBool
+    %int = OpTypeInt 32 0 %test = OpUndef %bool %key = OpUndef %int
+    %main = OpFunction %void None %type)";
+  for (uint32_t Block : llvm::seq(Size - 1)) {
+    auto Later = [&] {
+      return Label(Block + 1 + Random() % (Size - 1 - Block));
+    };
+    auto Any = [&] {
+      return Random() % 4 == 0 ? Label(1 + Random() % (Size - 1)) : Later();
+    };
+    Text += Label(Block) + " = OpLabel";
+    uint32_t Kind = Random() % 10;
+    bool IsLoop = Block != 0 && Random() % 3 == 0;
+    bool IsOneBlock = IsLoop && Random() % 2 == 0;
+    if (IsLoop) {
+      Text += " OpLoopMerge" + Later();
+      Text += (IsOneBlock ? Label(Block) : Later()) + " None";
+    } else if (Kind >= 7) {
+      Text += " OpSelectionMerge" + Later() + " None";
+    }
+    std::string First = IsOneBlock ? Label(Block) : Any(), Second = Any();
+    if (!IsLoop && Kind == 0)
+      Text += " OpReturn";
+    else if (!IsLoop && Kind == 9)
+      Text.append(" OpSwitch %key" + First)
+          .append(" 1" + Second)
+          .append(" 2" + Any());
+    else if (Kind < 4)
+      Text += " OpBranch" + First;
+    else
+      Text.append(" OpBranchConditional %test" + First).append(Second);
+  }
+  return Text + Label(Size - 1) + " = OpLabel OpReturn OpFunctionEnd";
+}
+
 } // namespace
+
+TEST(Validation, AgreesInPartsOnTinyFunctions) {
+  Verdicts Seen;
+  for (uint32_t Seed : llvm::seq(20000U)) {
+    std::string Text = tinyFunction(Seed);
+    Words Binary = llvm::cantFail(assemble(Text, SPV_ENV_UNIVERSAL_1_3));
+    ASSERT_EQ(findDisagreement(Binary, {}), std::nullopt) << Text;
+    ++(validate(Binary, {}) ? Seen.Invalid : Seen.StillValid);
+  }
+  Seen.expectBothKinds();
+}
 
 TEST(Validation, AgreesInPartsOnDamagedGraphs) {
   Verdicts Seen;
