@@ -48,10 +48,12 @@ target_link_libraries(structurize-words PUBLIC structurize-engine LLVMSupport
 target_precompile_headers(structurize-words PRIVATE support/LLVM.h)
 
 # The stages that work on MLIR.
-add_stages(structurize-mlir apply ir read repair tidy lift analysis passes write api)
+add_stages(structurize-mlir apply ir read repair tidy lift analysis passes
+           passes/whilify write api)
 add_dependencies(structurize-mlir structurize-tablegen)
 target_link_libraries(structurize-mlir PUBLIC structurize-words MLIRSPIRVDialect
-                      MLIRSPIRVSerialization MLIRTransformUtils MLIRParser MLIRPass)
+                      MLIRSPIRVSerialization MLIRTransformUtils MLIRParser MLIRPass
+                      MLIRInferIntRangeCommon)
 target_compile_definitions(structurize-mlir PRIVATE
                            STRUCTURIZE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(structurize-mlir PRIVATE ir/MLIR.h)

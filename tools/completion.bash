@@ -39,7 +39,7 @@ _spirv_structurize() {
     choices='-o --output-dir -j --emit
       --form --loop-exits --max-depth --portable --force --repair-ssa --strict
       --verify --compare --check
-      --normalize-loops --whilify --mem2reg --sccp
+      --normalize-loops --whilify --mem2reg --sccp --thread-jumps
       --target-env --validate --skip-validation --relax-block-layout
       --uniform-buffer-standard-layout --scalar-block-layout
       --workgroup-scalar-block-layout --skip-block-layout --relax-struct-store

@@ -15,7 +15,7 @@ enum class Form { EarlyExit, SingleExit };
 enum class LoopExits { Inside, After };
 enum class Emit { Binary, Assembly, Mlir, Dot };
 enum class Stats { None, Text, Json };
-enum class Pass { NormalizeLoops, Whilify, Mem2Reg, Sccp };
+enum class Pass { NormalizeLoops, Whilify, Mem2Reg, Sccp, ThreadJumps };
 
 /// What spirv-val's flags --max-struct-members and so on set.
 enum class Limit {

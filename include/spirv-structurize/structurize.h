@@ -63,7 +63,8 @@ typedef enum spvs_pass {
   SPVS_PASS_NORMALIZE_LOOPS = 0,
   SPVS_PASS_WHILIFY = 1,
   SPVS_PASS_MEM2REG = 2,
-  SPVS_PASS_SCCP = 3
+  SPVS_PASS_SCCP = 3,
+  SPVS_PASS_THREAD_JUMPS = 4
 } spvs_pass;
 
 /* What spirv-val's flags --max-struct-members and so on set. */

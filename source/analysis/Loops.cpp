@@ -57,6 +57,16 @@ SmallVector<Counter> findCounters(const FlowGraph &Flow, const LoopView &Loop) {
   return Counters;
 }
 
+bool isExact(const Counter &Own, const ValueRules &Rules) {
+  for (Value Step = Own.Next; Rules.traits(Step).isExact();) {
+    if (Step == Own.Phi)
+      return true;
+    Operation *Sum = Step.getDefiningOp();
+    Step = Sum->getOperand(constantOf(Sum->getOperand(0)) ? 1 : 0);
+  }
+  return false;
+}
+
 /// Whether From leads to To through nothing but empty nodes.
 static bool leadsStraightTo(const FlowGraph &Flow, Node From, Node To) {
   while (From != To && onlyPassesOn(Flow, From)) {

@@ -5,6 +5,7 @@
 
 #include "analysis/Arithmetic.h"
 #include "ir/Regions.h"
+#include "ir/ValueRules.h"
 
 namespace structurize {
 
@@ -33,6 +34,9 @@ struct Counter {
 };
 
 SmallVector<Counter> findCounters(const FlowGraph &Flow, const LoopView &Loop);
+
+/// A counter with relaxed precision may keep only its low 16 bits.
+bool isExact(const Counter &Own, const ValueRules &Rules);
 
 /// A branch that each iteration takes, and that can go straight out of the
 /// loop.

@@ -10,8 +10,6 @@
 #include "tidy/Tidy.h"
 #include "write/WriteFunction.h"
 
-#include "mlir/IR/Iterators.h"
-
 namespace structurize {
 
 Workspace::Workspace(Run &Own, ContextCache &Contexts, size_t Words,
@@ -31,18 +29,9 @@ void Workspace::hear(const mlir::Diagnostic &Said) {
   Complaint += printable(Said.str());
 }
 
-/// MLIR walks an op once for each region around it when it erases from the
-/// outside. Going backwards, most values have lost their uses by their turn.
 Workspace::~Workspace() {
-  if (!Holder)
-    return;
-  Operation *Root = Holder.get();
-  Root->walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>(
-      [&](Operation *Inst) {
-        Inst->dropAllDefinedValueUses();
-        if (Inst != Root)
-          Inst->erase();
-      });
+  if (Holder)
+    eraseFromInside(Holder.release());
 }
 
 const TypeTable &Workspace::typesOf(const Module &M) {
@@ -128,6 +117,8 @@ static std::pair<StringRef, Transform> transformFor(api::Pass Kind) {
     return {"whilify", whilify};
   case api::Pass::Mem2Reg:
     return {"mem2reg", promoteVariables};
+  case api::Pass::ThreadJumps:
+    return {"thread-jumps", threadJumps};
   case api::Pass::Sccp:
     break;
   }
@@ -148,7 +139,7 @@ Error Workspace::runPasses(const Module &M) {
           std::min(Options.Rules.MaxDepth + Each.DeclaredDepth, MaxTotalDepth);
       std::vector<Remark> Warnings;
       Error Outcome =
-          amend(runTransform(Transform, Each.Body, {Options, Warnings}),
+          amend(runTransform(Transform, Each.Body, {Options, Warnings, &M}),
                 [&](Failure &F) {
                   F.What.Text = ("--" + Name + ": " + F.What.Text).str();
                 });

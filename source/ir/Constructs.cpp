@@ -2,6 +2,8 @@
 
 #include "ir/Regions.h"
 
+#include "mlir/IR/Iterators.h"
+
 namespace structurize {
 
 Operation *createConstruct(OpBuilder &Builder, Location At, bool IsLoop,
@@ -43,6 +45,16 @@ SmallVector<uint32_t, 1> controlOf(Operation *Construct) {
     return {static_cast<uint32_t>(Loop.getLoopControl())};
   return {static_cast<uint32_t>(
       cast<spirv::SelectionOp>(Construct).getSelectionControl())};
+}
+
+// MLIR walks an op once for each region around it when it erases from the
+// outside. Going backwards, most values have lost their uses by their turn.
+void eraseFromInside(Operation *Root) {
+  Root->walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>(
+      [](Operation *Inst) {
+        Inst->dropAllDefinedValueUses();
+        Inst->erase();
+      });
 }
 
 std::vector<ConstructOpInterface> constructsOf(const FlowGraph &Flow) {

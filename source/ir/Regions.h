@@ -57,6 +57,9 @@ Operation *createConstruct(OpBuilder &Builder, Location At, bool IsLoop,
 SmallVector<uint32_t, 1> controlOf(Operation *Construct);
 void setControl(Operation *Construct, ArrayRef<uint32_t> Control);
 
+/// Erases an op with regions, in any form, in linear time.
+void eraseFromInside(Operation *Root);
+
 /// Outer constructs first, in the order of the text.
 std::vector<ConstructOpInterface> constructsOf(const FlowGraph &Flow);
 

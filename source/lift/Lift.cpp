@@ -84,10 +84,10 @@ Error liftFunction(FuncOp Function, MergeTable Hints,
 }
 
 Error liftAgain(FuncOp Function, const LiftOptions &Options,
-                std::vector<Remark> &Warnings, function_ref<void()> Edit) {
+                std::vector<Remark> &Warnings, function_ref<void(MergeTable &)> Edit) {
   MergeTable Hints = flattenRegions(Function);
   if (Edit)
-    Edit();
+    Edit(Hints);
   simplifyArguments(Function);
   return liftFunction(Function, std::move(Hints), Options, Warnings);
 }

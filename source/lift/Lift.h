@@ -37,9 +37,10 @@ Error liftFunction(FuncOp Function, MergeTable Hints,
                    const LiftOptions &Options, std::vector<Remark> &Warnings);
 
 /// Lifts an open function anew, with the constructs that it has as hints. Edit
-/// may change its branches while it is flat, and every jump names its target.
+/// may change its branches and those hints while it is flat, and every jump
+/// names its target.
 Error liftAgain(FuncOp Function, const LiftOptions &Options,
-                std::vector<Remark> &Warnings, function_ref<void()> Edit = {});
+                std::vector<Remark> &Warnings, function_ref<void(MergeTable &)> Edit = {});
 
 } // namespace structurize
 

@@ -7,6 +7,9 @@
 
 #include "meaning/Grammar.h"
 
+#include "spirv/unified1/GLSL.std.450.h"
+#include "spirv/unified1/OpenCL.std.h"
+
 namespace structurize {
 
 using enum spv::Op;
@@ -171,10 +174,39 @@ bool derivesFromOperands(Op Opcode) {
 
 bool maySpeculate(Op Opcode) {
   return llvm::is_contained({OpIAdd, OpISub, OpIMul, OpSNegate, OpUConvert,
-                             OpSConvert, OpBitcast},
+                             OpSConvert, OpBitcast, OpAny, OpAll, OpBitCount},
                             Opcode) ||
+         isRealArithmetic(Opcode) ||
+         (Opcode >= OpVectorShuffle && Opcode <= OpCopyObject) ||
          (Opcode >= OpLogicalEqual && Opcode <= OpSLessThanEqual) ||
          (Opcode >= OpShiftRightLogical && Opcode <= OpNot);
+}
+
+bool isRealArithmetic(Op Opcode) {
+  return llvm::is_contained({OpFNegate, OpFAdd, OpFSub, OpFMul, OpFDiv, OpDot,
+                             OpVectorTimesScalar, OpConvertSToF, OpConvertUToF,
+                             OpIsNan, OpIsInf},
+                            Opcode) ||
+         (Opcode >= OpFOrdEqual && Opcode <= OpFUnordGreaterThanEqual);
+}
+
+ExtendedMath extendedMathOf(const Module &M, Id Set, uint32_t Number) {
+  using enum ExtendedMath;
+  const Instruction *Import = M.definition(Set, OpExtInstImport);
+  StringRef Name = Import ? Import->string(2) : "";
+  auto Find = [&](std::array<uint32_t, 4> Extremes) {
+    for (auto [Own, Is] : llvm::zip(Extremes, std::array{UMin, UMax, SMin, SMax}))
+      if (Own == Number)
+        return Is;
+    return Other;
+  };
+  if (Name == "GLSL.std.450")
+    return Find(
+        {GLSLstd450UMin, GLSLstd450UMax, GLSLstd450SMin, GLSLstd450SMax});
+  if (Name == "OpenCL.std")
+    return Find({OpenCLLIB::UMin, OpenCLLIB::UMax, OpenCLLIB::SMin,
+                 OpenCLLIB::SMax});
+  return None;
 }
 
 bool isNonSemantic(const Module &M, const Instruction &I) {

@@ -43,8 +43,15 @@ bool isAccessChain(Op Opcode);
 /// on logical or physical pointers, though it takes any other value there.
 bool refusesConstant(Op Opcode, int64_t Value, bool IsPhysical);
 
-/// Whether scalar arithmetic is harmless on any operands.
+/// Whether arithmetic on scalars and vectors is harmless on any operands.
 bool maySpeculate(Op Opcode);
+/// Those of them that take or give floats, whose decorations say how exactly.
+bool isRealArithmetic(Op Opcode);
+
+/// What an extended instruction that takes and gives only numbers computes.
+/// None if it may do more.
+enum class ExtendedMath : uint8_t { None, UMin, UMax, SMin, SMax, Other };
+ExtendedMath extendedMathOf(const Module &M, Id Set, uint32_t Number);
 
 /// Whether I may be removed without changing what the module means.
 bool isNonSemantic(const Module &M, const Instruction &I);

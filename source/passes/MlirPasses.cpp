@@ -15,6 +15,7 @@ namespace structurize {
 #define GEN_PASS_DEF_NORMALIZELOOPSPASS
 #define GEN_PASS_DEF_SCCPPASS
 #define GEN_PASS_DEF_STRUCTURIZEPASS
+#define GEN_PASS_DEF_THREADJUMPSPASS
 #define GEN_PASS_DEF_WHILIFYPASS
 #include "spirv-structurize/mlir/Passes.h.inc"
 
@@ -44,6 +45,11 @@ public:
     return Error::success();
   }
 
+  /// Null unless the function that was noted last has one.
+  const Module *moduleOf(FuncOp Function) const {
+    return Holder && Function->getParentOp() == Holder ? &*Source : nullptr;
+  }
+
 private:
   Operation *Holder = nullptr;
   std::optional<Module> Source;
@@ -65,7 +71,7 @@ public:
 protected:
   LogicalResult
   forEachOpenFunction(bool IsStrict,
-                      function_ref<Error(FuncOp, Warnings &)> Work) {
+                      function_ref<Error(FuncOp, const Module *, Warnings &)> Work) {
     DecorationCache Decorated;
     auto Process = [&](FuncOp Function) -> Error {
       Warnings Said;
@@ -73,7 +79,7 @@ protected:
         return E;
       if (Error E = openForeignFunction(Function))
         return E;
-      if (Error E = Work(Function, Said))
+      if (Error E = Work(Function, Decorated.moduleOf(Function), Said))
         return E;
       if (Verifies)
         if (Error E = verifyForm(Function, Form::Open, this->getArgument()))
@@ -110,7 +116,7 @@ struct Structurize : FunctionsPass<impl::StructurizePassBase<Structurize>> {
           "form is early-exit or single-exit, loop-exits is inside or after, "
           "max-depth is from 1 to 1023, and portable needs early-exit");
     if (failed(
-            forEachOpenFunction(strict, [&](FuncOp Function, Warnings &Said) {
+            forEachOpenFunction(strict, [&](FuncOp Function, const Module *, Warnings &Said) {
               return liftAgain(Function, Options, Said);
             })))
       return mlir::failure();
@@ -144,11 +150,11 @@ protected:
     }
     auto Options = LiftOptions::of(Portable, LoopExits != "after", MaxDepth);
     Options.Verifies = this->Verifies;
-    auto Work = [&](FuncOp Function, Warnings &Said) {
+    auto Work = [&](FuncOp Function, const Module *Globals, Warnings &Said) {
       if (!flowsForward(Function))
         if (Error E = liftAgain(Function, Options, Said))
           return E;
-      return runTransform(Own, Function, {Options, Said, Reports});
+      return runTransform(Own, Function, {Options, Said, Globals, Reports});
     };
     if (failed(this->forEachOpenFunction(IsStrict, Work)))
       this->signalPassFailure();
@@ -184,6 +190,9 @@ struct Mem2Reg : PlainPass<impl::Mem2RegPassBase<Mem2Reg>, promoteVariables> {};
 struct NormalizeLoops
     : PlainPass<impl::NormalizeLoopsPassBase<NormalizeLoops>, normalizeLoops> {
 };
+
+struct ThreadJumps
+    : PlainPass<impl::ThreadJumpsPassBase<ThreadJumps>, threadJumps> {};
 
 struct Whilify : TransformPass<impl::WhilifyPassBase<Whilify>> {
   using TransformPass::TransformPass;

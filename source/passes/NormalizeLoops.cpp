@@ -8,17 +8,6 @@
 
 namespace structurize {
 
-/// A counter with relaxed precision may keep only its low 16 bits.
-static bool isExact(const Counter &Own, const ValueRules &Rules) {
-  for (Value Step = Own.Next; Rules.traits(Step).isExact();) {
-    if (Step == Own.Phi)
-      return true;
-    Operation *Sum = Step.getDefiningOp();
-    Step = Sum->getOperand(constantOf(Sum->getOperand(0)) ? 1 : 0);
-  }
-  return false;
-}
-
 /// What Other is in terms of Kept, or null if they do not run in step.
 static Value expressBy(const Counter &Kept, const Counter &Other,
                        ValuePool &Pool) {

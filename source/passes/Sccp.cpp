@@ -56,7 +56,7 @@ static Error foldBranches(FuncOp Function, const FlowGraph &Flow,
     return Error::success();
   // A break finds its target by the switch around it, so it has to become a
   // plain jump before that switch goes.
-  return liftAgain(Function, Context.Options, Context.Warnings, [&] {
+  return Context.liftAgain(Function, [&](MergeTable &) {
     for (auto [Branch, Taken] : Decided)
       replaceWithBranch(Branch, getJumps(Branch)[Taken]);
   });

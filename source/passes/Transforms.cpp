@@ -2,6 +2,7 @@
 
 #include "passes/Transforms.h"
 
+#include "analysis/Terms.h"
 #include "ir/Instructions.h"
 #include "ir/Types.h"
 #include "meaning/Operations.h"
@@ -42,6 +43,25 @@ Error runTransform(Transform Own, FuncOp Function, const PassContext &Context) {
   return Error::success();
 }
 
+void forEachConvergent(const FlowGraph &Flow, Node N,
+                       function_ref<void(Operation *)> Visit) {
+  for (Operation &Inst : Flow.ops(N))
+    if (isConvergent(&Inst))
+      Visit(&Inst);
+  if (isa<EndOp>(Flow.boundary(N)) && isConvergent(Flow.boundary(N)))
+    Visit(Flow.boundary(N));
+}
+
+Table<Node, Node> findNextConvergent(const FlowGraph &Flow) {
+  Table<Node, Node> Found(Flow.size());
+  Node Next = NoNode;
+  for (Node N : Flow.nodes().backwards()) {
+    forEachConvergent(Flow, N, [&](Operation *) { Next = N; });
+    Found[N] = Next;
+  }
+  return Found;
+}
+
 void eraseIfUnused(Value V) {
   llvm::SmallSetVector<Operation *, 4> Work;
   Work.insert(V.getDefiningOp());
@@ -53,6 +73,39 @@ void eraseIfUnused(Value V) {
       Work.insert(Operand.getDefiningOp());
     Inst->erase();
   }
+}
+
+void eraseDeadArithmetic(FuncOp Function, const Module *Globals) {
+  FlowGraph Flow(Function);
+  llvm::SetVector<Value> Live;
+  SmallVector<Operation *> Pure;
+  for (Node N : Flow.nodes()) {
+    for (Operation &Inst : Flow.ops(N))
+      if (isPure(&Inst, Globals))
+        Pure.push_back(&Inst);
+      else
+        Live.insert_range(Inst.getOperands());
+    if (Operation *End = Flow.boundary(N);
+        !isa<spirv::BranchOp, ExitOpInterface>(End))
+      Live.insert_range(End->getOperands().take_front());
+  }
+  for (size_t Next = 0; Next < Live.size(); ++Next) {
+    auto Phi = dyn_cast<BlockArgument>(Live[Next]);
+    if (!Phi)
+      Live.insert_range(Live[Next].getDefiningOp()->getOperands());
+    else
+      for (const FlowGraph::Edge &E : Flow.incoming(Flow.nodeOf(Phi.getOwner())))
+        Live.insert(E.operand(Phi).get());
+  }
+
+  llvm::erase_if(
+      Pure, [&](Operation *Inst) { return Live.contains(Inst->getResult(0)); });
+  for (Operation *Inst : Pure)
+    Inst->dropAllReferences();
+  eraseArguments(Flow,
+                 [&](Node, BlockArgument Phi) { return !Live.contains(Phi); });
+  for (Operation *Inst : Pure)
+    Inst->erase();
 }
 
 } // namespace structurize

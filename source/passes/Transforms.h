@@ -4,15 +4,22 @@
 #ifndef STRUCTURIZE_PASSES_TRANSFORMS_H
 #define STRUCTURIZE_PASSES_TRANSFORMS_H
 
+#include "binary/Module.h"
 #include "lift/Lift.h"
 
 namespace structurize {
 
 struct PassContext {
+  Error liftAgain(FuncOp Function, function_ref<void(MergeTable &)> Edit) const {
+    return structurize::liftAgain(Function, Options, Warnings, Edit);
+  }
+
   /// The user's, for a pass that has to lift the function again. The form must
   /// be early-exit, which keeps the constructs that are there, of either form.
   const LiftOptions &Options;
   std::vector<Remark> &Warnings;
+  /// What is outside the function's body. Null for a host's function.
+  const Module *Globals = nullptr;
   /// Emits a remark with the pass's counts, if it keeps any.
   bool Reports = false;
 };
@@ -23,6 +30,7 @@ Error promoteVariables(FuncOp Function, const PassContext &Context);
 Error normalizeLoops(FuncOp Function, const PassContext &Context);
 Error whilify(FuncOp Function, const PassContext &Context);
 Error propagateConstants(FuncOp Function, const PassContext &Context);
+Error threadJumps(FuncOp Function, const PassContext &Context);
 
 /// For analyses: promotes as many variables as take little time, and leaves the
 /// needless phis. Returns whether those were all.
@@ -31,9 +39,18 @@ bool promoteCheapVariables(FuncOp Function);
 /// Runs one of those, and erases what it leaves unused.
 Error runTransform(Transform Own, FuncOp Function, const PassContext &Context);
 
+void forEachConvergent(const FlowGraph &Flow, Node N,
+                       function_ref<void(Operation *)> Visit);
+/// For each node, the first from there on that has a convergent operation, or
+/// NoNode.
+Table<Node, Node> findNextConvergent(const FlowGraph &Flow);
+
 /// Erases V's definition, and then its operands', as far as they are scalar
 /// arithmetic without a use.
 void eraseIfUnused(Value V);
+
+/// Erases all arithmetic and all phis that no other instruction depends on.
+void eraseDeadArithmetic(FuncOp Function, const Module *Globals);
 
 } // namespace structurize
 

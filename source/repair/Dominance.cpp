@@ -48,7 +48,7 @@ public:
                         Way.MayShare ? Variables.variableFor(V, Own)
                                      : Pool.variable(V.getType()));
       else
-        carryThroughJoins(V, Own);
+        carryThroughJoins(Flow, Arguments, Pool, V, {{Flow.nodeOf(V), V}}, Own);
     }
     Arguments.commit();
     return Error::success();
@@ -131,36 +131,6 @@ private:
     return true;
   }
 
-  /// Works on any graph, at the price of a phi at each join in the live range.
-  void carryThroughJoins(Value V, const Uses &Own) {
-    DenseMap<Node, Value> Held{{Flow.nodeOf(V.getParentBlock()), V}};
-    SmallVector<Node> Joins;
-    auto ValueAt = [&](Node At) {
-      SmallVector<Node> Passed;
-      while (!Held.contains(At) && Flow.isReachable(At) &&
-             Flow.incoming(At).size() == 1)
-        Passed.push_back(std::exchange(At, Flow.incoming(At)[0].From));
-      Value Found = Held.lookup(At);
-      if (!Found && (At == FirstNode || !Flow.isReachable(At))) {
-        Found = Pool.unused(V.getType());
-      } else if (!Found) {
-        Found = Held[At] = Arguments.add(At, V.getType(), copyLocation(V));
-        Joins.push_back(At);
-      }
-      for (Node N : Passed)
-        Held[N] = Found;
-      return Found;
-    };
-    for (OpOperand *Use : Own)
-      Use->set(ValueAt(Flow.nodeOf(Use->getOwner()->getBlock())));
-    while (!Joins.empty()) {
-      Node Join = Joins.pop_back_val();
-      auto Phi = cast<BlockArgument>(Held[Join]);
-      for (auto [Index, E] : llvm::enumerate(Flow.incoming(Join)))
-        Arguments.pass(Phi, Index, ValueAt(E.From));
-    }
-  }
-
   /// At the ends of blocks, because a VerbatimOp has no places inside it.
   void carryInVariable(Value V, const Uses &Own, Value Variable) {
     OpBuilder Builder(&V.getParentBlock()->back());
@@ -187,6 +157,39 @@ private:
 };
 
 } // namespace
+
+size_t carryThroughJoins(const FlowGraph &Flow, ArgumentAdder &Phis,
+                         ValuePool &Pool, Value V, DenseMap<Node, Value> Held,
+                         ArrayRef<OpOperand *> Uses) {
+  SmallVector<Node> Joins;
+  size_t Steps = 0;
+  auto ValueAt = [&](Node At) {
+    SmallVector<Node> Passed;
+    while (!Held.contains(At) && Flow.isReachable(At) &&
+           Flow.incoming(At).size() == 1)
+      Passed.push_back(std::exchange(At, Flow.incoming(At)[0].From));
+    Steps += 1 + Passed.size();
+    Value Found = Held.lookup(At);
+    if (!Found && (At == FirstNode || !Flow.isReachable(At))) {
+      Found = Pool.unused(V.getType());
+    } else if (!Found) {
+      Found = Held[At] = Phis.add(At, V.getType(), copyLocation(V));
+      Joins.push_back(At);
+    }
+    for (Node N : Passed)
+      Held[N] = Found;
+    return Found;
+  };
+  for (OpOperand *Use : Uses)
+    Use->set(ValueAt(Flow.nodeOf(Use->getOwner()->getBlock())));
+  while (!Joins.empty()) {
+    Node Join = Joins.pop_back_val();
+    auto Phi = cast<BlockArgument>(Held[Join]);
+    for (auto [Index, E] : llvm::enumerate(Flow.incoming(Join)))
+      Phis.pass(Phi, Index, ValueAt(E.From));
+  }
+  return Steps;
+}
 
 Error restoreDominance(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
                        SharedVariables &Variables, Carrier Preferred) {

@@ -123,6 +123,8 @@ private:
   bool repeats(Value V, Op Opcode, Id Original) const {
     if (Opcode == Op::OpFConvert)
       return Module.decorations().traits(Original).has(Traits::Rounds);
+    if (isRealArithmetic(Opcode) || Opcode == Op::OpExtInst)
+      return Original != 0;
     bool Reloads = isa_and_nonnull<spirv::LoadOp>(V.getDefiningOp());
     return Original != 0 && !Reloads &&
            (Opcode == Op::OpLoad || derivesFromOperands(Opcode));

@@ -49,9 +49,10 @@ Trust:
 
 Passes, run after structurizing in the order given:
   --normalize-loops         Merge equivalent counters; make SSA loop-closed.
-  --whilify                 Turn guarded do-while loops into while loops.
+  --whilify                 Turn do-while loops into for and while loops.
   --mem2reg                 Promote local variables to phis.
   --sccp                    Propagate constants, and fold decided branches.
+  --thread-jumps            Undo dispatch loops and flags.
 
 Validation, as in spirv-val:
   --target-env <env>        Such as vulkan1.3. Turns on block layout checks.
@@ -134,7 +135,8 @@ static bool applySwitch(const std::string &Flag, Command &Into) {
       {"--normalize-loops", api::Pass::NormalizeLoops},
       {"--whilify", api::Pass::Whilify},
       {"--mem2reg", api::Pass::Mem2Reg},
-      {"--sccp", api::Pass::Sccp}};
+      {"--sccp", api::Pass::Sccp},
+      {"--thread-jumps", api::Pass::ThreadJumps}};
   const std::map<std::string_view, Command::Verb> Verbs{
       {"--check", Command::Verb::Check},
       {"--compare", Command::Verb::Compare},

@@ -27,7 +27,7 @@ def NormalizeLoopsPass : FunctionsPass<"structurize-normalize-loops"> {
 }
 
 def WhilifyPass : FunctionsPass<"structurize-whilify"> {
-  let summary = "Turn guarded do-while loops into header-tested loops";
+  let summary = "Turn do-while loops into loops that test in their header";
   let options = [PortableOption];
 }
 
@@ -42,4 +42,8 @@ def SccpPass : FunctionsPass<"structurize-sccp"> {
            "Emit a remark with the counts of ops, op visits and constants">,
     PortableOption,
   ];
+}
+
+def ThreadJumpsPass : FunctionsPass<"structurize-thread-jumps"> {
+  let summary = "Send edges past the tests that their constants decide";
 }

@@ -1,0 +1,87 @@
+// Makes a loop end where its test leads. LLVM gives a function one return, so
+// with a return in the body, all the code after the loop looks like a way out.
+//
+//   loop { if (hit) { A; break; }          loop { if (hit) { A; return; }
+//          if (done) { B; break; } }  =>          if (done) break; }
+//   return;                                B; return;
+
+#include "ir/Jumps.h"
+#include "passes/whilify/Steps.h"
+
+#include "mlir/IR/IRMapping.h"
+
+namespace structurize {
+
+/// The jump that B consists of, or null.
+static spirv::BranchOp loneBranch(Block *B) {
+  return dyn_cast<spirv::BranchOp>(*builderAtStart(*B).getInsertionPoint());
+}
+
+/// If Merge does nothing but return, each jump to it returns instead. Those
+/// that have to get past the code after the loop then need no flag.
+static void returnEarly(Block *Merge) {
+  constexpr unsigned Longest = 8;
+  mlir::IRMapping Passed;
+  Block *Last = Merge;
+  for (unsigned Length = 0; Length < Longest && loneBranch(Last); ++Length) {
+    Jump Onward = getJumps(&Last->back())[0];
+    for (Value &V : Onward.Arguments)
+      V = Passed.lookupOrDefault(V);
+    Last = Onward.Target;
+    Passed.map(Last->getArguments(), Onward.Arguments);
+  }
+  Operation &Return = *builderAtStart(*Last).getInsertionPoint();
+  if (!isa<spirv::ReturnOp, spirv::ReturnValueOp>(Return))
+    return;
+  llvm::SetVector<Operation *> Sources(llvm::from_range, Merge->getUsers());
+  for (Operation *Branch : Sources) {
+    Jumps Edges = getJumps(Branch);
+    for (Jump &Edge : Edges) {
+      if (Edge.Target != Merge)
+        continue;
+      OpBuilder Builder(Branch);
+      Block *Own = Builder.createBlock(Merge);
+      for (OpOperand &Use : Builder.clone(Return, Passed)->getOpOperands())
+        if (auto Phi = dyn_cast<BlockArgument>(Use.get());
+            Phi && Phi.getOwner() == Merge)
+          Use.set(Edge.Arguments[Phi.getArgNumber()]);
+      Edge = {Own, {}};
+    }
+    setJumps(Branch, Edges);
+  }
+}
+
+Error endLoopsAtTheirTests(FuncOp Function, const PassContext &Context) {
+  LoopStudy Study(Function, Context.Globals);
+  const FlowGraph &Flow = Study.Flow;
+  Table<Node, Node> NextConvergent = findNextConvergent(Flow);
+  std::vector<std::pair<Block *, LoopTest>> Ends;
+  for (const LoopView &Loop : findLoops(Flow)) {
+    std::optional<LoopTest> Test = findLastTest(Study, Loop);
+    if (Test && findWayOut(Study, Loop, *Test))
+      continue;
+    if (!Test || !findHeaderTest(Study, Loop, *Test))
+      Test = findFirstTest(Flow, Loop, Context.Globals);
+    // After the loop, lanes of different iterations would run that code
+    // together.
+    if (Test && !findWayOut(Study, Loop, *Test) &&
+        NextConvergent[Flow.graph().successors(Test->At)[Test->Leaves]] >=
+            Loop.Merge)
+      Ends.emplace_back(Flow.block(Loop.Header), *Test);
+  }
+  if (Ends.empty())
+    return Error::success();
+  return Context.liftAgain(Function, [&](MergeTable &Hints) {
+    for (auto [Header, Test] : Ends) {
+      Block *End = Test.Branch->getSuccessor(Test.Leaves);
+      Block *&Merge = Hints[Header].Merge;
+      // Breaks may join the way while it is still empty.
+      while (loneBranch(End) && loneBranch(End).getTarget() != Merge &&
+             !Hints.lookup(loneBranch(End).getTarget()).IsLoop)
+        End = loneBranch(End).getTarget();
+      returnEarly(std::exchange(Merge, End));
+    }
+  });
+}
+
+} // namespace structurize
