@@ -3,7 +3,7 @@ include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 add_compile_definitions(STRUCTURIZE_SHADERS="${shaders}")
 
 add_library(test-programs STATIC support/Compilers.cpp support/Emulator.cpp
-  support/Graphs.cpp support/Program.cpp support/RandomGlsl.cpp)
+  support/Graphs.cpp support/LoopCount.cpp support/Program.cpp support/RandomGlsl.cpp)
 target_link_libraries(test-programs PUBLIC structurize-words)
 
 add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp oracle/Flaws.cpp
@@ -31,7 +31,6 @@ if(NOT TARGET GTest::gmock_main OR NOT Vulkan_FOUND)
   message(WARNING "No tests: they need GoogleTest, GoogleMock and the Vulkan loader")
   return()
 endif()
-find_program(STRUCTURIZE_CLANG clang HINTS "${LLVM_TOOLS_BINARY_DIR}")
 find_program(STRUCTURIZE_LIT lit HINTS "${LLVM_TOOLS_BINARY_DIR}")
 include(GoogleTest)
 
@@ -59,7 +58,6 @@ add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.
   repair/RegistersTest.cpp)
 target_link_libraries(structurize-tests PRIVATE test-oracle test-device GTest::gmock_main)
 target_compile_definitions(structurize-tests PRIVATE
-                           STRUCTURIZE_CLANG="${STRUCTURIZE_CLANG}"
                            STRUCTURIZE_GRAMMAR="${STRUCTURIZE_GRAMMAR}")
 target_precompile_headers(structurize-tests PRIVATE <gmock/gmock.h> <llvm/Support/Error.h>)
 

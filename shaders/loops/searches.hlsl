@@ -2,7 +2,7 @@
 
 [[vk::binding(0, 0)]] RWStructuredBuffer<uint> Data;
 
-uint find(uint base, uint count, uint wanted) {
+static uint find(uint base, uint count, uint wanted) {
   for (uint i = 0; i < count; i++)
     if (Data[base + i] == wanted)
       return i;

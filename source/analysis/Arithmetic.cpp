@@ -110,6 +110,25 @@ bool isSameValue(Value A, Value B) {
                     constantOf(A) == constantOf(B));
 }
 
+bool isRealComparison(Op Opcode) {
+  return Opcode >= Op::OpFOrdEqual && Opcode <= Op::OpFUnordGreaterThanEqual;
+}
+
+Op oppositeOf(Op RealComparison) {
+  using enum spv::Op;
+  static constexpr std::pair<Op, Op> Opposites[] = {
+      {OpFOrdEqual, OpFUnordNotEqual},
+      {OpFOrdNotEqual, OpFUnordEqual},
+      {OpFOrdLessThan, OpFUnordGreaterThanEqual},
+      {OpFOrdLessThanEqual, OpFUnordGreaterThan},
+      {OpFOrdGreaterThan, OpFUnordLessThanEqual},
+      {OpFOrdGreaterThanEqual, OpFUnordLessThan}};
+  for (auto [Ordered, Unordered] : Opposites)
+    if (RealComparison == Ordered || RealComparison == Unordered)
+      return RealComparison == Ordered ? Unordered : Ordered;
+  llvm_unreachable("not a comparison of floats");
+}
+
 namespace {
 
 struct Relatives {

@@ -14,6 +14,10 @@ std::optional<APInt> evaluate(Op Opcode, ArrayRef<APInt> Operands,
 /// Whether two values are the same, or are equal constants.
 bool isSameValue(Value A, Value B);
 
+bool isRealComparison(Op Opcode);
+/// The comparison of floats that holds exactly when that one does not.
+Op oppositeOf(Op RealComparison);
+
 struct Comparison {
   Op Predicate;
   Value Left;

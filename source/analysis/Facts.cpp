@@ -225,8 +225,7 @@ bool Facts::prove(Term Condition, unsigned Depth) {
   }
   bool Truth = !Condition->is(Op::OpLogicalNot);
   Term Test = Truth ? Condition : Condition->Operands[0];
-  if (Test->Opcode >= Op::OpFOrdEqual &&
-      Test->Opcode <= Op::OpFOrdLessThanEqual && Test->Operands.size() == 2)
+  if (isRealComparison(Test->Opcode) && Test->Operands.size() == 2)
     return decideReals(Test, [&](Term Of) { return rangeOf(Of); }) == Truth;
   if (!Test->is(Op::OpLogicalAnd) || Depth == DeepestTerm / 2)
     return false;
@@ -239,7 +238,7 @@ bool Facts::prove(Term Condition, unsigned Depth) {
 
 FactFinder::FactFinder(const FlowGraph &Flow, Terms &Values)
     : Flow(Flow), Values(Values), LastArm(Flow.size(), NoNode),
-      LastSource(Flow.size(), NoNode) {
+      LastSource(Flow.size(), NoNode), LastJoin(Flow.size(), NoNode) {
   auto Inherit = [&](Table<Node, Node> &Last, auto IsOwn) {
     for (Node N : Flow.nodes().withoutFirst())
       if (Flow.isReachable(N))
@@ -252,6 +251,9 @@ FactFinder::FactFinder(const FlowGraph &Flow, Terms &Values)
       return false;
     Learnt[N].push_back(conditionOf(Incoming[0]));
     return true;
+  });
+  Inherit(LastJoin, [&](Node N) {
+    return Flow.incoming(N).size() > 1 && Flow.incoming(N).back().From < N;
   });
   for (const LoopView &Loop : findLoops(Flow))
     boundIterations(Loop);
@@ -300,16 +302,47 @@ void FactFinder::boundIterations(const LoopView &Loop) {
   }
 }
 
-Facts FactFinder::at(Node N) const {
+void FactFinder::collect(Node N, Facts &Into) const {
   constexpr size_t MostSources = 48;
   SmallVector<Node> Sources;
   for (Node At = LastSource[N]; At != NoNode && Sources.size() < MostSources;
        At = LastSource[Flow.dominators().parent(At)])
     Sources.push_back(At);
-  Facts Found(Values);
   for (Node At : llvm::reverse(Sources))
     for (Term Condition : Learnt.at(At))
-      Found.assume(Condition);
+      Into.assume(Condition);
+}
+
+Facts FactFinder::at(Node N) const {
+  Facts Found(Values);
+  collect(N, Found);
+  return Found;
+}
+
+std::vector<std::vector<Facts>> FactFinder::casesAt(Node N) const {
+  constexpr size_t MostJoins = 2;
+  constexpr size_t MostEdges = 4;
+  constexpr size_t MostPhis = 16;
+  Facts Common = at(N);
+  std::vector<std::vector<Facts>> Found{{Common}};
+  for (Node Join = LastJoin[N];
+       Join != NoNode && Found.size() <= MostJoins &&
+       Flow.incoming(Join).size() <= MostEdges;
+       Join = LastJoin[Flow.dominators().parent(Join)]) {
+    Found.emplace_back();
+    for (const FlowGraph::Edge &E : Flow.incoming(Join)) {
+      if (!Flow.isReachable(E.From))
+        continue;
+      Facts &Own = Found.back().emplace_back(Common);
+      collect(E.From, Own);
+      if (isa<spirv::BranchConditionalOp>(E.Terminator))
+        Own.assume(conditionOf(E));
+      for (BlockArgument Phi : Flow.arguments(Join).take_front(MostPhis))
+        if (Values[Phi]->Width > 1 && Values.isExact(Phi))
+          Own.assume(Values.compare(Op::OpIEqual, Values[Phi],
+                                    Values[E.operand(Phi).get()]));
+    }
+  }
   return Found;
 }
 

@@ -63,6 +63,10 @@ public:
 
   /// From the nearest branches and loops that dominate a reachable node.
   Facts at(Node N) const;
+  /// Lists of cases, in each of which one case holds at N: first those facts
+  /// alone, and then with each way into one of the nearest joins. LLVM's jump
+  /// threading spreads a guard over such ways.
+  std::vector<std::vector<Facts>> casesAt(Node N) const;
   /// What has to hold for a two-way branch to take that edge.
   Term conditionOf(const FlowGraph::Edge &Taken) const;
   /// The nearest node that dominates N, or is N, and has only one edge into it,
@@ -70,6 +74,7 @@ public:
   Node lastArm(Node N) const { return LastArm[N]; }
 
 private:
+  void collect(Node N, Facts &Into) const;
   void boundIterations(const LoopView &Loop);
 
   const FlowGraph &Flow;
@@ -77,6 +82,7 @@ private:
   Table<Node, Node> LastArm;
   /// The same, with the headers in Learnt.
   Table<Node, Node> LastSource;
+  Table<Node, Node> LastJoin;
   DenseMap<Node, SmallVector<Term, 2>> Learnt;
 };
 

@@ -115,6 +115,16 @@ Term Terms::scale(Term Of, const APInt &Factor) {
   return add(constant(APInt::getZero(Of->Width)), Of, Factor);
 }
 
+/// LLVM writes a remainder as x - x / c * c where it computes a trip count.
+Term Terms::multiply(Term Of, const APInt &Factor) {
+  Term Divisor = Of->is(Op::OpUDiv) ? Of->Operands[1] : Of;
+  if (Divisor == Of || !Divisor->isConstant() ||
+      !Divisor->Bits.isStrictlyPositive() || !Factor.srem(Divisor->Bits).isZero())
+    return scale(Of, Factor);
+  Term Remainder = instruction(Op::OpUMod, Of->Width, Of->Operands);
+  return scale(subtract(Of->Operands[0], Remainder), Factor.sdiv(Divisor->Bits));
+}
+
 Term Terms::truncate(Term Wide, unsigned Width) {
   auto Narrow = [&](Term Part) {
     bool Converts = Part->is(Op::OpUConvert) || Part->is(Op::OpSConvert);
@@ -154,6 +164,11 @@ Term Terms::equal(Term Left, Term Right) {
     std::swap(Left, Right);
   if (Right->isConstant() && Right->Width == 1)
     return Right->Bits.isOne() ? Left : negate(Left);
+  if (Left->is(Op::OpSelect) && Right->isConstant() &&
+      Left->Operands[1]->isConstant() && Left->Operands[2]->isConstant())
+    return apply(Op::OpSelect, 1,
+                 {Left->Operands[0], constant(APInt(1, Left->Operands[1] == Right)),
+                  constant(APInt(1, Left->Operands[2] == Right))});
   // A quotient is zero for one interval of dividends, and LLVM tests that.
   if (Left->is(Op::OpSDiv) && Right->isConstant() && Right->Bits.isZero())
     if (Term By = Left->Operands[1];
@@ -176,6 +191,9 @@ Term Terms::compare(Op Predicate, Term Left, Term Right) {
   bool Negates = Name.ends_with("Equal");
   if (Name.contains("Greater") != Negates)
     std::swap(Left, Right);
+  // Below one is zero, which says more than an interval can.
+  if (Name.starts_with("U") && Right->isConstant() && Right->Bits.isOne())
+    return compare(Negates ? OpINotEqual : OpIEqual, Left, constant(APInt::getZero(Left->Width)));
   Term Less = instruction(Name.starts_with("S") ? OpSLessThan : OpULessThan, 1,
                           {Left, Right});
   return Negates ? negate(Less) : Less;
@@ -183,17 +201,13 @@ Term Terms::compare(Op Predicate, Term Left, Term Right) {
 
 /// An unordered comparison is the negation of an ordered one.
 Term Terms::compareReals(Op Predicate, Term Left, Term Right) {
-  StringRef Name = opcodeName(Predicate);
-  bool Negates = Name.starts_with("FUnord");
-  Op Ordered = Name.ends_with("Equal") != Negates ? Op::OpFOrdLessThanEqual
-                                                  : Op::OpFOrdLessThan;
-  if (!Name.contains("Than"))
-    Ordered = Name.contains("NotEqual") != Negates ? Op::OpFOrdNotEqual
-                                                   : Op::OpFOrdEqual;
-  else if (Name.contains("Greater") != Negates)
-    std::swap(Left, Right);
-  Term Own = instruction(Ordered, 1, {Left, Right});
-  return Negates ? negate(Own) : Own;
+  if (opcodeName(Predicate).starts_with("FUnord"))
+    return negate(compareReals(oppositeOf(Predicate), Left, Right));
+  if (Predicate == Op::OpFOrdGreaterThan)
+    return instruction(Op::OpFOrdLessThan, 1, {Right, Left});
+  if (Predicate == Op::OpFOrdGreaterThanEqual)
+    return instruction(Op::OpFOrdLessThanEqual, 1, {Right, Left});
+  return instruction(Predicate, 1, {Left, Right});
 }
 
 // Instructions.
@@ -202,6 +216,8 @@ Term Terms::apply(Op Opcode, unsigned Width, ArrayRef<Term> Operands) {
   using enum spv::Op;
   Term A = Operands.front();
   Term B = Operands.back();
+  if (isRealComparison(Opcode))
+    return compareReals(Opcode, A, B);
   if (Opcode != OpSelect && A->isConstant() && B->isConstant())
     if (std::optional<APInt> Bits = evaluate(Opcode, {A->Bits, B->Bits}, Width))
       return constant(*Bits);
@@ -231,7 +247,7 @@ Term Terms::apply(Op Opcode, unsigned Width, ArrayRef<Term> Operands) {
     break;
   }
   if (Opcode == OpIMul && B->isConstant())
-    return scale(A, B->Bits);
+    return multiply(A, B->Bits);
   if (Opcode == OpShiftLeftLogical && B->isConstant() && B->Bits.ult(Width))
     return scale(A, APInt::getOneBitSet(Width, B->Bits.getZExtValue()));
   if ((Opcode == OpBitcast || Opcode == OpUConvert || Opcode == OpSConvert) &&
@@ -279,8 +295,7 @@ Term Terms::applyOther(Operation *Inst, ArrayRef<Term> Operands) {
   Own.Operands.assign(Operands);
   Own.Is = TermKind::Instruction;
   Own.Opcode = nearestOpcode(Inst);
-  if (Own.Width == 1 && Operands.size() == 2 && Own.Opcode >= Op::OpFOrdEqual &&
-      Own.Opcode <= Op::OpFUnordGreaterThanEqual)
+  if (Own.Width == 1 && Operands.size() == 2 && isRealComparison(Own.Opcode))
     return compareReals(Own.Opcode, Operands[0], Operands[1]);
   Own.Literals = Inst->getAttrDictionary();
   for (auto [Math, Is] : {std::pair(ExtendedMath::UMin, TermKind::UMin),
@@ -292,6 +307,33 @@ Term Terms::applyOther(Operation *Inst, ArrayRef<Term> Operands) {
         mathOf(Inst, Globals) == Math)
       Own.Is = Is;
   return intern(std::move(Own));
+}
+
+/// Null unless Inst takes a part of a sum with its carry, or of a difference
+/// with its borrow. LLVM makes those of a counter and its test.
+Term Terms::partOfCarry(Operation *Inst) {
+  using enum spv::Op;
+  auto Extract = dyn_cast<InstOp>(Inst);
+  if (!Extract || opcodeOf(Inst) != OpCompositeExtract ||
+      Extract.getWords().size() != 3 || Inst->getNumOperands() != 1)
+    return nullptr;
+  Operation *Both = Inst->getOperand(0).getDefiningOp();
+  Type Own = Inst->getResult(0).getType();
+  if (!Both || (opcodeOf(Both) != OpIAddCarry && opcodeOf(Both) != OpISubBorrow) ||
+      !Own.isInteger() || Own.isInteger(1) ||
+      !llvm::equal(Both->getOperandTypes(), std::array{Own, Own}) ||
+      !Rules.traits(Both->getResult(0)).isExact())
+    return nullptr;
+  bool Adds = opcodeOf(Both) == OpIAddCarry;
+  Term A = OfValue.at(Both->getOperand(0));
+  Term B = OfValue.at(Both->getOperand(1));
+  Term Result = apply(Adds ? OpIAdd : OpISub, A->Width, {A, B});
+  if (Extract.getWords()[2] == 0)
+    return Result;
+  Term Wraps = compare(OpULessThan, Adds ? Result : A, B);
+  return instruction(OpSelect, A->Width,
+                     {Wraps, constant(APInt(A->Width, 1)),
+                      constant(APInt::getZero(A->Width))});
 }
 
 /// The validator comes after the passes, so widths may still be wrong here.
@@ -317,7 +359,7 @@ Term Terms::apply(Operation *Inst, ArrayRef<Term> Operands) {
       Result.getType() == Inst->getOperand(0).getType())
     return Operands[0];
   if (!isScalarArithmetic(Inst))
-    return isPure(Inst, Globals) ? applyOther(Inst, Operands) : nullptr;
+    return isPure(Inst, Globals) ? applyOther(Inst, Operands) : partOfCarry(Inst);
   unsigned Width = Result.getType().getIntOrFloatBitWidth();
   if (!hasFittingWidths(opcodeOf(Inst), Width, Operands))
     return nullptr;
@@ -353,7 +395,7 @@ Term Terms::global(Operation *Inst) {
 void Terms::addCounters(const FlowGraph &Flow, const LoopView &Loop) {
   for (const Counter &Own : findCounters(Flow, Loop)) {
     unsigned Width = Own.Step.getBitWidth();
-    if (!isExact(Own, Rules) || Width > 64)
+    if (!structurize::isExact(Own, Rules) || Width > 64)
       continue;
     Term &Iteration = Iterations[Loop.Header];
     if (!Iteration)

@@ -67,13 +67,14 @@ public:
   Terms(FuncOp Function, const FlowGraph &Flow, const Module *Globals);
 
   Term operator[](Value V) const { return OfValue.at(V); }
+  bool isExact(Value V) const { return Rules.traits(V).isExact(); }
   /// How often the loop has gone round, in 64 bits. Null without a counter.
   Term iteration(Node Header) const { return Iterations.lookup(Header); }
 
   /// What Inst would give for these operands. Null unless it is a function of
   /// them.
   Term apply(Operation *Inst, ArrayRef<Term> Operands);
-  /// Of arithmetic on scalar integers and booleans.
+  /// Of arithmetic on scalar integers and booleans, or a comparison of floats.
   Term apply(Op Opcode, unsigned Width, ArrayRef<Term> Operands);
 
   Term constant(const APInt &Bits);
@@ -91,10 +92,12 @@ public:
 private:
   Term intern(TermNode Wanted);
   Term instruction(Op Opcode, unsigned Width, ArrayRef<Term> Operands);
+  Term multiply(Term Of, const APInt &Factor);
   Term both(Term Left, Term Right);
   Term equal(Term Left, Term Right);
   Term compareReals(Op Predicate, Term Left, Term Right);
   Term applyOther(Operation *Inst, ArrayRef<Term> Operands);
+  Term partOfCarry(Operation *Inst);
   Term global(Operation *Inst);
   void addCounters(const FlowGraph &Flow, const LoopView &Loop);
 

@@ -48,6 +48,7 @@ void benchHlsl(uint32_t Count);
 void benchMending(uint32_t MaxBlocks);
 void benchDriver();
 void benchConstants();
+void benchLoops();
 
 } // namespace structurize::test
 

@@ -101,7 +101,7 @@ int main(int Count, char **Arguments) {
   cl::list<std::string> Parts(
       cl::Positional, cl::cat(Ours),
       cl::desc("[shaders] [large] [graphs] [reading] [lanes] [driver] [sccp] "
-               "[hlsl] [mending]"));
+               "[hlsl] [loops] [threads] [floor] [mending]"));
   cl::opt<unsigned> MaxBlocks("blocks", cl::init(100000), cl::cat(Ours),
                               cl::desc("The largest graphs"));
   cl::opt<unsigned> TimeLimit("seconds", cl::init(10), cl::cat(Ours),
@@ -123,6 +123,8 @@ int main(int Count, char **Arguments) {
       benchConstants();
     if (Wants("hlsl"))
       benchHlsl(400);
+    if (Wants("loops"))
+      benchLoops();
     if (Wants("mending"))
       benchMending(MaxBlocks);
     if (Wants("lanes"))

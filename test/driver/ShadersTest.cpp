@@ -104,10 +104,7 @@ TEST_P(ComputeShader, GoesThroughSpirvCross) {
 
 TEST_P(Kernel, IsStructured) {
   for (const char *Level : {"-O0", "-O2"}) {
-    Words Input =
-        toWords(filter({STRUCTURIZE_CLANG, "--target=spirv64", "-cl-std=CL2.0",
-                        "-c", Level, "IN", "-o", "OUT"},
-                       readText(GetParam()), "in.cl"));
+    Words Input = compileOpenCl(readText(GetParam()), Level);
     EXPECT_EQ(api::check(Input), api::Status::NotStructured);
     for (const api::Options &Options : {{}, SingleExit, AllPasses})
       EXPECT_EQ(api::check(lift(Input, Options).Binary), api::Status::Success);

@@ -75,7 +75,7 @@ Words compileGlsl(StringRef Source, StringRef Name, bool WithDebugInfo) {
 std::string hlslToIr(StringRef Source) {
   return filter({"clang-22", "-cc1", "-triple",
                  "spirv1.6-unknown-vulkan1.3-compute", "-x", "hlsl",
-                 "-hlsl-entry", "main", "-fwrapv", "-O3", "-emit-llvm", "IN",
+                 "-hlsl-entry", "main", "-Duint=unsigned", "-fwrapv", "-O3", "-emit-llvm", "IN",
                  "-o", "OUT"},
                 Source, "in.hlsl");
 }
@@ -96,6 +96,16 @@ Words compileIrBare(StringRef Ir) {
       runLlc({"-start-after=spirv-structurizer", "-filetype=obj"},
              runLlc({"-stop-before=split-region-exit-blocks"}, Ir, "in.ll"),
              "in.mir"));
+}
+
+Words compileOpenCl(StringRef Source, StringRef Level) {
+  return toWords(filter({"clang-22", "--target=spirv64", "-cl-std=CL2.0", "-c",
+                         Level.str(), "IN", "-o", "OUT"},
+                        Source, "in.cl"));
+}
+
+std::string printGlsl(ArrayRef<uint32_t> Binary) {
+  return filter({"spirv-cross", "-V", "IN", "--output", "OUT"}, toBytes(Binary));
 }
 
 Words optimize(ArrayRef<uint32_t> Binary) {

@@ -39,8 +39,11 @@ Words compileGlsl(StringRef Source, StringRef Name = "in.comp",
 std::string hlslToIr(StringRef Source);
 Words compileIr(StringRef Ir);
 Words compileIrBare(StringRef Ir);
+Words compileOpenCl(StringRef Source, StringRef Level);
 
 Words optimize(ArrayRef<uint32_t> Binary);
+/// By SPIRV-Cross.
+std::string printGlsl(ArrayRef<uint32_t> Binary);
 
 /// The files in a folder of shaders/, sorted; all, or those with an extension.
 std::vector<Path> shadersIn(StringRef Folder, StringRef Extension = "");

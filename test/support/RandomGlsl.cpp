@@ -147,8 +147,7 @@ ShaderPair randomShaderPair(uint32_t Seed) {
       int lane = int(gl_GlobalInvocationID.x), result = work(lane);
       note(result);
     })",
-          R"(typedef unsigned int uint;
-    #define LOCAL static
+          R"(#define LOCAL static
     [[vk::binding(0, 0)]] RWStructuredBuffer<int> hashes;)" +
               Work + R"(
     [numthreads(8, 1, 1)] void main(uint id : SV_DispatchThreadID) {

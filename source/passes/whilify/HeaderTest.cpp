@@ -67,7 +67,7 @@ public:
   TestFinder(LoopStudy &Study, const LoopView &Loop, const LoopTest &Last)
       : Study(Study), Flow(Study.Flow), Values(Study.Values), Loop(Loop),
         Last(Last), Boolean(Last.Branch->getOperand(0).getType()),
-        OnEntry(Study.Known.at(Loop.Entry->From)),
+        OnEntry(Study.Known.casesAt(Loop.Entry->From)),
         AtLatch(Study.Known.at(Last.At)) {}
 
   std::optional<Expression> run() {
@@ -175,7 +175,12 @@ private:
 
   bool prove(const Expression &Test) {
     constexpr unsigned MostGuesses = 64;
-    if (++Guesses > MostGuesses || !OnEntry.prove(termAt(Test, Time::First)))
+    if (++Guesses > MostGuesses)
+      return false;
+    Term First = termAt(Test, Time::First);
+    if (llvm::none_of(OnEntry, [&](std::vector<Facts> &Cases) {
+          return llvm::all_of(Cases, [&](Facts &Own) { return Own.prove(First); });
+        }))
       return false;
     Term Next = termAt(Test, Time::Next);
     if (Next != GoesOn) {
@@ -196,7 +201,8 @@ private:
       Own = Own->swapped();
     if (Own && guessFromGuards())
       return true;
-    if (guessFromLatch(Part, {}) || (Own && guessBound(*Own)))
+    if (guessFromLatch(Part, {}) || (Own && guessFromBound(*Own)) ||
+ guessConstant(Op::OpINotEqual, Values.negate(GoesOn)))
       return true;
     // What the header cannot compute, such as a load, comes round in a phi.
     if (Guards.empty())
@@ -292,21 +298,32 @@ private:
                  : guessComparison(Own->Predicate, *Left, *Right);
     }
     std::optional<Expression> Test = rewrite(Part.Of, State);
-    return Test && prove(Part.Truth ? *Test
-                                    : computed(Op::OpLogicalNot, Boolean, {*Test}));
+    if (!Test || Part.Truth)
+      return Test && prove(*Test);
+    Op Opcode = Test->Is == ExpressionKind::Computed && Test->Operands.size() == 2
+                    ? nearestOpcode(Part.Of.getDefiningOp())
+                    : Op::OpNop;
+    return prove(isRealComparison(Opcode)
+                     ? computed(oppositeOf(Opcode), Boolean, Test->Operands)
+                     : computed(Op::OpLogicalNot, Boolean, {*Test}));
   }
 
   /// LLVM compares the value before the step with a constant where it can. The
   /// step, taken from that constant, gives the source's.
-  bool guessBound(const Comparison &Own) {
-    if (!constantOf(Own.Right) || Values[Own.Left]->Width != Values[Own.Right]->Width)
-      return false;
-    Facts AtBound = AtLatch.with(
-        Values.compare(Op::OpIEqual, Values[Own.Left], Values[Own.Right]));
+  bool guessFromBound(const Comparison &Own) {
+    Term Left = Values[Own.Left];
+    Term Right = Values[Own.Right];
+    return Right->isConstant() && Left->Width == Right->Width &&
+           guessConstant(Own.Predicate, Values.compare(Op::OpIEqual, Left, Right));
+  }
+
+  /// Compares each phi with the constant that it would get if Case held.
+  bool guessConstant(Op Predicate, Term Case) {
+    Facts Assumed = AtLatch.with(Case);
     return llvm::any_of(Integers, [&](BlockArgument Phi) {
       std::optional<APInt> Bound =
-          AtBound.rangeOf(Values[next(Phi)]).getConstantValue();
-      return Bound && guessComparison(Own.Predicate, given(Phi),
+          Assumed.rangeOf(Values[next(Phi)]).getConstantValue();
+      return Bound && guessComparison(Predicate, given(Phi),
                                       constantIn(Phi.getType(), *Bound));
     });
   }
@@ -380,7 +397,7 @@ private:
   const LoopView &Loop;
   const LoopTest &Last;
   Type Boolean;
-  Facts OnEntry;
+  std::vector<std::vector<Facts>> OnEntry;
   Facts AtLatch;
 
   SmallVector<BlockArgument> Integers;

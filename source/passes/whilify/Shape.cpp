@@ -124,24 +124,14 @@ private:
 
 } // namespace
 
-/// A counter's step is printed as `i++` only if it is in the continue block.
-static void sinkSteps(const FlowGraph &Flow, const LoopView &Loop) {
-  for (const Counter &Own : findCounters(Flow, Loop))
-    if (Operation *Step = Own.Next.getDefiningOp();
-        Own.Next.hasOneUse() && llvm::is_contained(Step->getOperands(), Own.Phi))
-      Step->moveBefore(Loop.Back->Terminator);
-}
-
 Error shapeForPrinting(FuncOp Function, const PassContext &Context) {
   FlowGraph Flow(Function);
   std::vector<Reshaping> Wanted;
-  std::vector<LoopView> Stepped;
   for (const LoopView &Loop : findLoops(Flow)) {
     std::optional<LoopTest> Test = findFirstTest(Flow, Loop, Context.Globals);
     if (!Test || Test->Branch == Loop.Back->Terminator ||
         Flow.graph().successors(Test->At)[Test->Leaves] != Loop.Merge)
       continue;
-    Stepped.push_back(Loop);
     if (Flow.arguments(Loop.Merge).empty() &&
         Loop.Back->Terminator->getNumSuccessors() == 1)
       continue;
@@ -151,8 +141,6 @@ Error shapeForPrinting(FuncOp Function, const PassContext &Context) {
       if (Loop.contains(Flow.nodeOf(V)))
         Wanted.back().Fresh.push_back(V);
   }
-  for (const LoopView &Loop : Stepped)
-    sinkSteps(Flow, Loop);
   if (Wanted.empty())
     return Error::success();
   return Context.liftAgain(Function, [&](MergeTable &Hints) {

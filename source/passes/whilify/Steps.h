@@ -94,6 +94,9 @@ DenseSet<Block *> moveTestsToHeaders(FuncOp Function, const Module *Globals);
 void dropGuards(FuncOp Function, const Module *Globals,
                 const DenseSet<Block *> &Headers);
 
+/// Moves the steps of a loop that tests first to its continue block.
+void sinkSteps(FuncOp Function, const Module *Globals);
+
 /// Gives each loop that tests first the shape that SPIRV-Cross prints as `for`
 /// or `while`.
 Error shapeForPrinting(FuncOp Function, const PassContext &Context);

@@ -26,6 +26,7 @@ Error whilify(FuncOp Function, const PassContext &Context) {
       return E;
     eraseDeadArithmetic(Function, Context.Globals);
   }
+  sinkSteps(Function, Context.Globals);
   // Last, because lifting may add flags to a merge block.
   return shapeForPrinting(Function, Context);
 }

@@ -1,0 +1,59 @@
+// Reads the heads of loops in a source text, and their blocks in a module.
+
+#include "support/LoopCount.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
+
+namespace structurize::test {
+
+LoopCount countLoopsInText(StringRef Text) {
+  llvm::Regex Loop(R"(^ *(\[loop\] )?(for \(|while \(|do( |$)))");
+  llvm::Regex Tests(R"((for \([^;]*;|while \()[^;]* (<|<=|>|>=|==|!=) )");
+  LoopCount Found;
+  for (StringRef Line : llvm::split(Text, '\n')) {
+    Found.All += Loop.match(Line) ? 1 : 0;
+    Found.TestFirst += Loop.match(Line) && Tests.match(Line) ? 1 : 0;
+    // A switch with one case is printed as such a loop.
+    Found.All -= Line.contains("} while(false);") ? 1 : 0;
+  }
+  return Found;
+}
+
+/// Whether each instruction is used once, and by another in the block.
+static bool isOneExpression(const Module &M, const Function &F,
+                            const BasicBlock &Header) {
+  DenseMap<Id, SmallVector<Node, 1>> Users;
+  for (const Instruction &I : F.All)
+    for (uint16_t Word : M.idOperands(I))
+      Users[I.id(Word)].push_back(I.InBlock);
+  return llvm::all_of(Header.Body.drop_back(2), [&](const Instruction &I) {
+    return I.is(Op::OpPhi) ||
+           (I.Result != 0 && ArrayRef(Users[I.Result]) == ArrayRef(I.InBlock));
+  });
+}
+
+LoopCount countLoopsByShape(const Words &Binary) {
+  Module M = llvm::cantFail(Module::parse(Binary));
+  LoopCount Found;
+  for (const Instruction &Entry : M.globals()) {
+    if (!Entry.is(Op::OpEntryPoint))
+      continue;
+    const Function &F = *M.function(Entry.id(2));
+    for (const Instruction &Merge : F.All) {
+      if (!Merge.is(Op::OpLoopMerge))
+        continue;
+      const BasicBlock &Header = F.Blocks[Merge.InBlock];
+      ++Found.All;
+      if (Header.terminator().is(Op::OpBranchConditional) &&
+          llvm::is_contained(M.targets(Header.terminator()), Merge.id(1)) &&
+          !F.Blocks[M.block(F, Merge.id(1))].Body.front().is(Op::OpPhi) &&
+          F.Blocks[M.block(F, Merge.id(2))].terminator().is(Op::OpBranch) &&
+          isOneExpression(M, F, Header))
+        ++Found.TestFirst;
+    }
+  }
+  return Found;
+}
+
+} // namespace structurize::test
