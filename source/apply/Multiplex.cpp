@@ -30,6 +30,8 @@ public:
     for (const engine::Forwarder &Own : Planned.Forwarders)
       Forwarded[Blocks[Own.From]][Routes.at(Blocks[Own.Target]).key()] =
           Own.Block;
+    for (auto [From, To] : Planned.Direct)
+      Direct.insert({Blocks[From], Blocks[To]});
     for (Block *B : Sources)
       redirect(B->getTerminator());
 
@@ -97,7 +99,8 @@ private:
       return;
     Jumps Edges = Target.getJumps(Terminator);
     for (Jump &Edge : Edges)
-      if (auto Found = Routes.find(Edge.Target); Found != Routes.end()) {
+      if (auto Found = Routes.find(Edge.Target); Found != Routes.end() &&
+ !Direct.contains({Terminator->getBlock(), Edge.Target})) {
         SlotValues Passed = Slots.fill(Edge);
         Edge = {Found->second.Multiplexer, {Found->second.Flag}};
         Slots.read(Passed, Found->second.Slots, Edge.Arguments);
@@ -148,6 +151,7 @@ private:
   std::vector<SmallVector<Slot>> SharedSlots;
   /// By the block that an edge went to.
   DenseMap<Block *, Route> Routes;
+  DenseSet<std::pair<Block *, Block *>> Direct;
   DenseMap<Block *, DenseMap<RouteKey, Node>> Forwarded;
 };
 

@@ -6,6 +6,7 @@
 #include "engine/FlagNumbers.h"
 #include "engine/Multiplexers.h"
 #include "engine/Planner.h"
+#include "engine/Search.h"
 #include "engine/graph/Cycles.h"
 
 #include <algorithm>
@@ -34,15 +35,15 @@ static bool markDeadEndsInContinues(const PlannedBlocks &Blocks,
 
 /// Nothing if the plan would nest too deep.
 static std::optional<Plan> planReducible(WorkingGraph &Working,
-                                         const Policy &Rules, Layout Laid) {
+                                         const Policy &Rules, Layout Laid, Picker Pick = {}) {
   const Problem &Input = Working.ordered();
   NodeSet KeptShort(Input.Graph.size());
   while (true) {
-    Placement Placed = placeBlocks(Input, Rules, Laid, KeptShort);
+    Placement Placed = placeBlocks(Input, Rules, Laid, KeptShort, Pick);
     ScopeTree Scopes = buildScopeTree(Input, Placed);
-    chooseFreeJumps(Scopes, Input, Rules);
+    chooseFreeJumps(Scopes, Input, Rules, Pick);
     Outline Items = layOut(std::move(Scopes));
-    std::optional<PlannedBlocks> Blocks = planBlocks(Input, Rules, Laid, Items);
+    std::optional<PlannedBlocks> Blocks = planBlocks(Input, Rules, Laid, Items, Pick);
     if (!Blocks)
       return std::nullopt;
     if (markDeadEndsInContinues(*Blocks, KeptShort))
@@ -65,20 +66,37 @@ static size_t countLoopHints(const Problem &Input) {
                        });
 }
 
+static std::optional<Plan> planNested(WorkingGraph &Working, const Policy &Rules,
+                                      Choices *Made) {
+  Picker Pick(Made, Working.names());
+  makeReducible(
+      Working, Rules,
+      std::min<size_t>(Rules.MaxDepth + countLoopHints(Working.ordered()),
+                       Rules.MaxTotalDepth),
+      Pick);
+  return planReducible(Working, Rules, Layout::Nested, Pick);
+}
+
+std::optional<Plan> planNested(const Problem &Input, const Policy &Rules,
+                               Choices *Made) {
+  WorkingGraph Working(Input);
+  return planNested(Working, Rules, Made);
+}
+
 std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules) {
   assert(Rules.MaxCases >= 2);
   WorkingGraph Working(Input);
 
   // First as a person would nest it.
-  makeReducible(
-      Working, Rules,
-      std::min<size_t>(Rules.MaxDepth + countLoopHints(Working.ordered()),
-                       Rules.MaxTotalDepth));
-  if (std::optional<Plan> Done = planReducible(Working, Rules, Layout::Nested))
-    return Done;
+  Choices Made;
+  bool Searches = isWorthSearching(Input);
+  if (std::optional<Plan> Done =
+          planNested(Working, Rules, Searches ? &Made : nullptr))
+    return Searches ? searchForCheaper(Input, Rules, std::move(*Done), std::move(Made))
+                    : std::move(*Done);
 
   // Then with the deep parts laid flat.
-  makeReducible(Working, Rules, Rules.maxFlatLoopDepth());
+  makeReducible(Working, Rules, Rules.maxFlatLoopDepth(), {});
   if (std::optional<Plan> Done = planReducible(Working, Rules, Layout::Flat))
     return Done;
 
@@ -119,7 +137,7 @@ std::vector<Warning> findAmbiguities(const Problem &Input, unsigned MaxDepth) {
   });
   if (IsReducible) {
     Placement Placed = placeBlocks(Ordered, Policy(), Layout::Nested,
-                                   NodeSet(Ordered.Graph.size()));
+                                   NodeSet(Ordered.Graph.size()), {});
     for (auto [Why, Block] : Placed.Warnings)
       Working.warn(Why, Block);
     warnBesideCycles(Working, Placed);

@@ -5,6 +5,7 @@
 #ifndef STRUCTURIZE_ENGINE_ENGINE_H
 #define STRUCTURIZE_ENGINE_ENGINE_H
 
+#include "engine/Choices.h"
 #include "engine/Plan.h"
 #include "engine/Policy.h"
 #include "engine/Problem.h"
@@ -17,6 +18,11 @@ namespace structurize::engine {
 /// Takes near-linear time, and copies no node. Gives nothing if even one
 /// dispatch loop would nest too deep; every graph fits a depth of 4.
 std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules);
+
+/// The plan for one set of choices, if it fits without a depth fallback. This is
+/// what planStructure searches among. Null stands for the steps' own rules.
+std::optional<Plan> planNested(const Problem &Input, const Policy &Rules,
+                               Choices *Made);
 
 /// For a client that structures the graph by other means: the warnings about
 /// what the graph itself leaves open, and about what only a hint puts in a

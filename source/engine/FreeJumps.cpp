@@ -37,8 +37,8 @@ constexpr unsigned LongestCascade = 16;
 
 class Chooser {
 public:
-  Chooser(ScopeTree &Scopes, const Problem &Input, const Policy &Rules)
-      : Scopes(Scopes.Scopes), Shape(Scopes.Shape), Input(Input), Rules(Rules),
+  Chooser(ScopeTree &Scopes, const Problem &Input, const Policy &Rules, Picker Pick)
+      : Scopes(Scopes.Scopes), Shape(Scopes.Shape), Input(Input), Rules(Rules), Pick(Pick),
         Pending(Scopes.Scopes.size()) {}
 
   void run() {
@@ -104,6 +104,17 @@ private:
       std::swap(S.Children[0], S.Children[1]);
   }
 
+  /// Arms, and follows of one layer, can stand in any order.
+  void reorderChildren(Scope &S) const {
+    for (size_t At = 1; At < S.Children.size(); ++At) {
+      const Scope &Elder = Scopes[S.Children[At - 1]];
+      const Scope &Own = Scopes[S.Children[At]];
+      if (Own.As == Elder.As && Own.Layer == Elder.Layer && !Elder.IsPinned &&
+          Pick(Choice::Order, Own.Block, 2) != 0)
+        std::swap(S.Children[At - 1], S.Children[At]);
+    }
+  }
+
   ScopeIndex nearEscape(ScopeIndex N) const {
     ScopeIndex Target = Scopes[N].NearestEscape;
     return Target == NoScope || leavesLoopBody(N, Target) ? NoScope : Target;
@@ -117,8 +128,12 @@ private:
           (Case.IsConvergent && !Switch.KeepsHint))
         continue;
       Scope &Before = Scopes[Case.Feeder];
-      if (Before.As == Role::Follow || Before.FallsInto != NoScope ||
-          (Child == Switch.Children.back() && isOnlyMeeting(N, Child)))
+      if (Before.As == Role::Follow || Before.FallsInto != NoScope)
+        continue;
+      bool Falls = Child != Switch.Children.back() || !isOnlyMeeting(N, Child);
+      if (!Case.IsConvergent && Pick(Choice::Fallthrough, Case.Block, 2) != 0)
+        Falls = !Falls;
+      if (!Falls)
         continue;
       Before.FallsInto = Child;
       Case.As = Role::Case;
@@ -195,6 +210,14 @@ private:
     return LoopHelps && !HidesLoop ? Wrapper::Loop : Wrapper::None;
   }
 
+  Wrapper pickWrapper(const Scope &Follow) const {
+    // The last is the one that a policy may forbid.
+    constexpr Wrapper Kinds[] = {Wrapper::None, Wrapper::Loop, Wrapper::Switch};
+    unsigned Count = Rules.AllowsOneCaseSwitch ? 3 : 2;
+    size_t Usual = std::find(Kinds, Kinds + Count, Follow.WrappedBy) - Kinds;
+    return Kinds[(Usual + Count - Pick(Choice::Wrapper, Follow.Block, Count)) % Count];
+  }
+
   void visit(ScopeIndex N) {
     Scope &S = Scopes[N];
     for (ScopeIndex Child : S.Children) {
@@ -205,6 +228,8 @@ private:
           std::max(S.LoopHeight, Scopes[Child].LoopHeight + (IsInLoop ? 1 : 0));
     }
     sortChildren(S);
+    if (Pick.isOpen())
+      reorderChildren(S);
     if (isSwitch(S) && Rules.AllowsFallthrough)
       chooseFallthroughs(N);
 
@@ -227,15 +252,19 @@ private:
           S.Is != Scope::Kind::Loop)
         EndLayer();
       Need Needs = Need::Nothing;
-      if (!Open.empty() && Open[0].Target == Child) {
-        Needs = Open[0].Needs;
-        Open.erase(Open.begin());
+      if (auto Own = std::find_if(Open.begin(), Open.end(),
+                                  [&](const Escape &E) { return E.Target == Child; });
+          Own != Open.end()) {
+        Needs = Own->Needs;
+        Open.erase(Own);
       }
       // A loop's merge has to test a flag anyway for its second way out.
       bool IsTested = S.Is == Scope::Kind::Loop && Passed == 1;
       bool IsOwnMerge = Follow.IsPinned && Passed == 0;
       if (At + 2 >= S.Children.size() && !IsTested && !IsOwnMerge)
         Follow.WrappedBy = chooseWrapper(N, Needs, Open);
+      if (!IsOwnMerge && (Needs != Need::Nothing || !Open.empty()))
+        Follow.WrappedBy = pickWrapper(Follow);
       Need Crossing = Follow.WrappedBy == Wrapper::None     ? Need::Switch
                       : Follow.WrappedBy == Wrapper::Switch ? Need::Loop
                                                             : Need::Impossible;
@@ -256,14 +285,15 @@ private:
   const TreeOf<ScopeIndex> &Shape;
   const Problem &Input;
   const Policy &Rules;
+  Picker Pick;
   Table<ScopeIndex, Escapes> Pending;
 };
 
 } // namespace
 
 void chooseFreeJumps(ScopeTree &Scopes, const Problem &Input,
-                     const Policy &Rules) {
-  Chooser(Scopes, Input, Rules).run();
+                     const Policy &Rules, Picker Pick) {
+  Chooser(Scopes, Input, Rules, Pick).run();
 }
 
 } // namespace structurize::engine

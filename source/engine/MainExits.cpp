@@ -61,8 +61,14 @@ public:
     summarize();
   }
 
-  MainExit choose(NaturalLoop L) {
+  MainExit choose(NaturalLoop L, Picker Pick) {
     Node Exit = chooseByGraph(L);
+    if (Node Header = Loops.header(L);
+        Pick.isOpen() && !Subtrees[Header].IsConvergent &&
+        !Input.Blocks[Header].Hint.declares(MergeHint::Kind::Loop)) {
+      std::vector<Node> Options = optionsBeside(L, Exit);
+      Exit = Options[Pick(Choice::MainExit, Header, Options.size())];
+    }
     if (Exit == NoNode || !IsWaterfall[L])
       return {Exit};
     Span<Node> From = Graph.predecessors(Exit);
@@ -74,6 +80,24 @@ public:
   }
 
 private:
+  /// Lanes that leave in different iterations run a break path apart. So the
+  /// usual exit gives way only to one that leads to it, or has as much code
+  /// behind it, unless its own code is short.
+  std::vector<Node> optionsBeside(NaturalLoop L, Node Usual) const {
+    constexpr uint64_t Short = 32;
+    bool MayMoveIn = Usual == NoNode || Subtrees[Usual].Size <= Short;
+    std::vector<Node> Options{Usual};
+    if (Usual != NoNode && MayMoveIn)
+      Options.push_back(NoNode);
+    for (Node Exit : Candidates[L])
+      if (Exit != Usual &&
+          (MayMoveIn || Subtrees[Exit].Size >= Subtrees[Usual].Size ||
+           (PostDominators.contains(Exit) && PostDominators.contains(Usual) &&
+            PostDominators.encloses(Usual, Exit))))
+        Options.push_back(Exit);
+    return Options;
+  }
+
   /// Follows the blocks that all of the work leads to, until a jump that could
   /// have been a break: one to a block with no other way in, or to a latch.
   /// Each waterfall loop in the work takes one such jump for itself.
@@ -259,13 +283,13 @@ private:
 
 Table<NaturalLoop, MainExit> findMainExits(const Problem &Input,
                                            const NaturalLoops &Loops,
-                                           const Tree &Dominators) {
+                                           const Tree &Dominators, Picker Pick) {
   Table<NaturalLoop, MainExit> Exits(Loops.size());
   if (Loops.size() == 1)
     return Exits;
   ExitFinder Finder(Input, Loops, Dominators);
   for (NaturalLoop L : Loops.loops())
-    Exits[L] = Finder.choose(L);
+    Exits[L] = Finder.choose(L, Pick);
   return Exits;
 }
 

@@ -3,6 +3,7 @@
 #ifndef STRUCTURIZE_ENGINE_MAINEXITS_H
 #define STRUCTURIZE_ENGINE_MAINEXITS_H
 
+#include "engine/Choices.h"
 #include "engine/Problem.h"
 #include "engine/graph/NaturalLoops.h"
 
@@ -24,7 +25,7 @@ struct MainExit {
 
 Table<NaturalLoop, MainExit> findMainExits(const Problem &Input,
                                            const NaturalLoops &Loops,
-                                           const Tree &Dominators);
+                                           const Tree &Dominators, Picker Pick);
 
 } // namespace structurize::engine
 

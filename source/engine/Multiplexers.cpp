@@ -7,6 +7,9 @@
 //    A<->B     =>     .->M<-.      M branches on a flag that each edge into it
 //                     | / \ |      sets. Nothing is copied.
 //                     '-A B-'
+//
+// Only one entry has to give up the edges that reach it from inside the cycle.
+// If A's edge stays direct, lanes test the flag once for A and B together.
 
 #include "engine/Multiplexers.h"
 
@@ -27,8 +30,8 @@ public:
       : Working(Working), Rules(Rules), Graph(Working.graph()),
         Through(Graph.size(), None), LostHint(Graph.size()) {}
 
-  void run(const std::vector<Group> &Groups, bool BreaksDominance) {
-    Result.BreaksDominance = BreaksDominance;
+  void run(const std::vector<Group> &Groups, Round Begun) {
+    Result = std::move(Begun);
     for (const Group &Members : Groups)
       addMultiplexer(Members);
     LastSource.resize(Groups.size(), NoNode);
@@ -104,7 +107,7 @@ private:
       Result.Folded.push_back(From);
     }
     for (Node To : Targets) {
-      if (Through[To] == None) {
+      if (Through[To] == None || Result.Direct.count({From, To}) != 0) {
         Arcs.push_back({From, To});
         continue;
       }
@@ -141,13 +144,33 @@ private:
 
 } // namespace
 
-void makeReducible(WorkingGraph &Working, const Policy &Rules,
-                   unsigned MaxLoopDepth) {
+/// Lets the edges inside the cycle go straight to some of its entries. False if
+/// it has picked none.
+static bool keepDirectArcs(const WorkingGraph &Working, const Cycle &Own,
+                           Picker Pick, Round &Into) {
+  const Problem &Input = Working.ordered();
+  size_t Picked = 0;
+  for (Node Entry : Own.Entries) {
+    if (Picked + 1 == Own.Entries.size() ||
+        Input.Blocks[Entry].Hint.Is == MergeHint::Kind::Loop ||
+        Pick(Choice::DirectEntry, Entry, 2) == 0)
+      continue;
+    ++Picked;
+    for (Node From : Input.Graph.predecessors(Entry))
+      if (std::binary_search(Own.Nodes.begin(), Own.Nodes.end(), From))
+        Into.Direct.emplace(Working.nameOf(From), Working.nameOf(Entry));
+  }
+  return Picked != 0;
+}
+
+/// Returns whether direct arcs may have left cycles for another round.
+static bool addRound(WorkingGraph &Working, const Policy &Rules,
+                     unsigned MaxLoopDepth, Picker Pick) {
   const Digraph &Graph = Working.ordered().Graph;
   std::vector<Group> Groups;
   // An entry is reached from outside its cycle, so nothing inside dominates it,
   // and a multiplexer of entries alone breaks no dominance.
-  bool BreaksDominance = false;
+  Round Begun;
   forEachCycle(Graph, [&](const Cycle &Own) {
     bool Collapses =
         Own.HasInner && (Own.Depth + 1 >= MaxLoopDepth ||
@@ -162,14 +185,30 @@ void makeReducible(WorkingGraph &Working, const Policy &Rules,
       std::copy_if(Own.Nodes.begin(), Own.Nodes.end(),
                    std::back_inserter(Groups.emplace_back()),
                    [&](Node N) { return Graph.predecessors(N).size() > 1; });
-      BreaksDominance = true;
-    } else if (Own.isIrreducible()) {
-      Groups.push_back(Own.Entries);
+      Begun.BreaksDominance = true;
+      return false;
     }
-    return !Collapses;
+    if (!Own.isIrreducible())
+      return true;
+    Groups.push_back(Own.Entries);
+    return !Pick.isOpen() || !keepDirectArcs(Working, Own, Pick, Begun);
   });
+  bool HasDirect = !Begun.Direct.empty();
   if (!Groups.empty())
-    RoundBuilder(Working, Rules).run(Groups, BreaksDominance);
+    RoundBuilder(Working, Rules).run(Groups, std::move(Begun));
+  return HasDirect;
+}
+
+void makeReducible(WorkingGraph &Working, const Policy &Rules,
+                   unsigned MaxLoopDepth, Picker Pick) {
+  // The loops that direct arcs leave would change which lanes are together.
+  const Table<Node, BlockFacts> &Blocks = Working.ordered().Blocks;
+  if (Pick.isOpen() &&
+      std::any_of(Blocks.begin(), Blocks.end(),
+                  [](const BlockFacts &Own) { return Own.IsConvergent; }))
+    Pick = {};
+  while (addRound(Working, Rules, MaxLoopDepth, Pick))
+    continue;
 }
 
 void makeDispatchLoop(WorkingGraph &Working, const Policy &Rules) {
@@ -180,7 +219,9 @@ void makeDispatchLoop(WorkingGraph &Working, const Policy &Rules) {
   Working.warnAboutFirst(Warning::Cause::DispatchLoop, All);
   for (Node N : Nodes)
     Working.facts(Working.nameOf(N)).Hint.NamesBlocks = false;
-  RoundBuilder(Working, Rules).run({All}, true);
+  Round Begun;
+  Begun.BreaksDominance = true;
+  RoundBuilder(Working, Rules).run({All}, std::move(Begun));
 }
 
 } // namespace structurize::engine

@@ -3,6 +3,7 @@
 #ifndef STRUCTURIZE_ENGINE_MULTIPLEXERS_H
 #define STRUCTURIZE_ENGINE_MULTIPLEXERS_H
 
+#include "engine/Choices.h"
 #include "engine/Policy.h"
 #include "engine/WorkingGraph.h"
 
@@ -11,7 +12,7 @@ namespace structurize::engine {
 /// Gives each cycle with several entries a multiplexer as its header. Cycles
 /// that nest deeper than MaxLoopDepth become one dispatch loop.
 void makeReducible(WorkingGraph &Working, const Policy &Rules,
-                   unsigned MaxLoopDepth);
+                   unsigned MaxLoopDepth, Picker Pick);
 
 /// Makes the whole function one dispatch loop.
 void makeDispatchLoop(WorkingGraph &Working, const Policy &Rules);

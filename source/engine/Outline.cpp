@@ -17,7 +17,8 @@ Outline layOut(ScopeTree Scopes) {
     Placed.ConstructEnd = Next;
     for (ScopeIndex Child : All[Own].Children) {
       PositionOf[Child] = Next;
-      Placed.LastChildren = {Next, Placed.LastChildren[0]};
+      if (All[Child].WrappedBy != Wrapper::None)
+        Placed.Wrapped.push_back(Next);
       Role As = All[Child].As;
       if (As == Role::Continue || As == Role::Latch)
         Placed.Continue = std::min(Placed.Continue, Next);

@@ -5,8 +5,6 @@
 
 #include "engine/ScopeTree.h"
 
-#include <array>
-
 namespace structurize::engine {
 
 using Position = Index<struct PositionTag>;
@@ -21,8 +19,8 @@ struct Item : ScopeFacts {
   std::vector<Position> Successors;
   /// For a loop, its continue construct or else its latch.
   Position Continue = Nowhere;
-  /// Its last child and the one before, which alone can have wrappers.
-  std::array<Position, 2> LastChildren{Nowhere, Nowhere};
+  /// The follows that have a wrapper.
+  std::vector<Position> Wrapped;
   /// Where its arms, cases and continue construct end, and where its follows
   /// do.
   Position ConstructEnd;

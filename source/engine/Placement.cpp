@@ -20,11 +20,11 @@ namespace {
 class Placer {
 public:
   Placer(const Problem &Input, const Policy &Rules, Layout Laid,
-         const NodeSet &KeptShort)
+         const NodeSet &KeptShort, Picker Pick)
       : Input(Input), Graph(Input.Graph), Rules(Rules),
         IsFlat(Laid == Layout::Flat), KeptShort(KeptShort), Natural(Graph),
         Dominators(dominatorTree(Graph)),
-        MainExits(findMainExits(Input, Natural, Dominators)),
+        MainExits(findMainExits(Input, Natural, Dominators, Pick)),
         KeepsHint(Graph.size()), FollowsHint(Graph.size()),
         MergeOf(Graph.size(), NoNode), Visited(Graph.size()) {
     for (Node Block : Graph.nodes()) {
@@ -309,8 +309,8 @@ private:
 } // namespace
 
 Placement placeBlocks(const Problem &Input, const Policy &Rules, Layout Laid,
-                      const NodeSet &KeptShort) {
-  return Placer(Input, Rules, Laid, KeptShort).run();
+                      const NodeSet &KeptShort, Picker Pick) {
+  return Placer(Input, Rules, Laid, KeptShort, Pick).run();
 }
 
 } // namespace structurize::engine

@@ -4,6 +4,7 @@
 #ifndef STRUCTURIZE_ENGINE_PLACEMENT_H
 #define STRUCTURIZE_ENGINE_PLACEMENT_H
 
+#include "engine/Choices.h"
 #include "engine/Plan.h"
 #include "engine/Policy.h"
 #include "engine/Problem.h"
@@ -54,7 +55,7 @@ struct Placement {
 /// The loops whose headers are in KeptShort get at most one block as their
 /// continue construct.
 Placement placeBlocks(const Problem &Input, const Policy &Rules, Layout Laid,
-                      const NodeSet &KeptShort);
+                      const NodeSet &KeptShort, Picker Pick);
 
 } // namespace structurize::engine
 

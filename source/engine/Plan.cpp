@@ -81,8 +81,8 @@ struct OpenConstruct {
 class Planner {
 public:
   Planner(const Problem &Input, const Policy &Rules, Layout Laid,
-          const Outline &Items)
-      : Input(Input), Rules(Rules), Laid(Laid), Items(Items), Blocks(Items) {}
+          const Outline &Items, Picker Pick)
+      : Input(Input), Rules(Rules), Laid(Laid), Items(Items), Pick(Pick), Blocks(Items) {}
 
   std::optional<PlannedBlocks> run() {
     then(Follow{Blocks.start(), OpenExits(Rules, Items.nextKey())});
@@ -120,9 +120,9 @@ private:
     const Item &Own = Items[At];
     bool HasCode = Own.Is == Item::Kind::Block;
     std::vector<OpenConstruct> Wrappers;
-    for (Position Child : Own.LastChildren) {
-      if (Child >= In.End || Items[Child].WrappedBy == Wrapper::None ||
-          !hasRoom(At, In))
+    for (auto Last = Own.Wrapped.rbegin(); Last != Own.Wrapped.rend(); ++Last) {
+      Position Child = *Last;
+      if (Child >= In.End || !hasRoom(At, In))
         continue;
       // The first block and a kept merge block have to stay where they are.
       if (HasCode && (At == 0 || Own.IsPinned || Own.As == Role::Continue)) {
@@ -259,8 +259,11 @@ private:
     // out small sets at once.
     constexpr size_t SmallSet = 3;
     Exit *Shared = In.exitFor(Out);
-    if (Shared &&
-        (Shared == In.exitFor(Out.farthest()) || Out.Targets.size() > SmallSet))
+    auto Waits = [&] {
+      return (Out.Targets.size() > SmallSet) !=
+             (Pick(Choice::EarlyTest, Items[Out.nearest()].Block, 2) != 0);
+    };
+    if (Shared && (Shared == In.exitFor(Out.farthest()) || Waits()))
       return In.send(std::move(Out), *Shared);
 
     // Either the farthest target has an exit of its own, or the nearest has one
@@ -464,6 +467,7 @@ private:
   const Policy &Rules;
   Layout Laid;
   const Outline &Items;
+  Picker Pick;
   PlanBuilder Blocks;
   std::deque<Exit> Exits;
   /// The last one runs next.
@@ -475,8 +479,8 @@ private:
 
 std::optional<PlannedBlocks> planBlocks(const Problem &Input,
                                         const Policy &Rules, Layout Laid,
-                                        const Outline &Items) {
-  return Planner(Input, Rules, Laid, Items).run();
+                                        const Outline &Items, Picker Pick) {
+  return Planner(Input, Rules, Laid, Items, Pick).run();
 }
 
 } // namespace structurize::engine

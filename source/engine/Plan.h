@@ -6,9 +6,11 @@
 
 #include "engine/graph/Digraph.h"
 
+#include <set>
+
 namespace structurize::engine {
 
-/// Takes every edge into its targets, and branches on a flag that those edges
+/// Takes the edges into its targets, and branches on a flag that those edges
 /// set. The flag for the nth target is n.
 struct Multiplexer {
   /// A node that singles out the next few targets. Other lanes go on to the
@@ -38,6 +40,8 @@ struct Forwarder {
 struct Round {
   std::vector<Multiplexer> Multiplexers;
   std::vector<Forwarder> Forwarders;
+  /// The arcs into a multiplexer's target that stay as they are.
+  std::set<std::pair<Node, Node>> Direct;
   /// Nodes whose branch now has one target. It becomes a jump, and selects the
   /// operands.
   std::vector<Node> Folded;

@@ -12,7 +12,7 @@ namespace structurize::engine {
 /// the node that each construct is made for, whether or not it has a hint.
 std::optional<PlannedBlocks> planBlocks(const Problem &Input,
                                         const Policy &Rules, Layout Laid,
-                                        const Outline &Items);
+                                        const Outline &Items, Picker Pick);
 
 } // namespace structurize::engine
 

@@ -84,6 +84,8 @@ private:
     for (const Forwarder &Added : Own.Forwarders)
       Out << name(Added.Block) << " forwards " << name(Added.From) << " to "
           << name(Added.Target) << "\n";
+    for (auto [From, To] : Own.Direct)
+      Out << name(From) << " goes straight to " << name(To) << "\n";
     for (Node Folded : Own.Folded)
       Out << name(Folded) << " folds to a jump\n";
   }

@@ -57,6 +57,8 @@ struct BlockFacts {
   /// edges that share a phi. Nothing if no select can.
   std::optional<uint32_t> SelectSize = 0;
   MergeHint Hint;
+  /// The odds of a two-way branch's edges. Both zero if they are not known.
+  std::pair<uint32_t, uint32_t> Weights;
 };
 
 using Dominates = std::function<bool(Node Above, Node Below)>;

@@ -73,7 +73,7 @@ ScopeTree buildScopeTree(const Problem &Input, const Placement &Placed);
 /// Chooses the fallthroughs, the wrappers and the order of children. These
 /// choices decide how many flags the plan needs, but never whether it is right.
 void chooseFreeJumps(ScopeTree &Scopes, const Problem &Input,
-                     const Policy &Rules);
+                     const Policy &Rules, Picker Pick);
 
 } // namespace structurize::engine
 

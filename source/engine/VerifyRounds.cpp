@@ -55,7 +55,7 @@ static void carryOut(const Round &Own, Successors &Next) {
     for (Node &To : Next[From])
       if (auto Found = Forwarded.find({From, To}); Found != Forwarded.end())
         To = Found->second;
-      else if (Through[To] != NoNode)
+      else if (Through[To] != NoNode && Own.Direct.count({From, To}) == 0)
         To = Through[To];
   for (Node Folded : Own.Folded)
     Next[Folded].erase(std::unique(Next[Folded].begin(), Next[Folded].end()),

@@ -19,6 +19,7 @@ public:
   /// branches to node 0.
   const Problem &ordered() const { return Ordered; }
   Node nameOf(Node InOrder) const { return Names[InOrder]; }
+  const Table<Node, Node> &names() const { return Names; }
 
   // These take nodes in order.
   void warn(Warning::Cause Why, Node Block);

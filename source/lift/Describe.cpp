@@ -38,7 +38,13 @@ static engine::BlockFacts factsOf(Block *B, SlotTable &Slots,
     return Rules.passage(T).MayBeUndefined;
   });
   auto Branch = dyn_cast<spirv::BranchConditionalOp>(B->back());
-  Facts.MayFold = Branch && !Branch.getBranchWeightsAttr();
+  mlir::ArrayAttr Weights = Branch ? Branch.getBranchWeightsAttr() : nullptr;
+  auto Weight = [&](size_t Edge) {
+    return cast<mlir::IntegerAttr>(Weights[Edge]).getValue().getZExtValue();
+  };
+  if (Weights)
+    Facts.Weights = {Weight(0), Weight(1)};
+  Facts.MayFold = Branch && !Weights;
   if (Facts.MayFold)
     Facts.SelectSize = selectSizeOf(Branch, Slots);
   Facts.Size = 0;

@@ -146,6 +146,8 @@ private:
   Node redirect(Node From, Node To) {
     for (size_t Number = Added[From].Since; Number < Multiplexed.size();
          ++Number) {
+      if (Planned.Rounds[Number].Direct.count({From, To}) != 0)
+        continue;
       auto Found = Forwarded.find({From, To});
       bool IsForwarded =
           Found != Forwarded.end() && Added[Found->second].Since == Number + 1;

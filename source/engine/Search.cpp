@@ -1,0 +1,79 @@
+// Climbs from the rules' plan: takes another option at one point, plans again,
+// and keeps the change if lanes then take fewer branches. Trials are limited in
+// number and in their total size, so the time stays linear.
+
+#include "engine/Search.h"
+
+#include "engine/Cost.h"
+#include "engine/Engine.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace structurize::engine {
+
+static size_t env(const char*N,size_t D){auto P=getenv(N);return P?atoi(P):D;}
+static size_t countTrials(const Problem &Input) {
+  static size_t MostTrials = env("MT",64);
+  static size_t MostArcs = env("MA",4096);
+  return std::min(MostTrials, MostArcs / (Input.Graph.arcCount() + 1));
+}
+
+bool isWorthSearching(const Problem &Input) { return countTrials(Input) >= 8; }
+
+static bool hasFlags(const Plan &Planned) {
+  return !Planned.Rounds.empty() ||
+         std::any_of(Planned.Blocks.begin(), Planned.Blocks.end(),
+                     [](const PlannedBlock &Own) {
+                       return Own.EndsIn == Terminator::Dispatch;
+                     });
+}
+
+/// Each test and each construct also counts a little for its size, so that none
+/// is added for next to nothing.
+static uint64_t costOf(const Plan &Planned, const Traffic &Arcs) {
+  static uint64_t ForSize = OneRun * env("FS",4) / 64;
+  uint64_t Cost = countBranchesTaken(Planned, Arcs);
+  for (const PlannedBlock &Own : Planned.Blocks)
+    if (Own.Edges.size() > 1 || Own.Heads != Construct::None)
+      Cost += ForSize;
+  return Cost;
+}
+
+Plan searchForCheaper(const Problem &Input, const Policy &Rules, Plan Best,
+                      Choices Made) {
+  if (!hasFlags(Best))
+    return Best;
+  Traffic Arcs = estimateTraffic(Input);
+  uint64_t Least = costOf(Best, Arcs);
+  size_t Trials = countTrials(Input);
+  // The points are taken in a circle, until a whole turn has gained nothing.
+  std::map<ChoicePoint, unsigned> Points(Made.Offered.begin(), Made.Offered.end());
+  auto Next = Points.begin();
+  for (size_t Untried = Points.size(); Untried != 0 && hasFlags(Best); --Untried) {
+    auto [Point, Options] = *Next;
+    unsigned Current = Made.Departures[Point] % Options;
+    for (unsigned Option = 0; Option < Options; ++Option) {
+      if (Option == Current)
+        continue;
+      if (Trials-- == 0)
+        return Best;
+      Choices Other{Made.Departures, {}};
+      Other.Departures[Point] = Option;
+      std::optional<Plan> Tried = planNested(Input, Rules, &Other);
+      if (uint64_t Cost = Tried ? costOf(*Tried, Arcs) : Least; Cost < Least) {
+        Least = Cost;
+        Best = std::move(*Tried);
+        Made = std::move(Other);
+        Points = {Made.Offered.begin(), Made.Offered.end()};
+        Untried = Points.size();
+      }
+    }
+    Next = Points.upper_bound(Point);
+    if (Next == Points.end())
+      Next = Points.begin();
+  }
+  return Best;
+}
+
+} // namespace structurize::engine
