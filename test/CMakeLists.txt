@@ -3,7 +3,8 @@ include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 add_compile_definitions(STRUCTURIZE_SHADERS="${shaders}")
 
 add_library(test-programs STATIC support/Compilers.cpp support/Emulator.cpp
-  support/Graphs.cpp support/LoopCount.cpp support/Program.cpp support/RandomGlsl.cpp)
+  support/Graphs.cpp support/LoopCount.cpp support/Program.cpp support/RandomGlsl.cpp
+  support/RandomLoops.cpp)
 target_link_libraries(test-programs PUBLIC structurize-words)
 
 add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp oracle/Flaws.cpp
@@ -49,7 +50,8 @@ add_library(test-device STATIC support/Device.cpp)
 target_link_libraries(test-device PRIVATE Vulkan::Vulkan)
 
 add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.cpp
-  driver/OracleTest.cpp driver/ShadersTest.cpp
+  driver/LoopsTest.cpp driver/OracleTest.cpp driver/ShadersTest.cpp
+  analysis/FactsTest.cpp
   apply/ToyTargetTest.cpp binary/GeneratorTest.cpp check/ValidateTest.cpp ir/FormsTest.cpp
   lift/PortableTest.cpp lift/ShapesTest.cpp
   lanes/CheckTest.cpp lanes/SalvageTest.cpp lanes/TrialsTest.cpp lanes/WaterfallTest.cpp
@@ -108,7 +110,7 @@ file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 list(FILTER bench_sources EXCLUDE REGEX LibraryClient)
 add_executable(library-client bench/LibraryClient.cpp)
 target_link_libraries(library-client PRIVATE structurize-library)
-add_executable(structurize-bench ${bench_sources})
+add_executable(structurize-bench ${bench_sources} engine/Walk.cpp)
 add_dependencies(structurize-bench library-client)
 target_link_libraries(structurize-bench PRIVATE test-oracle test-device)
 target_compile_definitions(structurize-bench PRIVATE

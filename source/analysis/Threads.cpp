@@ -275,6 +275,9 @@ private:
         break;
       if (N >= MustReach)
         MustReach = FirstNode;
+      bool IsHeader = Flow.incoming(N).back().From >= N;
+      // A loop is entered by its one edge, or a new loop could share its header.
+      MayLand &= !IsHeader || Taken->From >= N;
       if (Taken == &Start || (MayLand && Own.Tests != 0 && MustReach == 0)) {
         Done.Best.Lands = N;
         Done.Best.Arguments.assign(Passed.begin(), Passed.end());
@@ -288,7 +291,7 @@ private:
 
       Own.Skipped.push_back(N);
       MustReach = std::max(MustReach, Limits.Staying.lookup_or(N, FirstNode));
-      MayLand &= Flow.incoming(N).back().From < N;
+      MayLand &= !IsHeader;
       for (auto [Phi, As] : llvm::zip(Flow.arguments(N), Passed)) {
         if (Phi.getType().isInteger(1) && !As.Bits && !As.Choice)
           As = {{{}, As.Is}, As.Is};

@@ -15,7 +15,7 @@ namespace structurize::engine {
 Traffic estimateTraffic(const Problem &Input) {
   constexpr unsigned Rounds = 32;
   // An edge that stays in its cycle is that much likelier than one that leaves.
-  static uint64_t Staying = getenv("ST")?atoi(getenv("ST")):2;
+  constexpr uint64_t Staying = 2;
   const Digraph &Graph = Input.Graph;
   CycleForest Cycles(Graph, Rounds);
   std::vector<Node> Order = reversePostorder(Graph);

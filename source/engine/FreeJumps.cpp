@@ -39,6 +39,7 @@ class Chooser {
 public:
   Chooser(ScopeTree &Scopes, const Problem &Input, const Policy &Rules, Picker Pick)
       : Scopes(Scopes.Scopes), Shape(Scopes.Shape), Input(Input), Rules(Rules), Pick(Pick),
+ WrapsAll(Pick(Choice::WrapAll, FirstNode, 2) != 0),
         Pending(Scopes.Scopes.size()) {}
 
   void run() {
@@ -261,7 +262,7 @@ private:
       // A loop's merge has to test a flag anyway for its second way out.
       bool IsTested = S.Is == Scope::Kind::Loop && Passed == 1;
       bool IsOwnMerge = Follow.IsPinned && Passed == 0;
-      if (At + 2 >= S.Children.size() && !IsTested && !IsOwnMerge)
+      if ((WrapsAll || At + 2 >= S.Children.size()) && !IsTested && !IsOwnMerge)
         Follow.WrappedBy = chooseWrapper(N, Needs, Open);
       if (!IsOwnMerge && (Needs != Need::Nothing || !Open.empty()))
         Follow.WrappedBy = pickWrapper(Follow);
@@ -286,6 +287,7 @@ private:
   const Problem &Input;
   const Policy &Rules;
   Picker Pick;
+  bool WrapsAll;
   Table<ScopeIndex, Escapes> Pending;
 };
 

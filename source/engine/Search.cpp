@@ -8,18 +8,16 @@
 #include "engine/Engine.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace structurize::engine {
 
-static size_t env(const char*N,size_t D){auto P=getenv(N);return P?atoi(P):D;}
 static size_t countTrials(const Problem &Input) {
-  static size_t MostTrials = env("MT",64);
-  static size_t MostArcs = env("MA",4096);
+  constexpr size_t MostTrials = 64;
+  constexpr size_t MostArcs = 4096;
   return std::min(MostTrials, MostArcs / (Input.Graph.arcCount() + 1));
 }
 
-bool isWorthSearching(const Problem &Input) { return countTrials(Input) >= 8; }
+bool isWorthSearching(const Problem &Input) { return countTrials(Input) >= 4; }
 
 static bool hasFlags(const Plan &Planned) {
   return !Planned.Rounds.empty() ||
@@ -32,7 +30,7 @@ static bool hasFlags(const Plan &Planned) {
 /// Each test and each construct also counts a little for its size, so that none
 /// is added for next to nothing.
 static uint64_t costOf(const Plan &Planned, const Traffic &Arcs) {
-  static uint64_t ForSize = OneRun * env("FS",4) / 64;
+  constexpr uint64_t ForSize = OneRun / 16;
   uint64_t Cost = countBranchesTaken(Planned, Arcs);
   for (const PlannedBlock &Own : Planned.Blocks)
     if (Own.Edges.size() > 1 || Own.Heads != Construct::None)

@@ -33,6 +33,19 @@ std::vector<double> bestInTurns(const std::vector<Command> &Lines,
 /// The least seconds that Work takes in this process.
 double bestOf(unsigned Runs, function_ref<void()> Work);
 
+struct RunTime {
+  double Seconds;
+  double RebuiltOverOriginal;
+  double OriginalOverItself;
+};
+
+/// Runs two shaders in short turns, so that a busy spell hits them alike. What
+/// the driver spends on an empty one is taken off: it would hide a difference.
+RunTime compareRunTimes(const Words &Original, const Words &Rebuilt);
+
+/// Empty if the compiler fails.
+Words orNothing(Words (*Compile)(StringRef), StringRef Ir);
+
 /// A Program without pointers, and its function in the peers' languages.
 Words asSpirv(const Graph &Targets);
 std::string asLlvmIr(const Graph &Targets, bool ForVulkan);
@@ -49,6 +62,8 @@ void benchMending(uint32_t MaxBlocks);
 void benchDriver();
 void benchConstants();
 void benchLoops();
+void benchThreads();
+void benchFloor();
 
 } // namespace structurize::test
 

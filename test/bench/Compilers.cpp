@@ -36,7 +36,7 @@ struct Tally {
 };
 } // namespace
 
-static Words orNothing(Words (*Compile)(StringRef), StringRef Ir) {
+Words orNothing(Words (*Compile)(StringRef), StringRef Ir) {
   try {
     return Compile(Ir);
   } catch (const std::runtime_error &) {

@@ -112,6 +112,8 @@ int main(int Count, char **Arguments) {
     return Parts.empty() || llvm::is_contained(Parts, Part);
   };
   llvm::outs().SetUnbuffered();
+  // Waking lavapipe's workers takes longer than most of our shaders.
+  setenv("LP_NUM_THREADS", "0", /*overwrite=*/0);
   try {
     if (Wants("shaders"))
       benchShaders();
@@ -125,6 +127,10 @@ int main(int Count, char **Arguments) {
       benchHlsl(400);
     if (Wants("loops"))
       benchLoops();
+    if (Wants("threads"))
+      benchThreads();
+    if (Wants("floor"))
+      benchFloor();
     if (Wants("mending"))
       benchMending(MaxBlocks);
     if (Wants("lanes"))

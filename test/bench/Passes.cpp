@@ -1,8 +1,12 @@
 // How many loops --whilify recovers, and what --thread-jumps gives back.
 
 #include "bench/Bench.h"
+#include "oracle/Oracle.h"
 #include "spirv-structurize/structurize.hpp"
+#include "support/Device.h"
 #include "support/LoopCount.h"
+#include "support/Program.h"
+#include "support/RandomGlsl.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -15,6 +19,43 @@ static Words structured(const Words &Input, const api::Options &Options) {
   if (Done.status != api::Status::Success)
     throw std::runtime_error("the tool refused a benchmark's input");
   return Done.words;
+}
+
+static double branchesTaken(const Words &Shader) {
+  double Sum = 0;
+  for (const Trace &Own :
+       simulate(llvm::cantFail(Module::parse(Shader)), LooseJoins::Meet).Lanes)
+    Sum += double(Own.Branches);
+  return Sum;
+}
+
+/// Their sources also have do-while loops and endless ones, and LLVM unrolls
+/// many.
+static void countRandomLoops(uint32_t Count) {
+  LoopCount Plain;
+  LoopCount Whilified;
+  unsigned Shaders = 0;
+  unsigned Wrong = 0;
+  for (uint32_t Seed : llvm::seq(Count)) {
+    ShaderPair Sources = randomShaderPair(Seed);
+    Words Input = orNothing(compileIrBare, hlslToIr(Sources.Hlsl));
+    if (Input.empty())
+      continue;
+    Words Output = structured(Input, {.passes = {api::Pass::Whilify}});
+    std::string Printed = printGlsl(Output);
+    Plain += countLoopsInText(printGlsl(structured(Input, {})));
+    Whilified += countLoopsInText(Printed);
+    std::vector<uint32_t> Expected = predictBuffer(compileGlsl(Sources.Glsl));
+    ++Shaders;
+    if (execute(Output) != Expected || execute(compileGlsl(Printed)) != Expected) {
+      llvm::outs() << Seed << " " << (execute(Output) != Expected) << (execute(compileGlsl(printGlsl(structured(Input, {})))) != Expected) << "\n";
+      ++Wrong;
+    }
+  }
+  llvm::outs() << llvm::formatv(
+      "\nOf {0} loops in {1} random shaders, {2} test first with default "
+      "options, and {3} with --whilify. {4} shaders then give a wrong result.\n",
+      Whilified.All, Shaders, Plain.TestFirst, Whilified.TestFirst, Wrong);
 }
 
 void benchLoops() {
@@ -44,6 +85,47 @@ void benchLoops() {
         Sum += Own;
     }
   Print("All", Sums);
+  countRandomLoops(200);
+}
+
+void benchThreads() {
+  const api::Options Threaded{
+      .passes = {api::Pass::Mem2Reg, api::Pass::ThreadJumps}};
+  const std::pair<StringRef, api::Options> Forms[] = {
+      {"Default options", {}},
+      {"`--max-depth=4`", {.max_depth = 4}},
+      {"`--form=single-exit`", {.form = api::Form::SingleExit}}};
+  llvm::outs() << "\n| Made with | Branches taken | Threaded | Words | Threaded "
+                  "|\n|---|--:|--:|--:|--:|\n";
+  std::array<double, 4> Default{};
+  for (const auto &[Name, Options] : Forms) {
+    std::array<double, 4> Sums{};
+    for (uint32_t Seed : llvm::seq(300U)) {
+      Program Own(randomGraph(Seed));
+      if (!Own.terminates())
+        continue;
+      Words Made = structured(Own.binary(), Options);
+      Words Again = structured(Made, Threaded);
+      Sums = {Sums[0] + branchesTaken(Made), Sums[1] + branchesTaken(Again),
+              Sums[2] + double(Made.size()), Sums[3] + double(Again.size())};
+    }
+    Default = Default[0] == 0 ? Sums : Default;
+    llvm::outs() << llvm::formatv(
+        "| {0} | x{1:F2} | x{2:F2} | x{3:F2} | x{4:F2} |\n", Name,
+        Sums[0] / Default[0], Sums[1] / Default[0], Sums[2] / Default[2],
+        Sums[3] / Default[2]);
+  }
+
+  std::string Source = readText(STRUCTURIZE_SHADERS "/emulated.comp");
+  Words Dispatch = compileGlsl(Source);
+  Words Direct =
+      compileGlsl(Source.insert(Source.find('\n'), "\n#define DIRECT"));
+  llvm::outs() << "\n| emulated.comp | Run time over the direct form's |\n|---|--:|\n";
+  for (const auto &[Name, Own] :
+       {std::pair("The dispatch loop", Dispatch),
+        std::pair("Threaded", structured(Dispatch, Threaded))})
+    llvm::outs() << llvm::formatv("| {0} | x{1:F2} |\n", Name,
+                                  compareRunTimes(Direct, Own).RebuiltOverOriginal);
 }
 
 } // namespace structurize::test

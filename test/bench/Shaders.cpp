@@ -122,16 +122,9 @@ void benchShaders() {
 }
 
 namespace {
-struct RunTime {
-  double Seconds;
-  double RebuiltOverOriginal;
-  double OriginalOverItself;
-};
 } // namespace
 
-/// Runs the two in short turns, so that a busy spell hits them alike. What the
-/// driver spends on an empty shader is taken off: it would hide a difference.
-static RunTime compareRunTimes(const Words &Original, const Words &Rebuilt) {
+RunTime compareRunTimes(const Words &Original, const Words &Rebuilt) {
   constexpr double SecondsPerTurn = 2e-3;
   constexpr int Pipelines = 5;
   constexpr int Rounds = 40;
@@ -164,8 +157,6 @@ static RunTime compareRunTimes(const Words &Original, const Words &Rebuilt) {
 }
 
 void benchDriver() {
-  // Waking lavapipe's workers takes longer than most of these shaders.
-  setenv("LP_NUM_THREADS", "0", /*overwrite=*/0);
   std::vector<double> Ratios;
   std::vector<double> Noise;
   llvm::outs() << "\n| Shader | Original, ms | Restructured over original | "

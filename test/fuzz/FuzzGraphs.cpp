@@ -1,6 +1,7 @@
 // Builds a graph with some merges, right or wrong, and checks both forms with
 // the validator, the prover, and the verifiers of plans and of the IR. Then has
-// the oracle judge lanes and passes on the same graph.
+// the oracle judge lanes and passes on the same graph, and the passes on
+// counted loops and dispatch loops.
 
 #include "fuzz/Harness.h"
 #include "oracle/Trials.h"
@@ -26,7 +27,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   Options.max_depth = Pick(4) == 1 ? 4 + Pick(7) : 127;
   if (Pick(4) == 1)
     Options.passes = {api::Pass::NormalizeLoops, api::Pass::Whilify,
-                      api::Pass::Mem2Reg, api::Pass::Sccp};
+                      api::Pass::Mem2Reg, api::Pass::ThreadJumps, api::Pass::Sccp};
 
   // These verify the closed form, and count trips in the open one.
   if (Pick(4) == 1)
@@ -74,6 +75,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     if (Trials Own(structuredSample(Targets, PickAgain), PickAgain, Counts);
         Own.canJudge())
       Own.run(PickAgain(Trials::Kinds));
+    if (PickAgain(4) == 0)
+      if (Trials Own(structuredLoops(PickAgain), PickAgain, Counts); Own.canJudge())
+        Own.tryPasses();
   } catch (const FailedTrial &Why) {
     save("meant.spv", Why.Meant);
     save("failed.spv", Why.Input);

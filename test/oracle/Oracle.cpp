@@ -156,6 +156,7 @@ private:
         continue;
       uint32_t Tested = End.is(OpBranch) ? 0 : One.known(End.id(1));
       Id Target = targetOf(End, Tested);
+      One.Record.Branches += End.is(OpBranch) || End.size() == 3 ? 0 : 1;
       One.enter(block(Target), Block.Label);
       Groups[{Target, Tested}] |= 1U << Number;
     }

@@ -32,6 +32,8 @@ struct Trace {
 
   std::vector<Meeting> Meetings;
   std::vector<Store> Stores;
+  /// How often it chose among several targets.
+  size_t Branches = 0;
 };
 
 struct Simulation {

@@ -4,6 +4,7 @@
 
 #include "oracle/Flaws.h"
 #include "support/Program.h"
+#include "support/RandomLoops.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -30,9 +31,13 @@ static std::string flagsOf(const api::Options &Options) {
   Flags += Options.repair_ssa ? " --repair-ssa" : "";
   for (api::Pass Kind : Options.passes)
     Flags +=
-        std::array{" --normalize-loops", " --whilify", " --mem2reg", " --sccp"}
+        std::array{" --normalize-loops", " --whilify", " --mem2reg", " --sccp", " --thread-jumps"}
             .at(static_cast<size_t>(Kind));
   return Flags;
+}
+
+Words structuredLoops(Picker Pick) {
+  return api::structurize(randomLoops(Pick), {.validate = false}).words;
 }
 
 Words structuredSample(const Graph &Targets, Picker Pick) {
@@ -193,15 +198,15 @@ void Trials::tryPasses() {
     Current = Rebuilt;
 
   std::array Passes{api::Pass::Mem2Reg, api::Pass::NormalizeLoops,
-                    api::Pass::Whilify, api::Pass::Sccp};
-  std::swap(Passes.at(1 + Pick(3)), Passes.at(Pick(4) == 1 ? 0 : 1));
+                    api::Pass::Whilify, api::Pass::Sccp, api::Pass::ThreadJumps};
+  std::swap(Passes.at(1 + Pick(4)), Passes.at(Pick(4) == 1 ? 0 : 1));
   api::Options Options = randomOptions(true);
   Behaviour Before(Current);
   for (api::Pass Kind : Passes) {
     Options.passes = {Kind};
     Words Next = structurize(Current, Options);
     expect(changedBetween(Before, Next).empty(), "a pass changes lanes");
-    Counts.Transformed += Next.size() != Current.size() ? 1 : 0;
+    Counts.Transformed[Kind] += Next.size() != Current.size() ? 1 : 0;
     Current = std::move(Next);
   }
 }

@@ -9,6 +9,7 @@
 #include "spirv-structurize/structurize.hpp"
 #include "support/Graphs.h"
 
+#include <map>
 #include <stdexcept>
 
 namespace structurize::test {
@@ -31,14 +32,16 @@ struct Tally {
   unsigned Planted = 0;
   unsigned Faults = 0;
   unsigned UnconfirmedWarnings = 0;
-  /// Runs of a pass that changed the module.
-  unsigned Transformed = 0;
+  /// The runs of each pass that changed the module.
+  std::map<spirv_structurize::Pass, unsigned> Transformed;
   /// Modules in which pointers had to be chosen another way.
   unsigned Mended = 0;
 };
 
 /// The graph as a structured shader with ballots, in one of its readings.
 Words structuredSample(const Graph &Targets, Picker Pick);
+/// One with counted loops and dispatch loops.
+Words structuredLoops(Picker Pick);
 
 class Trials {
 public:
