@@ -56,7 +56,7 @@ public:
         Thread Own = follow(*Start, learn(AtNode[Start->From], *Start), 0);
         Own.forEachLanding([&](const Thread &Part) { Reach(Part.Lands); });
         Result.Tests += Own.Tests;
-        if (Own.Tests != 0 || Own.Choice)
+        if (!Own.Skipped.empty() || Own.Choice)
           Result.Found.emplace_back(Start, std::move(Own));
       }
     Result.IsComplete = Budget > 0;
@@ -232,14 +232,16 @@ private:
     if (!Obstacle.Choice || Choices == MostChoices)
       return Best;
     Thread Split{Obstacle.Choice, casesOf(Obstacle.Choice)};
+    // A choice that is itself a test has to save two, or a dispatch.
+    bool IsTest = !Obstacle.IsSelected;
     bool Gains = false;
     for (const APInt &Case : Split.Cases) {
       const Thread &Arm = Split.Arms.emplace_back(follow(
           Start, with(Known, Split.Choice, Case.getZExtValue()), Choices + 1));
-      // A choice that is itself a test has to save two, or a dispatch.
-      bool IsTest = !Obstacle.IsSelected;
-      Gains |= Arm.Choice ||
-               Arm.Tests > Best.Tests + (IsTest && !IsDispatch ? 1 : 0);
+      // Lanes that still met the obstacle would have one more branch to take.
+      if (!Arm.Choice && Arm.Tests <= Best.Tests)
+        return Best;
+      Gains |= !IsTest || IsDispatch || Arm.Choice || Arm.Tests > Best.Tests + 1;
       Split.Tests += Arm.Tests - (IsTest && Arm.Tests != 0 ? 1 : 0);
     }
     return Gains ? Split : Best;
@@ -263,7 +265,8 @@ private:
     size_t Skipped = 0;
     size_t Defined = 0;
     Node MustReach = FirstNode;
-    // Whether nothing but empty nodes has followed the latest test.
+    // Whether nothing but empty nodes has followed the latest test, or the
+    // start.
     bool MayLand = true;
     ++Walks;
     for (const FlowEdge *Taken = &Start; Taken;) {
@@ -278,7 +281,7 @@ private:
       bool IsHeader = Flow.incoming(N).back().From >= N;
       // A loop is entered by its one edge, or a new loop could share its header.
       MayLand &= !IsHeader || Taken->From >= N;
-      if (Taken == &Start || (MayLand && Own.Tests != 0 && MustReach == 0)) {
+      if (Taken == &Start || (MayLand && MustReach == 0)) {
         Done.Best.Lands = N;
         Done.Best.Arguments.assign(Passed.begin(), Passed.end());
         Done.Best.Tests = Own.Tests;
@@ -291,7 +294,7 @@ private:
 
       Own.Skipped.push_back(N);
       MustReach = std::max(MustReach, Limits.Staying.lookup_or(N, FirstNode));
-      MayLand &= !IsHeader;
+      MayLand &= !IsHeader && (Own.Tests != 0 || Limits.Spent.contains(N));
       for (auto [Phi, As] : llvm::zip(Flow.arguments(N), Passed)) {
         if (Phi.getType().isInteger(1) && !As.Bits && !As.Choice)
           As = {{{}, As.Is}, As.Is};

@@ -43,6 +43,9 @@ struct ThreadLimits {
   /// By header, the merge blocks of the loops that are to stay: a thread that
   /// skips such a header has to leave the loop.
   DenseMap<Node, Node> Staying;
+  /// The nodes that an edge skips even if that saves no test, where they are
+  /// empty. What is left of a flag's joins would still shape the structure.
+  DenseSet<Node> Spent;
 };
 
 struct Threads {

@@ -8,6 +8,7 @@
 
 #include "ir/Instructions.h"
 #include "lift/SpirvTarget.h"
+#include "passes/Transforms.h"
 #include "repair/Repair.h"
 #include "tidy/Tidy.h"
 
@@ -85,7 +86,7 @@ private:
     Jump Onward{Old.block(Own.Lands), {}};
     for (auto [Passed, Phi] : llvm::zip(Own.Arguments, Old.arguments(Own.Lands)))
       Onward.Arguments.push_back(Pass(Passed, Phi.getType()));
-    Target.createJump(Builder, Pool.Added, Onward);
+    jumpOrReturn(Builder, Onward);
 
     // A phi with fewer entries may now be needless, which tidying finds only in
     // added ones.
@@ -120,7 +121,7 @@ private:
       bool Changes = false;
       for (Jump &Edge : Edges)
         if (Landings.contains(Edge.Target) && Edge.Arguments.empty() &&
-            llvm::hasSingleElement(*Edge.Target)) {
+            isa<spirv::BranchOp>(Edge.Target->front())) {
           Edge = getJumps(&Edge.Target->back())[0];
           Changes = true;
         }

@@ -13,7 +13,6 @@
 #include "passes/Reroute.h"
 #include "passes/Transforms.h"
 
-#include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/ScopeExit.h"
 
 namespace structurize {
@@ -77,9 +76,12 @@ static Threads chooseThreads(FuncOp Function, const FlowGraph &Flow,
     if (Own.IsLoop && NextConvergent[Flow.nodeOf(Header)] < Flow.nodeOf(Own.Merge))
       for (Block *Named : {Header, Own.Continue, Own.Merge})
         Limits.Fixed.set(Flow.nodeOf(Named));
-  BitVector Reached = findThreads(Function, Flow, Limits).Reached;
+  Threads First = findThreads(Function, Flow, Limits);
+  for (const auto &[Start, Whole] : First.Found)
+    Whole.forEachLanding(
+        [&](const Thread &Own) { Limits.Spent.insert_range(Own.Skipped); });
   for (const auto &[Header, Own] : Hints)
-    if (Own.IsLoop && Reached[Flow.nodeOf(Header)])
+    if (Own.IsLoop && First.Reached[Flow.nodeOf(Header)])
       Limits.Staying[Flow.nodeOf(Header)] = Flow.nodeOf(Own.Merge);
   return findThreads(Function, Flow, Limits);
 }
@@ -120,7 +122,7 @@ static Expected<bool> threadCopy(FuncOp Copy, const PassContext &Context) {
   MergeTable Hints = flattenRegions(Copy);
   FlowGraph Flow(Copy, FlowGraph::Form::Flat);
   Threads Chosen = chooseThreads(Copy, Flow, Hints);
-  if (Chosen.Found.empty() && Chosen.IsComplete)
+  if (Chosen.Tests == 0 && Chosen.IsComplete)
     return false;
   loosenHints(Flow, Chosen, Hints);
   if (!Chosen.IsComplete || !reroute(Copy, Flow, Chosen)) {

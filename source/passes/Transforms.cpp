@@ -43,6 +43,21 @@ Error runTransform(Transform Own, FuncOp Function, const PassContext &Context) {
   return Error::success();
 }
 
+bool onlyReturns(Block &B) {
+  return isa<spirv::ReturnOp, spirv::ReturnValueOp>(
+      *builderAtStart(B).getInsertionPoint());
+}
+
+void jumpOrReturn(OpBuilder &Builder, const Jump &To, mlir::IRMapping Passed) {
+  if (!onlyReturns(*To.Target)) {
+    spirv::BranchOp::create(Builder, addedLocation(Builder.getContext()),
+                            To.Target, To.Arguments);
+    return;
+  }
+  Passed.map(To.Target->getArguments(), To.Arguments);
+  Builder.clone(To.Target->back(), Passed);
+}
+
 void forEachConvergent(const FlowGraph &Flow, Node N,
                        function_ref<void(Operation *)> Visit) {
   for (Operation &Inst : Flow.ops(N))

@@ -7,6 +7,8 @@
 #include "binary/Module.h"
 #include "lift/Lift.h"
 
+#include "mlir/IR/IRMapping.h"
+
 namespace structurize {
 
 struct PassContext {
@@ -38,6 +40,12 @@ bool promoteCheapVariables(FuncOp Function);
 
 /// Runs one of those, and erases what it leaves unused.
 Error runTransform(Transform Own, FuncOp Function, const PassContext &Context);
+
+bool onlyReturns(Block &B);
+/// Ends the builder's block with the jump or, if its target only returns, with
+/// that return. Lanes that return need no flag to get past the code between.
+/// Passed has the phis of the blocks that the jump has skipped.
+void jumpOrReturn(OpBuilder &Builder, const Jump &To, mlir::IRMapping Passed = {});
 
 void forEachConvergent(const FlowGraph &Flow, Node N,
                        function_ref<void(Operation *)> Visit);

@@ -38,21 +38,24 @@ struct Sums {
     Problem Input = problemOf(Targets);
     Input.Graph = toDigraph(Targets);
     Traffic Arcs = randomTraffic(Input.Graph);
+    uint64_t Least = UINT64_MAX;
+    uint64_t Tried = 0;
+    if (FindsFloor && !forEachPlan(Input, {}, MostPlans, [&](const Plan &Own) {
+          ++Tried;
+          Least = std::min(Least, countBranchesTaken(Own, Arcs));
+        })) {
+      ++LeftOut;
+      return;
+    }
     ++Graphs;
+    Plans += Tried;
+    Floor += FindsFloor ? Least : 0;
     for (auto [Ends, Count] : Arcs)
       Before += Input.Graph.successors(Ends.first).size() > 1 ? Count : 0;
     ByRules += countBranchesTaken(*planNested(Input, {}, nullptr), Arcs);
     Searched += countBranchesTaken(*planStructure(Input, {}), Arcs);
     RuleSeconds += bestOf(3, [&] { planNested(Input, {}, nullptr); });
     SearchSeconds += bestOf(3, [&] { planStructure(Input, {}); });
-    if (!FindsFloor)
-      return;
-    uint64_t Least = UINT64_MAX;
-    forEachPlan(Input, {}, [&](const Plan &Own) {
-      ++Plans;
-      Least = std::min(Least, countBranchesTaken(Own, Arcs));
-    });
-    Floor += Least;
   }
 
   void print(const Twine &Name) const {
@@ -62,13 +65,17 @@ struct Sums {
                  : llvm::formatv("x{0:F3}", double(Own) / double(Base)).str();
     };
     llvm::outs() << llvm::formatv(
-        "| {0} | {1} | {2} | {3} | {4} | {5} | {6} | {7:F2} | {8:F2} |\n", Name,
-        Graphs, Plans, Over(ByRules, Before), Over(Searched, Before),
+        "| {0} | {1} | {2} | {3} | {4} | {5} | {6} | {7} | {8:F2} | {9:F2} |\n", Name,
+        Graphs, LeftOut, Plans, Over(ByRules, Before), Over(Searched, Before),
         Over(Floor, Before), Over(Searched, Floor), 1000 * RuleSeconds / Graphs,
         1000 * SearchSeconds / Graphs);
   }
 
+  static constexpr size_t MostPlans = 20000;
+
   unsigned Graphs = 0;
+  /// For having more plans than that.
+  unsigned LeftOut = 0;
   uint64_t Plans = 0;
   uint64_t Before = 0;
   uint64_t ByRules = 0;
@@ -86,12 +93,12 @@ static Graph seededGraph(uint32_t Seed, uint32_t Fewest, uint32_t Most) {
 }
 
 void benchFloor() {
-  llvm::outs() << "\n| Graphs | Count | Plans | Rules alone | Default options | "
+  llvm::outs() << "\n| Graphs | Count | Left out | Plans | Rules alone | Default options | "
                   "Floor | Over the floor | ms, rules | ms, default |\n"
-                  "|---|--:|--:|--:|--:|--:|--:|--:|--:|\n";
+                  "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n";
   std::array<Sums, 3> Small;
-  for (uint32_t Seed : llvm::seq(1500U)) {
-    Graph Targets = seededGraph(Seed, 6, 12);
+  for (uint32_t Seed : llvm::seq(900U)) {
+    Graph Targets = seededGraph(Seed, 5, 10);
     size_t Kind = 0;
     forEachCycle(toDigraph(Targets), [&](const Cycle &Own) {
       Kind = std::max<size_t>(Kind, Own.isIrreducible() ? 2 : 1);
@@ -101,10 +108,10 @@ void benchFloor() {
   }
   for (auto [Own, Name] :
        llvm::zip(Small, std::array{"acyclic", "reducible", "irreducible"}))
-    Own.print(Twine("6 to 12 blocks, ") + Name);
+    Own.print(Twine("5 to 10 blocks, ") + Name);
   for (auto [Fewest, Most] : {std::pair(13U, 30U), {31, 100}, {101, 500}}) {
     Sums Own;
-    for (uint32_t Seed : llvm::seq(300U))
+    for (uint32_t Seed : llvm::seq(90U))
       Own.add(seededGraph(Seed, Fewest, Most), false);
     Own.print(Twine(Fewest) + " to " + Twine(Most) + " blocks");
   }

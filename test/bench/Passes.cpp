@@ -1,6 +1,7 @@
 // How many loops --whilify recovers, and what --thread-jumps gives back.
 
 #include "bench/Bench.h"
+#include "engine/graph/Cycles.h"
 #include "oracle/Oracle.h"
 #include "spirv-structurize/structurize.hpp"
 #include "support/Device.h"
@@ -29,11 +30,20 @@ static double branchesTaken(const Words &Shader) {
   return Sum;
 }
 
+static size_t countCycles(const Words &Binary) {
+  Module M = llvm::cantFail(Module::parse(Binary));
+  size_t Count = 0;
+  for (const Function &F : M.functions())
+    forEachCycle(F.Graph, [&](const Cycle &) { return ++Count != 0; });
+  return Count;
+}
+
 /// Their sources also have do-while loops and endless ones, and LLVM unrolls
 /// many.
 static void countRandomLoops(uint32_t Count) {
   LoopCount Plain;
   LoopCount Whilified;
+  size_t Loops = 0;
   unsigned Shaders = 0;
   unsigned Wrong = 0;
   for (uint32_t Seed : llvm::seq(Count)) {
@@ -47,15 +57,14 @@ static void countRandomLoops(uint32_t Count) {
     Whilified += countLoopsInText(Printed);
     std::vector<uint32_t> Expected = predictBuffer(compileGlsl(Sources.Glsl));
     ++Shaders;
-    if (execute(Output) != Expected || execute(compileGlsl(Printed)) != Expected) {
-      llvm::outs() << Seed << " " << (execute(Output) != Expected) << (execute(compileGlsl(printGlsl(structured(Input, {})))) != Expected) << "\n";
+    Loops += countCycles(Input);
+    if (execute(Output) != Expected || execute(compileGlsl(Printed)) != Expected)
       ++Wrong;
-    }
   }
   llvm::outs() << llvm::formatv(
       "\nOf {0} loops in {1} random shaders, {2} test first with default "
       "options, and {3} with --whilify. {4} shaders then give a wrong result.\n",
-      Whilified.All, Shaders, Plain.TestFirst, Whilified.TestFirst, Wrong);
+      Loops, Shaders, Plain.TestFirst, Whilified.TestFirst, Wrong);
 }
 
 void benchLoops() {

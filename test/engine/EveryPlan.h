@@ -7,12 +7,13 @@
 
 namespace structurize::test {
 
-/// Visits the rules' own plan first. Their number is exponential in the graph.
-inline void forEachPlan(const engine::Problem &Input, const engine::Policy &Rules,
+/// Visits the rules' own plan first. Their number is exponential in the graph,
+/// so it stops after Most. Returns whether those were all.
+inline bool forEachPlan(const engine::Problem &Input, const engine::Policy &Rules, size_t Most,
                         const std::function<void(const engine::Plan &)> &Visit) {
   // A point that is among the departures, even with option 0, is settled.
   std::vector<engine::Choices> Work(1);
-  while (!Work.empty()) {
+  for (; !Work.empty() && Most != 0; --Most) {
     engine::Choices Own = std::move(Work.back());
     Work.pop_back();
     if (std::optional<engine::Plan> Planned = planNested(Input, Rules, &Own))
@@ -26,6 +27,7 @@ inline void forEachPlan(const engine::Problem &Input, const engine::Policy &Rule
       }
     }
   }
+  return Work.empty();
 }
 
 } // namespace structurize::test

@@ -8,8 +8,6 @@
 #include "ir/Jumps.h"
 #include "passes/whilify/Steps.h"
 
-#include "mlir/IR/IRMapping.h"
-
 namespace structurize {
 
 /// The jump that B consists of, or null.
@@ -17,35 +15,28 @@ static spirv::BranchOp loneBranch(Block *B) {
   return dyn_cast<spirv::BranchOp>(*builderAtStart(*B).getInsertionPoint());
 }
 
-/// If Merge does nothing but return, each jump to it returns instead. Those
-/// that have to get past the code after the loop then need no flag.
+/// If Merge leads to nothing but a return, each jump to it returns instead.
 static void returnEarly(Block *Merge) {
   constexpr unsigned Longest = 8;
-  mlir::IRMapping Passed;
-  Block *Last = Merge;
-  for (unsigned Length = 0; Length < Longest && loneBranch(Last); ++Length) {
-    Jump Onward = getJumps(&Last->back())[0];
-    for (Value &V : Onward.Arguments)
-      V = Passed.lookupOrDefault(V);
-    Last = Onward.Target;
-    Passed.map(Last->getArguments(), Onward.Arguments);
-  }
-  Operation &Return = *builderAtStart(*Last).getInsertionPoint();
-  if (!isa<spirv::ReturnOp, spirv::ReturnValueOp>(Return))
-    return;
   llvm::SetVector<Operation *> Sources(llvm::from_range, Merge->getUsers());
   for (Operation *Branch : Sources) {
     Jumps Edges = getJumps(Branch);
     for (Jump &Edge : Edges) {
       if (Edge.Target != Merge)
         continue;
+      Jump Last = Edge;
+      mlir::IRMapping Passed;
+      for (unsigned Length = 0; Length < Longest && loneBranch(Last.Target); ++Length) {
+        Passed.map(Last.Target->getArguments(), Last.Arguments);
+        Last = getJumps(&Last.Target->back())[0];
+        for (Value &V : Last.Arguments)
+          V = Passed.lookupOrDefault(V);
+      }
+      if (!onlyReturns(*Last.Target))
+        return;
       OpBuilder Builder(Branch);
-      Block *Own = Builder.createBlock(Merge);
-      for (OpOperand &Use : Builder.clone(Return, Passed)->getOpOperands())
-        if (auto Phi = dyn_cast<BlockArgument>(Use.get());
-            Phi && Phi.getOwner() == Merge)
-          Use.set(Edge.Arguments[Phi.getArgNumber()]);
-      Edge = {Own, {}};
+      Edge = {Builder.createBlock(Merge), {}};
+      jumpOrReturn(Builder, Last, std::move(Passed));
     }
     setJumps(Branch, Edges);
   }

@@ -25,21 +25,17 @@ bool LoopStudy::mayStandFor(BlockArgument Phi, Value Passed) const {
 }
 
 /// The last node of the straight run that starts the loop, if none of it has an
-/// effect. Size counts its instructions.
+/// effect.
 static Node endOfQuietStart(const FlowGraph &Flow, const LoopView &Loop,
-                            const Module *Globals, size_t &Size) {
+                            const Module *Globals) {
   for (Node N = Loop.Header;; N = Flow.graph().successors(N)[0]) {
     if (N != Loop.Header && Flow.incoming(N).size() != 1)
       return NoNode;
-    for (Operation &Inst : Flow.ops(N)) {
-      Op Opcode = opcodeOf(&Inst);
-      if (isMarker(&Inst))
-        continue;
-      if (!isPure(&Inst, Globals) && !isScalarArithmetic(&Inst) &&
-          Opcode != Op::OpLoad && !derivesFromOperands(Opcode))
+    for (Operation &Inst : Flow.ops(N))
+      if (!isMarker(&Inst) && !isPure(&Inst, Globals) &&
+          !isScalarArithmetic(&Inst) && opcodeOf(&Inst) != Op::OpLoad &&
+          !derivesFromOperands(opcodeOf(&Inst)))
         return NoNode;
-      ++Size;
-    }
     ArrayRef<Node> Next = Flow.graph().successors(N);
     if (Next.size() != 1 || Next[0] <= N || !Loop.contains(Next[0]))
       return N;
@@ -49,8 +45,7 @@ static Node endOfQuietStart(const FlowGraph &Flow, const LoopView &Loop,
 std::optional<LoopTest> findFirstTest(const FlowGraph &Flow,
                                       const LoopView &Loop,
                                       const Module *Globals) {
-  size_t Size = 0;
-  Node At = endOfQuietStart(Flow, Loop, Globals, Size);
+  Node At = endOfQuietStart(Flow, Loop, Globals);
   if (At == NoNode || !Flow.isReachable(Loop.Back->From))
     return std::nullopt;
   auto Branch = dyn_cast<spirv::BranchConditionalOp>(Flow.boundary(At));
@@ -66,13 +61,24 @@ std::optional<LoopTest> findFirstTest(const FlowGraph &Flow,
   return std::nullopt;
 }
 
+/// Whether all that those nodes compute serves the branch that ends them.
+static bool onlyTests(const FlowGraph &Flow, Node First, Node Last) {
+  for (Node N : IndexRange(First, Last + 1))
+    for (Operation &Inst : Flow.ops(N))
+      for (OpOperand &Use : Inst.getUses())
+        if (!isMarker(&Inst) &&
+            (Use.getOwner() == Flow.boundary(Last) ? Use.getOperandNumber() != 0
+                                                   : Flow.nodeOf(Use.getOwner()) > Last))
+          return false;
+  return true;
+}
+
 std::optional<LoopTest> findLastTest(const LoopStudy &Study,
                                      const LoopView &Loop) {
   const FlowGraph &Flow = Study.Flow;
   if (!Flow.isReachable(Loop.Back->From))
     return std::nullopt;
   const FlowGraph::Edge *Stays = Loop.Back;
-  size_t After = 0;
   for (; Flow.graph().successors(Stays->From).size() == 1;
        Stays = &Flow.incoming(Stays->From)[0]) {
     if (Flow.incoming(Stays->From).size() != 1)
@@ -85,17 +91,14 @@ std::optional<LoopTest> findLastTest(const LoopStudy &Study,
                      Study.Rules.traits(Inst.getResult(0)).mayFold());
       if (!MayRun)
         return std::nullopt;
-      After += isMarker(&Inst) ? 0 : 1;
     }
   }
   auto Branch = dyn_cast<spirv::BranchConditionalOp>(Stays->Terminator);
   if (!Branch || Branch->getParentOfType<spirv::LoopOp>() !=
                      Flow.block(Loop.Header)->getParentOp())
     return std::nullopt;
-  // A loop of arithmetic alone tests first if most of that comes after.
-  size_t Before = 0;
-  if (endOfQuietStart(Flow, Loop, Study.Globals, Before) == Stays->From &&
-      Before <= After)
+  if (endOfQuietStart(Flow, Loop, Study.Globals) == Stays->From &&
+      onlyTests(Flow, Loop.Header, Stays->From))
     return std::nullopt;
   return LoopTest{Stays->From, Branch, otherJump(Stays->Number)};
 }
