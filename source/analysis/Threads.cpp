@@ -51,7 +51,7 @@ public:
         Work.push_back(N);
       Result.Reached.set(N);
     };
-    for (Reach(FirstNode); !Work.empty();)
+    for (Reach(FirstNode); !Work.empty() && Budget > 0;)
       for (const FlowEdge *Start : Outgoing[Work.pop_back_val()]) {
         Thread Own = follow(*Start, learn(AtNode[Start->From], *Start), 0);
         Own.forEachLanding([&](const Thread &Part) { Reach(Part.Lands); });
@@ -74,8 +74,8 @@ private:
   }
 
   void survey(Node N) {
-    constexpr int64_t StepsPerNode = 256;
-    constexpr int64_t StepsPerEntry = 16;
+    constexpr int64_t StepsPerNode = 128;
+    constexpr int64_t StepsPerEntry = 8;
     for (const FlowEdge &E : Flow.incoming(N))
       Outgoing[E.From][E.Number] = &E;
     Budget += StepsPerNode + StepsPerEntry * int64_t(Flow.incoming(N).size()) *

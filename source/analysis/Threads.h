@@ -54,7 +54,7 @@ struct Threads {
   /// The nodes that lanes still reach if they take those.
   BitVector Reached;
   size_t Tests = 0;
-  /// False if the budget ran out.
+  /// False if the budget ran out. The rest is then of no use.
   bool IsComplete = true;
 };
 

@@ -77,6 +77,8 @@ static Threads chooseThreads(FuncOp Function, const FlowGraph &Flow,
       for (Block *Named : {Header, Own.Continue, Own.Merge})
         Limits.Fixed.set(Flow.nodeOf(Named));
   Threads First = findThreads(Function, Flow, Limits);
+  if (!First.IsComplete)
+    return First;
   for (const auto &[Start, Whole] : First.Found)
     Whole.forEachLanding(
         [&](const Thread &Own) { Limits.Spent.insert_range(Own.Skipped); });
@@ -117,18 +119,21 @@ static void loosenHints(const FlowGraph &Flow, const Threads &Chosen,
     }
 }
 
+static void warnOfBudget(const PassContext &Context) {
+  Context.Warnings.push_back({"--thread-jumps has used up its budget, and "
+                              "leaves this function as it is"});
+}
+
 /// False if the copy is of no use.
 static Expected<bool> threadCopy(FuncOp Copy, const PassContext &Context) {
   MergeTable Hints = flattenRegions(Copy);
   FlowGraph Flow(Copy, FlowGraph::Form::Flat);
   Threads Chosen = chooseThreads(Copy, Flow, Hints);
-  if (Chosen.Tests == 0 && Chosen.IsComplete)
+  if (Chosen.IsComplete && Chosen.Found.empty())
     return false;
   loosenHints(Flow, Chosen, Hints);
   if (!Chosen.IsComplete || !reroute(Copy, Flow, Chosen)) {
-    Context.Warnings.push_back(
-        {"--thread-jumps has used up its budget, and leaves this function as "
-         "it is"});
+    warnOfBudget(Context);
     return false;
   }
   std::vector<Remark> Doubts;
@@ -147,7 +152,9 @@ static Expected<bool> threadCopy(FuncOp Copy, const PassContext &Context) {
 Error threadJumps(FuncOp Function, const PassContext &Context) {
   FlowGraph Old(Function);
   Threads Before = findThreads(Function, Old, ThreadLimits());
-  if (Before.Found.empty() && Before.IsComplete)
+  if (!Before.IsComplete)
+    warnOfBudget(Context);
+  if (!Before.IsComplete || Before.Found.empty())
     return Error::success();
   mlir::IRMapping Copies;
   auto Copy = cast<FuncOp>(Function->clone(Copies));
