@@ -56,6 +56,7 @@ add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.
   lift/PortableTest.cpp lift/ShapesTest.cpp
   lanes/CheckTest.cpp lanes/SalvageTest.cpp lanes/TrialsTest.cpp lanes/WaterfallTest.cpp
   meaning/ControlsTest.cpp meaning/TablesTest.cpp meaning/ValuesTest.cpp
+  passes/ThreadJumpsTest.cpp passes/WhilifyTest.cpp
   prove/MutationTest.cpp prove/RoutesTest.cpp prove/ShortcutsTest.cpp
   repair/RegistersTest.cpp)
 target_link_libraries(structurize-tests PRIVATE test-oracle test-device GTest::gmock_main)

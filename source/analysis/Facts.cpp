@@ -109,7 +109,8 @@ bool Facts::hasDifference(const Relation &Fact, Term Difference) {
                    Values->subtract(Fact.Right, Fact.Left)}) {
     Term Narrow = Values->truncate(Own, Difference->Width);
     if ((Narrow == Difference ||
-         Narrow == Values->scale(Difference, APInt::getAllOnes(Narrow->Width))) &&
+         Narrow ==
+             Values->scale(Difference, APInt::getAllOnes(Narrow->Width))) &&
         (Narrow == Own || Fact.Is == Relation::Kind::Equal ||
          rangeOf(Own).umax().isIntN(Narrow->Width)))
       return true;
@@ -156,7 +157,8 @@ bool Facts::proveUnequal(Term Left, Term Right) {
     return false;
   APInt Unit = Difference->Factors[0].abs();
   Term Count = Values->constant(Difference->Bits.sdiv(Unit));
-  for (auto [Part, Factor] : llvm::zip(Difference->Operands, Difference->Factors))
+  for (auto [Part, Factor] :
+       llvm::zip(Difference->Operands, Difference->Factors))
     Count = Values->add(Count, Part, Factor.sdiv(Unit));
   return Unit.countr_zero() <= Left->Width - NarrowWidth &&
          Values->scale(Count, Unit) == Difference &&
@@ -184,8 +186,10 @@ bool Facts::followsFrom(const Relation &Fact, Term Left, Term Right,
     const APInt &By = Offsets.emplace_back(Offset->Bits.sext(Width));
     IntegerRange Before = rangeOf(Side);
     if ((Fact.IsSigned != IsSigned && Before.smin().isNegative()) ||
-        (Widen(lowest(Before, IsSigned)) + By).slt(Widen(lowest(Any, IsSigned))) ||
-        (Widen(highest(Before, IsSigned)) + By).sgt(Widen(highest(Any, IsSigned))))
+        (Widen(lowest(Before, IsSigned)) + By)
+            .slt(Widen(lowest(Any, IsSigned))) ||
+        (Widen(highest(Before, IsSigned)) + By)
+            .sgt(Widen(highest(Any, IsSigned))))
       return false;
   }
   return (Offsets[0] - Offsets[1]).sle(Fact.Is == Relation::Kind::Less ? 1 : 0);
@@ -238,7 +242,8 @@ bool Facts::prove(Term Condition, unsigned Depth) {
 
 FactFinder::FactFinder(const FlowGraph &Flow, Terms &Values)
     : Flow(Flow), Values(Values), LastArm(Flow.size(), NoNode),
-      LastSource(Flow.size(), NoNode), LastJoin(Flow.size(), NoNode) {
+      LastSource(Flow.size(), NoNode), LastOpenSource(Flow.size(), NoNode),
+      LastJoin(Flow.size(), NoNode) {
   auto Inherit = [&](Table<Node, Node> &Last, auto IsOwn) {
     for (Node N : Flow.nodes().withoutFirst())
       if (Flow.isReachable(N))
@@ -255,9 +260,18 @@ FactFinder::FactFinder(const FlowGraph &Flow, Terms &Values)
   Inherit(LastJoin, [&](Node N) {
     return Flow.incoming(N).size() > 1 && Flow.incoming(N).back().From < N;
   });
-  for (const LoopView &Loop : findLoops(Flow))
+  DenseMap<Node, Node> BeforeLoop;
+  for (const LoopView &Loop : findLoops(Flow)) {
     boundIterations(Loop);
+    BeforeLoop[Loop.Merge] = Loop.Entry->From;
+  }
   Inherit(LastSource, [&](Node N) { return Learnt.contains(N); });
+  for (Node N : Flow.nodes().withoutFirst())
+    if (auto Entry = BeforeLoop.find(N); Entry != BeforeLoop.end())
+      LastOpenSource[N] = LastOpenSource[Entry->second];
+    else if (Flow.isReachable(N))
+      LastOpenSource[N] =
+          Learnt.contains(N) ? N : LastOpenSource[Flow.dominators().parent(N)];
 }
 
 Term FactFinder::conditionOf(const FlowGraph::Edge &Taken) const {
@@ -304,9 +318,13 @@ void FactFinder::boundIterations(const LoopView &Loop) {
 
 void FactFinder::collect(Node N, Facts &Into) const {
   constexpr size_t MostSources = 48;
+  // Beyond these, loops that have ended would crowd out a guard over them all.
+  constexpr size_t Nearest = 8;
   SmallVector<Node> Sources;
   for (Node At = LastSource[N]; At != NoNode && Sources.size() < MostSources;
-       At = LastSource[Flow.dominators().parent(At)])
+       At = (Sources.size() < Nearest
+                 ? LastSource
+                 : LastOpenSource)[Flow.dominators().parent(At)])
     Sources.push_back(At);
   for (Node At : llvm::reverse(Sources))
     for (Term Condition : Learnt.at(At))
@@ -325,9 +343,8 @@ std::vector<std::vector<Facts>> FactFinder::casesAt(Node N) const {
   constexpr size_t MostPhis = 16;
   Facts Common = at(N);
   std::vector<std::vector<Facts>> Found{{Common}};
-  for (Node Join = LastJoin[N];
-       Join != NoNode && Found.size() <= MostJoins &&
-       Flow.incoming(Join).size() <= MostEdges;
+  for (Node Join = LastJoin[N]; Join != NoNode && Found.size() <= MostJoins &&
+                                Flow.incoming(Join).size() <= MostEdges;
        Join = LastJoin[Flow.dominators().parent(Join)]) {
     Found.emplace_back();
     for (const FlowGraph::Edge &E : Flow.incoming(Join)) {

@@ -82,6 +82,8 @@ private:
   Table<Node, Node> LastArm;
   /// The same, with the headers in Learnt.
   Table<Node, Node> LastSource;
+  /// The same, without what is in the loops that have ended.
+  Table<Node, Node> LastOpenSource;
   Table<Node, Node> LastJoin;
   DenseMap<Node, SmallVector<Term, 2>> Learnt;
 };

@@ -32,9 +32,9 @@ IntegerRange shifted(const IntegerRange &Own, const APInt &By) {
 
 IntegerRange without(const IntegerRange &Own, const APInt &Excluded) {
   auto Step = [&](const APInt &End) { return End == Excluded ? 1 : 0; };
-  return narrowed(Own,
-                  {Own.umin() + Step(Own.umin()), Own.umax() - Step(Own.umax()),
-                   Own.smin() + Step(Own.smin()), Own.smax() - Step(Own.smax())});
+  return narrowed(
+      Own, {Own.umin() + Step(Own.umin()), Own.umax() - Step(Own.umax()),
+            Own.smin() + Step(Own.smin()), Own.smax() - Step(Own.smax())});
 }
 
 static IntegerRange rangeOfSum(Term Sum, RangeOf OfOperand) {
@@ -43,7 +43,8 @@ static IntegerRange rangeOfSum(Term Sum, RangeOf OfOperand) {
   for (auto [Part, Factor] : llvm::zip(Sum->Operands, Sum->Factors)) {
     IntegerRange Scaled =
         inferMul({OfOperand(Part), IntegerRange::constant(Factor.abs())});
-    Own = Factor.isNegative() ? inferSub({Own, Scaled}) : inferAdd({Own, Scaled});
+    Own =
+        Factor.isNegative() ? inferSub({Own, Scaled}) : inferAdd({Own, Scaled});
   }
   return shifted(Own, Sum->Bits);
 }

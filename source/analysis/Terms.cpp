@@ -119,10 +119,12 @@ Term Terms::scale(Term Of, const APInt &Factor) {
 Term Terms::multiply(Term Of, const APInt &Factor) {
   Term Divisor = Of->is(Op::OpUDiv) ? Of->Operands[1] : Of;
   if (Divisor == Of || !Divisor->isConstant() ||
-      !Divisor->Bits.isStrictlyPositive() || !Factor.srem(Divisor->Bits).isZero())
+      !Divisor->Bits.isStrictlyPositive() ||
+      !Factor.srem(Divisor->Bits).isZero())
     return scale(Of, Factor);
   Term Remainder = instruction(Op::OpUMod, Of->Width, Of->Operands);
-  return scale(subtract(Of->Operands[0], Remainder), Factor.sdiv(Divisor->Bits));
+  return scale(subtract(Of->Operands[0], Remainder),
+               Factor.sdiv(Divisor->Bits));
 }
 
 Term Terms::truncate(Term Wide, unsigned Width) {
@@ -167,7 +169,8 @@ Term Terms::equal(Term Left, Term Right) {
   if (Left->is(Op::OpSelect) && Right->isConstant() &&
       Left->Operands[1]->isConstant() && Left->Operands[2]->isConstant())
     return apply(Op::OpSelect, 1,
-                 {Left->Operands[0], constant(APInt(1, Left->Operands[1] == Right)),
+                 {Left->Operands[0],
+                  constant(APInt(1, Left->Operands[1] == Right)),
                   constant(APInt(1, Left->Operands[2] == Right))});
   // A quotient is zero for one interval of dividends, and LLVM tests that.
   if (Left->is(Op::OpSDiv) && Right->isConstant() && Right->Bits.isZero())
@@ -193,7 +196,8 @@ Term Terms::compare(Op Predicate, Term Left, Term Right) {
     std::swap(Left, Right);
   // Below one is zero, which says more than an interval can.
   if (Name.starts_with("U") && Right->isConstant() && Right->Bits.isOne())
-    return compare(Negates ? OpINotEqual : OpIEqual, Left, constant(APInt::getZero(Left->Width)));
+    return compare(Negates ? OpINotEqual : OpIEqual, Left,
+                   constant(APInt::getZero(Left->Width)));
   Term Less = instruction(Name.starts_with("S") ? OpSLessThan : OpULessThan, 1,
                           {Left, Right});
   return Negates ? negate(Less) : Less;
@@ -257,8 +261,8 @@ Term Terms::apply(Op Opcode, unsigned Width, ArrayRef<Term> Operands) {
     return Operands[A->Bits.isOne() ? 1 : 2];
   if (Opcode == OpSelect && Width == 1) {
     // With one side constant, it is an `and` or an `or`.
-    for (auto [When, Fixed, Rest] : {std::tuple(A, Operands[1], B),
-                                     std::tuple(negate(A), B, Operands[1])})
+    for (auto [When, Fixed, Rest] :
+         {std::tuple(A, Operands[1], B), std::tuple(negate(A), B, Operands[1])})
       if (Fixed->isConstant())
         return Fixed->Bits.isOne() ? apply(OpLogicalOr, 1, {When, Rest})
                                    : both(negate(When), Rest);
@@ -319,7 +323,8 @@ Term Terms::partOfCarry(Operation *Inst) {
     return nullptr;
   Operation *Both = Inst->getOperand(0).getDefiningOp();
   Type Own = Inst->getResult(0).getType();
-  if (!Both || (opcodeOf(Both) != OpIAddCarry && opcodeOf(Both) != OpISubBorrow) ||
+  if (!Both ||
+      (opcodeOf(Both) != OpIAddCarry && opcodeOf(Both) != OpISubBorrow) ||
       !Own.isInteger() || Own.isInteger(1) ||
       !llvm::equal(Both->getOperandTypes(), std::array{Own, Own}) ||
       !Rules.traits(Both->getResult(0)).isExact())
@@ -359,7 +364,8 @@ Term Terms::apply(Operation *Inst, ArrayRef<Term> Operands) {
       Result.getType() == Inst->getOperand(0).getType())
     return Operands[0];
   if (!isScalarArithmetic(Inst))
-    return isPure(Inst, Globals) ? applyOther(Inst, Operands) : partOfCarry(Inst);
+    return isPure(Inst, Globals) ? applyOther(Inst, Operands)
+                                 : partOfCarry(Inst);
   unsigned Width = Result.getType().getIntOrFloatBitWidth();
   if (!hasFittingWidths(opcodeOf(Inst), Width, Operands))
     return nullptr;
@@ -399,8 +405,8 @@ void Terms::addCounters(const FlowGraph &Flow, const LoopView &Loop) {
       continue;
     Term &Iteration = Iterations[Loop.Header];
     if (!Iteration)
-      Iteration = opaque(mlir::IntegerType::get(Own.Phi.getContext(), 64),
-                         Loop.Header);
+      Iteration =
+          opaque(mlir::IntegerType::get(Own.Phi.getContext(), 64), Loop.Header);
     Term Sum = add(OfValue.at(Own.Start), truncate(Iteration, Width), Own.Step);
     if (Sum->Operands.size() <= LongestSum)
       OfValue[Own.Phi] = Sum;
@@ -423,8 +429,8 @@ Terms::Terms(FuncOp Function, const FlowGraph &Flow, const Module *Globals)
     if (auto Loop = Loops.find(N); Loop != Loops.end() && IsLive)
       addCounters(Flow, Loop->second);
     for (BlockArgument Phi : Flow.arguments(N)) {
-      bool Copies = IsLive && Flow.incoming(N).size() == 1 &&
-                    Rules.traits(Phi).isExact();
+      bool Copies =
+          IsLive && Flow.incoming(N).size() == 1 && Rules.traits(Phi).isExact();
       Define(Phi,
              Copies ? OfValue.at(Flow.incoming(N)[0].operand(Phi).get())
                     : nullptr,
@@ -435,9 +441,10 @@ Terms::Terms(FuncOp Function, const FlowGraph &Flow, const Module *Globals)
       if (isGlobal(&Inst))
         Own = global(&Inst);
       else if (IsLive)
-        Own = apply(&Inst, llvm::map_to_vector(Inst.getOperands(), [&](Value V) {
-          return OfValue.at(V);
-        }));
+        Own =
+            apply(&Inst, llvm::map_to_vector(Inst.getOperands(), [&](Value V) {
+              return OfValue.at(V);
+            }));
       for (Value Result : Inst.getResults())
         Define(Result, Own, N);
     }

@@ -38,7 +38,9 @@ struct TermNode : llvm::FoldingSetNode {
     SMax,
   };
 
-  bool is(Op Wanted) const { return Is == Kind::Instruction && Opcode == Wanted; }
+  bool is(Op Wanted) const {
+    return Is == Kind::Instruction && Opcode == Wanted;
+  }
   bool isConstant() const { return Is == Kind::Sum && Operands.empty(); }
   void Profile(llvm::FoldingSetNodeID &Key) const; // NOLINT: LLVM's name.
 

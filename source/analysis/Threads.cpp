@@ -87,10 +87,11 @@ private:
         LiteralOf[{N, JumpNumber(Index + 1)}] = Literal.getZExtValue();
       }
 
-    AtNode.add(N == 0 || !Flow.isReachable(N) ? Maps.getEmptyMap()
-               : Flow.incoming(N).size() == 1
-                   ? learn(AtNode[Flow.incoming(N)[0].From], Flow.incoming(N)[0])
-                   : AtNode[Flow.dominators().parent(N)]);
+    AtNode.add(
+        N == 0 || !Flow.isReachable(N) ? Maps.getEmptyMap()
+        : Flow.incoming(N).size() == 1
+            ? learn(AtNode[Flow.incoming(N)[0].From], Flow.incoming(N)[0])
+            : AtNode[Flow.dominators().parent(N)]);
 
     MaySkip[N] =
         N != 0 && !Outgoing[N].empty() &&
@@ -172,10 +173,12 @@ private:
     if (std::optional<APInt> Bits = constantOf(V))
       return {{Bits, V}};
     if (const uint64_t *Bits = Known.lookup(V.getAsOpaquePointer()))
-      return {{APInt(V.getType().getIntOrFloatBitWidth(), *Bits, false, true), V}};
+      return {
+          {APInt(V.getType().getIntOrFloatBitWidth(), *Bits, false, true), V}};
     Operation *Inst = V.getDefiningOp();
     if (!Inst)
-      return {{{}, V}, isNumber(V.getType()) && !V.getType().isInteger(1) ? V : Value()};
+      return {{{}, V},
+              isNumber(V.getType()) && !V.getType().isInteger(1) ? V : Value()};
     if (Depth == Deepest || !mayFold(Inst))
       return {{{}, V}};
     Seen Own = fold(Inst, [&](Value Operand) {
@@ -241,7 +244,8 @@ private:
       // Lanes that still met the obstacle would have one more branch to take.
       if (!Arm.Choice && Arm.Tests <= Best.Tests)
         return Best;
-      Gains |= !IsTest || IsDispatch || Arm.Choice || Arm.Tests > Best.Tests + 1;
+      Gains |=
+          !IsTest || IsDispatch || Arm.Choice || Arm.Tests > Best.Tests + 1;
       Split.Tests += Arm.Tests - (IsTest && Arm.Tests != 0 ? 1 : 0);
     }
     return Gains ? Split : Best;
@@ -279,7 +283,8 @@ private:
       if (N >= MustReach)
         MustReach = FirstNode;
       bool IsHeader = Flow.incoming(N).back().From >= N;
-      // A loop is entered by its one edge, or a new loop could share its header.
+      // A loop is entered by its one edge, or a new loop could share its
+      // header.
       MayLand &= !IsHeader || Taken->From >= N;
       if (Taken == &Start || (MayLand && MustReach == 0)) {
         Done.Best.Lands = N;

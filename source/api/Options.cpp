@@ -16,7 +16,8 @@ std::string findWrongOption(const api::Options &Options) {
   if (Options.validate_whole && !Options.validate)
     return "use either --validate=whole or --skip-validation";
   if (llvm::any_of(Options.passes, [](api::Pass Kind) {
-        return Kind < api::Pass::NormalizeLoops || Kind > api::Pass::ThreadJumps;
+        return Kind < api::Pass::NormalizeLoops ||
+               Kind > api::Pass::ThreadJumps;
       }))
     return "unknown pass";
   for (auto [Kind, Value] : Options.validator.limits)

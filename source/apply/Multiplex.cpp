@@ -99,8 +99,9 @@ private:
       return;
     Jumps Edges = Target.getJumps(Terminator);
     for (Jump &Edge : Edges)
-      if (auto Found = Routes.find(Edge.Target); Found != Routes.end() &&
- !Direct.contains({Terminator->getBlock(), Edge.Target})) {
+      if (auto Found = Routes.find(Edge.Target);
+          Found != Routes.end() &&
+          !Direct.contains({Terminator->getBlock(), Edge.Target})) {
         SlotValues Passed = Slots.fill(Edge);
         Edge = {Found->second.Multiplexer, {Found->second.Flag}};
         Slots.read(Passed, Found->second.Slots, Edge.Arguments);

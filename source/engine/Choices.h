@@ -12,7 +12,8 @@ namespace structurize::engine {
 /// In the order in which a search tries them. None changes which lanes run a
 /// convergent block together.
 enum class Choice : uint8_t {
-  /// Whether the rule for wrappers takes in all follows of a block, and not only
+  /// Whether the rule for wrappers takes in all follows of a block, and not
+  /// only
   /// the last two. It is about the first node, and nests deeper.
   WrapAll,
   /// Whether the edges inside an irreducible cycle go straight to this entry.

@@ -29,7 +29,8 @@ Traffic estimateTraffic(const Problem &Input) {
     if (Targets.size() != 2 || (IfTrue == 0 && IfFalse == 0)) {
       Odds.clear();
       for (Node To : Targets)
-        Odds.push_back(Cycles.contains(Cycles.innermost(From), To) ? Staying : 1);
+        Odds.push_back(Cycles.contains(Cycles.innermost(From), To) ? Staying
+                                                                   : 1);
     }
     uint64_t Sum = std::accumulate(Odds.begin(), Odds.end(), uint64_t(0));
     for (size_t At = 0; At < Targets.size(); ++At)

@@ -35,7 +35,8 @@ static bool markDeadEndsInContinues(const PlannedBlocks &Blocks,
 
 /// Nothing if the plan would nest too deep.
 static std::optional<Plan> planReducible(WorkingGraph &Working,
-                                         const Policy &Rules, Layout Laid, Picker Pick = {}) {
+                                         const Policy &Rules, Layout Laid,
+                                         Picker Pick = {}) {
   const Problem &Input = Working.ordered();
   NodeSet KeptShort(Input.Graph.size());
   while (true) {
@@ -43,7 +44,8 @@ static std::optional<Plan> planReducible(WorkingGraph &Working,
     ScopeTree Scopes = buildScopeTree(Input, Placed);
     chooseFreeJumps(Scopes, Input, Rules, Pick);
     Outline Items = layOut(std::move(Scopes));
-    std::optional<PlannedBlocks> Blocks = planBlocks(Input, Rules, Laid, Items, Pick);
+    std::optional<PlannedBlocks> Blocks =
+        planBlocks(Input, Rules, Laid, Items, Pick);
     if (!Blocks)
       return std::nullopt;
     if (markDeadEndsInContinues(*Blocks, KeptShort))
@@ -66,8 +68,8 @@ static size_t countLoopHints(const Problem &Input) {
                        });
 }
 
-static std::optional<Plan> planNested(WorkingGraph &Working, const Policy &Rules,
-                                      Choices *Made) {
+static std::optional<Plan> planNested(WorkingGraph &Working,
+                                      const Policy &Rules, Choices *Made) {
   Picker Pick(Made, Working.names());
   makeReducible(
       Working, Rules,
@@ -92,7 +94,8 @@ std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules) {
   bool Searches = isWorthSearching(Input);
   if (std::optional<Plan> Done =
           planNested(Working, Rules, Searches ? &Made : nullptr))
-    return Searches ? searchForCheaper(Input, Rules, std::move(*Done), std::move(Made))
+    return Searches ? searchForCheaper(Input, Rules, std::move(*Done),
+                                       std::move(Made))
                     : std::move(*Done);
 
   // Then with the deep parts laid flat.

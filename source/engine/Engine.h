@@ -19,8 +19,8 @@ namespace structurize::engine {
 /// dispatch loop would nest too deep; every graph fits a depth of 4.
 std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules);
 
-/// The plan for one set of choices, if it fits without a depth fallback. This is
-/// what planStructure searches among. Null stands for the steps' own rules.
+/// The plan for one set of choices, if it fits without a depth fallback. This
+/// is what planStructure searches among. Null stands for the steps' own rules.
 std::optional<Plan> planNested(const Problem &Input, const Policy &Rules,
                                Choices *Made);
 

@@ -37,9 +37,10 @@ constexpr unsigned LongestCascade = 16;
 
 class Chooser {
 public:
-  Chooser(ScopeTree &Scopes, const Problem &Input, const Policy &Rules, Picker Pick)
-      : Scopes(Scopes.Scopes), Shape(Scopes.Shape), Input(Input), Rules(Rules), Pick(Pick),
- WrapsAll(Pick(Choice::WrapAll, FirstNode, 2) != 0),
+  Chooser(ScopeTree &Scopes, const Problem &Input, const Policy &Rules,
+          Picker Pick)
+      : Scopes(Scopes.Scopes), Shape(Scopes.Shape), Input(Input), Rules(Rules),
+        Pick(Pick), WrapsAll(Pick(Choice::WrapAll, FirstNode, 2) != 0),
         Pending(Scopes.Scopes.size()) {}
 
   void run() {
@@ -216,7 +217,8 @@ private:
     constexpr Wrapper Kinds[] = {Wrapper::None, Wrapper::Loop, Wrapper::Switch};
     unsigned Count = Rules.AllowsOneCaseSwitch ? 3 : 2;
     size_t Usual = std::find(Kinds, Kinds + Count, Follow.WrappedBy) - Kinds;
-    return Kinds[(Usual + Count - Pick(Choice::Wrapper, Follow.Block, Count)) % Count];
+    return Kinds[(Usual + Count - Pick(Choice::Wrapper, Follow.Block, Count)) %
+                 Count];
   }
 
   void visit(ScopeIndex N) {
@@ -253,8 +255,9 @@ private:
           S.Is != Scope::Kind::Loop)
         EndLayer();
       Need Needs = Need::Nothing;
-      if (auto Own = std::find_if(Open.begin(), Open.end(),
-                                  [&](const Escape &E) { return E.Target == Child; });
+      if (auto Own =
+              std::find_if(Open.begin(), Open.end(),
+                           [&](const Escape &E) { return E.Target == Child; });
           Own != Open.end()) {
         Needs = Own->Needs;
         Open.erase(Own);

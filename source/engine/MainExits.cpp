@@ -283,7 +283,8 @@ private:
 
 Table<NaturalLoop, MainExit> findMainExits(const Problem &Input,
                                            const NaturalLoops &Loops,
-                                           const Tree &Dominators, Picker Pick) {
+                                           const Tree &Dominators,
+                                           Picker Pick) {
   Table<NaturalLoop, MainExit> Exits(Loops.size());
   if (Loops.size() == 1)
     return Exits;

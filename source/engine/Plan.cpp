@@ -82,7 +82,8 @@ class Planner {
 public:
   Planner(const Problem &Input, const Policy &Rules, Layout Laid,
           const Outline &Items, Picker Pick)
-      : Input(Input), Rules(Rules), Laid(Laid), Items(Items), Pick(Pick), Blocks(Items) {}
+      : Input(Input), Rules(Rules), Laid(Laid), Items(Items), Pick(Pick),
+        Blocks(Items) {}
 
   std::optional<PlannedBlocks> run() {
     then(Follow{Blocks.start(), OpenExits(Rules, Items.nextKey())});

@@ -46,9 +46,11 @@ Plan searchForCheaper(const Problem &Input, const Policy &Rules, Plan Best,
   uint64_t Least = costOf(Best, Arcs);
   size_t Trials = countTrials(Input);
   // The points are taken in a circle, until a whole turn has gained nothing.
-  std::map<ChoicePoint, unsigned> Points(Made.Offered.begin(), Made.Offered.end());
+  std::map<ChoicePoint, unsigned> Points(Made.Offered.begin(),
+                                         Made.Offered.end());
   auto Next = Points.begin();
-  for (size_t Untried = Points.size(); Untried != 0 && hasFlags(Best); --Untried) {
+  for (size_t Untried = Points.size(); Untried != 0 && hasFlags(Best);
+       --Untried) {
     auto [Point, Options] = *Next;
     unsigned Current = Made.Departures[Point] % Options;
     for (unsigned Option = 0; Option < Options; ++Option) {

@@ -84,7 +84,8 @@ Error liftFunction(FuncOp Function, MergeTable Hints,
 }
 
 Error liftAgain(FuncOp Function, const LiftOptions &Options,
-                std::vector<Remark> &Warnings, function_ref<void(MergeTable &)> Edit) {
+                std::vector<Remark> &Warnings,
+                function_ref<void(MergeTable &)> Edit) {
   MergeTable Hints = flattenRegions(Function);
   if (Edit)
     Edit(Hints);

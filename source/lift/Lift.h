@@ -40,7 +40,8 @@ Error liftFunction(FuncOp Function, MergeTable Hints,
 /// may change its branches and those hints while it is flat, and every jump
 /// names its target.
 Error liftAgain(FuncOp Function, const LiftOptions &Options,
-                std::vector<Remark> &Warnings, function_ref<void(MergeTable &)> Edit = {});
+                std::vector<Remark> &Warnings,
+                function_ref<void(MergeTable &)> Edit = {});
 
 } // namespace structurize
 

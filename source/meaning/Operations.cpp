@@ -195,7 +195,8 @@ ExtendedMath extendedMathOf(const Module &M, Id Set, uint32_t Number) {
   const Instruction *Import = M.definition(Set, OpExtInstImport);
   StringRef Name = Import ? Import->string(2) : "";
   auto Find = [&](std::array<uint32_t, 4> Extremes) {
-    for (auto [Own, Is] : llvm::zip(Extremes, std::array{UMin, UMax, SMin, SMax}))
+    for (auto [Own, Is] :
+         llvm::zip(Extremes, std::array{UMin, UMax, SMin, SMax}))
       if (Own == Number)
         return Is;
     return Other;
@@ -204,8 +205,8 @@ ExtendedMath extendedMathOf(const Module &M, Id Set, uint32_t Number) {
     return Find(
         {GLSLstd450UMin, GLSLstd450UMax, GLSLstd450SMin, GLSLstd450SMax});
   if (Name == "OpenCL.std")
-    return Find({OpenCLLIB::UMin, OpenCLLIB::UMax, OpenCLLIB::SMin,
-                 OpenCLLIB::SMax});
+    return Find(
+        {OpenCLLIB::UMin, OpenCLLIB::UMax, OpenCLLIB::SMin, OpenCLLIB::SMax});
   return None;
 }
 

@@ -69,9 +69,9 @@ public:
   explicit FunctionsPass(Options Given) : Generated(std::move(Given)) {}
 
 protected:
-  LogicalResult
-  forEachOpenFunction(bool IsStrict,
-                      function_ref<Error(FuncOp, const Module *, Warnings &)> Work) {
+  LogicalResult forEachOpenFunction(
+      bool IsStrict,
+      function_ref<Error(FuncOp, const Module *, Warnings &)> Work) {
     DecorationCache Decorated;
     auto Process = [&](FuncOp Function) -> Error {
       Warnings Said;
@@ -115,8 +115,8 @@ struct Structurize : FunctionsPass<impl::StructurizePassBase<Structurize>> {
           getOperation()->getLoc(),
           "form is early-exit or single-exit, loop-exits is inside or after, "
           "max-depth is from 1 to 1023, and portable needs early-exit");
-    if (failed(
-            forEachOpenFunction(strict, [&](FuncOp Function, const Module *, Warnings &Said) {
+    if (failed(forEachOpenFunction(
+            strict, [&](FuncOp Function, const Module *, Warnings &Said) {
               return liftAgain(Function, Options, Said);
             })))
       return mlir::failure();

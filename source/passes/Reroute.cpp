@@ -2,7 +2,8 @@
 // what the skipped blocks would have. Once the uses have found their
 // definitions, those blocks are empty and go.
 //
-//      P --x--> B(b) --> T: use b     =>     P --x--> E(b') --> T: use phi(b, b')
+//      P --x--> B(b) --> T: use b     =>     P --x--> E(b') --> T: use phi(b,
+//      b')
 
 #include "passes/Reroute.h"
 
@@ -84,7 +85,8 @@ private:
       Definitions[V].push_back(Again);
     }
     Jump Onward{Old.block(Own.Lands), {}};
-    for (auto [Passed, Phi] : llvm::zip(Own.Arguments, Old.arguments(Own.Lands)))
+    for (auto [Passed, Phi] :
+         llvm::zip(Own.Arguments, Old.arguments(Own.Lands)))
       Onward.Arguments.push_back(Pass(Passed, Phi.getType()));
     jumpOrReturn(Builder, Onward);
 
@@ -106,7 +108,8 @@ private:
         Held[Flow.nodeOf(Own)] = Own;
       SmallVector<OpOperand *> Uses(llvm::make_pointer_range(V.getUses()));
       Budget += 16 * Uses.size();
-      size_t Steps = carryThroughJoins(Flow, Phis, Pool, V, std::move(Held), Uses);
+      size_t Steps =
+          carryThroughJoins(Flow, Phis, Pool, V, std::move(Held), Uses);
       if (Steps > Budget)
         return false;
       Budget -= Steps;

@@ -43,13 +43,15 @@ surroundingsOfConvergent(const FlowGraph &Flow) {
       Node Above = Flow.dominators().parent(N);
       Around[N] = Around[Above];
       Around[N].Loops += HeadsLoop[N] ? 1 : 0;
-      bool IsCase = llvm::any_of(Flow.incoming(N), [](const FlowGraph::Edge &E) {
-        return isa_and_nonnull<spirv::SwitchOp>(E.Terminator);
-      });
+      bool IsCase =
+          llvm::any_of(Flow.incoming(N), [](const FlowGraph::Edge &E) {
+            return isa_and_nonnull<spirv::SwitchOp>(E.Terminator);
+          });
       Around[N].SharedCases += IsCase && Flow.incoming(N).size() > 1 ? 1 : 0;
     }
     if (Flow.isReachable(N))
-      forEachConvergent(Flow, N, [&](Operation *Inst) { Found[Inst] = Around[N]; });
+      forEachConvergent(Flow, N,
+                        [&](Operation *Inst) { Found[Inst] = Around[N]; });
   }
   return Found;
 }
@@ -73,7 +75,8 @@ static Threads chooseThreads(FuncOp Function, const FlowGraph &Flow,
   ThreadLimits Limits;
   Limits.Fixed.resize(Flow.size());
   for (const auto &[Header, Own] : Hints)
-    if (Own.IsLoop && NextConvergent[Flow.nodeOf(Header)] < Flow.nodeOf(Own.Merge))
+    if (Own.IsLoop &&
+        NextConvergent[Flow.nodeOf(Header)] < Flow.nodeOf(Own.Merge))
       for (Block *Named : {Header, Own.Continue, Own.Merge})
         Limits.Fixed.set(Flow.nodeOf(Named));
   Threads First = findThreads(Function, Flow, Limits);
@@ -112,7 +115,8 @@ static void loosenHints(const FlowGraph &Flow, const Threads &Chosen,
                        !Skipped.contains(Own.Continue);
   }
   for (auto &[Heir, Inherited] : Heirs)
-    if (MergeInstruction &Own = Hints[Heir]; !Own.IsLoop && Own.Control[0] == 0) {
+    if (MergeInstruction &Own = Hints[Heir];
+        !Own.IsLoop && Own.Control[0] == 0) {
       Own.IsLoop = true;
       Own.NamesBlocks = false;
       Own.Control = withoutAssertions(Inherited);

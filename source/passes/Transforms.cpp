@@ -109,7 +109,8 @@ void eraseDeadArithmetic(FuncOp Function, const Module *Globals) {
     if (!Phi)
       Live.insert_range(Live[Next].getDefiningOp()->getOperands());
     else
-      for (const FlowGraph::Edge &E : Flow.incoming(Flow.nodeOf(Phi.getOwner())))
+      for (const FlowGraph::Edge &E :
+           Flow.incoming(Flow.nodeOf(Phi.getOwner())))
         Live.insert(E.operand(Phi).get());
   }
 

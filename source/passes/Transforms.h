@@ -12,7 +12,8 @@
 namespace structurize {
 
 struct PassContext {
-  Error liftAgain(FuncOp Function, function_ref<void(MergeTable &)> Edit) const {
+  Error liftAgain(FuncOp Function,
+                  function_ref<void(MergeTable &)> Edit) const {
     return structurize::liftAgain(Function, Options, Warnings, Edit);
   }
 
@@ -45,7 +46,8 @@ bool onlyReturns(Block &B);
 /// Ends the builder's block with the jump or, if its target only returns, with
 /// that return. Lanes that return need no flag to get past the code between.
 /// Passed has the phis of the blocks that the jump has skipped.
-void jumpOrReturn(OpBuilder &Builder, const Jump &To, mlir::IRMapping Passed = {});
+void jumpOrReturn(OpBuilder &Builder, const Jump &To,
+                  mlir::IRMapping Passed = {});
 
 void forEachConvergent(const FlowGraph &Flow, Node N,
                        function_ref<void(Operation *)> Visit);

@@ -28,9 +28,9 @@ enum class Carrier : uint8_t {
 Error restoreDominance(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
                        SharedVariables &Variables, Carrier Preferred);
 
-/// Gives each of V's Uses the definition that ran last, of those that some nodes
-/// hold. Works on any graph, at the price of a phi at each join in the live
-/// range. Returns the number of steps that it took.
+/// Gives each of V's Uses the definition that ran last, of those that some
+/// nodes hold. Works on any graph, at the price of a phi at each join in the
+/// live range. Returns the number of steps that it took.
 size_t carryThroughJoins(const FlowGraph &Flow, ArgumentAdder &Phis,
                          ValuePool &Pool, Value V, DenseMap<Node, Value> Held,
                          ArrayRef<OpOperand *> Uses);

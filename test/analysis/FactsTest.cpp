@@ -23,8 +23,9 @@ public:
   Sampler(Terms &Values, MLIRContext &Context, uint32_t Seed)
       : Values(Values), Random(Seed) {
     for (unsigned Width : {32, 32, 32, 64})
-      Drawn.push_back({Values.opaque(mlir::IntegerType::get(&Context, Width), FirstNode),
-                       number(Width)});
+      Drawn.push_back(
+          {Values.opaque(mlir::IntegerType::get(&Context, Width), FirstNode),
+           number(Width)});
     while (Drawn.size() < 14)
       draw();
   }
@@ -48,9 +49,10 @@ private:
   }
 
   APInt number(unsigned Width) {
-    APInt Near = any({APInt::getZero(Width), APInt::getZero(Width),
-                      APInt::getSignedMinValue(Width),
-                      APInt(64, uint64_t(1) << (31 + Random() % 2)).trunc(Width)});
+    APInt Near =
+        any({APInt::getZero(Width), APInt::getZero(Width),
+             APInt::getSignedMinValue(Width),
+             APInt(64, uint64_t(1) << (31 + Random() % 2)).trunc(Width)});
     return Near + Random() % 8 - 3;
   }
 
@@ -67,16 +69,18 @@ private:
     Sampled Left = Drawn[Random() % Drawn.size()];
     unsigned Width = Left.Bits.getBitWidth();
     Sampled Right = operand(Width);
-    Op Opcode = any({OpIAdd, OpIAdd, OpIAdd, OpISub, OpISub, OpIMul, OpIMul, OpUDiv,
-                     OpSDiv, OpUMod, OpBitwiseAnd, OpBitwiseOr, OpShiftLeftLogical,
-                     OpShiftRightLogical, OpShiftRightArithmetic, OpNot, OpSNegate,
-                     OpUConvert, OpSConvert});
+    Op Opcode =
+        any({OpIAdd, OpIAdd, OpIAdd, OpISub, OpISub, OpIMul, OpIMul, OpUDiv,
+             OpSDiv, OpUMod, OpBitwiseAnd, OpBitwiseOr, OpShiftLeftLogical,
+             OpShiftRightLogical, OpShiftRightArithmetic, OpNot, OpSNegate,
+             OpUConvert, OpSConvert});
     SmallVector<Term, 2> Operands{Left.Form, Right.Form};
     if (llvm::is_contained({OpNot, OpSNegate, OpUConvert, OpSConvert}, Opcode))
       Operands.pop_back();
     if (Opcode == OpUConvert || Opcode == OpSConvert)
       Width = Width == 32 ? 64 : 32;
-    if (std::optional<APInt> Bits = evaluate(Opcode, {Left.Bits, Right.Bits}, Width))
+    if (std::optional<APInt> Bits =
+            evaluate(Opcode, {Left.Bits, Right.Bits}, Width))
       Drawn.push_back({Values.apply(Opcode, Width, Operands), *Bits});
   }
 
@@ -96,7 +100,7 @@ TEST(Facts, ProveNothingFalse) {
   FlowGraph Flow(Function);
   size_t Asked = 0;
   size_t ByFacts = 0;
-  for (uint32_t Seed : llvm::seq(getenv("NS") ? (unsigned)atoi(getenv("NS")) : 5000U)) {
+  for (uint32_t Seed : llvm::seq(5000U)) {
     Terms Values(Function, Flow, nullptr);
     Sampler Own(Values, Context, Seed);
     Facts None(Values);

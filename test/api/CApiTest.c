@@ -84,7 +84,7 @@ static void checkRepair(void) {
 
 int main(void) {
   const size_t Size = sizeof Endless / sizeof Endless[0];
-  const uint32_t Passes[] = {SPVS_PASS_SCCP, 99};
+  const uint32_t Passes[] = {SPVS_PASS_SCCP, SPVS_PASS_THREAD_JUMPS, 99};
   int Named = 0;
   spvs_binary Result;
   spvs_options Options = SPVS_OPTIONS_INIT;
@@ -92,7 +92,7 @@ int main(void) {
   Options.callback = countNamed;
   Options.user_data = &Named;
   Options.passes = Passes;
-  Options.pass_count = 1;
+  Options.pass_count = 2;
 
   EXPECT(spvs_api_version() == SPVS_API_VERSION);
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_NOT_STRUCTURED);
@@ -116,7 +116,7 @@ int main(void) {
 
   EXPECT(spvs_structurize(Endless, Size - 1, NULL, &Result) ==
          SPVS_INVALID_INPUT);
-  Options.pass_count = 2;
+  Options.pass_count = 3;
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
   Options.pass_count = 0;
 

@@ -65,10 +65,10 @@ struct Sums {
                  : llvm::formatv("x{0:F3}", double(Own) / double(Base)).str();
     };
     llvm::outs() << llvm::formatv(
-        "| {0} | {1} | {2} | {3} | {4} | {5} | {6} | {7} | {8:F2} | {9:F2} |\n", Name,
-        Graphs, LeftOut, Plans, Over(ByRules, Before), Over(Searched, Before),
-        Over(Floor, Before), Over(Searched, Floor), 1000 * RuleSeconds / Graphs,
-        1000 * SearchSeconds / Graphs);
+        "| {0} | {1} | {2} | {3} | {4} | {5} | {6} | {7} | {8:F2} | {9:F2} |\n",
+        Name, Graphs, LeftOut, Plans, Over(ByRules, Before),
+        Over(Searched, Before), Over(Floor, Before), Over(Searched, Floor),
+        1000 * RuleSeconds / Graphs, 1000 * SearchSeconds / Graphs);
   }
 
   static constexpr size_t MostPlans = 20000;
@@ -93,7 +93,8 @@ static Graph seededGraph(uint32_t Seed, uint32_t Fewest, uint32_t Most) {
 }
 
 void benchFloor() {
-  llvm::outs() << "\n| Graphs | Count | Left out | Plans | Rules alone | Default options | "
+  llvm::outs() << "\n| Graphs | Count | Left out | Plans | Rules alone | "
+                  "Default options | "
                   "Floor | Over the floor | ms, rules | ms, default |\n"
                   "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n";
   std::array<Sums, 3> Small;

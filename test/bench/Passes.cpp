@@ -58,22 +58,25 @@ static void countRandomLoops(uint32_t Count) {
     std::vector<uint32_t> Expected = predictBuffer(compileGlsl(Sources.Glsl));
     ++Shaders;
     Loops += countCycles(Input);
-    if (execute(Output) != Expected || execute(compileGlsl(Printed)) != Expected)
+    if (execute(Output) != Expected ||
+        execute(compileGlsl(Printed)) != Expected)
       ++Wrong;
   }
   llvm::outs() << llvm::formatv(
       "\nOf {0} loops in {1} random shaders, {2} test first with default "
-      "options, and {3} with --whilify. {4} shaders then give a wrong result.\n",
+      "options, and {3} with --whilify. {4} shaders then give a wrong "
+      "result.\n",
       Loops, Shaders, Plain.TestFirst, Whilified.TestFirst, Wrong);
 }
 
 void benchLoops() {
-  llvm::outs() << "\n| Source | Its loops | Loops in the output | Test first: "
-                  "default options | With `--whilify` |\n|---|--:|--:|--:|--:|\n";
+  llvm::outs()
+      << "\n| Source | Its loops | Loops in the output | Test first: "
+         "default options | With `--whilify` |\n|---|--:|--:|--:|--:|\n";
   auto Print = [](StringRef Name, const std::array<LoopCount, 3> &Row) {
     llvm::outs() << llvm::formatv("| {0} | {1} | {2} | {3} | {4} |\n", Name,
-                                  Row[0].TestFirst, Row[2].All, Row[1].TestFirst,
-                                  Row[2].TestFirst);
+                                  Row[0].TestFirst, Row[2].All,
+                                  Row[1].TestFirst, Row[2].TestFirst);
   };
   std::array<LoopCount, 3> Sums;
   for (const char *Folder : {"loops", "hlsl"})
@@ -104,8 +107,9 @@ void benchThreads() {
       {"Default options", {}},
       {"`--max-depth=4`", {.max_depth = 4}},
       {"`--form=single-exit`", {.form = api::Form::SingleExit}}};
-  llvm::outs() << "\n| Made with | Branches taken | Threaded | Words | Threaded "
-                  "|\n|---|--:|--:|--:|--:|\n";
+  llvm::outs()
+      << "\n| Made with | Branches taken | Threaded | Words | Threaded "
+         "|\n|---|--:|--:|--:|--:|\n";
   std::array<double, 4> Default{};
   for (const auto &[Name, Options] : Forms) {
     std::array<double, 4> Sums{};
@@ -129,12 +133,14 @@ void benchThreads() {
   Words Dispatch = compileGlsl(Source);
   Words Direct =
       compileGlsl(Source.insert(Source.find('\n'), "\n#define DIRECT"));
-  llvm::outs() << "\n| emulated.comp | Run time over the direct form's |\n|---|--:|\n";
+  llvm::outs()
+      << "\n| emulated.comp | Run time over the direct form's |\n|---|--:|\n";
   for (const auto &[Name, Own] :
        {std::pair("The dispatch loop", Dispatch),
         std::pair("Threaded", structured(Dispatch, Threaded))})
-    llvm::outs() << llvm::formatv("| {0} | x{1:F2} |\n", Name,
-                                  compareRunTimes(Direct, Own).RebuiltOverOriginal);
+    llvm::outs() << llvm::formatv(
+        "| {0} | x{1:F2} |\n", Name,
+        compareRunTimes(Direct, Own).RebuiltOverOriginal);
 }
 
 } // namespace structurize::test

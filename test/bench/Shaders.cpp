@@ -121,8 +121,7 @@ void benchShaders() {
   benchDirectory(Glsl);
 }
 
-namespace {
-} // namespace
+namespace {} // namespace
 
 RunTime compareRunTimes(const Words &Original, const Words &Rebuilt) {
   constexpr double SecondsPerTurn = 2e-3;

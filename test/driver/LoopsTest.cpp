@@ -45,16 +45,18 @@ TEST(RandomHlsl, ComputesTheSameAfterTheRecommendedPasses) {
   for (uint32_t Seed : llvm::seq(12U)) {
     SCOPED_TRACE(Seed);
     ShaderPair Sources = randomShaderPair(Seed);
-    Words Output = lift(compileIrBare(hlslToIr(Sources.Hlsl)),
-                        {.passes = {api::Pass::ThreadJumps, api::Pass::Whilify}})
-                       .Binary;
+    Words Output =
+        lift(compileIrBare(hlslToIr(Sources.Hlsl)),
+             {.passes = {api::Pass::ThreadJumps, api::Pass::Whilify}})
+            .Binary;
     EXPECT_EQ(execute(Output), predictBuffer(compileGlsl(Sources.Glsl)));
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, HlslLoops, testing::ValuesIn(shadersIn("loops", ".hlsl")),
+INSTANTIATE_TEST_SUITE_P(, HlslLoops,
+                         testing::ValuesIn(shadersIn("loops", ".hlsl")),
                          nameOf);
-INSTANTIATE_TEST_SUITE_P(, KernelLoops, testing::ValuesIn(shadersIn("loops", ".cl")),
-                         nameOf);
+INSTANTIATE_TEST_SUITE_P(, KernelLoops,
+                         testing::ValuesIn(shadersIn("loops", ".cl")), nameOf);
 
 } // namespace structurize::test

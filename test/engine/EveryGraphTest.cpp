@@ -1,6 +1,7 @@
 // Every small graph, and random larger ones with hints, under each policy. Each
 // plan is verified and walked.
 
+#include "engine/EveryPlan.h"
 #include "engine/Walk.h"
 
 #include <gmock/gmock.h>
@@ -27,9 +28,9 @@ class UnderPolicy : public testing::TestWithParam<NamedPolicy> {};
 
 } // namespace
 
-static testing::AssertionResult isPlanned(const Problem &Input,
-                                          const Policy &Rules) {
-  std::optional<Plan> Planned = planStructure(Input, Rules);
+static testing::AssertionResult isRight(const std::optional<Plan> &Planned,
+                                        const Problem &Input,
+                                        const Policy &Rules) {
   std::string Flaw =
       Planned ? verifyPlan(*Planned, Input, Rules).value_or("") : "no plan";
   if (Flaw.empty())
@@ -46,6 +47,11 @@ static testing::AssertionResult isPlanned(const Problem &Input,
            << printPlan(*Planned, Input,
                         [](Node N) { return std::to_string(N); });
   return Failed;
+}
+
+static testing::AssertionResult isPlanned(const Problem &Input,
+                                          const Policy &Rules) {
+  return isRight(planStructure(Input, Rules), Input, Rules);
 }
 
 /// Visits each graph of up to Size blocks, all reachable, with up to Width
@@ -123,6 +129,21 @@ TEST_P(UnderPolicy, RandomGraphsArePlanned) {
     if (Seed % 2 == 0)
       addRandomFacts(Input, Random);
     ASSERT_TRUE(isPlanned(Input, GetParam().Rules)) << "\nseed " << Seed;
+  }
+}
+
+// The search keeps only the cheap ones.
+TEST_P(UnderPolicy, EveryChoiceIsRight) {
+  const Policy &Rules = GetParam().Rules;
+  for (uint32_t Seed = 0; Seed < 400 && !HasFailure(); ++Seed) {
+    std::mt19937 Random(Seed);
+    auto Pick = [&](uint32_t Below) { return Random() % Below; };
+    Problem Input = problemOf(randomGraph(4 + Pick(7), Seed % 3 * 18, Pick));
+    if (Seed % 2 == 0)
+      addRandomFacts(Input, Random);
+    forEachPlan(Input, Rules, 100, [&](const Plan &Own) {
+      EXPECT_TRUE(isRight(Own, Input, Rules)) << "\nseed " << Seed;
+    });
   }
 }
 

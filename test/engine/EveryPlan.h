@@ -9,8 +9,10 @@ namespace structurize::test {
 
 /// Visits the rules' own plan first. Their number is exponential in the graph,
 /// so it stops after Most. Returns whether those were all.
-inline bool forEachPlan(const engine::Problem &Input, const engine::Policy &Rules, size_t Most,
-                        const std::function<void(const engine::Plan &)> &Visit) {
+inline bool
+forEachPlan(const engine::Problem &Input, const engine::Policy &Rules,
+            size_t Most,
+            const std::function<void(const engine::Plan &)> &Visit) {
   // A point that is among the departures, even with option 0, is settled.
   std::vector<engine::Choices> Work(1);
   for (; !Work.empty() && Most != 0; --Most) {

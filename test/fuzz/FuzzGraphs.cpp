@@ -27,7 +27,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   Options.max_depth = Pick(4) == 1 ? 4 + Pick(7) : 127;
   if (Pick(4) == 1)
     Options.passes = {api::Pass::NormalizeLoops, api::Pass::Whilify,
-                      api::Pass::Mem2Reg, api::Pass::ThreadJumps, api::Pass::Sccp};
+                      api::Pass::Mem2Reg, api::Pass::ThreadJumps,
+                      api::Pass::Sccp};
 
   // These verify the closed form, and count trips in the open one.
   if (Pick(4) == 1)
@@ -76,7 +77,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
         Own.canJudge())
       Own.run(PickAgain(Trials::Kinds));
     if (PickAgain(4) == 0)
-      if (Trials Own(structuredLoops(PickAgain), PickAgain, Counts); Own.canJudge())
+      if (Trials Own(structuredLoops(PickAgain), PickAgain, Counts);
+          Own.canJudge())
         Own.tryPasses();
   } catch (const FailedTrial &Why) {
     save("meant.spv", Why.Meant);

@@ -30,9 +30,9 @@ static std::string flagsOf(const api::Options &Options) {
   Flags += Options.force ? " --force" : "";
   Flags += Options.repair_ssa ? " --repair-ssa" : "";
   for (api::Pass Kind : Options.passes)
-    Flags +=
-        std::array{" --normalize-loops", " --whilify", " --mem2reg", " --sccp", " --thread-jumps"}
-            .at(static_cast<size_t>(Kind));
+    Flags += std::array{" --normalize-loops", " --whilify", " --mem2reg",
+                        " --sccp", " --thread-jumps"}
+                 .at(static_cast<size_t>(Kind));
   return Flags;
 }
 
@@ -198,7 +198,8 @@ void Trials::tryPasses() {
     Current = Rebuilt;
 
   std::array Passes{api::Pass::Mem2Reg, api::Pass::NormalizeLoops,
-                    api::Pass::Whilify, api::Pass::Sccp, api::Pass::ThreadJumps};
+                    api::Pass::Whilify, api::Pass::Sccp,
+                    api::Pass::ThreadJumps};
   std::swap(Passes.at(1 + Pick(4)), Passes.at(Pick(4) == 1 ? 0 : 1));
   api::Options Options = randomOptions(true);
   Behaviour Before(Current);

@@ -75,8 +75,8 @@ Words compileGlsl(StringRef Source, StringRef Name, bool WithDebugInfo) {
 std::string hlslToIr(StringRef Source) {
   return filter({"clang-22", "-cc1", "-triple",
                  "spirv1.6-unknown-vulkan1.3-compute", "-x", "hlsl",
-                 "-hlsl-entry", "main", "-Duint=unsigned", "-fwrapv", "-O3", "-emit-llvm", "IN",
-                 "-o", "OUT"},
+                 "-hlsl-entry", "main", "-Duint=unsigned", "-fwrapv", "-O3",
+                 "-emit-llvm", "IN", "-o", "OUT"},
                 Source, "in.hlsl");
 }
 
@@ -105,7 +105,8 @@ Words compileOpenCl(StringRef Source, StringRef Level) {
 }
 
 std::string printGlsl(ArrayRef<uint32_t> Binary) {
-  return filter({"spirv-cross", "-V", "IN", "--output", "OUT"}, toBytes(Binary));
+  return filter({"spirv-cross", "-V", "IN", "--output", "OUT"},
+                toBytes(Binary));
 }
 
 Words optimize(ArrayRef<uint32_t> Binary) {

@@ -102,8 +102,8 @@ inline Words voting(StringRef Body) {
 inline const api::Options SingleExit{.form = api::Form::SingleExit};
 inline const api::Options Portable{.portable = true};
 inline const api::Options AllPasses{
-    .passes = {api::Pass::Mem2Reg, api::Pass::ThreadJumps, api::Pass::NormalizeLoops,
-               api::Pass::Whilify, api::Pass::Sccp}};
+    .passes = {api::Pass::Mem2Reg, api::Pass::ThreadJumps,
+               api::Pass::NormalizeLoops, api::Pass::Whilify, api::Pass::Sccp}};
 
 inline std::string nameOf(const testing::TestParamInfo<Path> &Info) {
   return Info.param.stem();

@@ -86,7 +86,8 @@ private:
   /// Goes on in a new block if the condition holds.
   void unless(const Name &Condition, const Name &Otherwise) {
     Name Next = label();
-    Code += formatv("OpBranchConditional {0} {1} {2}\n", Condition, Next, Otherwise);
+    Code += formatv("OpBranchConditional {0} {1} {2}\n", Condition, Next,
+                    Otherwise);
     start(Next);
   }
 
@@ -96,8 +97,9 @@ private:
     return any({0U, 0U, 0U, 0U, 0U, -2U, 0x7FFFFFFDU}) + Pick(5);
   }
   Name input() {
-    Name Small = compute("UMod", compute("IMul", "%lane", constant(1 + Pick(5))),
-                         constant(3 + Pick(5)));
+    Name Small =
+        compute("UMod", compute("IMul", "%lane", constant(1 + Pick(5))),
+                constant(3 + Pick(5)));
     Name Own = plus(Small, anyNumber());
     // A value that comes from memory has no range.
     if (oneIn(3))
@@ -109,12 +111,13 @@ private:
     return oneIn(2) ? constant(anyNumber()) : Inputs[Pick(Inputs.size())];
   }
   StringRef anyOrder() {
-    return any<StringRef>({"ULessThan", "SLessThan", "INotEqual", "UGreaterThan",
-                           "SGreaterThan", "SLessThanEqual", "ULessThanEqual",
-                           "SGreaterThanEqual"});
+    return any<StringRef>({"ULessThan", "SLessThan", "INotEqual",
+                           "UGreaterThan", "SGreaterThan", "SLessThanEqual",
+                           "ULessThanEqual", "SGreaterThanEqual"});
   }
   Name anyCondition() {
-    return test("INotEqual", compute("UMod", load(Total), constant(2 + Pick(4))),
+    return test("INotEqual",
+                compute("UMod", load(Total), constant(2 + Pick(4))),
                 constant(0));
   }
   void stir(const Name &With) {
@@ -157,18 +160,20 @@ private:
     StringRef Order = anyOrder();
     Name First = anyValue();
     Name Bound = anyValue();
-    uint32_t Step = any({1U, 1U, 1U, 2U, 4U}) * (Order.contains("Greater") ? -1 : 1);
+    uint32_t Step =
+        any({1U, 1U, 1U, 2U, 4U}) * (Order.contains("Greater") ? -1 : 1);
     Name Past = label();
     if (!oneIn(4))
-      unless(test(oneIn(6) ? anyOrder() : Order, First, oneIn(8) ? anyValue() : Bound),
+      unless(test(oneIn(6) ? anyOrder() : Order, First,
+                  oneIn(8) ? anyValue() : Bound),
              Past);
     for (unsigned Count = oneIn(4) ? 2 : 1; Count != 0; --Count)
       rotatedLoop(Order, First, Bound, Step, Depth);
     jumpAndStart(Past);
   }
 
-  void rotatedLoop(StringRef Order, const Name &First, Name Bound, uint32_t Step,
-                   unsigned Depth) {
+  void rotatedLoop(StringRef Order, const Name &First, Name Bound,
+                   uint32_t Step, unsigned Depth) {
     bool Reverses = oneIn(5);
     bool Divides = !Reverses && oneIn(6);
     bool TestsOld = oneIn(5);
@@ -194,8 +199,8 @@ private:
         statement(Depth + 1);
     Inputs.pop_back();
 
-    Name Next = Divides ? compute(any({"UDiv", "SDiv", "ShiftRightLogical"}), Now,
-                                  constant(2 + Pick(2)))
+    Name Next = Divides ? compute(any({"UDiv", "SDiv", "ShiftRightLogical"}),
+                                  Now, constant(2 + Pick(2)))
                         : plus(Now, Step);
     store(Counter, Next);
     if (TestsOld)
@@ -232,10 +237,13 @@ private:
       start(Case);
       burnFuel(After);
       statement(Depth + 2);
-      store(State, oneIn(2) ? plus(Now, 1) : oneIn(16) ? anyValue() : AnyState());
+      store(State, oneIn(2)    ? plus(Now, 1)
+                   : oneIn(16) ? anyValue()
+                               : AnyState());
       Name Join = label();
       if (oneIn(3)) {
-        Name Chosen = emit("Select %u " + anyCondition() + " " + load(State) + " " + AnyState());
+        Name Chosen = emit("Select %u " + anyCondition() + " " + load(State) +
+                           " " + AnyState());
         store(State, Chosen);
       } else if (oneIn(2)) {
         unless(anyCondition(), Join);

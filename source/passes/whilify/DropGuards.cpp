@@ -102,17 +102,19 @@ struct Bypass {
 
 } // namespace
 
-static std::optional<Bypass> findBypass(LoopStudy &Study, const LoopTable &Loops,
+static std::optional<Bypass> findBypass(LoopStudy &Study,
+                                        const LoopTable &Loops,
                                         const FlowGraph::Edge &Enters) {
   const FlowGraph &Flow = Study.Flow;
-  Facts Assumed = Study.Known.at(Enters.From)
-                      .with(Study.Values.negate(Study.Known.conditionOf(Enters)));
+  Facts Assumed =
+      Study.Known.at(Enters.From)
+          .with(Study.Values.negate(Study.Known.conditionOf(Enters)));
   Arm Through(Study, Loops, Assumed, Enters.From, Enters.Number);
   Arm Past(Study, Loops, Assumed, Enters.From, otherJump(Enters.Number));
   while (!Through.isStuck() && !Past.isStuck() && Through.at() != Past.at())
     (Through.at() < Past.at() ? Through : Past).step();
   if (Through.isStuck() || Past.isStuck() || Through.Skipped.empty() ||
- !Past.Skipped.empty())
+      !Past.Skipped.empty())
     return std::nullopt;
 
   Bypass Found{&Enters, Through.Skipped};

@@ -74,8 +74,8 @@ public:
     findPhis();
     findGuards();
     std::optional<Expression> All;
-    for (Condition Part : conjunctsOf(
-             {Last.Branch->getOperand(0), Last.Leaves != FirstJump})) {
+    for (Condition Part :
+         conjunctsOf({Last.Branch->getOperand(0), Last.Leaves != FirstJump})) {
       GoesOn = Part.Truth ? Values[Part.Of] : Values.negate(Values[Part.Of]);
       Guesses = 0;
       if (!guess(Part))
@@ -88,7 +88,9 @@ public:
 private:
   enum class Time : uint8_t { First, Now, Next };
 
-  Value first(BlockArgument Phi) const { return Loop.Entry->operand(Phi).get(); }
+  Value first(BlockArgument Phi) const {
+    return Loop.Entry->operand(Phi).get();
+  }
   Value next(BlockArgument Phi) const { return Loop.Back->operand(Phi).get(); }
 
   void findPhis() {
@@ -128,9 +130,8 @@ private:
       const FlowGraph::Edge &Taken = Flow.incoming(Arm)[0];
       auto Around = Taken.Terminator->getParentOfType<spirv::LoopOp>();
       if (!Around || Around->isAncestor(Last.Branch))
-        llvm::append_range(Guards,
-                           conjunctsOf({Taken.Terminator->getOperand(0),
-                                        Taken.Number == FirstJump}));
+        llvm::append_range(Guards, conjunctsOf({Taken.Terminator->getOperand(0),
+                                                Taken.Number == FirstJump}));
       Arm = Study.Known.lastArm(Taken.From);
     }
   }
@@ -141,7 +142,8 @@ private:
     auto Phi = dyn_cast_or_null<BlockArgument>(Own.Source);
     switch (Own.Is) {
     case ExpressionKind::Given:
-      if (!Phi || Phi.getOwner() != Flow.block(Loop.Header) || When == Time::Now)
+      if (!Phi || Phi.getOwner() != Flow.block(Loop.Header) ||
+          When == Time::Now)
         return Values[Own.Source];
       return Values[When == Time::First ? first(Phi) : next(Phi)];
     case ExpressionKind::Constant:
@@ -153,10 +155,10 @@ private:
     }
     auto Operands = llvm::map_to_vector(
         Own.Operands, [&](const Expression &E) { return termAt(E, When); });
-    Term Found = Own.Source ? Values.apply(Own.Source.getDefiningOp(), Operands)
-                            : Values.apply(Own.Opcode,
-                                           Own.Result.getIntOrFloatBitWidth(),
-                                           Operands);
+    Term Found =
+        Own.Source ? Values.apply(Own.Source.getDefiningOp(), Operands)
+                   : Values.apply(Own.Opcode,
+                                  Own.Result.getIntOrFloatBitWidth(), Operands);
     return Found ? Found : Values.opaque(Own.Result, Loop.Header);
   }
 
@@ -169,7 +171,8 @@ private:
                                 : Values.opaque(Own.Result, Loop.Header);
     APInt One(Start->Width, 1);
     Term Now = Values.add(
-        Start, Values.truncate(Values.iteration(Loop.Header), Start->Width), One);
+        Start, Values.truncate(Values.iteration(Loop.Header), Start->Width),
+        One);
     return When == Time::Now ? Now : Values.add(Now, Values.constant(One), One);
   }
 
@@ -179,7 +182,8 @@ private:
       return false;
     Term First = termAt(Test, Time::First);
     if (llvm::none_of(OnEntry, [&](std::vector<Facts> &Cases) {
-          return llvm::all_of(Cases, [&](Facts &Own) { return Own.prove(First); });
+          return llvm::all_of(Cases,
+                              [&](Facts &Own) { return Own.prove(First); });
         }))
       return false;
     Term Next = termAt(Test, Time::Next);
@@ -202,7 +206,7 @@ private:
     if (Own && guessFromGuards())
       return true;
     if (guessFromLatch(Part, {}) || (Own && guessFromBound(*Own)) ||
- guessConstant(Op::OpINotEqual, Values.negate(GoesOn)))
+        guessConstant(Op::OpINotEqual, Values.negate(GoesOn)))
       return true;
     // What the header cannot compute, such as a load, comes round in a phi.
     if (Guards.empty())
@@ -220,11 +224,14 @@ private:
   bool guessComparison(Op Predicate, const Expression &Left,
                        const Expression &Right) {
     using enum spv::Op;
-    auto Try = [&](Op Own) { return prove(computed(Own, Boolean, {Left, Right})); };
+    auto Try = [&](Op Own) {
+      return prove(computed(Own, Boolean, {Left, Right}));
+    };
     if (Left.Result.getIntOrFloatBitWidth() !=
         Right.Result.getIntOrFloatBitWidth())
       return false;
-    Value Tested = Left.Operands.empty() ? Left.Source : Left.Operands[0].Source;
+    Value Tested =
+        Left.Operands.empty() ? Left.Source : Left.Operands[0].Source;
     auto Step = Steps.find(Tested);
     bool IsNew = Left.Is == ExpressionKind::NewPhi && !Left.Later;
     if (Predicate == OpINotEqual && (IsNew || Step != Steps.end())) {
@@ -268,12 +275,14 @@ private:
            Values[Guard.Left]->Width <= 64 &&
            guessComparison(
                Guard.Predicate,
-               {ExpressionKind::NewPhi, Guard.Left.getType(), Guard.Left}, Bound);
+               {ExpressionKind::NewPhi, Guard.Left.getType(), Guard.Left},
+               Bound);
   }
 
   bool guessFromGuards() {
     for (Condition Guard : Guards)
-      if (std::optional<Comparison> Own = Comparison::of(Guard.Of, Guard.Truth)) {
+      if (std::optional<Comparison> Own =
+              Comparison::of(Guard.Of, Guard.Truth)) {
         // Sources count up from a constant more often than down to one.
         if (constantOf(Own->Right))
           Own = Own->swapped();
@@ -300,9 +309,10 @@ private:
     std::optional<Expression> Test = rewrite(Part.Of, State);
     if (!Test || Part.Truth)
       return Test && prove(*Test);
-    Op Opcode = Test->Is == ExpressionKind::Computed && Test->Operands.size() == 2
-                    ? nearestOpcode(Part.Of.getDefiningOp())
-                    : Op::OpNop;
+    Op Opcode =
+        Test->Is == ExpressionKind::Computed && Test->Operands.size() == 2
+            ? nearestOpcode(Part.Of.getDefiningOp())
+            : Op::OpNop;
     return prove(isRealComparison(Opcode)
                      ? computed(oppositeOf(Opcode), Boolean, Test->Operands)
                      : computed(Op::OpLogicalNot, Boolean, {*Test}));
@@ -314,7 +324,8 @@ private:
     Term Left = Values[Own.Left];
     Term Right = Values[Own.Right];
     return Right->isConstant() && Left->Width == Right->Width &&
-           guessConstant(Own.Predicate, Values.compare(Op::OpIEqual, Left, Right));
+           guessConstant(Own.Predicate,
+                         Values.compare(Op::OpIEqual, Left, Right));
   }
 
   /// Compares each phi with the constant that it would get if Case held.
@@ -332,7 +343,8 @@ private:
   SmallVector<Value> inputsOf(Value Guard) const {
     constexpr size_t Most = 8;
     SmallVector<Value> Found;
-    for (SmallVector<Value> Work{Guard}; !Work.empty() && Found.size() < Most;) {
+    for (SmallVector<Value> Work{Guard};
+         !Work.empty() && Found.size() < Most;) {
       Value V = Work.pop_back_val();
       Operation *Inst = V.getDefiningOp();
       if (Inst && isGlobal(Inst))
@@ -372,7 +384,8 @@ private:
                                          Terms::offsetOf(Values[next(Phi)]))});
 
     Operation *Inst = V.getDefiningOp();
-    if (Inst && isPure(Inst, Study.Globals) && Study.Rules.traits(V).isExact() &&
+    if (Inst && isPure(Inst, Study.Globals) &&
+        Study.Rules.traits(V).isExact() &&
         (isScalarArithmetic(Inst) || Study.mayRunEarly(Inst))) {
       Expression Again{ExpressionKind::Computed, V.getType(), V};
       for (Value Operand : Inst->getOperands()) {

@@ -26,7 +26,8 @@ static void returnEarly(Block *Merge) {
         continue;
       Jump Last = Edge;
       mlir::IRMapping Passed;
-      for (unsigned Length = 0; Length < Longest && loneBranch(Last.Target); ++Length) {
+      for (unsigned Length = 0; Length < Longest && loneBranch(Last.Target);
+           ++Length) {
         Passed.map(Last.Target->getArguments(), Last.Arguments);
         Last = getJumps(&Last.Target->back())[0];
         for (Value &V : Last.Arguments)

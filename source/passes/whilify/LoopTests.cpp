@@ -66,9 +66,9 @@ static bool onlyTests(const FlowGraph &Flow, Node First, Node Last) {
   for (Node N : IndexRange(First, Last + 1))
     for (Operation &Inst : Flow.ops(N))
       for (OpOperand &Use : Inst.getUses())
-        if (!isMarker(&Inst) &&
-            (Use.getOwner() == Flow.boundary(Last) ? Use.getOperandNumber() != 0
-                                                   : Flow.nodeOf(Use.getOwner()) > Last))
+        if (!isMarker(&Inst) && (Use.getOwner() == Flow.boundary(Last)
+                                     ? Use.getOperandNumber() != 0
+                                     : Flow.nodeOf(Use.getOwner()) > Last))
           return false;
   return true;
 }
@@ -85,10 +85,11 @@ std::optional<LoopTest> findLastTest(const LoopStudy &Study,
       return std::nullopt;
     for (Operation &Inst : Flow.ops(Stays->From)) {
       // Integers can do without their promise not to wrap.
-      bool MayRun = Study.mayRunEarly(&Inst) ||
-                    (isPure(&Inst, Study.Globals) && isScalarArithmetic(&Inst) &&
-                     Inst.getDiscardableAttrDictionary().empty() &&
-                     Study.Rules.traits(Inst.getResult(0)).mayFold());
+      bool MayRun =
+          Study.mayRunEarly(&Inst) ||
+          (isPure(&Inst, Study.Globals) && isScalarArithmetic(&Inst) &&
+           Inst.getDiscardableAttrDictionary().empty() &&
+           Study.Rules.traits(Inst.getResult(0)).mayFold());
       if (!MayRun)
         return std::nullopt;
     }
@@ -109,7 +110,8 @@ std::optional<WayOut> findWayOut(const LoopStudy &Study, const LoopView &Loop,
   WayOut Found;
   DenseMap<Value, Value> Passed;
   auto IsInvariant = [&](Value V) {
-    return Flow.nodeOf(V) < Loop.Header || Found.Invariant.contains(V.getDefiningOp());
+    return Flow.nodeOf(V) < Loop.Header ||
+           Found.Invariant.contains(V.getDefiningOp());
   };
   for (auto [From, Taken] = std::pair(Test.At, Test.Leaves);;
        Taken = FirstJump) {

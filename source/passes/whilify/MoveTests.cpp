@@ -51,14 +51,14 @@ public:
     for (const Move &Own : Moves) {
       Block *Header = Flow.block(Own.Loop.Header);
       Operation *Tests = Own.Stays.getDefiningOp();
-      Block *Body = Header->splitBlock(
-          Tests && Tests->getBlock() == Header
-              ? std::next(Tests->getIterator())
-              : builderAtStart(*Header).getInsertionPoint());
+      Block *Body =
+          Header->splitBlock(Tests && Tests->getBlock() == Header
+                                 ? std::next(Tests->getIterator())
+                                 : builderAtStart(*Header).getInsertionPoint());
       OpBuilder Builder = OpBuilder::atBlockEnd(Header);
-      spirv::BranchConditionalOp::create(Builder, Builder.getUnknownLoc(),
-                                         Own.Stays, Body, {},
-                                         Flow.block(Own.Loop.Merge), Own.Holders);
+      spirv::BranchConditionalOp::create(
+          Builder, Builder.getUnknownLoc(), Own.Stays, Body, {},
+          Flow.block(Own.Loop.Merge), Own.Holders);
       Headers.insert(Header);
     }
     for (const Move &Own : Moves)
@@ -109,7 +109,9 @@ private:
     constexpr size_t MostProofs = 8;
     const LoopView &Loop = Own.Loop;
     Terms &Values = Study.Values;
-    auto Next = [&](BlockArgument Phi) { return Loop.Back->operand(Phi).get(); };
+    auto Next = [&](BlockArgument Phi) {
+      return Loop.Back->operand(Phi).get();
+    };
     auto Fits = [&](BlockArgument Phi, Value V) {
       return Phi && Phi.getType() == V.getType() && Study.mayStandFor(Phi, V);
     };
@@ -117,11 +119,14 @@ private:
     for (BlockArgument Phi : Flow.arguments(Loop.Header))
       ByNext.try_emplace(Values[Next(Phi)], Phi);
     Term Tested = Values[Own.Last.Branch->getOperand(0)];
-    Facts Leaving = Study.Known.at(Own.Last.At).with(
-        Own.Last.Leaves == FirstJump ? Tested : Values.negate(Tested));
+    Facts Leaving =
+        Study.Known.at(Own.Last.At)
+            .with(Own.Last.Leaves == FirstJump ? Tested
+                                               : Values.negate(Tested));
     for (Value Result : Own.Out.Results) {
       BlockArgument Holder = ByNext.lookup(Values[Result]);
-      for (BlockArgument Phi : Flow.arguments(Loop.Header).take_front(MostProofs))
+      for (BlockArgument Phi :
+           Flow.arguments(Loop.Header).take_front(MostProofs))
         if (!Holder && Fits(Phi, Result) && !constantOf(Result) &&
             Leaving.proveEqual(Values[Result], Values[Next(Phi)]))
           Holder = Phi;

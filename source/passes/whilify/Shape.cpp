@@ -5,7 +5,8 @@
 // a variable, which holds what the test would pass whenever that is reached.
 //
 //   loop { if (!test) break(x);            r = x;
-//          if (hit) break(y); }      =>    while (test) if (hit) { r = y; break; }
+//          if (hit) break(y); }      =>    while (test) if (hit) { r = y;
+//          break; }
 
 #include "ir/Jumps.h"
 #include "passes/whilify/Steps.h"
@@ -41,7 +42,8 @@ public:
                       [&](Value Phi) { return Rules.passage(Phi).isFree(); }))
       return;
 
-    SmallVector<Value, 4> Usual(getJumps(Own.Test.Branch)[Own.Test.Leaves].Arguments);
+    SmallVector<Value, 4> Usual(
+        getJumps(Own.Test.Branch)[Own.Test.Leaves].Arguments);
     SmallVector<Value> Variables(Usual.size());
     llvm::SetVector<Operation *> Sources(llvm::from_range, Merge->getUsers());
     for (Operation *Branch : Sources)
@@ -113,8 +115,8 @@ private:
       for (Operation *Branch : {Own.Entry, Back})
         store(Branch, Variable, Branch->getOperand(Phi.getArgNumber()));
     else
-      store(llvm::is_contained(Own.Fresh, Usual) ? Own.Test.Branch : Own.Entry, Variable,
-            Usual);
+      store(llvm::is_contained(Own.Fresh, Usual) ? Own.Test.Branch : Own.Entry,
+            Variable, Usual);
   }
 
   MergeTable &Hints;

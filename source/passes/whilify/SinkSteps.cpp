@@ -15,7 +15,8 @@ namespace structurize {
 static bool comparesLoad(const LoopTest &Test) {
   Operation *Compares = Test.Branch->getOperand(0).getDefiningOp();
   return Compares && llvm::any_of(Compares->getOperands(), [](Value V) {
-           return V.getDefiningOp() && opcodeOf(V.getDefiningOp()) == Op::OpLoad;
+           return V.getDefiningOp() &&
+                  opcodeOf(V.getDefiningOp()) == Op::OpLoad;
          });
 }
 

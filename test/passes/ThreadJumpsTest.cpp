@@ -1,0 +1,112 @@
+// Dispatch loops and flags, written in GLSL. The oracle runs each before the
+// pass and after it.
+
+#include "oracle/Oracle.h"
+#include "support/Fixture.h"
+
+namespace structurize::test {
+
+static const api::Options Promoted{.passes = {api::Pass::Mem2Reg}};
+static const api::Options Threaded{
+    .passes = {api::Pass::Mem2Reg, api::Pass::ThreadJumps}};
+
+static Words threaded(StringRef Body) {
+  Words Input = voting(Body);
+  Lifted Output = lift(Input, Threaded);
+  EXPECT_EQ(Output.Messages, "");
+  EXPECT_EQ(predictBuffer(Output.Binary), predictBuffer(Input));
+  return Output.Binary;
+}
+
+TEST(ThreadJumps, FlagGoes) {
+  Words Output = threaded(R"(bool done = false;
+      if (key > 3u) { words[lane] = 1u; done = true; }
+      if (!done) v = lane * 7u;)");
+  EXPECT_EQ(countDecisions(Output), 1U);
+}
+
+TEST(ThreadJumps, BranchShowsItsOwnCondition) {
+  Words Output = threaded(R"(bool big = key > 3u;
+      if (big) words[lane] = 1u;
+      if (big) v = lane * 7u;)");
+  EXPECT_EQ(countDecisions(Output), 1U);
+}
+
+TEST(ThreadJumps, DispatchLoopBecomesTheGuestsOwn) {
+  Words Output = threaded(R"(uint i = 0u;
+      for (uint pc = 0u; pc != 9u;)
+        switch (pc) {
+        case 0u: pc = i < key ? 1u : 3u; break;
+        case 1u: v = v * 3u + i; pc++; break;
+        case 2u: i++; pc = 0u; break;
+        case 3u: v ^= lane; pc = 9u; break;
+        })");
+  EXPECT_EQ(count(Output, Op::OpSwitch), 0U);
+  EXPECT_EQ(count(Output, Op::OpLoopMerge), 1U);
+  EXPECT_EQ(count(Output, Op::OpIMul), 2U);
+  EXPECT_EQ(countDecisions(Output), 1U);
+}
+
+TEST(ThreadJumps, GuestWithoutALoopLeavesNone) {
+  Words Output = threaded(R"(
+      for (uint pc = key < 4u ? 0u : 1u; pc != 9u;)
+        switch (pc) {
+        case 0u: v += 5u; pc = 1u; break;
+        case 1u: v = v * 3u + lane; pc = 9u; break;
+        })");
+  EXPECT_EQ(count(Output, Op::OpLoopMerge), 0U);
+  EXPECT_EQ(countDecisions(Output), 1U);
+}
+
+TEST(ThreadJumps, CopiesNoCode) {
+  constexpr StringRef Body = R"(bool done = false;
+      if (key > 3u) { v = 1u; done = true; }
+      words[lane] = v;
+      if (!done) v = words[lane] + lane * 7u;)";
+  EXPECT_EQ(threaded(Body), lift(voting(Body), Promoted).Binary);
+}
+
+TEST(ThreadJumps, DispatchLoopWithAVoteStays) {
+  // Lanes reach the vote in different iterations.
+  Words Output = threaded(R"(
+      for (uint pc = key < 4u ? 0u : 1u; pc != 9u;)
+        switch (pc) {
+        case 0u: v += 5u; pc = 1u; break;
+        case 1u: VOTE; pc = 9u; break;
+        })");
+  EXPECT_EQ(count(Output, Op::OpLoopMerge), 1U);
+}
+
+TEST(ThreadJumps, VoteAfterALoopDoesNotMoveIntoIt) {
+  threaded(R"(bool found = false;
+      for (uint i = 0u; i < 5u; i++)
+        if (i == key) { found = true; break; }
+      if (found) VOTE;)");
+}
+
+TEST(ThreadJumps, FunctionThatWouldGainFlagsStays) {
+  // Without its flag, this graph is not a nest.
+  Words Input =
+      lift(Program(parseGraph("e:ab a:bx b:ax")).binary(), Promoted).Binary;
+  EXPECT_EQ(countDecisions(lift(Input, Threaded).Binary),
+            countDecisions(Input));
+}
+
+TEST(ThreadJumps, UndoesTheFlagsOfOtherForms) {
+  std::array<size_t, 3> Decisions{};
+  for (uint32_t Seed : llvm::seq(40U)) {
+    Words Input = Program(randomGraph(Seed)).binary();
+    for (const api::Options &Form :
+         {api::Options{.max_depth = 4}, SingleExit}) {
+      Words Made = lift(Input, Form).Binary;
+      Decisions[0] += countDecisions(lift(Input).Binary);
+      Decisions[1] += countDecisions(Made);
+      Decisions[2] += countDecisions(lift(Made, Threaded).Binary);
+    }
+  }
+  auto [Default, Flagged, Undone] = Decisions;
+  ASSERT_GT(Flagged, Default);
+  EXPECT_LT(4 * Undone, 3 * Default + Flagged);
+}
+
+} // namespace structurize::test
