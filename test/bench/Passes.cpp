@@ -22,14 +22,6 @@ static Words structured(const Words &Input, const api::Options &Options) {
   return Done.words;
 }
 
-static double branchesTaken(const Words &Shader) {
-  double Sum = 0;
-  for (const Trace &Own :
-       simulate(llvm::cantFail(Module::parse(Shader)), LooseJoins::Meet).Lanes)
-    Sum += double(Own.Branches);
-  return Sum;
-}
-
 static size_t countCycles(const Words &Binary) {
   Module M = llvm::cantFail(Module::parse(Binary));
   size_t Count = 0;
@@ -119,7 +111,8 @@ void benchThreads() {
         continue;
       Words Made = structured(Own.binary(), Options);
       Words Again = structured(Made, Threaded);
-      Sums = {Sums[0] + branchesTaken(Made), Sums[1] + branchesTaken(Again),
+      Sums = {Sums[0] + double(branchesTaken(Made)),
+              Sums[1] + double(branchesTaken(Again)),
               Sums[2] + double(Made.size()), Sums[3] + double(Again.size())};
     }
     Default = Default[0] == 0 ? Sums : Default;

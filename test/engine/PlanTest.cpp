@@ -9,11 +9,20 @@ namespace structurize::test {
 using namespace engine;
 
 /// The printed plan, which is verified and walked first.
-static std::string planOf(const Written &Own, const Policy &Rules = {}) {
-  Plan Planned = planStructure(Own.Input, Rules).value();
+static std::string checked(const Plan &Planned, const Written &Own,
+                           const Policy &Rules) {
   EXPECT_EQ(verifyPlan(Planned, Own.Input, Rules), std::nullopt);
   EXPECT_EQ(walkEveryEdge(Planned, Own.Input), "");
   return "\n" + Own.print(Planned);
+}
+
+static std::string planOf(const Written &Own, const Policy &Rules = {}) {
+  return checked(planStructure(Own.Input, Rules).value(), Own, Rules);
+}
+
+/// Without the search, as in a large graph.
+static std::string planByRules(const Written &Own, const Policy &Rules = {}) {
+  return checked(planNested(Own.Input, Rules, nullptr).value(), Own, Rules);
 }
 
 TEST(Plan, IfThen) {
@@ -71,7 +80,7 @@ TEST(Plan, Fallthrough) {
 }
 
 TEST(Plan, PortableHasNoFallthrough) {
-  EXPECT_EQ(planOf("s:abcj a:b b:j c:j", Policy::portable()), R"(
+  EXPECT_EQ(planByRules("s:abcj a:b b:j c:j", Policy::portable()), R"(
 0: s; jump 1 (s)
 1: loop to 9, continue 8; jump 2 (s)
   2: switch to 6; branch of s 4 (a), 6 (b), 3 (c), 5 (j)
@@ -111,7 +120,7 @@ TEST(Plan, PortableJumpsForwardFromALoop) {
 }
 
 TEST(Plan, BreakOfTwoLoopsTakesAFlag) {
-  EXPECT_EQ(planOf("e:o o:i i:bx b:il l:ox"), R"(
+  EXPECT_EQ(planByRules("e:o o:i i:bx b:il l:ox"), R"(
 0: e; branch 1 (o)
 1: o; loop to 7, continue 6; branch 2 (i)
   2: jump 3 (i)
@@ -124,7 +133,7 @@ TEST(Plan, BreakOfTwoLoopsTakesAFlag) {
 }
 
 TEST(Plan, IrreducibleCycleGetsAMultiplexer) {
-  EXPECT_EQ(planOf("e:ab a:bx b:ax"), R"(
+  EXPECT_EQ(planByRules("e:ab a:bx b:ax"), R"(
 +1 multiplexes b a
 e folds to a jump
 0: e; branch 1 (+1)
@@ -137,10 +146,42 @@ e folds to a jump
 )");
 }
 
+TEST(Plan, SearchTakesAnEdgePastTheMultiplexer) {
+  EXPECT_EQ(planOf("e:ab a:bx b:ax"), R"(
++1 multiplexes b a
+a goes straight to b
+e folds to a jump
+0: e; branch 1 (+1)
+1: +1; loop to 4, continue 3; branch 3 (b), 2 (a)
+  2: a; branch 3 (b), 4 (x)
+  3: b; branch 1 (+1), 4 (x)
+4: x; end
+)");
+}
+
+TEST(Plan, SearchDropsAWrapperThatSavesNothing) {
+  EXPECT_EQ(planOf("s:abcj a:b b:j c:j", Policy::portable()), R"(
+0: s; switch to 4; branch 2 (a), 4 (b), 1 (c), 3 (j)
+  1: c; branch 4 (j)
+  2: a; branch 4 (b)
+  3: jump 4 (j)
+4: selection to 6; test 5 (b=0), 6 (j)
+  5: b; branch 6 (j)
+6: j; end
+)");
+}
+
+TEST(Plan, SearchKeepsLongCodeAfterItsLoops) {
+  Written Own("e:o o:i i:bx b:il l:ox");
+  EXPECT_THAT(planOf(Own), testing::Not(testing::HasSubstr("test")));
+  Own['x'].Size = 100;
+  EXPECT_THAT(planOf(Own), testing::ContainsRegex("\n[0-9]+: x; end"));
+}
+
 TEST(Plan, BranchThatCannotFoldGetsAForwarder) {
   Written Own("e:ab a:bx b:ax");
   Own['e'].SelectSize.reset();
-  EXPECT_EQ(planOf(Own), R"(
+  EXPECT_EQ(planByRules(Own), R"(
 +1 multiplexes b a
 +2 forwards e to b
 0: e; selection to 2; branch 2 (+1), 1 (+2)
@@ -158,7 +199,7 @@ TEST(Plan, BranchThatCannotFoldGetsAForwarder) {
 TEST(Plan, WideMultiplexerIsAChain) {
   Policy Rules;
   Rules.MaxCases = 2;
-  EXPECT_EQ(planOf("e:abcd a:b b:c c:d d:ax", Rules), R"(
+  EXPECT_EQ(planByRules("e:abcd a:b b:c c:d d:ax", Rules), R"(
 +1 +2 multiplexes d a b c
 +3 forwards e to b
 +4 forwards e to c

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 /// What the verifier says of a sound plan once Damage has changed it.
 static std::string flawAfter(const Written &Own,
                              const std::function<void(Plan &)> &Damage) {
-  Plan Planned = planStructure(Own.Input, {}).value();
+  Plan Planned = planNested(Own.Input, {}, nullptr).value();
   EXPECT_EQ(verifyPlan(Planned, Own.Input, {}), std::nullopt);
   Damage(Planned);
   return verifyPlan(Planned, Own.Input, {}).value_or("sound");
@@ -28,7 +28,7 @@ static std::string flawAfterRedirecting(const Written &Own, unsigned From,
 /// What it says of a plan that was made under other rules.
 static std::string flawUnder(const Written &Own, const Policy &Checked,
                              const Policy &Planned = {}) {
-  return verifyPlan(planStructure(Own.Input, Planned).value(), Own.Input,
+  return verifyPlan(planNested(Own.Input, Planned, nullptr).value(), Own.Input,
                     Checked)
       .value_or("sound");
 }
@@ -123,6 +123,13 @@ TEST(Verifier, TheGraphIsWhatTheRoundsMakeOfTheInput) {
       flawAfter(Irreducible,
                 [](Plan &Planned) { Planned.Rounds[0].Folded.clear(); }),
       HasSubstr("other successors"));
+  auto SpareAnArc = [](Plan &Planned) {
+    const std::vector<Node> &Targets =
+        Planned.Rounds[0].Multiplexers[0].Targets;
+    Planned.Rounds[0].Direct.emplace(Targets[0], Targets[1]);
+  };
+  EXPECT_THAT(flawAfter(Irreducible, SpareAnArc),
+              HasSubstr("other successors"));
   EXPECT_THAT(verifyPlan(planStructure(Written(IfElse).Input, {}).value(),
                          Written("a:bc b:d c:b").Input, {})
                   .value_or("sound"),

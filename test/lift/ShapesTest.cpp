@@ -82,27 +82,27 @@ INSTANTIATE_TEST_SUITE_P(
         NamedShape{"EndlessLoop", "a:a"},
         NamedShape{"EndlessOrReturn", "a:bx b:b"},
         NamedShape{"DeadCycle", "a:x b:c c:bx"},
-        NamedShape{"BreakTwoLoops", "o:i i:bx b:il l:ox", 1},
-        NamedShape{"ContinueOuterLoop", "o:ix i:bl b:oi l:o", 1},
+        NamedShape{"BreakTwoLoops", "o:i i:bx b:il l:ox"},
+        NamedShape{"ContinueOuterLoop", "o:ix i:bl b:oi l:o"},
         NamedShape{"Irreducible", "e:ab a:bx b:ax", 1},
         NamedShape{"ThreeEntries", "e:abc a:bx b:c c:ax", 1},
-        NamedShape{"IrreducibleInLoop", "h:ab a:bl b:ax l:h", 2},
+        NamedShape{"IrreducibleInLoop", "h:ab a:bl b:ax l:h", 1},
         NamedShape{"DuffsDevice", "s:abcd a:b b:c c:d d:ax", 1},
         // The switches in the last cycle have unreachable merge blocks.
         NamedShape{"CycleBeforeTheLatch",
                    "a:jbgh b:dgcf c:d d:e f:bh g:l h:i i:j j:kkl k:a l:imi m:l",
-                   4},
+                   2},
         // Upstream's driver moves the operands whose uses it is going through.
         NamedShape{"NestedIrreducibleCycles",
                    "a:b b:c c:dace e:fd f:gdh h:gij j:dbk k:lmn n:lam l:dc m:i "
                    "i:co o:gke g:f d:d",
-                   7},
+                   6},
         // Mesa loses a continue from a switch inside a one-target switch.
         NamedShape{"ContinueFromTwoSwitches",
                    "h:arb a:ch b:hd d:ef f:c c:gk g:e e:xk k:x", 1},
         NamedShape{"SwitchInLoopInCase",
                    "a:db b:ec d:fg f:hd h:gi g:i i:jc c:e e:d j:kil k:xl l:x",
-                   2}),
+                   1}),
     [](const auto &Info) { return Info.param.Name; });
 
 TEST_P(RandomGraphs, ComputeThePrediction) {

@@ -255,4 +255,12 @@ std::vector<uint32_t> predictBuffer(const Words &Shader) {
   return Run.buffer(16384);
 }
 
+size_t branchesTaken(const Words &Shader) {
+  size_t Sum = 0;
+  for (const Trace &Own :
+       simulate(llvm::cantFail(Module::parse(Shader)), LooseJoins::Meet).Lanes)
+    Sum += Own.Branches;
+  return Sum;
+}
+
 } // namespace structurize::test

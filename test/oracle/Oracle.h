@@ -55,6 +55,9 @@ Simulation simulate(const Module &M, LooseJoins Joins, unsigned Lanes = 16,
 /// shader is undefined.
 std::vector<uint32_t> predictBuffer(const Words &Shader);
 
+/// By all the lanes of one subgroup.
+size_t branchesTaken(const Words &Shader);
+
 } // namespace structurize::test
 
 #endif

@@ -93,20 +93,22 @@ TEST(ThreadJumps, FunctionThatWouldGainFlagsStays) {
 }
 
 TEST(ThreadJumps, UndoesTheFlagsOfOtherForms) {
-  std::array<size_t, 3> Decisions{};
-  for (uint32_t Seed : llvm::seq(40U)) {
-    Words Input = Program(randomGraph(Seed)).binary();
-    for (const api::Options &Form :
-         {api::Options{.max_depth = 4}, SingleExit}) {
-      Words Made = lift(Input, Form).Binary;
-      Decisions[0] += countDecisions(lift(Input).Binary);
-      Decisions[1] += countDecisions(Made);
-      Decisions[2] += countDecisions(lift(Made, Threaded).Binary);
+  for (const api::Options &Form : {api::Options{.max_depth = 4}, SingleExit}) {
+    size_t Default = 0;
+    size_t Flagged = 0;
+    size_t Undone = 0;
+    for (uint32_t Seed : llvm::seq(60U)) {
+      Program Own(randomGraph(Seed));
+      if (!Own.terminates())
+        continue;
+      Words Made = lift(Own.binary(), Form).Binary;
+      Default += branchesTaken(lift(Own.binary()).Binary);
+      Flagged += branchesTaken(Made);
+      Undone += branchesTaken(lift(Made, Threaded).Binary);
     }
+    EXPECT_GT(Flagged, Default * 5 / 4);
+    EXPECT_LT(Undone, Default * 11 / 10);
   }
-  auto [Default, Flagged, Undone] = Decisions;
-  ASSERT_GT(Flagged, Default);
-  EXPECT_LT(4 * Undone, 3 * Default + Flagged);
 }
 
 } // namespace structurize::test

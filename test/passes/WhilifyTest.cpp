@@ -82,6 +82,11 @@ TEST(Whilify, BodyMayReturn) {
               TestsFirstIn(1));
 }
 
+TEST(Whilify, OpeningBreakBecomesTheTest) {
+  EXPECT_THAT(whilified("for (int i = 0;; i++) { if (i >= n) break; VOTE; }"),
+              AllOf(TestsFirstIn(1), isUnguarded()));
+}
+
 TEST(Whilify, VotesInTheBodyKeepTheirLanes) {
   EXPECT_THAT(
       whilified("int i = 0; if (n > 0) do VOTE; while (++i != n); VOTE;"),

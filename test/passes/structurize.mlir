@@ -87,13 +87,16 @@ spirv.func @switch_exits(%x: i32, %a: i1, %b: i1, %p: !spirv.ptr<i32, Private>) 
 
 // A flag picks the entry, and no block is copied.
 // CHECK-LABEL: @irreducible(
-// CHECK: spirv.Select %arg0
+// SINGLE: spirv.Select %arg0
 // CHECK: spirv.mlir.loop -> i32
 // CHECK-NOT: spirv.mlir.loop
-// CHECK: spirv.mlir.selection
+// EARLY: ^bb1(%[[FLAG:[0-9]+]]: i1
+// EARLY-NEXT: spirv.BranchConditional %[[FLAG]]
+// EARLY: spirv.IAdd
+// SINGLE: spirv.mlir.selection
 // CHECK: spirv.IMul
-// CHECK-NOT: spirv.IMul
-// CHECK: spirv.IAdd
+// SINGLE-NOT: spirv.IMul
+// SINGLE: spirv.IAdd
 // CHECK-NOT: spirv.{{IAdd|IMul|mlir.loop}}
 spirv.func @irreducible(%c: i1, %n: i32) -> i32 "None" {
   spirv.BranchConditional %c, ^left(%n : i32), ^right(%n : i32)

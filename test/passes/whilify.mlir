@@ -27,7 +27,7 @@ spirv.func @rotated(%n: i32, %m: i32) -> i32 "None" {
 // CHECK-NOT: spirv.BranchConditional
 // CHECK: spirv.mlir.loop
 // CHECK: ^bb1(%[[I:[0-9]+]]: i32{{.*}}%[[SUM:[0-9]+]]: i32
-// CHECK-NEXT: %[[TEST:.+]] = spirv.SGreaterThan %arg0, %[[I]]
+// CHECK-NEXT: %[[TEST:.+]] = spirv.SLessThan %[[I]], %arg0
 // CHECK-NEXT: spirv.BranchConditional %[[TEST]]
 // CHECK-NOT: spirv.BranchConditional
 // CHECK: spirv.mlir.merge %[[SUM]] :
@@ -116,7 +116,7 @@ spirv.func @not_equal_guard(%n: i32, %m: i32) -> i32 "None" {
   spirv.ReturnValue %result : i32
 }
 
-// In the rest, the guard and the latch can disagree.
+// Nothing shows that the first test of these two would pass.
 
 // CHECK-LABEL: @other_bound(
 // CHECK: spirv.SLessThan
@@ -160,13 +160,15 @@ spirv.func @other_signedness(%n: i32, %m: i32) -> i32 "None" {
   spirv.ReturnValue %result : i32
 }
 
+// In these two it would, but also for some lanes that the guard turns away.
+
 // CHECK-LABEL: @steps_over_bound(
 // CHECK: spirv.SLessThan
 // CHECK: spirv.BranchConditional
 // CHECK: spirv.mlir.loop
-// CHECK: spirv.BitwiseXor
-// CHECK: %[[AGAIN:.+]] = spirv.INotEqual
-// CHECK: spirv.BranchConditional %[[AGAIN]]
+// CHECK: ^bb1(%[[I:[0-9]+]]: i32
+// CHECK-NEXT: %[[TEST:.+]] = spirv.INotEqual %[[I]], %arg0
+// CHECK-NEXT: spirv.BranchConditional %[[TEST]]
 spirv.func @steps_over_bound(%n: i32, %m: i32) -> i32 "None" {
   %c0 = spirv.Constant 0 : i32
   %step = spirv.Constant 2 : i32
@@ -185,9 +187,10 @@ spirv.func @steps_over_bound(%n: i32, %m: i32) -> i32 "None" {
 // CHECK: spirv.SLessThan
 // CHECK: spirv.BranchConditional
 // CHECK: spirv.mlir.loop
-// CHECK: spirv.BitwiseXor
-// CHECK: %[[AGAIN:.+]] = spirv.SLessThan
-// CHECK: spirv.BranchConditional %[[AGAIN]]
+// CHECK: ^bb1(%[[I:[0-9]+]]: i32
+// CHECK-NEXT: %[[OLD:.+]] = spirv.IAdd %[[I]], %cst-1_i32
+// CHECK-NEXT: %[[TEST:.+]] = spirv.SLessThan %[[OLD]], %arg0
+// CHECK-NEXT: spirv.BranchConditional %[[TEST]]
 spirv.func @tests_old_value(%n: i32, %m: i32) -> i32 "None" {
   %c0 = spirv.Constant 0 : i32
   %step = spirv.Constant 1 : i32

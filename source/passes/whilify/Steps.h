@@ -94,6 +94,9 @@ DenseSet<Block *> moveTestsToHeaders(FuncOp Function, const Module *Globals);
 void dropGuards(FuncOp Function, const Module *Globals,
                 const DenseSet<Block *> &Headers);
 
+/// Takes the selection from a first test that does nothing but break.
+Error makeBreaksPlain(FuncOp Function, const PassContext &Context);
+
 /// Moves the steps of a loop that tests first to its continue block.
 void sinkSteps(FuncOp Function, const Module *Globals);
 

@@ -26,6 +26,8 @@ Error whilify(FuncOp Function, const PassContext &Context) {
       return E;
     eraseDeadArithmetic(Function, Context.Globals);
   }
+  if (Error E = makeBreaksPlain(Function, Context))
+    return E;
   sinkSteps(Function, Context.Globals);
   // Last, because lifting may add flags to a merge block.
   return shapeForPrinting(Function, Context);
