@@ -61,6 +61,28 @@ static void countRandomLoops(uint32_t Count) {
       Loops, Shaders, Plain.TestFirst, Whilified.TestFirst, Wrong);
 }
 
+/// Start opens a block. Part is repeated in it, with {0} as its number and {1}
+/// as that rounded down to a multiple of three.
+static void timePass(api::Pass Kind, StringRef Start, const char *Part) {
+  llvm::outs() << "\n| Count | `--mem2reg` | With the pass |\n|--:|--:|--:|\n";
+  for (unsigned Count : {1000U, 10000U}) {
+    std::string Body = Start.str();
+    for (unsigned Number : llvm::seq(Count))
+      Body += llvm::formatv(Part, Number, Number - Number % 3);
+    Words Input = compileGlsl(
+        "#version 460\nlayout(binding = 0) buffer Out { uint n, v; };\n"
+        "void main() { uint i = 0u, bound = n; " +
+        Body + "}}");
+    auto Seconds = [&](const api::Options &Options) {
+      return bestOf(3, [&] { structured(Input, Options); });
+    };
+    llvm::outs() << llvm::formatv(
+        "| {0} | {1:F2} s | {2:F2} s |\n", Count,
+        Seconds({.passes = {api::Pass::Mem2Reg}}),
+        Seconds({.passes = {api::Pass::Mem2Reg, Kind}}));
+  }
+}
+
 void benchLoops() {
   llvm::outs()
       << "\n| Source | Its loops | Loops in the output | Test first: "
@@ -90,6 +112,8 @@ void benchLoops() {
     }
   Print("All", Sums);
   countRandomLoops(200);
+  timePass(api::Pass::Whilify, "if (bound > 0u) {",
+           "i = 0u; do v += i + {0}u * {1}u; while (++i != bound);\n");
 }
 
 void benchThreads() {
@@ -134,6 +158,8 @@ void benchThreads() {
     llvm::outs() << llvm::formatv(
         "| {0} | x{1:F2} |\n", Name,
         compareRunTimes(Direct, Own).RebuiltOverOriginal);
+  timePass(api::Pass::ThreadJumps, "for (;;) switch (i) { default: return;",
+           "case {0}u: i = ++v < bound ? {1}u : {0}u + 1u; break;\n");
 }
 
 } // namespace structurize::test
