@@ -92,14 +92,19 @@ private:
     Result.LoopOf = Table<Node, LoopIndex>(Graph.size(), RootLoop);
     const TreeOf<LoopIndex> &Nest = Result.Nest;
     Table<Node, std::vector<LoopIndex>> EndedBy(Graph.size());
+    // The innermost loop that follows its hint, from each loop outwards.
+    Table<LoopIndex, LoopIndex> Declared(1, RootLoop);
     for (Node Block : Graph.nodes().withoutFirst()) {
       LoopIndex L = LoopIndex::none();
       for (Node From : Graph.predecessors(Block))
         if (From < Block)
           L = Nest.commonAncestor(L, Result.LoopOf[From]);
-      for (LoopIndex Ended : EndedBy[Block])
-        if (Nest.encloses(Ended, L))
-          L = Nest.parent(Ended);
+      // A guessed exit does not take a block out of a declared loop.
+      for (auto Ended = EndedBy[Block].rbegin(); Ended != EndedBy[Block].rend();
+           ++Ended)
+        if (Nest.encloses(*Ended, L) &&
+            (Result.Loops[*Ended].FollowsHint || Declared[L] < *Ended))
+          L = Nest.parent(*Ended);
       while (endsOuterConstruct(L, Block) ||
              (!BreakPathsInside && isOnBreakPath(L, Block)))
         L = Nest.parent(L);
@@ -107,6 +112,7 @@ private:
         L = Nest.parent(L);
 
       if (Natural.isHeader(Block) || KeepsHint[Block]) {
+        Declared.add(FollowsHint[Block] ? Declared.nextKey() : Declared[L]);
         L = addLoop(Block, L);
         if (Node Exit = Result.Loops[L].MainExit; Exit != NoNode)
           EndedBy[Exit].push_back(L);

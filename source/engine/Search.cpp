@@ -27,6 +27,11 @@ static bool hasFlags(const Plan &Planned) {
                      });
 }
 
+static size_t countKept(const Plan &Planned) {
+  return std::count_if(Planned.Blocks.begin(), Planned.Blocks.end(),
+                       [](const PlannedBlock &Own) { return Own.IsKept; });
+}
+
 /// Each test and each construct also counts a little for its size, so that none
 /// is added for next to nothing.
 static uint64_t costOf(const Plan &Planned, const Traffic &Arcs) {
@@ -61,7 +66,10 @@ Plan searchForCheaper(const Problem &Input, const Policy &Rules, Plan Best,
       Choices Other{Made.Departures, {}};
       Other.Departures[Point] = Option;
       std::optional<Plan> Tried = planNested(Input, Rules, &Other);
-      if (uint64_t Cost = Tried ? costOf(*Tried, Arcs) : Least; Cost < Least) {
+      // No saving is worth one of the input's merges.
+      if (!Tried || countKept(*Tried) < countKept(Best))
+        continue;
+      if (uint64_t Cost = costOf(*Tried, Arcs); Cost < Least) {
         Least = Cost;
         Best = std::move(*Tried);
         Made = std::move(Other);

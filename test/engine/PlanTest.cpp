@@ -242,6 +242,25 @@ TEST(Plan, ValidMergeIsKept) {
 )");
 }
 
+TEST(Plan, MainExitTakesNothingFromADeclaredLoop) {
+  // The outer loop's only way out is x, which is in the inner one.
+  Written Own("e:o o:i i:bm b:xl l:i m:o");
+  Own['i'].Hint = {MergeHint::Kind::Loop, true, false, Own.node('m'),
+                   Own.node('l')};
+  EXPECT_EQ(planByRules(Own), R"(
+0: e; branch 1 (o)
+1: o; loop to 9, continue 8; branch 2 (i)
+  2: jump 3 (i)
+  3: i; kept loop to 7, continue 6; branch 4 (b), 7 (m)
+    4: b; branch 5 (x), 6 (l)
+    5: x; end
+    6: l; branch 3 (i)
+  7: m; branch 8 (o)
+  8: jump 1 (o)
+9: unreachable
+)");
+}
+
 TEST(Plan, WrongMergeIsIgnored) {
   Written Own("a:bc b:j c:j");
   Own['b'].Hint = {MergeHint::Kind::Loop, true, false, Own.node('j')};

@@ -83,6 +83,24 @@ TEST(Search, LeavesAPlanWithoutFlags) {
   }
 }
 
+TEST(Search, GivesUpNoMerge) {
+  auto CountKept = [](const std::optional<Plan> &Planned) {
+    return std::count_if(Planned.value().Blocks.begin(),
+                         Planned.value().Blocks.end(),
+                         [](const PlannedBlock &Own) { return Own.IsKept; });
+  };
+  for (uint32_t Seed = 0; Seed < 5000; ++Seed) {
+    Problem Input = problemOf(smallGraph(Seed));
+    std::mt19937 Random(Seed);
+    for (BlockFacts &Own : Input.Blocks)
+      Own.Hint = {MergeHint::Kind::Selection, true, false,
+                  Node(Random() % Input.Blocks.size())};
+    ASSERT_GE(CountKept(planStructure(Input, {})),
+              CountKept(planNested(Input, {}, nullptr)))
+        << "seed " << Seed;
+  }
+}
+
 TEST(Search, ChoosesNoLoopsWhereLanesCouldTell) {
   Written Own("e:ab a:bx b:ay x:z y:z");
   auto Offered = [&] {
