@@ -133,13 +133,21 @@ bool Facts::proveEqual(Term Left, Term Right) {
   });
 }
 
+/// As 2 * x + 1 does.
+static bool hasFixedBit(Term Of) {
+  return Of->Is == TermNode::Kind::Sum && !Of->Bits.isZero() &&
+         llvm::all_of(Of->Factors, [&](const APInt &Factor) {
+           return Factor.countr_zero() > Of->Bits.countr_zero();
+         });
+}
+
 bool Facts::proveUnequal(Term Left, Term Right) {
   Term Difference = Values->subtract(Left, Right);
   IntegerRange A = rangeOf(Left);
   IntegerRange B = rangeOf(Right);
   if (A.umax().ult(B.umin()) || B.umax().ult(A.umin()) ||
       A.smax().slt(B.smin()) || B.smax().slt(A.smin()) ||
-      !rangeOf(Difference).umin().isZero() ||
+      !rangeOf(Difference).umin().isZero() || hasFixedBit(Difference) ||
       llvm::any_of(Relations, [&](const Relation &Fact) {
         return Fact.excludesEqual() && hasDifference(Fact, Difference);
       }))
@@ -262,6 +270,7 @@ FactFinder::FactFinder(const FlowGraph &Flow, Terms &Values)
   });
   DenseMap<Node, Node> BeforeLoop;
   for (const LoopView &Loop : findLoops(Flow)) {
+    Learnt.try_emplace(Loop.Header);
     boundIterations(Loop);
     BeforeLoop[Loop.Merge] = Loop.Entry->From;
   }

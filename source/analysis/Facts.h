@@ -72,6 +72,10 @@ public:
   /// The nearest node that dominates N, or is N, and has only one edge into it,
   /// from a two-way branch. NoNode if there is none.
   Node lastArm(Node N) const { return LastArm[N]; }
+  /// Adds what has been proved to hold whenever a loop's header is reached.
+  void learn(Node Header, Term Condition) {
+    Learnt[Header].push_back(Condition);
+  }
 
 private:
   void collect(Node N, Facts &Into) const;
@@ -80,7 +84,7 @@ private:
   const FlowGraph &Flow;
   Terms &Values;
   Table<Node, Node> LastArm;
-  /// The same, with the headers in Learnt.
+  /// The same, with the loops' headers.
   Table<Node, Node> LastSource;
   /// The same, without what is in the loops that have ended.
   Table<Node, Node> LastOpenSource;

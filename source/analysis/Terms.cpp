@@ -142,6 +142,22 @@ Term Terms::truncate(Term Wide, unsigned Width) {
   return Sum;
 }
 
+/// Null unless Shifted is a multiple of two to that power. LLVM extends the low
+/// half of a value by shifting it up and down again.
+Term Terms::shiftBackDown(Term Shifted, unsigned Amount) {
+  auto IsMultiple = [&](const APInt &Bits) {
+    return Bits.countr_zero() >= Amount;
+  };
+  if (Shifted->Is != TermKind::Sum || !IsMultiple(Shifted->Bits) ||
+      !llvm::all_of(Shifted->Factors, IsMultiple))
+    return nullptr;
+  Term Low = constant(Shifted->Bits.lshr(Amount));
+  for (auto [Part, Factor] : llvm::zip(Shifted->Operands, Shifted->Factors))
+    Low = add(Low, Part, Factor.lshr(Amount));
+  return apply(Op::OpSConvert, Shifted->Width,
+               truncate(Low, Shifted->Width - Amount));
+}
+
 // Conditions.
 
 Term Terms::negate(Term Condition) {
@@ -254,6 +270,13 @@ Term Terms::apply(Op Opcode, unsigned Width, ArrayRef<Term> Operands) {
     return multiply(A, B->Bits);
   if (Opcode == OpShiftLeftLogical && B->isConstant() && B->Bits.ult(Width))
     return scale(A, APInt::getOneBitSet(Width, B->Bits.getZExtValue()));
+  if (Opcode == OpShiftRightArithmetic && Width == 64 && B->isConstant() &&
+      B->Bits == 32)
+    if (Term Extended = shiftBackDown(A, 32))
+      return Extended;
+  if (Opcode == OpBitwiseAnd && Width == 64 && B->isConstant() &&
+      B->Bits.isMask(32))
+    return apply(OpUConvert, Width, truncate(A, 32));
   if ((Opcode == OpBitcast || Opcode == OpUConvert || Opcode == OpSConvert) &&
       Width <= A->Width)
     return truncate(A, Width);
@@ -358,7 +381,7 @@ Term Terms::apply(Operation *Inst, ArrayRef<Term> Operands) {
     return nullptr;
   Value Result = Inst->getResult(0);
   if (Traits Own = Rules.traits(Result);
-      !Own.isExact() || Own.has(Traits::Rounds))
+      !Own.isExact() || Own.has(Traits::Tuned))
     return nullptr;
   if (opcodeOf(Inst) == Op::OpCopyObject && Operands.size() == 1 &&
       Result.getType() == Inst->getOperand(0).getType())

@@ -95,6 +95,7 @@ private:
   Term intern(TermNode Wanted);
   Term instruction(Op Opcode, unsigned Width, ArrayRef<Term> Operands);
   Term multiply(Term Of, const APInt &Factor);
+  Term shiftBackDown(Term Shifted, unsigned Amount);
   Term both(Term Left, Term Right);
   Term equal(Term Left, Term Right);
   Term compareReals(Op Predicate, Term Left, Term Right);

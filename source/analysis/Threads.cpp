@@ -275,6 +275,9 @@ private:
     ++Walks;
     for (const FlowEdge *Taken = &Start; Taken;) {
       Node N = Taken->To;
+      // To land there would keep alive the very join that was skipped.
+      if (std::exchange(LastWalk[N], Walks) == Walks)
+        break;
       SmallVector<Seen> Passed;
       for (BlockArgument Phi : Flow.arguments(N))
         Passed.push_back(See(Taken->operand(Phi).get()));
@@ -293,8 +296,7 @@ private:
         Skipped = Own.Skipped.size();
         Defined = Own.Defined.size();
       }
-      if (!MaySkip[N] || std::exchange(LastWalk[N], Walks) == Walks ||
-          (Budget -= 1 + int64_t(Passed.size())) <= 0)
+      if (!MaySkip[N] || (Budget -= 1 + int64_t(Passed.size())) <= 0)
         break;
 
       Own.Skipped.push_back(N);

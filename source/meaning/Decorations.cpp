@@ -9,12 +9,12 @@ namespace structurize {
 static constexpr std::pair<unsigned, StringRef> Classes[] = {
     {Traits::NonUniform, "NonUniform"},
     {Traits::Relaxed, "RelaxedPrecision"},
-    {Traits::Rounds, "FPRoundingMode"},
+    {Traits::Rounds | Traits::Tuned, "FPRoundingMode"},
     {Traits::Saturates,
      "SaturatedConversion SaturatedToLargestFloat8NormalConversion"},
     {Traits::Asserts, "NoSignedWrap NoUnsignedWrap Uniform UniformId Alignment "
                       "AlignmentId MaxByteOffset MaxByteOffsetId"},
-    {Traits::FastMath, "FPFastMathMode"},
+    {Traits::FastMath | Traits::Tuned, "FPFastMathMode"},
     {Traits::Volatile, "Volatile"},
     {Traits::NonWritable, "NonWritable"},
     {Traits::LaysOut | Traits::IsBlock, "Block BufferBlock"},
@@ -23,8 +23,7 @@ static constexpr std::pair<unsigned, StringRef> Classes[] = {
     {Traits::LaysOut | Traits::RowMajor, "RowMajor"},
     // The instruction exists only in some specializations.
     {Traits::Saturates | Traits::Asserts | Traits::Volatile, "Conditional"},
-    // These are about float arithmetic, which is never moved or folded.
-    {0, "NoContraction FPMaxErrorDecoration MathOpDSPMode"},
+    {Traits::Tuned, "NoContraction FPMaxErrorDecoration MathOpDSPMode"},
     // Interfaces and resources.
     {0, "SpecId GLSLShared GLSLPacked CPacked BuiltIn NoPerspective Flat Patch "
         "Centroid Sample Invariant Stream Location Component Index Binding "

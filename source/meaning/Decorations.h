@@ -34,6 +34,9 @@ struct Traits {
     /// A struct that stands for a buffer or an interface.
     IsBlock = 1 << 11,
     NonWritable = 1 << 12,
+    /// It says how float arithmetic is to be done, so the same instruction
+    /// elsewhere may give other bits.
+    Tuned = 1 << 13,
   };
 
   bool has(unsigned Any) const { return (Bits & Any) != 0; }

@@ -74,6 +74,16 @@ private:
              OpSDiv, OpUMod, OpBitwiseAnd, OpBitwiseOr, OpShiftLeftLogical,
              OpShiftRightLogical, OpShiftRightArithmetic, OpNot, OpSNegate,
              OpUConvert, OpSConvert});
+    // These two extend the low half.
+    if (Width == 64 && Random() % 4 == 0) {
+      bool IsSigned = Random() % 2 == 0;
+      APInt Bits = IsSigned ? APInt(64, 32) : APInt::getLowBitsSet(64, 32);
+      Right = {Values.constant(Bits), Bits};
+      Opcode = IsSigned ? OpShiftRightArithmetic : OpBitwiseAnd;
+      if (IsSigned)
+        Left = {Values.apply(OpShiftLeftLogical, 64, {Left.Form, Right.Form}),
+                Left.Bits.shl(32)};
+    }
     SmallVector<Term, 2> Operands{Left.Form, Right.Form};
     if (llvm::is_contained({OpNot, OpSNegate, OpUConvert, OpSConvert}, Opcode))
       Operands.pop_back();

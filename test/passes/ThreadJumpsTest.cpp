@@ -47,6 +47,17 @@ TEST(ThreadJumps, DispatchLoopBecomesTheGuestsOwn) {
   EXPECT_EQ(countDecisions(Output), 1U);
 }
 
+TEST(ThreadJumps, LastStateMayOnlyClearAFlag) {
+  Words Output = threaded(R"(uint i = 0u, pc = 0u;
+      for (bool runs = true; runs;)
+        switch (pc) {
+        case 0u: pc = i < key ? 1u : 2u; break;
+        case 1u: v = v * 3u + i; i++; pc = 0u; break;
+        case 2u: runs = false; break;
+        })");
+  EXPECT_EQ(countDecisions(Output), 1U);
+}
+
 TEST(ThreadJumps, GuestWithoutALoopLeavesNone) {
   Words Output = threaded(R"(
       for (uint pc = key < 4u ? 0u : 1u; pc != 9u;)

@@ -10,12 +10,14 @@ namespace structurize::test {
 using testing::HasSubstr;
 using testing::Not;
 
+static const api::Options Whilified{
+    .passes = {api::Pass::Mem2Reg, api::Pass::Whilify}};
+
 /// In Body, nothing is known of the range of `n`.
 static std::string whilified(const Twine &Body) {
   Words Input = voting(
       ("words[lane] = key; int n = int(words[lane]) - 2; " + Body).str());
-  Words Output =
-      lift(Input, {.passes = {api::Pass::Mem2Reg, api::Pass::Whilify}}).Binary;
+  Words Output = lift(Input, Whilified).Binary;
   EXPECT_EQ(predictBuffer(Output), predictBuffer(Input));
   std::string Printed = printGlsl(Output);
   EXPECT_EQ(predictBuffer(compileGlsl(Printed)), predictBuffer(Input))
@@ -71,6 +73,73 @@ TEST(Whilify, ResultThatDiffersByTheWayOutIsKept) {
         v += 2u;
       } while (++i < n);)"),
               TestsFirstIn(1));
+}
+
+TEST(Whilify, BreakMayShareTheWayOut) {
+  whilified(R"(uint i = 0u;
+      for (;;) {
+        if (i != key) { words[lane] = i; if (i + 1u < 5u) { i++; continue; } }
+        break;
+      }
+      v = i + 1u;)");
+}
+
+TEST(Whilify, TwoGuardsMaySkipOneLoop) {
+  whilified(R"(int i;
+      switch (0) { default:
+        if (lane % 2u == 0u) {
+          if (n <= 0) { v = 10u; break; }
+          i = 0; do words[lane] += 1u; while (++i < n);
+        } else {
+          if (n <= 0) { v = 20u; break; }
+          i = 0; do words[lane] *= 3u; while (++i < n);
+        }
+        i = 0; do v = words[lane]; while (++i < n);
+      })");
+}
+
+TEST(Whilify, StepMayStartAnInnerLoop) {
+  whilified(
+      R"(uint i = 0u; words[64u + lane * 2u] = 1u; words[65u + lane * 2u] = 0u;
+      uint first = 64u + lane * 2u;
+      while (words[first + i++] != 0u)
+        for (uint k = i; k < 9u; k++) v += k;)");
+}
+
+TEST(Whilify, InnerLoopNeedsNoGuardIfTheOuterTestCoversIt) {
+  EXPECT_THAT(whilified(R"(int i = 1;
+      if (1 < n) do {
+        int j = i;
+        do v = v * 3u + uint(j); while (++j < n);
+      } while (++i != n);)"),
+              AllOf(TestsFirstIn(2), isUnguarded()));
+}
+
+TEST(Whilify, TestMayHaveAPartFromTheBody) {
+  EXPECT_THAT(whilified(R"(int i = 0; bool found;
+      if (n > 0) do {
+        words[lane] += 3u; found = words[lane] > 12u; v++; i++;
+      } while (i < n && !found);)"),
+              AllOf(HasSubstr("&&"), Not(HasSubstr("break")), isUnguarded()));
+}
+
+TEST(Whilify, PreciseTestIsNotReplaced) {
+  auto CountAdds = [](StringRef Qualifier) {
+    Words Input = voting(
+        ("float x = float(key); " + Qualifier + R"( float y = x * x + 2.0;
+        if (y < 40.0) { float z = x; do { z += 1.0; v++; } while (z * z + 2.0 < 40.0); })")
+            .str());
+    return count(lift(Input, Whilified).Binary, Op::OpFAdd);
+  };
+  EXPECT_EQ(CountAdds(""), 2U);
+  EXPECT_EQ(CountAdds("precise"), 3U);
+}
+
+TEST(Whilify, KernelCounterMayStartAtItsId) {
+  Words Input = compileOpenCl(R"(kernel void k(global float *out, int n) {
+      for (int i = get_global_id(0); i < n; i += 64) out[i] += 1; })",
+                              "-O2");
+  EXPECT_EQ(countLoopsByShape(lift(Input, Whilified).Binary).TestFirst, 1U);
 }
 
 TEST(Whilify, BodyMayReturn) {

@@ -123,7 +123,9 @@ static std::optional<Bypass> findBypass(LoopStudy &Study,
         Assumed.proveEqual(Through[Own], Past[Wanted]))
       continue;
     OpOperand *Start = Through.Unset.lookup(Through[Own]);
+    // Lanes that come to the loop another way may want another value.
     if (!Start || Start->get().getType() != Wanted.getType() ||
+        !Flow.dominates(Enters.To, Flow.nodeOf(Start->getOwner())) ||
         Study.Rules.traits(Own).Bits != 0 ||
         !Flow.dominates(Flow.nodeOf(Wanted), Enters.From) ||
         Found.Starts.insert({Start, Wanted}).first->second != Wanted)

@@ -74,15 +74,21 @@ public:
     findPhis();
     findGuards();
     std::optional<Expression> All;
+    bool IsAnyProved = false;
     for (Condition Part :
          conjunctsOf({Last.Branch->getOperand(0), Last.Leaves != FirstJump})) {
       GoesOn = Part.Truth ? Values[Part.Of] : Values.negate(Values[Part.Of]);
       Guesses = 0;
-      if (!guess(Part))
+      bool IsProved = guess(Part);
+      if (IsProved)
+        Study.Known.learn(Loop.Header, termAt(Proved, Time::Now));
+      else if (!Study.Rules.traits(Part.Of).isExact())
         return std::nullopt;
-      All = All ? computed(Op::OpLogicalAnd, Boolean, {*All, Proved}) : Proved;
+      IsAnyProved |= IsProved;
+      Expression Own = IsProved ? Proved : remembered(Part);
+      All = All ? computed(Op::OpLogicalAnd, Boolean, {*All, Own}) : Own;
     }
-    return All;
+    return IsAnyProved ? All : std::nullopt;
   }
 
 private:
@@ -92,6 +98,14 @@ private:
     return Loop.Entry->operand(Phi).get();
   }
   Value next(BlockArgument Phi) const { return Loop.Back->operand(Phi).get(); }
+
+  /// A test such as `i < n && !found` has a part that only the body can work
+  /// out. It comes round in a phi that starts as it has to.
+  Expression remembered(Condition Part) const {
+    Expression Phi{ExpressionKind::NewPhi, Boolean, Value(), Part.Of,
+                   APInt(1, Part.Truth ? 1 : 0)};
+    return Part.Truth ? Phi : computed(Op::OpLogicalNot, Boolean, {Phi});
+  }
 
   void findPhis() {
     for (BlockArgument Phi : Flow.arguments(Loop.Header)) {

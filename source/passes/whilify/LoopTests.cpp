@@ -116,6 +116,7 @@ std::optional<WayOut> findWayOut(const LoopStudy &Study, const LoopView &Loop,
   for (auto [From, Taken] = std::pair(Test.At, Test.Leaves);;
        Taken = FirstJump) {
     Node To = Flow.graph().successors(From)[Taken];
+    Found.IsShared |= Flow.incoming(To).size() != 1;
     SmallVector<Value> Arguments;
     if (Jumps Edges = getJumps(Flow.boundary(From)); !Edges.empty())
       for (Value V : Edges[Taken].Arguments)

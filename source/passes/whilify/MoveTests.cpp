@@ -137,7 +137,7 @@ private:
                                                  : Value());
     }
 
-    if (Flow.incoming(Loop.Merge).size() != 1)
+    if (Own.Out.IsShared)
       return;
     for (Node N : {Loop.Merge + 1, Loop.Merge + 2})
       if (N < Flow.size() && Flow.dominates(Loop.Merge, N))
@@ -179,7 +179,9 @@ private:
   }
 
   Value buildPhi(const Expression &Own, const LoopView &Loop) {
-    BlockArgument Phi = addPhi(Loop, Own.Source, Pool.Added);
+    BlockArgument Phi = addPhi(
+        Loop, Own.Source ? Own.Source : Pool.constant(Own.Result, Own.Bits),
+        Pool.Added);
     Value Later = Own.Later;
     if (!Later) {
       OpBuilder Builder(Loop.Back->Terminator);

@@ -20,6 +20,15 @@ static bool comparesLoad(const LoopTest &Test) {
          });
 }
 
+/// A loop's entry block holds nothing but its jump.
+static Operation *placeFor(const OpOperand &Use) {
+  Operation *User = Use.getOwner();
+  return isa<spirv::LoopOp>(User->getParentOp()) &&
+                 User->getBlock()->isEntryBlock()
+             ? User->getParentOp()
+             : User;
+}
+
 void sinkSteps(FuncOp Function, const Module *Globals) {
   FlowGraph Flow(Function);
   // Each use that gets a step of its own.
@@ -50,10 +59,10 @@ void sinkSteps(FuncOp Function, const Module *Globals) {
   for (OpOperand *Use : Uses) {
     Operation *Step = Use->get().getDefiningOp();
     if (Step->hasOneUse()) {
-      Step->moveBefore(Use->getOwner());
+      Step->moveBefore(placeFor(*Use));
       continue;
     }
-    Operation *Again = OpBuilder(Use->getOwner()).clone(*Step);
+    Operation *Again = OpBuilder(placeFor(*Use)).clone(*Step);
     Again->setLoc(copyLocation(Use->get()));
     Use->set(Again->getResult(0));
   }

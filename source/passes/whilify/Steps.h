@@ -51,6 +51,8 @@ struct WayOut {
   SmallVector<Value> Results;
   /// The code on the way, which could as well run before the loop.
   llvm::SmallSetVector<Operation *, 4> Invariant;
+  /// Whether other lanes get to the merge block too.
+  bool IsShared = false;
 };
 
 /// Nothing if there is other code on the way.
@@ -63,7 +65,9 @@ struct Expression {
     /// Source, which is one of the header's phis, or is defined before it.
     Given,
     Constant,
-    /// A new phi that starts at Source. It goes on to Later, or else up by one.
+    /// A new phi that starts at Source, or else at Bits. It goes on to Later,
+    /// or
+    /// else up by one.
     NewPhi,
     /// Opcode on the operands, or else the instruction that defines Source.
     Computed,
