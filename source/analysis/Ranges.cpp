@@ -20,8 +20,8 @@ IntegerRange narrowed(const IntegerRange &Own, const IntegerRange &To) {
 
 IntegerRange shifted(const IntegerRange &Own, const APInt &By) {
   IntegerRange Moved = IntegerRange::maxRange(By.getBitWidth());
-  for (auto [From, To] : {std::pair(Own.umin() + By, Own.umax() + By),
-                          std::pair(Own.smin() + By, Own.smax() + By)}) {
+  for (const auto &[From, To] : {std::pair(Own.umin() + By, Own.umax() + By),
+                                 std::pair(Own.smin() + By, Own.smax() + By)}) {
     if (From.ule(To))
       Moved = narrowed(Moved, IntegerRange::fromUnsigned(From, To));
     if (From.sle(To))

@@ -81,7 +81,8 @@ Term Terms::baseOf(Term Of) { return subtract(Of, constant(offsetOf(Of))); }
 Term Terms::add(Term Left, Term Right, const APInt &Factor) {
   APInt One(Left->Width, 1);
   SmallVector<std::pair<Term, APInt>> Parts;
-  for (auto [Side, Times] : {std::pair(Left, One), std::pair(Right, Factor)})
+  for (const auto &[Side, Times] :
+       {std::pair(Left, One), std::pair(Right, Factor)})
     if (Side->Is != TermKind::Sum)
       Parts.emplace_back(Side, Times);
     else

@@ -296,7 +296,8 @@ private:
         Skipped = Own.Skipped.size();
         Defined = Own.Defined.size();
       }
-      if (!MaySkip[N] || (Budget -= 1 + int64_t(Passed.size())) <= 0)
+      Budget -= 1 + int64_t(Passed.size());
+      if (!MaySkip[N] || Budget <= 0)
         break;
 
       Own.Skipped.push_back(N);

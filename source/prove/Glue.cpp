@@ -13,7 +13,8 @@ bool isScalar(const Module &M, Id Type) {
          M.definition(Type, Op::OpTypeFloat);
 }
 
-const Instruction *GlueEvaluator::pullBack(Term &T, Point &At, unsigned Depth) {
+const Instruction *GlueEvaluator::pullBack(NewTerm &T, Point &At,
+                                           unsigned Depth) {
   const Function &New = Both.New;
   auto StepBack = [&] {
     At.Before = &New.Blocks[At.Along->NewPath[--At.PathIndex]].terminator();
@@ -88,7 +89,7 @@ std::optional<uint64_t> GlueEvaluator::compute(const Instruction &Glue,
   return (*Left == *Right) == Glue.is(Op::OpIEqual);
 }
 
-std::optional<uint64_t> GlueEvaluator::decide(Term T, Id Type, Point At,
+std::optional<uint64_t> GlueEvaluator::decide(NewTerm T, Id Type, Point At,
                                               unsigned Depth) {
   if (Depth > MaxDepth)
     return std::nullopt;

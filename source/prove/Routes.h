@@ -26,7 +26,7 @@ struct Route {
 };
 
 /// The value of an id of the new function, or the content of a cell.
-struct Term {
+struct NewTerm {
   Id Of;
   bool IsCell = false;
 };
@@ -41,7 +41,7 @@ struct Point {
 
 /// That a term equals a value of the old function at a point.
 struct Claim {
-  Term New;
+  NewTerm New;
   Id Old;
   Point At;
   /// If not OpNop, the term is claimed to be the value widened by this.
@@ -64,13 +64,14 @@ public:
   /// Moves the point back, and rewrites the term so that its value stays the
   /// same. Returns the term's definition if it stops at one that it cannot see
   /// through; otherwise it stops at a global or at the start of the route.
-  const Instruction *pullBack(Term &T, Point &At, unsigned Depth = 0);
+  const Instruction *pullBack(NewTerm &T, Point &At, unsigned Depth = 0);
 
   /// The bits of a boolean or integer, if the route decides them.
   std::optional<uint64_t> decide(Id Value, Point At, unsigned Depth = 0) {
     return decide({Value}, Both.After.typeOf(Value), At, Depth);
   }
-  std::optional<uint64_t> decide(Term T, Id Type, Point At, unsigned Depth = 0);
+  std::optional<uint64_t> decide(NewTerm T, Id Type, Point At,
+                                 unsigned Depth = 0);
 
   const GuardRows Guards;
   /// Terms that decide took for the route's subject; these have to be proved.

@@ -10,14 +10,14 @@ namespace structurize::test {
 using testing::HasSubstr;
 using testing::Not;
 
-static const api::Options Whilified{
+static const api::Options Recovering{
     .passes = {api::Pass::Mem2Reg, api::Pass::Whilify}};
 
 /// In Body, nothing is known of the range of `n`.
 static std::string whilified(const Twine &Body) {
   Words Input = voting(
       ("words[lane] = key; int n = int(words[lane]) - 2; " + Body).str());
-  Words Output = lift(Input, Whilified).Binary;
+  Words Output = lift(Input, Recovering).Binary;
   EXPECT_EQ(predictBuffer(Output), predictBuffer(Input));
   std::string Printed = printGlsl(Output);
   EXPECT_EQ(predictBuffer(compileGlsl(Printed)), predictBuffer(Input))
@@ -129,7 +129,7 @@ TEST(Whilify, PreciseTestIsNotReplaced) {
         ("float x = float(key); " + Qualifier + R"( float y = x * x + 2.0;
         if (y < 40.0) { float z = x; do { z += 1.0; v++; } while (z * z + 2.0 < 40.0); })")
             .str());
-    return count(lift(Input, Whilified).Binary, Op::OpFAdd);
+    return count(lift(Input, Recovering).Binary, Op::OpFAdd);
   };
   EXPECT_EQ(CountAdds(""), 2U);
   EXPECT_EQ(CountAdds("precise"), 3U);
@@ -139,7 +139,7 @@ TEST(Whilify, KernelCounterMayStartAtItsId) {
   Words Input = compileOpenCl(R"(kernel void k(global float *out, int n) {
       for (int i = get_global_id(0); i < n; i += 64) out[i] += 1; })",
                               "-O2");
-  EXPECT_EQ(countLoopsByShape(lift(Input, Whilified).Binary).TestFirst, 1U);
+  EXPECT_EQ(countLoopsByShape(lift(Input, Recovering).Binary).TestFirst, 1U);
 }
 
 TEST(Whilify, BodyMayReturn) {
