@@ -143,11 +143,12 @@ void dropGuards(FuncOp Function, const Module *Globals,
   for (const LoopView &Loop : findLoops(Flow))
     if (Headers.contains(Flow.block(Loop.Header))) {
       Loops[Loop.Header] = Loop;
-      Arms.insert(Study.Known.lastArm(Loop.Header));
+      if (Node Entered = Study.Known.lastArm(Loop.Header); Entered != NoNode)
+        Arms.insert(Entered);
     }
   std::vector<Bypass> Bypasses;
   for (Node Entered : Arms) {
-    if (Entered == NoNode || Loops.contains(Flow.incoming(Entered)[0].From))
+    if (Loops.contains(Flow.incoming(Entered)[0].From))
       continue;
     if (auto Found = findBypass(Study, Loops, Flow.incoming(Entered)[0]))
       Bypasses.push_back(std::move(*Found));
