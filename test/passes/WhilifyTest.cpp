@@ -170,4 +170,13 @@ TEST(Whilify, VoteOnTheWayOutStaysInItsIteration) {
   EXPECT_THAT(whilified(Twine(Start) + "VOTE" + End), TestsFirstIn(0));
 }
 
+TEST(Whilify, VoteAfterTheLoopStaysThere) {
+  whilified(R"(for (int i = 0;; i++) {
+        if (i >= 6) { words[lane] = v; return; }
+        if (i == n) break;
+        v += 2u;
+      }
+      VOTE;)");
+}
+
 } // namespace structurize::test

@@ -146,7 +146,12 @@ private:
     start(Leaves);
     if (oneIn(2))
       statement(3);
-    jump(oneIn(4) ? Return : After);
+    if (oneIn(8)) {
+      store(Word, load(Total));
+      Code += "OpReturn\n";
+    } else {
+      jump(oneIn(4) ? Return : After);
+    }
     start(Next);
   }
 

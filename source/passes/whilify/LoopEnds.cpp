@@ -43,6 +43,21 @@ static void returnEarly(Block *Merge) {
   }
 }
 
+/// Lanes that leave in different iterations run the code after a loop together,
+/// and a break path apart. The test's way out comes to be after the loop. What
+/// was there becomes a break path, unless that way leads to it.
+static bool mayEndAt(const FlowGraph &Flow,
+                     const Table<Node, Node> &NextConvergent,
+                     const LoopView &Loop, const LoopTest &Test) {
+  Node Out = Flow.graph().successors(Test.At)[Test.Leaves];
+  return NextConvergent[Out] >= Loop.Merge &&
+         (NextConvergent[Loop.Merge] >= Flow.size() ||
+          llvm::any_of(
+              Flow.incoming(Loop.Merge), [&](const FlowGraph::Edge &E) {
+                return Flow.isReachable(E.From) && Flow.dominates(Out, E.From);
+              }));
+}
+
 Error endLoopsAtTheirTests(FuncOp Function, const PassContext &Context) {
   LoopStudy Study(Function, Context.Globals);
   const FlowGraph &Flow = Study.Flow;
@@ -54,11 +69,8 @@ Error endLoopsAtTheirTests(FuncOp Function, const PassContext &Context) {
       continue;
     if (!Test || !findHeaderTest(Study, Loop, *Test))
       Test = findFirstTest(Flow, Loop, Context.Globals);
-    // After the loop, lanes of different iterations would run that code
-    // together.
     if (Test && !findWayOut(Study, Loop, *Test) &&
-        NextConvergent[Flow.graph().successors(Test->At)[Test->Leaves]] >=
-            Loop.Merge)
+        mayEndAt(Flow, NextConvergent, Loop, *Test))
       Ends.emplace_back(Flow.block(Loop.Header), *Test);
   }
   if (Ends.empty())
