@@ -100,9 +100,11 @@ void eraseDeadArithmetic(FuncOp Function, const Module *Globals) {
         Pure.push_back(&Inst);
       else
         Live.insert_range(Inst.getOperands());
-    if (Operation *End = Flow.boundary(N);
-        !isa<spirv::BranchOp, ExitOpInterface>(End))
-      Live.insert_range(End->getOperands().take_front());
+    Operation *End = Flow.boundary(N);
+    if (isa<spirv::BranchConditionalOp, spirv::SwitchOp>(End))
+      Live.insert(End->getOperand(0));
+    else if (!isa<spirv::BranchOp, ExitOpInterface>(End))
+      Live.insert_range(End->getOperands());
   }
   for (size_t Next = 0; Next < Live.size(); ++Next) {
     auto Phi = dyn_cast<BlockArgument>(Live[Next]);
