@@ -82,8 +82,16 @@ static size_t planEveryGraph(size_t Size, size_t Width, const Policy &Rules) {
   Graph Start(1);
   forEachGraph(Start, 0, Size, Width, [&](const Graph &Targets) {
     ++Count;
-    if (!testing::Test::HasFailure()) {
-      EXPECT_TRUE(isPlanned(problemOf(Targets), Rules));
+    if (testing::Test::HasFailure())
+      return;
+    // The search takes many times as long as the rules, so it gets a sample.
+    Problem Input = problemOf(Targets);
+    std::optional<Plan> ByRules = planNested(Input, Rules, nullptr);
+    if (ByRules) {
+      EXPECT_TRUE(isRight(ByRules, Input, Rules));
+    }
+    if (!ByRules || Count % 17 == 0) {
+      EXPECT_TRUE(isPlanned(Input, Rules));
     }
   });
   return Count;
