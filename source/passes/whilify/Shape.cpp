@@ -4,9 +4,9 @@
 // 1.3.239 loses its value. So a result that differs by the way out goes through
 // a variable, which holds what the test would pass whenever that is reached.
 //
-//   loop { if (!test) break(x);            r = x;
-//          if (hit) break(y); }      =>    while (test) if (hit) { r = y;
-//          break; }
+//   loop { if (!test) break(x);        r = x;
+//          if (hit) break(y); }   =>   while (test)
+//                                        if (hit) { r = y; break; }
 
 #include "ir/Jumps.h"
 #include "passes/whilify/Steps.h"

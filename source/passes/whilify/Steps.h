@@ -66,8 +66,7 @@ struct Expression {
     Given,
     Constant,
     /// A new phi that starts at Source, or else at Bits. It goes on to Later,
-    /// or
-    /// else up by one.
+    /// or else up by one.
     NewPhi,
     /// Opcode on the operands, or else the instruction that defines Source.
     Computed,
