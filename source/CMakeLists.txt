@@ -61,6 +61,12 @@ target_precompile_headers(structurize-mlir PRIVATE ir/MLIR.h)
 file(GLOB dialect_free apply/*.cpp)
 set_source_files_properties(${dialect_free} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
+# The second target, apart so that the tool links none of its dialects.
+add_stages(structurize-scf scf)
+target_link_libraries(structurize-scf PUBLIC structurize-mlir MLIRSCFDialect
+                      MLIRControlFlowDialect MLIRArithDialect MLIRUBDialect)
+target_precompile_headers(structurize-scf PRIVATE scf/Dialects.h)
+
 # After this file, the names of the options are ambiguous.
 set_source_files_properties(api/FirstLayout.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -21,4 +21,4 @@ add_executable(spirv-structurize-opt opt/Main.cpp)
 set(dialects Affine Arith Async Bufferization Complex ControlFlow DLTI Func GPU Index
              LLVM Linalg Math MemRef SCF Tensor UB Vector)
 list(TRANSFORM dialects PREPEND MLIRCAPI)
-target_link_libraries(spirv-structurize-opt PRIVATE structurize-mlir MLIROptLib ${dialects})
+target_link_libraries(spirv-structurize-opt PRIVATE structurize-scf MLIROptLib ${dialects})

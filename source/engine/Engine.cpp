@@ -6,6 +6,7 @@
 #include "engine/FlagNumbers.h"
 #include "engine/Multiplexers.h"
 #include "engine/Planner.h"
+#include "engine/Rows.h"
 #include "engine/Search.h"
 #include "engine/graph/Cycles.h"
 
@@ -44,6 +45,8 @@ static std::optional<Plan> planReducible(WorkingGraph &Working,
     ScopeTree Scopes = buildScopeTree(Input, Placed);
     chooseFreeJumps(Scopes, Input, Rules, Pick);
     Outline Items = layOut(std::move(Scopes));
+    if (Rules.MaxNestedGuards != 0)
+      breakRowsOfGuards(Items, Rules.MaxNestedGuards);
     std::optional<PlannedBlocks> Blocks =
         planBlocks(Input, Rules, Laid, Items, Pick);
     if (!Blocks)

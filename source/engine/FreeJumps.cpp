@@ -87,6 +87,9 @@ private:
               [&](ScopeIndex A, ScopeIndex B) {
                 if (Scopes[A].As != Role::Arm || Scopes[B].As != Role::Arm)
                   return distance(A) < distance(B);
+                if (!Rules.AllowsEarlyExit)
+                  return std::pair(Scopes[A].Size, A) <
+                         std::pair(Scopes[B].Size, B);
                 ScopeIndex FromA = nearEscape(A);
                 ScopeIndex FromB = nearEscape(B);
                 if (FromA != FromB && (FromA == NoScope || FromB == NoScope))
@@ -265,9 +268,10 @@ private:
       // A loop's merge has to test a flag anyway for its second way out.
       bool IsTested = S.Is == Scope::Kind::Loop && Passed == 1;
       bool IsOwnMerge = Follow.IsPinned && Passed == 0;
-      if ((WrapsAll || At + 2 >= S.Children.size()) && !IsTested && !IsOwnMerge)
+      bool MayWrap = Rules.AllowsEarlyExit && !IsOwnMerge;
+      if (MayWrap && (WrapsAll || At + 2 >= S.Children.size()) && !IsTested)
         Follow.WrappedBy = chooseWrapper(N, Needs, Open);
-      if (!IsOwnMerge && (Needs != Need::Nothing || !Open.empty()))
+      if (MayWrap && (Needs != Need::Nothing || !Open.empty()))
         Follow.WrappedBy = pickWrapper(Follow);
       Need Crossing = Follow.WrappedBy == Wrapper::None     ? Need::Switch
                       : Follow.WrappedBy == Wrapper::Switch ? Need::Loop

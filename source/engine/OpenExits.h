@@ -28,6 +28,8 @@ struct OpenExits {
   Exit *Fallthrough = nullptr;
   /// The switches around that a continue could cross.
   unsigned SwitchesInLoops = 0;
+  /// Where a loop has to have one break: the last of its blocks that leaves it.
+  Position LastLeaving = Nowhere;
 
   /// The outermost exit that does not pass Target.
   Exit *exitFor(Position Target) const {
@@ -56,6 +58,9 @@ struct OpenExits {
   /// continue.
   bool canBreak(const PendingEdge &Near, const PendingEdge &Far) const {
     Exit *Found = exitFor(Far);
+    if (!Rules->AllowsEarlyExit)
+      return Found && Found == LoopBreak && exitFor(Near) != Found &&
+             LastLeaving < Near.nearest();
     return Found && Found != Fallthrough && Found != exitFor(Near) &&
            (Found != Merge || exitFor(Near) || Merge->mayLeaveEarly());
   }
@@ -66,8 +71,7 @@ struct OpenExits {
     Exit Own;
     Own.Outer = Merge;
     OpenExits Inner = *this;
-    Inner.Merge = &Own;
-    Inner.Fallthrough = nullptr;
+    Inner.enterSelection(&Own);
     return std::min(First, Second) >= Limit &&
            Inner.exitFor(First) == Inner.exitFor(Second);
   }
@@ -78,7 +82,15 @@ struct OpenExits {
     return Rules->AvoidsMesaLostContinue && SwitchesInLoops > 1;
   }
 
-  /// Closes the exits that cannot be taken from inside a new switch.
+  /// Closes the exits that cannot be taken from inside a new selection.
+  void enterSelection(Exit *Own) {
+    Merge = Own;
+    Fallthrough = nullptr;
+    if (!Rules->AllowsEarlyExit)
+      SwitchBreak = LoopBreak = Continue = nullptr;
+  }
+
+  /// Closes the further ones that cannot be taken from inside a new switch.
   void enterSwitch(Exit *Break) {
     SwitchBreak = Break;
     if (Continue)

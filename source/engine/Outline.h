@@ -26,6 +26,8 @@ struct Item : ScopeFacts {
   Position ConstructEnd;
   Position End;
   Position LastPredecessor;
+  /// A selection that starts here ends there at the latest.
+  Position RowBreak = Nowhere;
 };
 
 /// Every jump goes to a later position, and each subtree is a range that is

@@ -266,7 +266,7 @@ private:
   void chooseContinue(LoopIndex L) {
     PlacedLoop &Loop = Result.Loops[L];
     Node Latch = soleLatch(L);
-    if (Latch == NoNode)
+    if (Latch == NoNode || !Rules.AllowsCodeInContinue)
       return;
     bool IsShort = !Rules.AllowsBranchInContinue || KeptShort[Loop.Header];
     auto Try = [&](Node Start, bool IsOurChoice) {

@@ -151,9 +151,22 @@ private:
     assert(Items[At].Is == Item::Kind::Loop && "a latch is reached by an exit");
     OpenConstruct Loop = openLoop(Into, &Items[At], Items[At].ConstructEnd, In);
     Blocks[Loop.Header].HintOf = Items[At].Block;
+    if (!Rules.AllowsEarlyExit)
+      Loop.Inner.LastLeaving = lastLeaving(At);
     Into.Targets = {At + 1};
     then(Follow{std::move(Into), Loop.body()});
     close(Loop);
+  }
+
+  /// The loop itself if none of its blocks leaves it.
+  Position lastLeaving(Position Loop) const {
+    Position End = Items[Loop].ConstructEnd;
+    auto IsOutside = [&](Position To) { return To >= End; };
+    for (Position At : IndexRange<Position>(Loop, End).backwards())
+      if (const std::vector<Position> &Next = Items[At].Successors;
+          std::any_of(Next.begin(), Next.end(), IsOutside))
+        return At;
+    return Loop;
   }
 
   void placeBlock(const PendingEdge &Into, bool HasCode, const OpenExits &In) {
@@ -167,8 +180,9 @@ private:
     if (HasCode)
       Blocks[Here].CodeOf = Own.Block;
 
-    bool Nests = Selects && Own.ConstructEnd <= In.End && hasRoom(At, In);
-    Position End = Nests ? Own.ConstructEnd : At + 1;
+    Position End = Selects && hasRoom(At, In)
+                       ? std::min({Own.ConstructEnd, Own.RowBreak, In.End})
+                       : At + 1;
     if (Selects && mayBecomeSelect(Own) &&
         In.takeOneExit(Own.Successors[0], Own.Successors[1], End)) {
       Blocks[Here].EndsIn = Terminator::Select;
@@ -212,7 +226,7 @@ private:
     auto TakesSelects = [&](Position To) {
       return Input.Blocks[Items[To].Block].HasSelectablePhis;
     };
-    return !Facts.IsSwitch && Facts.MayFold && !Facts.Hint.HasControl &&
+    return Rules.AllowsSelect && !Facts.IsSwitch && Facts.MayFold && !Facts.Hint.HasControl &&
            !Own.KeepsHint &&
            std::all_of(Own.Successors.begin(), Own.Successors.end(),
                        TakesSelects);
@@ -228,8 +242,8 @@ private:
   /// it.
   void dispatch(PendingEdge Into, const OpenExits &In) {
     Position First = Into.nearest();
-    bool Nests = Items[First].End <= In.End && hasRoom(First, In);
-    Position End = Items[First].End;
+    bool Nests = hasRoom(First, In);
+    Position End = std::min({Items[First].End, Items[First].RowBreak, In.End});
     if (!Nests)
       End = Items[First].Is == Item::Kind::Loop ? Items[First].ConstructEnd
                                                 : First + 1;
@@ -345,7 +359,7 @@ private:
   /// Whether those arms would leave without the merge of a new selection.
   bool allButLastLeave(const std::vector<PendingEdge> &Arms, bool IsSwitch,
                        OpenExits In) const {
-    In.Merge = In.Fallthrough = nullptr;
+    In.enterSelection(nullptr);
     if (IsSwitch)
       In.enterSwitch(nullptr);
     return std::all_of(Arms.begin(), Arms.end() - 1, [&](const PendingEdge &E) {
@@ -394,8 +408,7 @@ private:
     Merge->Outer = Outer.Merge;
     Merge->IsKept = IsKept;
     OpenExits Inner = Outer.upTo(End);
-    Inner.Merge = Merge;
-    Inner.Fallthrough = nullptr;
+    Inner.enterSelection(Merge);
     if (Kind == Construct::Switch)
       Inner.enterSwitch(Merge);
     ++Inner.Depth;

@@ -33,6 +33,19 @@ struct Policy {
   /// A convergent block in a continue construct that the input declared.
   /// SPIRV-Cross copies that construct to each continue.
   bool AllowsConvergentContinue = true;
+  /// Any block in a continue construct. Most languages have no place for one.
+  bool AllowsCodeInContinue = true;
+  /// A branch that only chooses a flag's value. It saves a selection.
+  bool AllowsSelect = true;
+
+  /// A break or continue. Without them a selection is left only at the ends of
+  /// its arms, and a loop by one test that stands in none of its selections.
+  /// Start from singleExit(), since several of the shapes above are exits.
+  bool AllowsEarlyExit = true;
+  /// How many guards in a row may nest, each in the one before, until a flag
+  /// takes the rest back to the first one's level. Zero for any number, which
+  /// suits a target whose guards are breaks.
+  unsigned MaxNestedGuards = 0;
 
   /// A workaround for Mesa (seen in 26.2), which makes a loop of each selection
   /// or case that is left from its middle, and loses a continue that crosses
@@ -48,6 +61,16 @@ struct Policy {
     Rules.AllowsLoopExitFromSwitch = false;
     Rules.AllowsBranchInContinue = false;
     Rules.AllowsConvergentContinue = false;
+    return Rules;
+  }
+
+  /// For targets such as MLIR's scf dialect, whose constructs have one way out.
+  static Policy singleExit() {
+    Policy Rules = portable();
+    Rules.AllowsCodeInContinue = false;
+    Rules.AllowsEarlyExit = false;
+    Rules.MaxNestedGuards = 8;
+    Rules.AvoidsMesaLostContinue = false;
     return Rules;
   }
 

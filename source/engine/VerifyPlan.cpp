@@ -31,7 +31,7 @@ class PlanVerifier {
 public:
   PlanVerifier(const Plan &Planned, const Problem &Input, const Policy &Rules)
       : Planned(Planned), Blocks(Planned.Blocks), Input(Input), Rules(Rules),
-        IsJoined(Blocks.size()) {}
+        IsJoined(Blocks.size()), IsTaken(Blocks.size()) {}
 
   /// Each group of checks relies on those before it.
   Flaw run() {
@@ -46,7 +46,7 @@ public:
     findEarlyExits();
     findCrossedSelections();
     for (auto Check : {&PlanVerifier::checkEdges, &PlanVerifier::checkBranch,
-                       &PlanVerifier::checkPolicy, &PlanVerifier::checkMesa})
+                       &PlanVerifier::checkPolicy, &PlanVerifier::checkSingleExit, &PlanVerifier::checkMesa})
       if (Flaw Found = checkEach(Check))
         return Found;
     return verifyRoutes(Planned,
@@ -217,6 +217,28 @@ private:
     if (!Rules.AllowsBranchInContinue && Region.InContinue &&
         (Own.Edges.size() > 1 || Own.Heads != Construct::None))
       return flawAt(At, "the policy allows no branch in a continue construct");
+    if (!Rules.AllowsCodeInContinue && Region.InContinue &&
+        Own.CodeOf != NoNode)
+      return flawAt(At, "the policy allows no code in a continue construct");
+    if (!Rules.AllowsSelect && Own.EndsIn == Terminator::Select)
+      return flawAt(At, "the policy allows no select");
+    return std::nullopt;
+  }
+
+  Flaw checkSingleExit(BlockIndex At) {
+    if (Rules.AllowsEarlyExit)
+      return std::nullopt;
+    const PlannedBlock &Own = Blocks[At];
+    Exits Open = exitsOf(At);
+    bool IsInLoopAlone = regionOf(At).Is == Kind::LoopBody;
+    for (const Edge &Out : Own.Edges)
+      if ((Out.To == Open.LoopBreak || Out.To == Open.Continue) &&
+          (!IsInLoopAlone || std::exchange(IsTaken[Out.To], true)))
+        return flawAt(At, "the policy allows a loop no second way on or out");
+    bool HasMerge = regionOf(At).Header == At && isInSelection(regionOf(At));
+    if ((Own.Edges.size() > 1 && !HasMerge && !hasEdge(At, Open.LoopBreak)) ||
+        (Open.SwitchBreak != Open.Merge && hasEdge(At, Open.SwitchBreak)))
+      return flawAt(At, "the policy allows no early exit");
     return std::nullopt;
   }
 
@@ -273,7 +295,7 @@ private:
   Flaw checkOutermost(const Route &Own) const {
     Exits Open = exitsOf(Own.From);
     const PlanRegion &Region = regionOf(Own.From);
-    if (staysInRegion(Own.From, Own.To) || hasOneExitOnly(Region))
+    if (!Rules.AllowsEarlyExit || staysInRegion(Own.From, Own.To) || hasOneExitOnly(Region))
       return std::nullopt;
     // A test that picks out the lanes which fall through breaks with the rest.
     if (Blocks[Own.From].EndsIn == Terminator::Dispatch &&
@@ -320,6 +342,8 @@ private:
   PlanRegions Regions;
   /// Whether an edge from the same region has been seen to lead to a block.
   Table<BlockIndex, bool> IsJoined;
+  /// The same for a break or continue.
+  Table<BlockIndex, uint8_t> IsTaken;
   Table<RegionIndex, EarlyLeft> LeftEarly;
   /// Whether a continue starts in the region, or in a selection inside it.
   Table<RegionIndex, bool> HoldsContinue;

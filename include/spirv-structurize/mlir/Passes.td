@@ -47,3 +47,13 @@ def SccpPass : FunctionsPass<"structurize-sccp"> {
 def ThreadJumpsPass : FunctionsPass<"structurize-thread-jumps"> {
   let summary = "Send edges past the tests that their constants decide";
 }
+
+// This one runs on every region that is nested in the op it is given.
+def StructurizeCfPass : Pass<"structurize-cf"> {
+  let summary = "Lift the branches of the cf dialect to scf";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+                           "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];
+  let options = [
+    Option<"maxDepth", "max-depth", "unsigned", "64", "The deepest new nesting">,
+  ];
+}

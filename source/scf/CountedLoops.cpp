@@ -1,0 +1,236 @@
+// Makes an scf.for of an scf.while that compares a counter with a fixed bound and
+// adds a constant to it. Upstream's upliftWhileToForLoop does not ask whether
+// the counter can wrap, or whether the step is positive.
+
+#include "scf/Steps.h"
+
+#include "mlir/IR/Matchers.h"
+
+namespace structurize {
+namespace {
+
+using Predicate = arith::CmpIPredicate;
+
+/// A loop runs while `Counter Holds Bound`.
+struct Count {
+  BlockArgument Counter;
+  Value Start;
+  Value Bound;
+  Predicate Holds;
+  Operation *Stepper = nullptr;
+  /// Signed, and not zero.
+  APInt Step = APInt();
+
+  bool isUnsigned() const {
+    return llvm::is_contained(
+        {Predicate::ult, Predicate::ule, Predicate::ugt, Predicate::uge}, Holds);
+  }
+  bool includesBound() const {
+    return llvm::is_contained(
+        {Predicate::sle, Predicate::ule, Predicate::sge, Predicate::uge}, Holds);
+  }
+  bool looksUp() const {
+    return llvm::is_contained(
+        {Predicate::slt, Predicate::ult, Predicate::sle, Predicate::ule}, Holds);
+  }
+};
+
+} // namespace
+
+static Predicate mirrored(Predicate Own) {
+  constexpr std::pair<Predicate, Predicate> Pairs[] = {
+      {Predicate::slt, Predicate::sgt},
+      {Predicate::sle, Predicate::sge},
+      {Predicate::ult, Predicate::ugt},
+      {Predicate::ule, Predicate::uge}};
+  for (auto [Less, Greater] : Pairs)
+    if (Own == Less || Own == Greater)
+      return Own == Less ? Greater : Less;
+  return Own;
+}
+
+static std::optional<APInt> constantOf(Value V) {
+  APInt Number;
+  if (!mlir::matchPattern(V, mlir::m_ConstantInt(&Number)))
+    return std::nullopt;
+  return Number;
+}
+
+/// The value of the first region that V of the second stands for, or else V.
+static Value sourceOf(Value V, scf::WhileOp Loop) {
+  auto Argument = dyn_cast<BlockArgument>(V);
+  return Argument && Argument.getOwner() == Loop.getAfterBody()
+             ? Loop.getConditionOp().getArgs()[Argument.getArgNumber()]
+             : V;
+}
+
+/// Fills in the step, if each iteration adds the same constant to the counter.
+static bool findStep(Count &Own, scf::WhileOp Loop) {
+  Value Next = Loop.getYieldOp().getOperand(Own.Counter.getArgNumber());
+  Own.Stepper = sourceOf(Next, Loop).getDefiningOp();
+  if (!isa_and_nonnull<arith::AddIOp, arith::SubIOp>(Own.Stepper))
+    return false;
+  bool Adds = isa<arith::AddIOp>(Own.Stepper);
+  Value Left = sourceOf(Own.Stepper->getOperand(0), Loop);
+  Value Right = sourceOf(Own.Stepper->getOperand(1), Loop);
+  if (Adds && Right == Own.Counter)
+    std::swap(Left, Right);
+  std::optional<APInt> Step = constantOf(Right);
+  if (Left != Own.Counter || !Step || Step->isZero() ||
+      Step->isMinSignedValue())
+    return false;
+  Own.Step = Adds ? *Step : -*Step;
+  return true;
+}
+
+/// Whether the counter fails the test before it could wrap.
+static bool neverWraps(const Count &Own) {
+  // How far it may get past the bound.
+  APInt Overshoot = Own.Step.abs() - (Own.includesBound() ? 0 : 1);
+  if (Overshoot.isZero())
+    return true;
+  bool IsUp = Own.looksUp();
+  if (std::optional<APInt> Bound = constantOf(Own.Bound)) {
+    // An index may have only 32 bits.
+    bool IsIndex = Own.Bound.getType().isIndex();
+    unsigned Width = IsIndex ? 32 : Bound->getBitWidth();
+    unsigned Wide = Bound->getBitWidth() + 2;
+    APInt Last = Own.isUnsigned() ? Bound->zext(Wide) : Bound->sext(Wide);
+    Last += IsUp ? Overshoot.zext(Wide) : -Overshoot.zext(Wide);
+    return Own.isUnsigned() ? Last.isIntN(Width) : Last.isSignedIntN(Width);
+  }
+  // The bound is stepped on by one, which is only safe for a constant.
+  if (Own.includesBound())
+    return false;
+  auto Flags = cast<arith::ArithIntegerOverflowFlagsInterface>(Own.Stepper);
+  return Own.isUnsigned() ? Flags.hasNoUnsignedWrap()
+                          : Flags.hasNoSignedWrap();
+}
+
+/// Takes a loop whose first region has only ops that depend on its arguments.
+static std::optional<Count> findCount(scf::WhileOp Loop) {
+  auto Test = Loop.getConditionOp().getCondition().getDefiningOp<arith::CmpIOp>();
+  if (!Test || Test.getPredicate() == Predicate::eq)
+    return std::nullopt;
+  bool IsMirrored = !Loop.isDefinedOutsideOfLoop(Test.getRhs());
+  Count Own{dyn_cast<BlockArgument>(Test->getOperand(IsMirrored ? 1 : 0)), {},
+            Test->getOperand(IsMirrored ? 0 : 1),
+            IsMirrored ? mirrored(Test.getPredicate()) : Test.getPredicate()};
+  if (!Own.Counter || Own.Counter.getOwner() != Loop.getBeforeBody() ||
+      !Loop.isDefinedOutsideOfLoop(Own.Bound) || !findStep(Own, Loop))
+    return std::nullopt;
+  Own.Start = Loop.getInits()[Own.Counter.getArgNumber()];
+  if (Own.Holds == Predicate::ne) {
+    // From zero upwards, or down to it, every other number is on the way.
+    if (Own.Step.isOne() && mlir::matchPattern(Own.Start, mlir::m_Zero()))
+      Own.Holds = Predicate::ult;
+    else if (Own.Step.isAllOnes() &&
+             mlir::matchPattern(Own.Bound, mlir::m_Zero()))
+      Own.Holds = Predicate::ugt;
+    else
+      return std::nullopt;
+  }
+  // With a larger step down, the counter that createFor adds could wrap.
+  bool NearsBound =
+      Own.looksUp() ? Own.Step.isStrictlyPositive() : Own.Step.isAllOnes();
+  if (!NearsBound || !neverWraps(Own))
+    return std::nullopt;
+  return Own;
+}
+
+/// The first region runs at least once, so this adds no work.
+static void hoistInvariants(scf::WhileOp Loop) {
+  for (Operation &Inst :
+       llvm::make_early_inc_range(Loop.getBeforeBody()->without_terminator()))
+    if (llvm::all_of(Inst.getOperands(),
+                     [&](Value V) { return Loop.isDefinedOutsideOfLoop(V); }))
+      Inst.moveBefore(Loop);
+}
+
+/// scf.for frees such memory after each iteration, and scf.while does not.
+static bool allocatesOnStack(scf::WhileOp Loop) {
+  auto Search = Loop->walk([](mlir::MemoryEffectOpInterface Inst) {
+    SmallVector<mlir::MemoryEffects::EffectInstance> Effects;
+    Inst.getEffectsOnResource(
+        mlir::SideEffects::AutomaticAllocationScopeResource::get(), Effects);
+    return Effects.empty() ? mlir::WalkResult::advance()
+                           : mlir::WalkResult::interrupt();
+  });
+  return Search.wasInterrupted();
+}
+
+/// A counter that goes down stays a variable, beside one that goes up as often.
+static scf::ForOp createFor(scf::WhileOp Loop, const Count &Own,
+                            ValueRange Variables, GlueOps &Glue) {
+  OpBuilder Builder(Loop);
+  auto Constant = [&](const APInt &Number) {
+    return Glue.constant(Builder.getIntegerAttr(Own.Start.getType(), Number));
+  };
+  Value Bound = Own.Bound;
+  if (Own.includesBound())
+    Bound = Constant(Own.looksUp() ? *constantOf(Bound) + 1
+                                   : *constantOf(Bound) - 1);
+  return scf::ForOp::create(
+      Builder, Loop.getLoc(), Own.looksUp() ? Own.Start : Bound,
+      Own.looksUp() ? Bound : Own.Start, Constant(Own.Step.abs()), Variables,
+      [](OpBuilder &, Location, Value, ValueRange) {}, Own.isUnsigned());
+}
+
+static void replaceWithFor(scf::WhileOp Loop, const Count &Own, GlueOps &Glue) {
+  Block &Before = *Loop.getBeforeBody();
+  Block &After = *Loop.getAfterBody();
+  scf::ConditionOp Condition = Loop.getConditionOp();
+  bool CarriesCounter = !Own.looksUp();
+  for (auto [Passed, Result] : llvm::zip(Condition.getArgs(), Loop.getResults()))
+    CarriesCounter |= Passed == Own.Counter && !Result.use_empty();
+  auto Carried = llvm::to_vector(
+      llvm::make_filter_range(Before.getArguments(), [&](BlockArgument Each) {
+        return CarriesCounter || Each != Own.Counter;
+      }));
+  auto ForCarried = [&](ValueRange All) {
+    return llvm::map_to_vector(
+        Carried, [&](BlockArgument Each) { return All[Each.getArgNumber()]; });
+  };
+
+  scf::ForOp For = createFor(Loop, Own, ForCarried(Loop.getInits()), Glue);
+  copyAttributes(Loop, For);
+  for (auto [Passed, Result] : llvm::zip(Condition.getArgs(), Loop.getResults()))
+    if (const auto *Found = llvm::find(Carried, Passed); Found != Carried.end())
+      Result.replaceAllUsesWith(For.getResult(Found - Carried.begin()));
+    else
+      Result.replaceAllUsesWith(Passed);
+  Loop.getYieldOp()->setOperands(ForCarried(Loop.getYieldOp().getOperands()));
+  if (Own.looksUp())
+    Value(Own.Counter).replaceAllUsesWith(For.getInductionVar());
+  for (auto [Old, New] : llvm::zip_equal(Carried, For.getRegionIterArgs()))
+    Old.replaceAllUsesWith(New);
+  for (auto [Old, New] :
+       llvm::zip_equal(After.getArguments(), Condition.getArgs()))
+    Old.replaceAllUsesWith(New);
+
+  Glue.mayErase(Own.Stepper);
+  Glue.mayErase(Condition.getCondition().getDefiningOp());
+  Condition.erase();
+  for (Block *Part : {&Before, &After})
+    For.getBody()->getOperations().splice(For.getBody()->end(),
+                                          Part->getOperations());
+  Loop.erase();
+}
+
+void raiseCountedLoop(scf::WhileOp Loop, GlueOps &Glue) {
+  // The ops of the first region will not run for the last, failing test.
+  for (Operation &Inst : Loop.getBeforeBody()->without_terminator())
+    if (Inst.getNumRegions() != 0 || !isMemoryEffectFree(&Inst))
+      return;
+  hoistInvariants(Loop);
+  for (auto [Passed, Result] :
+       llvm::zip(Loop.getConditionOp().getArgs(), Loop.getResults()))
+    if (!Result.use_empty() && !isa<BlockArgument>(Passed) &&
+        !Loop.isDefinedOutsideOfLoop(Passed))
+      return;
+  if (std::optional<Count> Own = findCount(Loop);
+      Own && !allocatesOnStack(Loop))
+    replaceWithFor(Loop, *Own, Glue);
+}
+
+} // namespace structurize

@@ -1,0 +1,54 @@
+// The steps that lift one region from cf to scf. LiftRegion.cpp has their order.
+
+#ifndef STRUCTURIZE_SCF_STEPS_H
+#define STRUCTURIZE_SCF_STEPS_H
+
+#include "engine/Policy.h"
+#include "scf/RegionGraph.h"
+#include "scf/ScfTarget.h"
+
+namespace structurize {
+
+/// Leaves one block, unless there are several kinds of return. After a failure,
+/// which has a diagnostic, the region is only fit to be erased.
+LogicalResult liftRegion(Region &Body, unsigned MaxDepth);
+
+/// Erases the dead blocks, and leaves only branches of cf whose edges to one
+/// block pass the same operands. Fails at a branch that it does not know.
+LogicalResult normalizeCfBranches(ScfTarget &Target);
+
+/// Gives the region one block without successors, which all others can reach.
+/// The returns wait in Tail, which must be empty, until restoreReturns.
+void unifyReturns(ScfTarget &Target, Region &Tail);
+/// Takes a region of one block.
+void restoreReturns(Region &Body, Region &Tail);
+
+/// Where a loop tests at its top, makes the ways out of its body go back there.
+/// Leaves alone the loops with MaxDepth others around them.
+void leaveLoopsAtTheirTests(ScfTarget &Target, unsigned MaxDepth);
+
+/// Passes as block arguments the values that would lose their dominance to a
+/// dispatch loop of the plan.
+void passAcrossDispatchLoops(ScfTarget &Target, const RegionGraph &Flow,
+                             const engine::Plan &Planned);
+
+/// Leaves without uses the arguments that are only passed on, and makes a
+/// boolean of each flag that is compared with one number.
+void tidyArguments(ScfTarget &Target);
+
+/// Replaces the target's constructs with ops whose results carry values out,
+/// and joins the blocks of the region.
+void closeConstructs(ScfTarget &Target);
+
+/// An index with the cases that scf.index_switch needs in place of a cf.switch:
+/// one for each distinct target, in the order in which they are first named.
+/// Targets has the successors that the switch had.
+std::pair<Value, SmallVector<int64_t>>
+indexForSwitch(OpBuilder &Builder, cf::SwitchOp Switch, ArrayRef<Block *> Targets, GlueOps &Glue);
+
+/// Replaces the loop with an scf.for, if that is sure to run as often.
+void raiseCountedLoop(scf::WhileOp Loop, GlueOps &Glue);
+
+} // namespace structurize
+
+#endif
