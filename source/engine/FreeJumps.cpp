@@ -114,7 +114,8 @@ private:
     for (size_t At = 1; At < S.Children.size(); ++At) {
       const Scope &Elder = Scopes[S.Children[At - 1]];
       const Scope &Own = Scopes[S.Children[At]];
-      if (Own.As == Elder.As && Own.Layer == Elder.Layer && !Elder.IsPinned &&
+      bool Matters = Rules.AllowsEarlyExit || Own.As != Role::Arm;
+      if (Matters && Own.As == Elder.As && Own.Layer == Elder.Layer && !Elder.IsPinned &&
           Pick(Choice::Order, Own.Block, 2) != 0)
         std::swap(S.Children[At - 1], S.Children[At]);
     }

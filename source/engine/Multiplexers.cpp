@@ -174,7 +174,7 @@ static bool addRound(WorkingGraph &Working, const Policy &Rules,
   forEachCycle(Graph, [&](const Cycle &Own) {
     bool Collapses =
         Own.HasInner && (Own.Depth + 1 >= MaxLoopDepth ||
-                         Own.IrreducibleDepth >= MaxIrreducibleDepth);
+                         Own.IrreducibleDepth >= Rules.MaxIrreducibleDepth);
     if ((Own.isIrreducible() || Collapses) && Own.IrreducibleDepth == 0)
       Working.warnAboutFirst(Own.isIrreducible()
                                  ? Warning::Cause::IrreducibleCycle

@@ -28,8 +28,12 @@ struct OpenExits {
   Exit *Fallthrough = nullptr;
   /// The switches around that a continue could cross.
   unsigned SwitchesInLoops = 0;
-  /// Where a loop has to have one break: the last of its blocks that leaves it.
+  // Where a loop has to have one break.
+  /// The last of its blocks that leaves it.
   Position LastLeaving = Nowhere;
+  /// Where all lanes that stay go after that, if that is one place. Selections
+  /// end there, so that the break comes as early as it can.
+  Position AfterTest = Nowhere;
 
   /// The outermost exit that does not pass Target.
   Exit *exitFor(Position Target) const {
@@ -104,6 +108,11 @@ struct OpenExits {
     if (Rules->AvoidsMesaLostContinue)
       noteCrossings(Taken, CodeFollows);
     Taken.receive(std::move(Out));
+  }
+
+  /// The latest end of a selection that starts at From.
+  Position limitFrom(Position From) const {
+    return From < AfterTest ? std::min(AfterTest, End) : End;
   }
 
   OpenExits upTo(Position Limit) const {

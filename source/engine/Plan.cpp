@@ -22,6 +22,7 @@
 // stack of tasks. Each task says with then() what comes next, in the order in
 // which that runs.
 
+#include "engine/LoopTest.h"
 #include "engine/OpenExits.h"
 #include "engine/Planner.h"
 
@@ -151,22 +152,13 @@ private:
     assert(Items[At].Is == Item::Kind::Loop && "a latch is reached by an exit");
     OpenConstruct Loop = openLoop(Into, &Items[At], Items[At].ConstructEnd, In);
     Blocks[Loop.Header].HintOf = Items[At].Block;
-    if (!Rules.AllowsEarlyExit)
-      Loop.Inner.LastLeaving = lastLeaving(At);
+    if (!Rules.AllowsEarlyExit) {
+      Loop.Inner.LastLeaving = findLastLeaving(Items, At);
+      Loop.Inner.AfterTest = findAfterTest(Items, At, Loop.Inner.LastLeaving);
+    }
     Into.Targets = {At + 1};
     then(Follow{std::move(Into), Loop.body()});
     close(Loop);
-  }
-
-  /// The loop itself if none of its blocks leaves it.
-  Position lastLeaving(Position Loop) const {
-    Position End = Items[Loop].ConstructEnd;
-    auto IsOutside = [&](Position To) { return To >= End; };
-    for (Position At : IndexRange<Position>(Loop, End).backwards())
-      if (const std::vector<Position> &Next = Items[At].Successors;
-          std::any_of(Next.begin(), Next.end(), IsOutside))
-        return At;
-    return Loop;
   }
 
   void placeBlock(const PendingEdge &Into, bool HasCode, const OpenExits &In) {
@@ -181,7 +173,7 @@ private:
       Blocks[Here].CodeOf = Own.Block;
 
     Position End = Selects && hasRoom(At, In)
-                       ? std::min({Own.ConstructEnd, Own.RowBreak, In.End})
+                       ? std::min({Own.ConstructEnd, Own.RowBreak, In.limitFrom(At)})
                        : At + 1;
     if (Selects && mayBecomeSelect(Own) &&
         In.takeOneExit(Own.Successors[0], Own.Successors[1], End)) {
@@ -243,7 +235,7 @@ private:
   void dispatch(PendingEdge Into, const OpenExits &In) {
     Position First = Into.nearest();
     bool Nests = hasRoom(First, In);
-    Position End = std::min({Items[First].End, Items[First].RowBreak, In.End});
+    Position End = std::min({Items[First].End, Items[First].RowBreak, In.limitFrom(First)});
     if (!Nests)
       End = Items[First].Is == Item::Kind::Loop ? Items[First].ConstructEnd
                                                 : First + 1;

@@ -3,6 +3,8 @@
 #ifndef STRUCTURIZE_ENGINE_POLICY_H
 #define STRUCTURIZE_ENGINE_POLICY_H
 
+#include "engine/graph/Cycles.h"
+
 namespace structurize::engine {
 
 struct Policy {
@@ -14,6 +16,9 @@ struct Policy {
   /// The most cases in a switch on a flag, at least 2. The default is SPIR-V's
   /// limit.
   unsigned MaxCases = 16383;
+  /// How many irreducible cycles may stand around one that is not a dispatch
+  /// loop. Each costs every jump across it a test.
+  unsigned MaxIrreducibleDepth = structurize::MaxIrreducibleDepth;
 
   /// Whether a block on a loop's way out stands before the break, as it would
   /// in a source language, or after the loop.
@@ -70,6 +75,8 @@ struct Policy {
     Rules.AllowsCodeInContinue = false;
     Rules.AllowsEarlyExit = false;
     Rules.MaxNestedGuards = 8;
+    // Here each also costs its guards, which nest.
+    Rules.MaxIrreducibleDepth = 2;
     Rules.AvoidsMesaLostContinue = false;
     return Rules;
   }

@@ -2,7 +2,7 @@
 // adds a constant to it. Upstream's upliftWhileToForLoop does not ask whether
 // the counter can wrap, or whether the step is positive.
 
-#include "scf/Steps.h"
+#include "scf/Close.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -209,6 +209,10 @@ static void replaceWithFor(scf::WhileOp Loop, const Count &Own, GlueOps &Glue) {
     Old.replaceAllUsesWith(New);
 
   Glue.mayErase(Own.Stepper);
+  for (Value Operand : Own.Stepper->getOperands())
+    if (auto Step = Operand.getDefiningOp<arith::ConstantOp>();
+        Step && Glue.Body.findAncestorOpInRegion(*Step))
+      Glue.mayErase(Step);
   Glue.mayErase(Condition.getCondition().getDefiningOp());
   Condition.erase();
   for (Block *Part : {&Before, &After})

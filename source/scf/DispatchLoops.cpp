@@ -1,82 +1,54 @@
-// A dispatch loop takes dominators away, and a value would be live all round it.
-// So while the graph still shows where the value is live, it becomes an argument
-// of those blocks, and travels in a slot that it shares with others.
-//
-//      D: v = ..          D: v = ..; jump J(v)
-//      J: ..        =>    J(w): ..                J will be a case, and U stays
-//      U: use v           U: use w                below it.
+// Finds the values that a dispatch loop has to carry. Each case of such a loop is
+// a tree, so a use that has lost its definition does not run in its iteration.
+
+#include "scf/DispatchLoops.h"
 
 #include "engine/graph/Dominators.h"
-#include "scf/Steps.h"
+
+#include "mlir/IR/BuiltinOps.h"
 
 namespace structurize {
-namespace {
 
-class ArgumentPasser {
-public:
-  ArgumentPasser(const RegionGraph &Flow, const engine::Plan &Planned)
-      : Flow(Flow), Before(dominatorTree(Flow.Graph)),
-        After(dominatorTree(Planned.Graph)) {}
+static Operation *createCast(OpBuilder Builder, Value Like, ValueRange From) {
+  return mlir::UnrealizedConversionCastOp::create(Builder, Like.getLoc(),
+                                                  Like.getType(), From);
+}
 
-  void run(ScfTarget &Target) {
-    for (Node N : Flow.Graph.nodes())
-      forEachValue(*Flow.Blocks[N], [&](Value V) { carry(V, N); });
-    for (Block *From : Flow.Blocks) {
-      Jumps Edges = Target.getJumps(&From->back());
-      for (Jump &Edge : Edges)
-        Edge.Arguments.append(Passed.lookup({From, Edge.Target}));
-      if (!Edges.empty())
-        Target.setJumps(&From->back(), Edges);
-    }
-  }
-
-private:
-  /// The highest block that will still dominate At, and that Definition does.
-  Node holder(Node Definition, Node At) const {
-    return After.topmost(At, [&](Node Above) {
-      while (Above >= Flow.Graph.size())
-        Above = After.parent(Above);
-      return Before.encloses(Definition, Above);
-    });
-  }
-
-  void carry(Value V, Node Definition) {
-    llvm::SmallDenseMap<Node, Value> Held{{Definition, V}};
-    SmallVector<Node> Unfed;
-    auto ValueAt = [&](Node At) {
-      Node Holder = holder(Definition, At);
-      Value &Known = Held[Holder];
-      if (!Known) {
-        Known = Flow.Blocks[Holder]->addArgument(V.getType(), V.getLoc());
-        Unfed.push_back(Holder);
-      }
-      return Known;
-    };
-    for (OpOperand &Use : llvm::make_early_inc_range(V.getUses()))
-      if (Node At = Flow.nodeOf(Use.getOwner()); !After.encloses(Definition, At))
-        Use.set(ValueAt(At));
-    while (!Unfed.empty()) {
-      Node To = Unfed.pop_back_val();
-      for (Node From : Flow.Graph.predecessors(To))
-        Passed[{Flow.Blocks[From], Flow.Blocks[To]}].push_back(ValueAt(From));
-    }
-  }
-
-  const RegionGraph &Flow;
-  Tree Before;
-  Tree After;
-  /// The further operands of each edge.
-  DenseMap<std::pair<Block *, Block *>, SmallVector<Value, 2>> Passed;
-};
-
-} // namespace
-
-void passAcrossDispatchLoops(ScfTarget &Target, const RegionGraph &Flow,
+LoopVariables::LoopVariables(const RegionGraph &Flow,
                              const engine::Plan &Planned) {
-  if (llvm::any_of(Planned.Rounds, [](const engine::Round &Own) {
+  if (llvm::none_of(Planned.Rounds, [](const engine::Round &Own) {
         return Own.BreaksDominance;
       }))
-    ArgumentPasser(Flow, Planned).run(Target);
+    return;
+  Tree Dominators = dominatorTree(Planned.Graph);
+  auto AtStart = OpBuilder::atBlockBegin(Flow.Blocks[FirstNode]);
+  for (Node Home : Flow.Graph.nodes().withoutFirst())
+    forEachValue(*Flow.Blocks[Home], [&](Value V) {
+      Value Earlier;
+      for (OpOperand &Use : llvm::make_early_inc_range(V.getUses())) {
+        if (Dominators.encloses(Home, Flow.nodeOf(Use.getOwner())))
+          continue;
+        if (!Earlier)
+          Earlier = createCast(AtStart, V, {})->getResult(0);
+        Use.set(Earlier);
+      }
+      if (!Earlier)
+        return;
+      Writes.push_back(createCast(OpBuilder(&Flow.Blocks[Home]->back()), V, V));
+      Previous[Writes.back()->getResult(0)] = Earlier;
+    });
+}
+
+void LoopVariables::finish(Value Current) {
+  Previous.at(Current).getDefiningOp()->erase();
+  Previous.erase(Current);
+}
+
+void LoopVariables::eraseWrites() {
+  for (Operation *Write : Writes) {
+    Write->replaceAllUsesWith(Write->getOperands());
+    Write->erase();
+  }
 }
 
 } // namespace structurize

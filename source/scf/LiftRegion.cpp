@@ -1,6 +1,7 @@
 // The steps that lift one region, in their order.
 
 #include "engine/Engine.h"
+#include "scf/Close.h"
 #include "scf/Steps.h"
 
 namespace structurize {
@@ -51,6 +52,18 @@ static engine::Problem describe(ScfTarget &Target, const RegionGraph &Flow) {
   return Input;
 }
 
+static void closeConstructs(ScfTarget &Target, LoopVariables &Variables) {
+  for (scf::ExecuteRegionOp Construct : Target.Constructs) {
+    if (isa<cf::BranchOp>(Construct.getRegion().front().back()))
+      raiseCountedLoop(closeLoop(Construct, Target, Variables), Target.Glue);
+    else
+      closeSelection(Construct, Target, Variables);
+    Construct.erase();
+  }
+  straighten(Target.Glue.Body.front(), nullptr);
+  Variables.eraseWrites();
+}
+
 LogicalResult liftRegion(Region &Body, unsigned MaxDepth) {
   ScfTarget Target(Body);
   if (failed(normalizeCfBranches(Target)))
@@ -58,7 +71,7 @@ LogicalResult liftRegion(Region &Body, unsigned MaxDepth) {
   Region Tail;
   unifyReturns(Target, Tail);
   engine::Policy Rules = scfPolicy(MaxDepth);
-  leaveLoopsAtTheirTests(Target, Rules.maxFlatLoopDepth());
+  leaveLoopsAtTheirTests(Target, Rules);
 
   RegionGraph Flow(Body);
   std::optional<engine::Plan> Planned =
@@ -67,12 +80,12 @@ LogicalResult liftRegion(Region &Body, unsigned MaxDepth) {
     return mlir::emitError(Body.getLoc())
            << "this does not fit max-depth=" << MaxDepth
            << " even as one dispatch loop; every region fits 4";
-  passAcrossDispatchLoops(Target, Flow, *Planned);
+  LoopVariables Variables(Flow, *Planned);
   llvm::cantFail(applyPlan(*Planned, std::move(Flow.Blocks), Target));
 
   tidyArguments(Target);
   nestConstructs(Body, Target);
-  closeConstructs(Target);
+  closeConstructs(Target, Variables);
   restoreReturns(Body, Tail);
   Target.Glue.eraseUnused();
   return mlir::success();

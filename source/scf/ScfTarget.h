@@ -1,5 +1,5 @@
 // The target for cf and scf. Branches are those of cf. A construct becomes an
-// scf.execute_region, which closeConstruct turns into the op for its kind.
+// scf.execute_region, until it is closed.
 
 #ifndef STRUCTURIZE_SCF_SCFTARGET_H
 #define STRUCTURIZE_SCF_SCFTARGET_H
@@ -35,7 +35,7 @@ public:
 
   /// Memory cannot hold a value of every type, so all stay arguments.
   void spillArguments(const DenseSet<Block *> &) override {}
-  /// passAcrossDispatchLoops has left nothing to restore.
+  /// LoopVariables has left nothing to restore.
   Error restoreDominance() override { return Error::success(); }
 
   void declareConstruct(Block *Header, const DeclaredConstruct &Own,

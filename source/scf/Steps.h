@@ -24,30 +24,12 @@ void unifyReturns(ScfTarget &Target, Region &Tail);
 void restoreReturns(Region &Body, Region &Tail);
 
 /// Where a loop tests at its top, makes the ways out of its body go back there.
-/// Leaves alone the loops with MaxDepth others around them.
-void leaveLoopsAtTheirTests(ScfTarget &Target, unsigned MaxDepth);
-
-/// Passes as block arguments the values that would lose their dominance to a
-/// dispatch loop of the plan.
-void passAcrossDispatchLoops(ScfTarget &Target, const RegionGraph &Flow,
-                             const engine::Plan &Planned);
+/// Leaves alone the loops that may end up in a dispatch loop.
+void leaveLoopsAtTheirTests(ScfTarget &Target, const engine::Policy &Rules);
 
 /// Leaves without uses the arguments that are only passed on, and makes a
 /// boolean of each flag that is compared with one number.
 void tidyArguments(ScfTarget &Target);
-
-/// Replaces the target's constructs with ops whose results carry values out,
-/// and joins the blocks of the region.
-void closeConstructs(ScfTarget &Target);
-
-/// An index with the cases that scf.index_switch needs in place of a cf.switch:
-/// one for each distinct target, in the order in which they are first named.
-/// Targets has the successors that the switch had.
-std::pair<Value, SmallVector<int64_t>>
-indexForSwitch(OpBuilder &Builder, cf::SwitchOp Switch, ArrayRef<Block *> Targets, GlueOps &Glue);
-
-/// Replaces the loop with an scf.for, if that is sure to run as often.
-void raiseCountedLoop(scf::WhileOp Loop, GlueOps &Glue);
 
 } // namespace structurize
 

@@ -2,7 +2,7 @@
 // each case a region of its own. cf.switch has neither limit, so its value is
 // first mapped to one that fits and that names a target.
 
-#include "scf/Steps.h"
+#include "scf/SwitchIndex.h"
 
 namespace structurize {
 
@@ -29,37 +29,51 @@ static Value shrinkTo32Bits(OpBuilder &Builder, Value Tested,
   return Small;
 }
 
-std::pair<Value, SmallVector<int64_t>> indexForSwitch(OpBuilder &Builder,
-                                                      cf::SwitchOp Switch,
-                                                      ArrayRef<Block *> Targets,
-                                                      GlueOps &Glue) {
-  auto Cases = llvm::to_vector(*Switch.getCaseValues());
-  Value Index = arith::IndexCastUIOp::create(
-      Builder, Glue.At, Builder.getIndexType(),
-      shrinkTo32Bits(Builder, Switch.getFlag(), Cases, Glue));
-
-  DenseMap<Block *, int64_t> FirstCase;
-  SmallVector<int64_t> Distinct, Aliases, Meant;
-  for (auto [Case, To] : llvm::zip_equal(Cases, Targets.drop_front())) {
-    auto Number = static_cast<int64_t>(Case.getZExtValue());
-    auto [First, IsNew] = FirstCase.try_emplace(To, Number);
-    (IsNew ? Distinct : Aliases).push_back(Number);
-    if (!IsNew)
-      Meant.push_back(First->second);
-  }
-  if (Aliases.empty())
-    return {Index, Distinct};
-
-  auto Lookup = scf::IndexSwitchOp::create(Builder, Glue.At, Index.getType(),
-                                           Index, Aliases, Aliases.size());
+/// Gives the nth of Results for the nth case, and else Otherwise.
+static Value lookUp(OpBuilder &Builder, const SwitchIndex &Key,
+                    ArrayRef<int64_t> Results, Value Otherwise, GlueOps &Glue) {
+  auto Lookup =
+      scf::IndexSwitchOp::create(Builder, Glue.At, Otherwise.getType(),
+                                 Key.Tested, Key.Cases, Key.Cases.size());
   auto Yield = [&](Region &Into, Value Result) {
     auto Inside = OpBuilder::atBlockEnd(&Into.emplaceBlock());
     scf::YieldOp::create(Inside, Glue.At, Result);
   };
-  Yield(Lookup.getDefaultRegion(), Index);
-  for (auto [Into, Number] : llvm::zip_equal(Lookup.getCaseRegions(), Meant))
+  Yield(Lookup.getDefaultRegion(), Otherwise);
+  for (auto [Into, Number] : llvm::zip_equal(Lookup.getCaseRegions(), Results))
     Yield(Into, Glue.constant(Builder.getIndexAttr(Number)));
-  return {Lookup.getResult(0), Distinct};
+  return Lookup.getResult(0);
+}
+
+SwitchIndex indexForSwitch(OpBuilder &Builder, cf::SwitchOp Switch,
+                           GlueOps &Glue) {
+  auto Cases = llvm::to_vector(*Switch.getCaseValues());
+  SwitchIndex Distinct;
+  Distinct.Tested = arith::IndexCastUIOp::create(
+      Builder, Glue.At, Builder.getIndexType(),
+      shrinkTo32Bits(Builder, Switch.getFlag(), Cases, Glue));
+
+  SwitchIndex Aliases = Distinct;
+  SmallVector<int64_t> Meant;
+  DenseMap<Block *, int64_t> FirstCase;
+  for (auto [Case, To] : llvm::zip_equal(Cases, Switch.getCaseDestinations())) {
+    auto Number = static_cast<int64_t>(Case.getZExtValue());
+    auto [First, IsNew] = FirstCase.try_emplace(To, Number);
+    (IsNew ? Distinct : Aliases).Cases.push_back(Number);
+    if (!IsNew)
+      Meant.push_back(First->second);
+  }
+  if (!Meant.empty())
+    Distinct.Tested = lookUp(Builder, Aliases, Meant, Aliases.Tested, Glue);
+  return Distinct;
+}
+
+Value numberOfCase(OpBuilder &Builder, const SwitchIndex &Own, GlueOps &Glue) {
+  auto Places = llvm::to_vector(llvm::seq<int64_t>(Own.Cases.size()));
+  Value Default = Glue.constant(Builder.getIndexAttr(Places.size()));
+  if (Own.Cases == Places)
+    return arith::MinUIOp::create(Builder, Glue.At, Own.Tested, Default);
+  return lookUp(Builder, Own, Places, Default, Glue);
 }
 
 } // namespace structurize

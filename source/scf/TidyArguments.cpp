@@ -46,7 +46,16 @@ public:
 private:
   void connect(OpOperand &Source, Value Choice) {
     Sources[Choice].push_back(&Source);
-    Feeds[&Source] = Choice;
+    SmallVector<Value, 4> &Fed = Feeds[Source.getOwner()];
+    Fed.resize(Source.getOwner()->getNumOperands());
+    Fed[Source.getOperandNumber()] = Choice;
+  }
+
+  /// The choice that has Use among its sources, or null.
+  Value fedBy(OpOperand &Use) const {
+    auto Found = Feeds.find(Use.getOwner());
+    return Found == Feeds.end() ? Value()
+                                : Found->second[Use.getOperandNumber()];
   }
 
   bool isFlagTest(arith::CmpIOp Test) const {
@@ -59,7 +68,7 @@ private:
     llvm::SetVector<Value> Live;
     for (auto &[Choice, Operands] : Sources)
       if (llvm::any_of(Choice.getUses(),
-                       [&](OpOperand &Use) { return !Feeds.contains(&Use); }))
+                       [&](OpOperand &Use) { return !fedBy(Use); }))
         Live.insert(Choice);
     for (size_t At = 0; At < Live.size(); ++At)
       for (OpOperand *Source : Sources[Live[At]])
@@ -84,7 +93,7 @@ private:
           IsClosed &=
               Glue.isPoison(Passed) || Glue.added<arith::ConstantOp>(Passed);
       for (OpOperand &Use : Choice.getUses())
-        if (Value Fed = Feeds.lookup(&Use))
+        if (Value Fed = fedBy(Use))
           Web.insert(Fed);
         else if (auto Test = dyn_cast<arith::CmpIOp>(Use.getOwner()))
           IsClosed &= isFlagTest(Test) && Test.getRhs() == Wanted;
@@ -113,7 +122,7 @@ private:
                                             : Glue.boolean(Passed == Wanted));
       SmallVector<OpOperand *> Uses(llvm::make_pointer_range(Choice.getUses()));
       for (OpOperand *Use : Uses)
-        if (!Feeds.contains(Use)) {
+        if (!fedBy(*Use)) {
           Use->set(Wanted);
           Use->getOwner()->replaceAllUsesWith(ValueRange(Choice));
         }
@@ -125,7 +134,7 @@ private:
   /// A choice is a block argument or an added select. These have the operands
   /// that it chooses among, and the reverse.
   llvm::MapVector<Value, SmallVector<OpOperand *, 2>> Sources;
-  DenseMap<OpOperand *, Value> Feeds;
+  DenseMap<Operation *, SmallVector<Value, 4>> Feeds;
   std::vector<arith::SelectOp> Selects;
   std::vector<arith::CmpIOp> Tests;
   DenseSet<Value> Examined;

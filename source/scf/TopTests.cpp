@@ -49,10 +49,12 @@ private:
 
   /// Whether the block does nothing but work out its condition.
   static bool onlyTests(Block *Own) {
+    auto IsLater = [&](OpOperand &Use) {
+      return Use.getOwner()->getBlock() != Own ||
+             (Use.getOwner() == &Own->back() && Use.getOperandNumber() != 0);
+    };
     return llvm::all_of(Own->without_terminator(), [&](Operation &Inst) {
-      return !Inst.isUsedOutsideOfBlock(Own) &&
-             !llvm::is_contained(
-                 Own->back().getOperands().drop_front(), Inst.getNumResults() == 1 ? Inst.getResult(0) : Value()) &&
+      return llvm::none_of(Inst.getUses(), IsLater) &&
              (isMemoryEffectFree(&Inst) ||
               mlir::hasSingleEffect<mlir::MemoryEffects::Read>(&Inst));
     });
@@ -140,11 +142,11 @@ private:
 
 } // namespace
 
-void leaveLoopsAtTheirTests(ScfTarget &Target, unsigned MaxDepth) {
+void leaveLoopsAtTheirTests(ScfTarget &Target, const engine::Policy &Rules) {
   RegionGraph Flow(Target.Glue.Body);
   Tree Dominators = dominatorTree(Flow.Graph);
   forEachCycle(Flow.Graph, [&](const Cycle &Own) {
-    if (Own.Depth >= MaxDepth || Own.IrreducibleDepth >= MaxIrreducibleDepth)
+    if (Own.Depth + 1 >= Rules.maxFlatLoopDepth() || Own.IrreducibleDepth >= Rules.MaxIrreducibleDepth)
       return false;
     if (!Own.isIrreducible())
       TopTestKeeper(Target, Flow, Dominators, Own).run();
