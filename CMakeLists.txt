@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(spirv-structurize VERSION 0.1.0 LANGUAGES C CXX
+include(cmake/Version.cmake)
+project(spirv-structurize VERSION ${STRUCTURIZE_VERSION} LANGUAGES C CXX
         DESCRIPTION "Gives any SPIR-V module structured control flow")
 
 option(STRUCTURIZE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
@@ -37,6 +38,11 @@ if(STRUCTURIZE_FUZZ)
 endif()
 
 add_subdirectory(source)
+block()
+  set(BUILD_SHARED_LIBS ON)
+  set(STRUCTURIZE_GRAPH_INSTALL ON)
+  add_subdirectory(graph)
+endblock()
 add_subdirectory(tools)
 if(STRUCTURIZE_TESTS)
   enable_testing()

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/spirv-structurize")
 
 add_custom_target(installed DEPENDS spirv-structurize spirv-structurize-opt
-                                    structurize-library)
+                                    structurize-library structurize-graph structurize-plugin)
 set_target_properties(spirv-structurize PROPERTIES EXPORT_NAME tool)
 set_target_properties(spirv-structurize-opt PROPERTIES EXPORT_NAME opt)
 set_target_properties(structurize-library PROPERTIES EXPORT_NAME library
@@ -16,8 +16,10 @@ install(TARGETS spirv-structurize spirv-structurize-opt structurize-library
 install(EXPORT targets NAMESPACE spirv-structurize:: DESTINATION "${package_dir}")
 
 # For MLIR users; the package's configuration makes a target of these.
-install(TARGETS structurize-mlir structurize-words structurize-engine
+install(TARGETS structurize-scf structurize-mlir structurize-words structurize-engine
         DESTINATION "${private_dir}")
+set_target_properties(structurize-plugin PROPERTIES INSTALL_RPATH "$ORIGIN")
+install(TARGETS structurize-plugin DESTINATION "${private_dir}")
 file(REAL_PATH "${spirv_tools_file}" spirv_tools_file)
 install(FILES "${spirv_tools_file}" DESTINATION "${private_dir}"
         RENAME "${spirv_tools_name}")

@@ -92,7 +92,22 @@ target_link_libraries(c-api-test PRIVATE structurize-library)
 set_target_properties(c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 add_test(NAME CApi COMMAND c-api-test)
 
-foreach(folder IN ITEMS binary check ir mend passes repair report tool write)
+add_executable(scf-tests scf/CountedTest.cpp scf/Interpreter.cpp scf/RandomTest.cpp)
+target_link_libraries(scf-tests PRIVATE structurize-scf test-programs MLIRFuncDialect
+                      GTest::gmock_main)
+set_target_properties(scf-tests PROPERTIES CROSSCOMPILING_EMULATOR "${launcher}")
+gtest_discover_tests(scf-tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+
+add_subdirectory(graph)
+add_test(NAME Graph.Example COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/graph/gotos.py"
+         $<TARGET_FILE:graph-example> "${CMAKE_C_COMPILER}")
+foreach(platform IN ITEMS native windows)
+  add_test(NAME Graph.Alone.${platform}
+           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/graph/run.sh" ${platform})
+  set_tests_properties(Graph.Alone.${platform} PROPERTIES SKIP_RETURN_CODE 77 COST 50)
+endforeach()
+
+foreach(folder IN ITEMS binary check ir mend passes repair report scf tool write)
   add_test(NAME Lit.${folder} COMMAND ${launcher} "${STRUCTURIZE_LIT}" -sv -j1
     "-Dbin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "-Dllvm=${LLVM_TOOLS_BINARY_DIR}"
     "-Dout=${CMAKE_CURRENT_BINARY_DIR}/lit-${folder}"
@@ -113,7 +128,7 @@ add_executable(library-client bench/LibraryClient.cpp)
 target_link_libraries(library-client PRIVATE structurize-library)
 add_executable(structurize-bench ${bench_sources} engine/Walk.cpp)
 add_dependencies(structurize-bench library-client)
-target_link_libraries(structurize-bench PRIVATE test-oracle test-device)
+target_link_libraries(structurize-bench PRIVATE test-oracle test-device structurize-graph)
 target_compile_definitions(structurize-bench PRIVATE
   STRUCTURIZE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   STRUCTURIZE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")

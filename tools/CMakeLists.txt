@@ -22,3 +22,17 @@ set(dialects Affine Arith Async Bufferization Complex ControlFlow DLTI Func GPU 
              LLVM Linalg Math MemRef SCF Tensor UB Vector)
 list(TRANSFORM dialects PREPEND MLIRCAPI)
 target_link_libraries(spirv-structurize-opt PRIVATE structurize-scf MLIROptLib ${dialects})
+
+# It must use the MLIR of the program that loads it, so it links none. That rules out
+# naming our archives as targets, which would bring theirs.
+set(archives structurize-scf structurize-mlir structurize-words structurize-engine)
+add_library(structurize-plugin MODULE plugin/Plugin.cpp)
+add_dependencies(structurize-plugin ${archives})
+list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
+target_link_libraries(structurize-plugin PRIVATE ${archives} ${STRUCTURIZE_SPIRV_TOOLS})
+target_include_directories(structurize-plugin SYSTEM PRIVATE
+  "$<TARGET_PROPERTY:structurize-mlir,INTERFACE_INCLUDE_DIRECTORIES>")
+target_compile_definitions(structurize-plugin PRIVATE
+                           STRUCTURIZE_VERSION="${PROJECT_VERSION}")
+set_target_properties(structurize-plugin PROPERTIES PREFIX "" OUTPUT_NAME plugin
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${private_dir}")

@@ -83,24 +83,23 @@ private:
   /// Arms that leave farthest come first, and of those the smallest, so that
   /// the last one need not nest.
   void sortChildren(Scope &S) const {
-    std::sort(S.Children.begin(), S.Children.end(),
-              [&](ScopeIndex A, ScopeIndex B) {
-                if (Scopes[A].As != Role::Arm || Scopes[B].As != Role::Arm)
-                  return distance(A) < distance(B);
-                if (!Rules.AllowsEarlyExit)
-                  return std::pair(Scopes[A].Size, A) <
-                         std::pair(Scopes[B].Size, B);
-                ScopeIndex FromA = nearEscape(A);
-                ScopeIndex FromB = nearEscape(B);
-                if (FromA != FromB && (FromA == NoScope || FromB == NoScope))
-                  return FromA == NoScope;
-                if (FromA != FromB)
-                  return distance(FromB) < distance(FromA);
-                if (FromA == NoScope && !isSwitch(S) &&
-                    Scopes[A].Size != Scopes[B].Size)
-                  return Scopes[A].Size < Scopes[B].Size;
-                return A < B;
-              });
+    std::sort(
+        S.Children.begin(), S.Children.end(), [&](ScopeIndex A, ScopeIndex B) {
+          if (Scopes[A].As != Role::Arm || Scopes[B].As != Role::Arm)
+            return distance(A) < distance(B);
+          if (!Rules.AllowsEarlyExit)
+            return std::pair(Scopes[A].Size, A) < std::pair(Scopes[B].Size, B);
+          ScopeIndex FromA = nearEscape(A);
+          ScopeIndex FromB = nearEscape(B);
+          if (FromA != FromB && (FromA == NoScope || FromB == NoScope))
+            return FromA == NoScope;
+          if (FromA != FromB)
+            return distance(FromB) < distance(FromA);
+          if (FromA == NoScope && !isSwitch(S) &&
+              Scopes[A].Size != Scopes[B].Size)
+            return Scopes[A].Size < Scopes[B].Size;
+          return A < B;
+        });
     // An arm that leaves by a switch's break is best known by being small.
     if (!isSwitch(S) && S.Children.size() == 2 &&
         Scopes[S.Children[1]].As == Role::Arm &&
@@ -115,8 +114,8 @@ private:
       const Scope &Elder = Scopes[S.Children[At - 1]];
       const Scope &Own = Scopes[S.Children[At]];
       bool Matters = Rules.AllowsEarlyExit || Own.As != Role::Arm;
-      if (Matters && Own.As == Elder.As && Own.Layer == Elder.Layer && !Elder.IsPinned &&
-          Pick(Choice::Order, Own.Block, 2) != 0)
+      if (Matters && Own.As == Elder.As && Own.Layer == Elder.Layer &&
+          !Elder.IsPinned && Pick(Choice::Order, Own.Block, 2) != 0)
         std::swap(S.Children[At - 1], S.Children[At]);
     }
   }

@@ -114,7 +114,8 @@ private:
       Node Entry = Result.Multiplexers[Through[To]].entry();
       if (std::exchange(LastSource[Through[To]], From) != From) {
         Arcs.push_back({From, Entry});
-      } else if (Rules.AllowsSelect && !Own.IsSwitch && Own.MayFold && Own.SelectSize &&
+      } else if (Rules.AllowsSelect && !Own.IsSwitch && Own.MayFold &&
+                 Own.SelectSize &&
                  Working.facts(Targets[0]).HasUndefinablePhis &&
                  Working.facts(Targets[1]).HasUndefinablePhis) {
         // One more select chooses the flag.

@@ -172,9 +172,10 @@ private:
     if (HasCode)
       Blocks[Here].CodeOf = Own.Block;
 
-    Position End = Selects && hasRoom(At, In)
-                       ? std::min({Own.ConstructEnd, Own.RowBreak, In.limitFrom(At)})
-                       : At + 1;
+    Position End =
+        Selects && hasRoom(At, In)
+            ? std::min({Own.ConstructEnd, Own.RowBreak, In.limitFrom(At)})
+            : At + 1;
     if (Selects && mayBecomeSelect(Own) &&
         In.takeOneExit(Own.Successors[0], Own.Successors[1], End)) {
       Blocks[Here].EndsIn = Terminator::Select;
@@ -218,8 +219,8 @@ private:
     auto TakesSelects = [&](Position To) {
       return Input.Blocks[Items[To].Block].HasSelectablePhis;
     };
-    return Rules.AllowsSelect && !Facts.IsSwitch && Facts.MayFold && !Facts.Hint.HasControl &&
-           !Own.KeepsHint &&
+    return Rules.AllowsSelect && !Facts.IsSwitch && Facts.MayFold &&
+           !Facts.Hint.HasControl && !Own.KeepsHint &&
            std::all_of(Own.Successors.begin(), Own.Successors.end(),
                        TakesSelects);
   }
@@ -235,7 +236,8 @@ private:
   void dispatch(PendingEdge Into, const OpenExits &In) {
     Position First = Into.nearest();
     bool Nests = hasRoom(First, In);
-    Position End = std::min({Items[First].End, Items[First].RowBreak, In.limitFrom(First)});
+    Position End = std::min(
+        {Items[First].End, Items[First].RowBreak, In.limitFrom(First)});
     if (!Nests)
       End = Items[First].Is == Item::Kind::Loop ? Items[First].ConstructEnd
                                                 : First + 1;

@@ -45,8 +45,10 @@ public:
       return Found;
     findEarlyExits();
     findCrossedSelections();
-    for (auto Check : {&PlanVerifier::checkEdges, &PlanVerifier::checkBranch,
-                       &PlanVerifier::checkPolicy, &PlanVerifier::checkSingleExit, &PlanVerifier::checkMesa})
+    for (auto Check :
+         {&PlanVerifier::checkEdges, &PlanVerifier::checkBranch,
+          &PlanVerifier::checkPolicy, &PlanVerifier::checkSingleExit,
+          &PlanVerifier::checkMesa})
       if (Flaw Found = checkEach(Check))
         return Found;
     return verifyRoutes(Planned,
@@ -295,7 +297,8 @@ private:
   Flaw checkOutermost(const Route &Own) const {
     Exits Open = exitsOf(Own.From);
     const PlanRegion &Region = regionOf(Own.From);
-    if (!Rules.AllowsEarlyExit || staysInRegion(Own.From, Own.To) || hasOneExitOnly(Region))
+    if (!Rules.AllowsEarlyExit || staysInRegion(Own.From, Own.To) ||
+        hasOneExitOnly(Region))
       return std::nullopt;
     // A test that picks out the lanes which fall through breaks with the rest.
     if (Blocks[Own.From].EndsIn == Terminator::Dispatch &&

@@ -41,7 +41,8 @@ static void addVariables(Block &Header, Block &Body, SmallVector<Value> &First,
     Value Argument = Header.addArgument(Current.getType(), Current.getLoc());
     Value AtTest = Current.getParentBlock() == &Header ? Current : Argument;
     for (OpOperand &Use : llvm::make_early_inc_range(Previous.getUses())) {
-      bool IsInLoop = Header.getParent()->findAncestorOpInRegion(*Use.getOwner());
+      bool IsInLoop =
+          Header.getParent()->findAncestorOpInRegion(*Use.getOwner());
       Use.set(IsInLoop ? Argument : AtTest);
     }
     First.push_back(Glue.poison(Current.getType()));

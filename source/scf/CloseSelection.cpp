@@ -62,9 +62,9 @@ private:
     for (auto [Arm, V] : llvm::zip(Arms, Passed))
       if (Value(V).getParentBlock() == Arm)
         return {};
-    if (Condition && (llvm::all_of(Arms, onlyYields) ||
-                      (Passed[0] == Glue.boolean(true) &&
-                       Passed[1] == Glue.boolean(false))))
+    if (Condition &&
+        (llvm::all_of(Arms, onlyYields) ||
+         (Passed[0] == Glue.boolean(true) && Passed[1] == Glue.boolean(false))))
       return Glue.select(Builder, Condition, Passed[0], Passed[1]);
     auto Read = llvm::to_vector(llvm::make_filter_range(
         Passed, [&](Value V) { return !Glue.isPoison(V); }));
@@ -187,9 +187,9 @@ private:
                     ArrayRef<Block *> Among, Block &Merged) {
     Results Own(Among, Glue, Variables);
     Own.collect(At, Merged, {});
-    auto Made =
-        scf::IndexSwitchOp::create(At, Branch.getLoc(), Own.types(),
-                                   Index.Tested, Index.Cases, Index.Cases.size());
+    auto Made = scf::IndexSwitchOp::create(At, Branch.getLoc(), Own.types(),
+                                           Index.Tested, Index.Cases,
+                                           Index.Cases.size());
     copyAttributes(&Branch, Made);
     Own.handOver(Made, Among);
   }
@@ -197,12 +197,13 @@ private:
   size_t countWrites() const {
     size_t Count = 0;
     for (Block *Arm : Arms)
-      forEachValue(*Arm, [&](Value V) { Count += Variables.previous(V) ? 1 : 0; });
+      forEachValue(*Arm,
+                   [&](Value V) { Count += Variables.previous(V) ? 1 : 0; });
     return Count;
   }
 
-  /// Each arm of a switch yields all the variables that any of them writes. In a
-  /// tree of small switches, that takes a few operands a level for each.
+  /// Each arm of a switch yields all the variables that any of them writes. In
+  /// a tree of small switches, that takes a few operands a level for each.
   void createSwitchTree(Value Number) {
     std::rotate(Arms.begin(), Arms.begin() + 1, Arms.end());
     while (Arms.size() > Fan) {
@@ -210,8 +211,9 @@ private:
       for (size_t First = 0; First < Arms.size(); First += Fan)
         Groups.push_back(createGroup(Number, First));
       Arms = std::move(Groups);
-      Number = arith::ShRUIOp::create(
-          Builder, Glue.At, Number, Glue.constant(Builder.getIndexAttr(FanBits)));
+      Number =
+          arith::ShRUIOp::create(Builder, Glue.At, Number,
+                                 Glue.constant(Builder.getIndexAttr(FanBits)));
     }
     createBranchOfTree(Builder, Number, 0, Merge);
   }
@@ -225,7 +227,8 @@ private:
     Block Merged;
     for (BlockArgument Argument : Merge.getArguments())
       Merged.addArgument(Argument.getType(), Glue.At);
-    Target.createJump(Inside, Glue.At, {&Merge, ValueRange(Merged.getArguments())});
+    Target.createJump(Inside, Glue.At,
+                      {&Merge, ValueRange(Merged.getArguments())});
     Inside.setInsertionPointToStart(Group);
     createBranchOfTree(Inside, Number, First, Merged);
     return Group;

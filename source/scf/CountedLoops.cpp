@@ -1,6 +1,6 @@
-// Makes an scf.for of an scf.while that compares a counter with a fixed bound and
-// adds a constant to it. Upstream's upliftWhileToForLoop does not ask whether
-// the counter can wrap, or whether the step is positive.
+// Makes an scf.for of an scf.while that compares a counter with a fixed bound
+// and adds a constant to it. Upstream's upliftWhileToForLoop does not ask
+// whether the counter can wrap, or whether the step is positive.
 
 #include "scf/Close.h"
 
@@ -23,15 +23,18 @@ struct Count {
 
   bool isUnsigned() const {
     return llvm::is_contained(
-        {Predicate::ult, Predicate::ule, Predicate::ugt, Predicate::uge}, Holds);
+        {Predicate::ult, Predicate::ule, Predicate::ugt, Predicate::uge},
+        Holds);
   }
   bool includesBound() const {
     return llvm::is_contained(
-        {Predicate::sle, Predicate::ule, Predicate::sge, Predicate::uge}, Holds);
+        {Predicate::sle, Predicate::ule, Predicate::sge, Predicate::uge},
+        Holds);
   }
   bool looksUp() const {
     return llvm::is_contained(
-        {Predicate::slt, Predicate::ult, Predicate::sle, Predicate::ule}, Holds);
+        {Predicate::slt, Predicate::ult, Predicate::sle, Predicate::ule},
+        Holds);
   }
 };
 
@@ -103,17 +106,18 @@ static bool neverWraps(const Count &Own) {
   if (Own.includesBound())
     return false;
   auto Flags = cast<arith::ArithIntegerOverflowFlagsInterface>(Own.Stepper);
-  return Own.isUnsigned() ? Flags.hasNoUnsignedWrap()
-                          : Flags.hasNoSignedWrap();
+  return Own.isUnsigned() ? Flags.hasNoUnsignedWrap() : Flags.hasNoSignedWrap();
 }
 
 /// Takes a loop whose first region has only ops that depend on its arguments.
 static std::optional<Count> findCount(scf::WhileOp Loop) {
-  auto Test = Loop.getConditionOp().getCondition().getDefiningOp<arith::CmpIOp>();
+  auto Test =
+      Loop.getConditionOp().getCondition().getDefiningOp<arith::CmpIOp>();
   if (!Test || Test.getPredicate() == Predicate::eq)
     return std::nullopt;
   bool IsMirrored = !Loop.isDefinedOutsideOfLoop(Test.getRhs());
-  Count Own{dyn_cast<BlockArgument>(Test->getOperand(IsMirrored ? 1 : 0)), {},
+  Count Own{dyn_cast<BlockArgument>(Test->getOperand(IsMirrored ? 1 : 0)),
+            {},
             Test->getOperand(IsMirrored ? 0 : 1),
             IsMirrored ? mirrored(Test.getPredicate()) : Test.getPredicate()};
   if (!Own.Counter || Own.Counter.getOwner() != Loop.getBeforeBody() ||
@@ -181,7 +185,8 @@ static void replaceWithFor(scf::WhileOp Loop, const Count &Own, GlueOps &Glue) {
   Block &After = *Loop.getAfterBody();
   scf::ConditionOp Condition = Loop.getConditionOp();
   bool CarriesCounter = !Own.looksUp();
-  for (auto [Passed, Result] : llvm::zip(Condition.getArgs(), Loop.getResults()))
+  for (auto [Passed, Result] :
+       llvm::zip(Condition.getArgs(), Loop.getResults()))
     CarriesCounter |= Passed == Own.Counter && !Result.use_empty();
   auto Carried = llvm::to_vector(
       llvm::make_filter_range(Before.getArguments(), [&](BlockArgument Each) {
@@ -194,7 +199,8 @@ static void replaceWithFor(scf::WhileOp Loop, const Count &Own, GlueOps &Glue) {
 
   scf::ForOp For = createFor(Loop, Own, ForCarried(Loop.getInits()), Glue);
   copyAttributes(Loop, For);
-  for (auto [Passed, Result] : llvm::zip(Condition.getArgs(), Loop.getResults()))
+  for (auto [Passed, Result] :
+       llvm::zip(Condition.getArgs(), Loop.getResults()))
     if (const auto *Found = llvm::find(Carried, Passed); Found != Carried.end())
       Result.replaceAllUsesWith(For.getResult(Found - Carried.begin()));
     else

@@ -74,8 +74,8 @@ static void normalizeSwitch(ScfTarget &Target, cf::SwitchOp Switch) {
   if (Cases.empty()) {
     Target.createJump(Builder, At, Edges[0]);
   } else if (Cases.size() == 1) {
-    Value Case =
-        Target.Glue.constant(Builder.getIntegerAttr(Tested.getType(), Cases[0]));
+    Value Case = Target.Glue.constant(
+        Builder.getIntegerAttr(Tested.getType(), Cases[0]));
     Target.createTwoWay(Builder, At, Target.Glue.isEqual(Builder, Tested, Case),
                         Edges[1], Edges[0]);
   } else {
@@ -115,8 +115,9 @@ static LogicalResult normalizeTerminator(ScfTarget &Target,
     Target.createJump(Builder, Terminator->getLoc(), *Plain);
     Terminator->erase();
   } else {
-    return Terminator->emitOpError("is neither a branch of the cf dialect nor "
-                                   "a plain jump, so it cannot be lifted to scf");
+    return Terminator->emitOpError(
+        "is neither a branch of the cf dialect nor "
+        "a plain jump, so it cannot be lifted to scf");
   }
   return mlir::success();
 }

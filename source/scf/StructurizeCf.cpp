@@ -1,4 +1,5 @@
-// The pass: lifts every region that has several blocks, or else changes nothing.
+// The pass: lifts every region that has several blocks, or else changes
+// nothing.
 
 #include "scf/Steps.h"
 #include "spirv-structurize/mlir/Passes.h"

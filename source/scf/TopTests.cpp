@@ -1,5 +1,6 @@
 // A loop of scf has one way out, which stands after the last block that can
-// leave. For a loop's test to stay at its top, a break has to go round once more:
+// leave. For a loop's test to stay at its top, a break has to go round once
+// more:
 //
 //      while (test) {              while (going && test) {
 //        if (c) break;      =>       if (c) going = false;
@@ -146,7 +147,8 @@ void leaveLoopsAtTheirTests(ScfTarget &Target, const engine::Policy &Rules) {
   RegionGraph Flow(Target.Glue.Body);
   Tree Dominators = dominatorTree(Flow.Graph);
   forEachCycle(Flow.Graph, [&](const Cycle &Own) {
-    if (Own.Depth + 1 >= Rules.maxFlatLoopDepth() || Own.IrreducibleDepth >= Rules.MaxIrreducibleDepth)
+    if (Own.Depth + 1 >= Rules.maxFlatLoopDepth() ||
+        Own.IrreducibleDepth >= Rules.MaxIrreducibleDepth)
       return false;
     if (!Own.isIrreducible())
       TopTestKeeper(Target, Flow, Dominators, Own).run();

@@ -18,7 +18,8 @@ struct NamedPolicy {
   Policy Rules;
 };
 
-template <typename T> Policy with(T Policy::*Entry, T Value, Policy Rules = {}) {
+template <typename T>
+Policy with(T Policy::*Entry, T Value, Policy Rules = {}) {
   Rules.*Entry = Value;
   return Rules;
 }
@@ -165,9 +166,13 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(
         NamedPolicy{"Spirv", {}}, NamedPolicy{"Portable", Policy::portable()},
         NamedPolicy{"SingleExit", Policy::singleExit()},
-        NamedPolicy{"SingleExitAtDepthFour", with(&Policy::MaxDepth, 4U, Policy::singleExit())},
-        NamedPolicy{"SingleExitWithShortRows", with(&Policy::MaxNestedGuards, 1U, Policy::singleExit())},
-        NamedPolicy{"NoCodeInContinueAndNoSelect", with(&Policy::AllowsCodeInContinue, false, with(&Policy::AllowsSelect, false))},
+        NamedPolicy{"SingleExitAtDepthFour",
+                    with(&Policy::MaxDepth, 4U, Policy::singleExit())},
+        NamedPolicy{"SingleExitWithShortRows",
+                    with(&Policy::MaxNestedGuards, 1U, Policy::singleExit())},
+        NamedPolicy{"NoCodeInContinueAndNoSelect",
+                    with(&Policy::AllowsCodeInContinue, false,
+                         with(&Policy::AllowsSelect, false))},
         NamedPolicy{"BreakPathsAfter", with(&Policy::BreakPathsInside, false)},
         NamedPolicy{"DepthFour", with(&Policy::MaxDepth, 4U)},
         NamedPolicy{"TwoCases", with(&Policy::MaxCases, 2U)},

@@ -1,0 +1,217 @@
+/* Structures a control-flow graph of any language. It needs neither SPIR-V nor
+ * LLVM. docs/graph.md explains the result, and how to emit it.
+ *
+ * There is no global state, so many threads can call it at once. The same input
+ * always gives the same result. It never prints or exits. */
+
+#ifndef SPIRV_STRUCTURIZE_GRAPH_H
+#define SPIRV_STRUCTURIZE_GRAPH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Only the library's own build defines this. */
+#ifndef SPVS_GRAPH_EXPORT
+#define SPVS_GRAPH_EXPORT
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Grows when something is added. Nothing is ever changed or taken away. */
+#define SPVS_GRAPH_API_VERSION 1
+
+/* Stands for no block. */
+#define SPVS_GRAPH_NONE UINT32_MAX
+
+#define SPVS_GRAPH_MAX_BLOCKS 1000000
+#define SPVS_GRAPH_MAX_EDGES 4000000
+
+typedef enum spvs_graph_status {
+  SPVS_GRAPH_SUCCESS = 0,
+  /* There is no block, a number names none, a pointer is NULL, or a block's
+   * traits are unknown or do not go together. */
+  SPVS_GRAPH_INVALID_INPUT = 1,
+  SPVS_GRAPH_INVALID_OPTIONS = 2,
+  /* More than SPVS_GRAPH_MAX_BLOCKS blocks or SPVS_GRAPH_MAX_EDGES edges. */
+  SPVS_GRAPH_TOO_LARGE = 3,
+  /* No result fits max_depth. Every graph fits 4. */
+  SPVS_GRAPH_TOO_DEEP = 4,
+  SPVS_GRAPH_OUT_OF_MEMORY = 5
+} spvs_graph_status;
+
+/* The input. */
+
+typedef enum spvs_graph_trait {
+  /* Holds an operation that sees which lanes run it together. */
+  SPVS_GRAPH_CONVERGENT = 1 << 0,
+  /* Ends in a switch. Taken for granted with more than two successors. */
+  SPVS_GRAPH_ENDS_IN_SWITCH = 1 << 1,
+  /* Heads a selection that ends at `merge`. */
+  SPVS_GRAPH_HAS_SELECTION_MERGE = 1 << 2,
+  /* Heads a loop that ends at `merge`, and goes on at `continue_target`. */
+  SPVS_GRAPH_HAS_LOOP_MERGE = 1 << 3
+} spvs_graph_trait;
+
+/* A block is named by its place in the array, and control starts at block 0.
+ * Zero is the default of every field. */
+typedef struct spvs_graph_input_block {
+  /* They may repeat. A block with none leaves the function. */
+  const uint32_t *successors;
+  uint32_t successor_count;
+  /* spvs_graph_trait values, or-ed. */
+  uint32_t traits;
+  /* Read only with a trait that names them, and kept only if they prove valid.
+   * SPVS_GRAPH_NONE stands for a block that nothing reaches. */
+  uint32_t merge;
+  uint32_t continue_target;
+  /* Roughly how many instructions it has. The larger way out of a loop is the
+   * likelier to be the code after it. */
+  uint32_t size;
+} spvs_graph_input_block;
+
+/* With none of these, the result is what SPIR-V allows. */
+typedef enum spvs_graph_rule {
+  /* No switch on a constant, which lets a forward jump be a break. */
+  SPVS_GRAPH_NO_ONE_CASE_SWITCH = 1 << 0,
+  SPVS_GRAPH_NO_FALLTHROUGH = 1 << 1,
+  /* No break or continue of a loop from inside a switch. */
+  SPVS_GRAPH_NO_LOOP_EXIT_FROM_SWITCH = 1 << 2,
+  /* A continue construct has one block, which jumps and is not convergent. */
+  SPVS_GRAPH_PLAIN_CONTINUE = 1 << 3,
+  /* A continue construct has one block, which jumps and has no code. */
+  SPVS_GRAPH_EMPTY_CONTINUE = 1 << 4,
+  /* All of the above, and no break or continue but one test in each loop. */
+  SPVS_GRAPH_NO_EARLY_EXIT = 1 << 5,
+  /* A block on a loop's way out stands after the loop, not before the break. */
+  SPVS_GRAPH_LOOP_EXITS_AFTER = 1 << 6,
+  /* Allows the nested early exits across which Mesa loses a continue. */
+  SPVS_GRAPH_NO_MESA_WORKAROUND = 1 << 7
+} spvs_graph_rule;
+
+/* Start from SPVS_GRAPH_POLICY_INIT. Zero is the default of every other field.
+ */
+typedef struct spvs_graph_policy {
+  /* The version that the caller was compiled with. */
+  uint32_t api_version;
+  /* spvs_graph_rule values, or-ed. */
+  uint32_t rules;
+  /* The deepest nesting of constructs that the input does not declare: at most
+   * 1,023, which is also the limit with those. The default is 127. */
+  uint32_t max_depth;
+  /* The most cases in a test of a flag, at least 2. The default is 16,383. */
+  uint32_t max_cases;
+} spvs_graph_policy;
+
+#define SPVS_GRAPH_POLICY_INIT {SPVS_GRAPH_API_VERSION, 0, 0, 0}
+
+/* The output. */
+
+/* A flag is an integer variable, which is always set before it is tested. */
+typedef struct spvs_graph_setting {
+  uint32_t flag;
+  uint32_t value;
+} spvs_graph_setting;
+
+typedef struct spvs_graph_edge {
+  /* An output block. */
+  uint32_t to;
+  /* In a test, the value of the flag for which this edge is taken. */
+  uint32_t value;
+  /* What to do on the way. */
+  const spvs_graph_setting *settings;
+  uint32_t setting_count;
+} spvs_graph_edge;
+
+typedef enum spvs_graph_terminator {
+  /* Leaves the function as the input block `branch_of` does. It has no edge. */
+  SPVS_GRAPH_LEAVE = 0,
+  /* Has one edge. If it heads a switch, that is one on a constant. */
+  SPVS_GRAPH_JUMP = 1,
+  /* The branch of the input block `branch_of`, with one edge for each of its
+   * successors, in their order. Equal successors get equal edges. */
+  SPVS_GRAPH_BRANCH = 2,
+  /* Takes the edge whose value `flag` has. The last edge takes all other
+   * values. */
+  SPVS_GRAPH_TEST = 3,
+  /* Nothing leads here. */
+  SPVS_GRAPH_UNREACHABLE = 4
+} spvs_graph_terminator;
+
+typedef enum spvs_graph_construct {
+  SPVS_GRAPH_PLAIN = 0,
+  SPVS_GRAPH_SELECTION = 1,
+  SPVS_GRAPH_SWITCH = 2,
+  SPVS_GRAPH_LOOP = 3
+} spvs_graph_construct;
+
+/* A field that does not apply is SPVS_GRAPH_NONE. */
+typedef struct spvs_graph_block {
+  /* The input block whose code stands here, without its terminator. */
+  uint32_t code_of;
+  /* A spvs_graph_terminator value. */
+  uint32_t terminator;
+  uint32_t branch_of;
+  uint32_t flag;
+  /* A spvs_graph_construct value. The construct holds the blocks from here up
+   * to its merge, and a loop's continue construct the last of those. */
+  uint32_t heads;
+  uint32_t merge;
+  uint32_t continue_target;
+  /* The input block whose merge the construct keeps. */
+  uint32_t keeps_merge_of;
+  const spvs_graph_edge *edges;
+  uint32_t edge_count;
+} spvs_graph_block;
+
+/* Why other lanes may run a convergent block together than were meant. */
+typedef enum spvs_graph_cause {
+  /* It is the first in a cycle with several entries. */
+  SPVS_GRAPH_IRREDUCIBLE_CYCLE = 0,
+  /* It is the first in code that became one loop round a switch, to nest less
+   * deep. */
+  SPVS_GRAPH_DISPATCH_LOOP = 1,
+  /* It could be read as before a break or as after the loop. */
+  SPVS_GRAPH_BREAK_PATH = 2,
+  /* It is the first that was moved out of a loop, to nest less deep. */
+  SPVS_GRAPH_LAID_FLAT = 3,
+  /* This block's merge could not be kept, and the graph has a convergent block.
+   */
+  SPVS_GRAPH_MERGE_NOT_KEPT = 4
+} spvs_graph_cause;
+
+typedef struct spvs_graph_warning {
+  /* A spvs_graph_cause value. */
+  uint32_t cause;
+  /* An input block. */
+  uint32_t block;
+} spvs_graph_warning;
+
+typedef struct spvs_graph_result {
+  /* In the order in which to emit them. Control starts at the first. */
+  const spvs_graph_block *blocks;
+  uint32_t block_count;
+  /* Flags are numbered from 0. */
+  uint32_t flag_count;
+  const spvs_graph_warning *warnings;
+  uint32_t warning_count;
+} spvs_graph_result;
+
+/* `policy` may be NULL. After a success, pass `*result` to spvs_graph_free;
+ * after a failure it is NULL. The result does not point into the input. */
+SPVS_GRAPH_EXPORT spvs_graph_status spvs_graph_structurize(
+    const spvs_graph_input_block *blocks, size_t block_count,
+    const spvs_graph_policy *policy, spvs_graph_result **result);
+SPVS_GRAPH_EXPORT void spvs_graph_free(spvs_graph_result *result);
+
+/* The library's own SPVS_GRAPH_API_VERSION, and its release, such as "0.1.0".
+ */
+SPVS_GRAPH_EXPORT uint32_t spvs_graph_api_version(void);
+SPVS_GRAPH_EXPORT const char *spvs_graph_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,18 @@
+# Part of the project's tests, and also a client that has only the graph library.
+cmake_minimum_required(VERSION 3.21)
+project(graph-client LANGUAGES C CXX)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  enable_testing()
+  add_subdirectory(../../graph graph)
+endif()
+find_package(Threads REQUIRED)
+
+add_executable(graph-example ../../graph/example.c)
+set_target_properties(graph-example PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_link_libraries(graph-example PRIVATE spirv-structurize::graph)
+
+add_executable(graph-api-test GraphApiTest.cpp)
+target_compile_features(graph-api-test PRIVATE cxx_std_17)
+target_link_libraries(graph-api-test PRIVATE spirv-structurize::graph Threads::Threads)
+add_test(NAME Graph.Api COMMAND graph-api-test)

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# run.sh native|windows: builds and tests the graph library from a tree that has nothing
+# else. The first is static, by g++; the second is a DLL, by MinGW, and runs under Wine.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/../.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$root"
+cp -r --parents graph source/engine cmake/Version.cmake \
+  include/spirv-structurize/graph.h test/graph "$scratch"
+cd "$scratch"
+
+build() {
+  cmake -S test/graph -B build -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_CXX_FLAGS="-Wall -Wextra -Wno-missing-field-initializers -Werror" "$@"
+  cmake --build build >build.log || { cat build.log && exit 1; }
+}
+
+if [[ $1 == native ]]; then
+  CC=gcc CXX=g++ build -DSTRUCTURIZE_GRAPH_INSTALL=ON
+  build/graph-api-test
+  cmake --install build --prefix "$scratch/installed" >install.log
+  PKG_CONFIG_PATH=$(dirname "$(find installed -name '*.pc')") \
+    pkg-config --cflags --libs spirv-structurize-graph | xargs gcc -o example graph/example.c
+  test/graph/gotos.py ./example gcc 3
+  exit
+fi
+
+target=x86_64-w64-mingw32
+command -v $target-g++-posix >/dev/null || exit 77
+build -DCMAKE_SYSTEM_NAME=Windows -DBUILD_SHARED_LIBS=ON \
+  -DCMAKE_C_COMPILER=$target-gcc-posix -DCMAKE_CXX_COMPILER=$target-g++-posix
+command -v wine >/dev/null || exit 77
+for runtime in libstdc++-6 libgcc_s_seh-1 libwinpthread-1; do
+  cp "$($target-g++-posix -print-file-name=$runtime.dll)" build
+done
+# Without Mono and Gecko, which Wine would offer to download.
+export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
+trap 'wineserver -k -w; rm -rf "$scratch"' EXIT
+wine build/graph-api-test.exe
