@@ -103,7 +103,8 @@ add_test(NAME Graph.Example COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/graph/gotos.py"
          $<TARGET_FILE:graph-example> "${CMAKE_C_COMPILER}")
 foreach(platform IN ITEMS native windows)
   add_test(NAME Graph.Alone.${platform}
-           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/graph/run.sh" ${platform})
+           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/graph/run.sh" ${platform}
+                   $<TARGET_FILE:graph-api-test>)
   set_tests_properties(Graph.Alone.${platform} PROPERTIES SKIP_RETURN_CODE 77 COST 50)
 endforeach()
 
@@ -117,7 +118,7 @@ endforeach()
 foreach(source IN ITEMS archive clone)
   add_test(NAME Package.${source} COMMAND ${launcher}
     "${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh" ${source} "${PROJECT_BINARY_DIR}"
-    "${CMAKE_C_COMPILER}" "${CMAKE_CXX_COMPILER}")
+    "${CMAKE_C_COMPILER}" "${CMAKE_CXX_COMPILER}" "${LLVM_TOOLS_BINARY_DIR}/mlir-opt")
   set_tests_properties(Package.${source} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 set_tests_properties(Package.clone PROPERTIES COST 100)

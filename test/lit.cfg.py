@@ -2,7 +2,7 @@
 
 Parameters, given as -Dname=value:
   bin   the folder with spirv-structurize and spirv-structurize-opt
-  llvm  the folder with FileCheck, not, count, split-file and mlir-translate
+  llvm  the folder with FileCheck, not, count, split-file and MLIR's tools
   out   the folder in which tests run and leave their files
 """
 

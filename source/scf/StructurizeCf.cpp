@@ -3,6 +3,7 @@
 
 #include "scf/Steps.h"
 #include "spirv-structurize/mlir/Passes.h"
+#include "support/Limits.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Verifier.h"
@@ -31,6 +32,10 @@ public:
   using Base::Base;
 
   void runOnOperation() override {
+    if (maxDepth < 1 || maxDepth > limits::Nesting) {
+      mlir::emitError(getOperation()->getLoc(), "max-depth is from 1 to 1023");
+      return signalPassFailure();
+    }
     SmallVector<Region *> Outermost;
     bool HasWarned = false;
     getOperation()->walk<mlir::WalkOrder::PreOrder>([&](Region *Body) {

@@ -64,6 +64,8 @@ void benchConstants();
 void benchLoops();
 void benchThreads();
 void benchFloor();
+void benchScf(uint32_t Blocks, unsigned TimeLimit);
+void benchGraphApi(uint32_t Blocks);
 
 } // namespace structurize::test
 

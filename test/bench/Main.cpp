@@ -101,7 +101,7 @@ int main(int Count, char **Arguments) {
   cl::list<std::string> Parts(
       cl::Positional, cl::cat(Ours),
       cl::desc("[shaders] [large] [graphs] [reading] [lanes] [driver] [sccp] "
-               "[hlsl] [loops] [threads] [floor] [mending]"));
+               "[hlsl] [loops] [threads] [floor] [mending] [scf] [api]"));
   cl::opt<unsigned> MaxBlocks("blocks", cl::init(100000), cl::cat(Ours),
                               cl::desc("The largest graphs"));
   cl::opt<unsigned> TimeLimit("seconds", cl::init(10), cl::cat(Ours),
@@ -137,6 +137,10 @@ int main(int Count, char **Arguments) {
       benchLanes(MaxBlocks);
     if (Wants("reading"))
       benchReading(MaxBlocks);
+    if (Wants("scf"))
+      benchScf(MaxBlocks / 10, TimeLimit);
+    if (Wants("api"))
+      benchGraphApi(MaxBlocks);
     if (Wants("graphs"))
       benchGraphs(MaxBlocks / 10, TimeLimit);
   } catch (const std::exception &Thrown) {

@@ -347,4 +347,42 @@ warning: c is in a dispatch loop
 )");
 }
 
+TEST(Plan, WithoutEarlyExitsALoopHasOneTest) {
+  EXPECT_EQ(planByRules("e:h h:bx b:cx c:h", Policy::singleExit()), R"(
+0: e; branch 1 (h)
+1: loop to 7, continue 6; jump 2 (h)
+  2: h; selection to 4; branch 3 (b), 4 (x)
+    3: b; select 4 (?)
+  4: test 5 (c=1), 7 (x)
+  5: c; branch 6 (h)
+  6: jump 1 (h)
+7: x; end
+)");
+}
+
+TEST(Plan, WithoutEarlyExitsARowOfGuardsIsBroken) {
+  Policy Rules = Policy::singleExit();
+  Rules.MaxNestedGuards = 1;
+  EXPECT_EQ(planByRules("s:ax a:bx b:cx c:dx d:ex e:x", Rules), R"(
+0: s; selection to 2; branch 1 (a), 2 (x)
+  1: a; select 2 (?)
+2: selection to 6; test 3 (b=1), 6 (x)
+  3: b; selection to 5; branch 4 (c), 5 (x)
+    4: c; select 5 (?)
+  5: jump 6 (?)
+6: selection to 10; test 7 (d=1), 10 (x)
+  7: d; selection to 9; branch 8 (e), 9 (x)
+    8: e; branch 9 (x)
+  9: jump 10 (x)
+10: x; end
+)");
+}
+
+TEST(Plan, ATrueNestIsNoRowOfGuards) {
+  Policy Rules = Policy::singleExit();
+  Rules.MaxNestedGuards = 1;
+  EXPECT_THAT(planByRules("a:bz b:cy c:dx d:ew e:w w:x x:y y:z", Rules),
+              testing::Not(testing::HasSubstr("?")));
+}
+
 } // namespace structurize::test

@@ -71,6 +71,19 @@ TEST(Verifier, JumpsTakeTheOutermostOpenExit) {
               HasSubstr("not take the outermost open exit"));
 }
 
+TEST(Verifier, APolicyCanCloseEveryEarlyExit) {
+  Policy Checked = without(&Policy::AllowsEarlyExit);
+  EXPECT_EQ(flawUnder("e:h h:bx b:h", Checked), "sound");
+  EXPECT_THAT(flawUnder("e:h h:bx b:cx c:h", Checked),
+              HasSubstr("no second way"));
+  EXPECT_THAT(flawUnder("a:bx b:cx c:x", Checked), HasSubstr("no early exit"));
+  EXPECT_THAT(flawUnder("e:h h:bx b:h", without(&Policy::AllowsCodeInContinue)),
+              HasSubstr("no code in a continue"));
+  EXPECT_THAT(flawUnder("a:bc b:cd c:de d:e", without(&Policy::AllowsSelect),
+                        Policy::singleExit()),
+              HasSubstr("no select"));
+}
+
 TEST(Verifier, TheMesaWorkaroundExcusesNoJumpThatItHasNoCauseToStop) {
   const char *Break = "e:a a:tb b:tf t:j f:j j:k k:lm l:m m:ax";
   EXPECT_THAT(flawAfterRedirecting(Break, 5, 0, 6),

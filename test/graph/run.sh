@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# run.sh native|windows: builds and tests the graph library from a tree that has nothing
-# else. The first is static, by g++; the second is a DLL, by MinGW, and runs under Wine.
+# run.sh native|windows TEST: builds the graph library from a tree that has nothing else.
+# The first is static, by g++; the second is a DLL, by MinGW, and runs under Wine. Each
+# must pass its tests, and give the results that TEST, the project's own build, does.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/../.." && pwd)
+digest=$("$2")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$root"
@@ -19,7 +21,7 @@ build() {
 
 if [[ $1 == native ]]; then
   CC=gcc CXX=g++ build -DSTRUCTURIZE_GRAPH_INSTALL=ON
-  build/graph-api-test
+  build/graph-api-test | diff - <(echo "$digest")
   cmake --install build --prefix "$scratch/installed" >install.log
   PKG_CONFIG_PATH=$(dirname "$(find installed -name '*.pc')") \
     pkg-config --cflags --libs spirv-structurize-graph | xargs gcc -o example graph/example.c
@@ -38,4 +40,4 @@ done
 # Without Mono and Gecko, which Wine would offer to download.
 export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
 trap 'wineserver -k -w; rm -rf "$scratch"' EXIT
-wine build/graph-api-test.exe
+wine build/graph-api-test.exe | diff --strip-trailing-cr - <(echo "$digest")

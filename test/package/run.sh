@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# run.sh archive|clone BUILD CC CXX: installs the project from the built archive or
-# from a clone, moves the tree, and builds an outside project against it.
+# run.sh archive|clone BUILD CC CXX MLIR-OPT: installs the project from the built archive
+# or from a clone, moves the tree, and builds an outside project against it.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -34,20 +34,45 @@ env -i "$tree/bin/spirv-structurize-opt" --version
 test -f "$tree/share/man/man1/spirv-structurize.1"
 test -f "$tree/share/bash-completion/completions/spirv-structurize"
 library=$(find "$tree" -name libspirv-structurize.so)
-if ldd "$tree"/bin/* "$library" | grep -F -e "$root" -e 'not found'; then
+if ldd "$tree"/bin/* "$library" "${library%/*}"/spirv-structurize/plugin.so |
+  grep -F -e "$root" -e 'not found'; then
   echo "the tree needs the files above" && exit 1
 fi
 if nm -DC --defined-only "$library" | grep -Ev ' (spvs_|spirv_structurize::)'; then
   echo "the library exports the symbols above" && exit 1
 fi
+graph=${library%.so}-graph.so
+if nm -DC --defined-only "$graph" | grep -v ' spvs_graph_'; then
+  echo "the graph library exports the symbols above" && exit 1
+fi
+# The clone is not optimised.
+[[ $1 == clone ]] || (($(stat -Lc %s "$graph") < 300000))
+
+# Every pass is there, and gives what it does in our own tool.
+plugin=$(dirname "$library")/spirv-structurize/plugin.so
+"$tree/bin/spirv-structurize" "$shader" --emit=mlir -o shader.mlir
+passes=$(printf ',structurize-%s' cf mem2reg normalize-loops thread-jumps whilify sccp)
+for input in shader.mlir "$root/test/scf/runs.mlir"; do
+  options=("$input" --pass-pipeline="builtin.module(structurize$passes)"
+    --mlir-print-debuginfo --mlir-print-local-scope)
+  env -i "$5" --load-pass-plugin="$plugin" --load-dialect-plugin="$plugin" "${options[@]}" \
+    >by-plugin.mlir
+  "$tree/bin/spirv-structurize-opt" "${options[@]}" 2>/dev/null | cmp - by-plugin.mlir
+done
+grep -q scf.for by-plugin.mlir
 
 cmake -S "$root/test/package/consumer" -B consumer -G Ninja --log-level=WARNING \
-  -DCMAKE_PREFIX_PATH="$tree" -DSHADER="$shader" -DC_CLIENT="$root/test/api/CApiTest.c"
+  -DCMAKE_PREFIX_PATH="$tree" -DSHADER="$shader" -DC_CLIENT="$root/test/api/CApiTest.c" \
+  -DGRAPH_CLIENT="$root/graph/example.c"
 cmake --build consumer
 cmp consumer/shaders/out.spv direct.spv
 consumer/uses-library
 consumer/uses-passes
+consumer/uses-graph <"$root/graph/gotos.txt" | grep -c 'for (;;)'
 
 PKG_CONFIG_PATH=$(dirname "$library")/pkgconfig pkg-config --cflags --libs spirv-structurize |
   xargs "$CC" -o by-pkg-config "$root/test/api/CApiTest.c"
 LD_LIBRARY_PATH=$(dirname "$library") ./by-pkg-config
+PKG_CONFIG_PATH=$(dirname "$library")/pkgconfig pkg-config --cflags --libs spirv-structurize-graph |
+  xargs "$CC" -o by-pkg-config "$root/graph/example.c"
+LD_LIBRARY_PATH=$(dirname "$library") ./by-pkg-config <"$root/graph/gotos.txt" | grep -c 'for (;;)'

@@ -12,3 +12,7 @@ target_link_libraries(uses-library PRIVATE spirv-structurize::library)
 
 add_executable(uses-passes UsesPasses.cpp)
 target_link_libraries(uses-passes PRIVATE spirv-structurize::mlir)
+
+find_package(spirv-structurize-graph 0.1 REQUIRED)
+add_executable(uses-graph "${GRAPH_CLIENT}")
+target_link_libraries(uses-graph PRIVATE spirv-structurize::graph)

@@ -14,6 +14,7 @@ int main() {
       &Context);
   mlir::PassManager Passes(&Context);
   Passes.addPass(structurize::createStructurizePass());
+  structurize::registerStructurizePasses();
   if (!Module || failed(Passes.run(*Module)))
     return 1;
   int Loops = 0;
