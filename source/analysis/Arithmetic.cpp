@@ -110,10 +110,6 @@ bool isSameValue(Value A, Value B) {
                     constantOf(A) == constantOf(B));
 }
 
-bool isRealComparison(Op Opcode) {
-  return Opcode >= Op::OpFOrdEqual && Opcode <= Op::OpFUnordGreaterThanEqual;
-}
-
 Op oppositeOf(Op RealComparison) {
   using enum spv::Op;
   static constexpr std::pair<Op, Op> Opposites[] = {

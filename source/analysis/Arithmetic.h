@@ -4,6 +4,7 @@
 #define STRUCTURIZE_ANALYSIS_ARITHMETIC_H
 
 #include "ir/Instructions.h"
+#include "meaning/Operations.h"
 
 namespace structurize {
 
@@ -14,7 +15,6 @@ std::optional<APInt> evaluate(Op Opcode, ArrayRef<APInt> Operands,
 /// Whether two values are the same, or are equal constants.
 bool isSameValue(Value A, Value B);
 
-bool isRealComparison(Op Opcode);
 /// The comparison of floats that holds exactly when that one does not.
 Op oppositeOf(Op RealComparison);
 

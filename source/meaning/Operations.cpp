@@ -187,7 +187,11 @@ bool isRealArithmetic(Op Opcode) {
                              OpVectorTimesScalar, OpConvertSToF, OpConvertUToF,
                              OpIsNan, OpIsInf},
                             Opcode) ||
-         (Opcode >= OpFOrdEqual && Opcode <= OpFUnordGreaterThanEqual);
+         isRealComparison(Opcode);
+}
+
+bool isRealComparison(Op Opcode) {
+  return Opcode >= OpFOrdEqual && Opcode <= OpFUnordGreaterThanEqual;
 }
 
 ExtendedMath extendedMathOf(const Module &M, Id Set, uint32_t Number) {

@@ -47,6 +47,7 @@ bool refusesConstant(Op Opcode, int64_t Value, bool IsPhysical);
 bool maySpeculate(Op Opcode);
 /// Those of them that take or give floats, whose decorations say how exactly.
 bool isRealArithmetic(Op Opcode);
+bool isRealComparison(Op Opcode);
 
 /// What an extended instruction that takes and gives only numbers computes.
 /// None if it may do more.
