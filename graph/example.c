@@ -130,7 +130,8 @@ int main(void) {
   spvs_graph_result *result;
   if (line[0] == 'L' ||
       spvs_graph_structurize(input, count, &policy, &result)) {
-    fputs("error: expected short lines L0 to at most L999, in order\n", stderr);
+    fputs("error: wants short lines L0 to at most L999, and no other labels\n",
+          stderr);
     return 1;
   }
   blocks = result->blocks;

@@ -64,7 +64,7 @@ set_source_files_properties(${dialect_free} PROPERTIES SKIP_PRECOMPILE_HEADERS O
 # The second target, apart so that the tool links none of its dialects.
 add_stages(structurize-scf scf)
 target_link_libraries(structurize-scf PUBLIC structurize-mlir MLIRSCFDialect
-                      MLIRControlFlowDialect MLIRArithDialect MLIRUBDialect)
+                      MLIRControlFlowDialect MLIRArithDialect MLIRFuncDialect MLIRUBDialect)
 target_precompile_headers(structurize-scf PRIVATE scf/Dialects.h)
 
 # After this file, the names of the options are ambiguous.

@@ -93,8 +93,7 @@ set_target_properties(c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 add_test(NAME CApi COMMAND c-api-test)
 
 add_executable(scf-tests scf/CountedTest.cpp scf/Interpreter.cpp scf/RandomTest.cpp)
-target_link_libraries(scf-tests PRIVATE structurize-scf test-programs MLIRFuncDialect
-                      GTest::gmock_main)
+target_link_libraries(scf-tests PRIVATE structurize-scf test-programs GTest::gmock_main)
 set_target_properties(scf-tests PROPERTIES CROSSCOMPILING_EMULATOR "${launcher}")
 gtest_discover_tests(scf-tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 

@@ -54,8 +54,8 @@ typedef enum spvs_graph_trait {
   SPVS_GRAPH_HAS_LOOP_MERGE = 1 << 3
 } spvs_graph_trait;
 
-/* A block is named by its place in the array, and control starts at block 0.
- * Zero is the default of every field. */
+/* A block is named by its place in the array, and control starts at block 0. A
+ * block of all zeros has no successors, traits or size. */
 typedef struct spvs_graph_input_block {
   /* They may repeat. A block with none leaves the function. */
   const uint32_t *successors;
@@ -82,7 +82,8 @@ typedef enum spvs_graph_rule {
   SPVS_GRAPH_PLAIN_CONTINUE = 1 << 3,
   /* A continue construct has one block, which jumps and has no code. */
   SPVS_GRAPH_EMPTY_CONTINUE = 1 << 4,
-  /* All of the above, and no break or continue but one test in each loop. */
+  /* No break or continue, but for one test in each loop. It implies the five
+   * rules whose values are lower. */
   SPVS_GRAPH_NO_EARLY_EXIT = 1 << 5,
   /* A block on a loop's way out stands after the loop, not before the break. */
   SPVS_GRAPH_LOOP_EXITS_AFTER = 1 << 6,
@@ -97,8 +98,8 @@ typedef struct spvs_graph_policy {
   uint32_t api_version;
   /* spvs_graph_rule values, or-ed. */
   uint32_t rules;
-  /* The deepest nesting of constructs that the input does not declare: at most
-   * 1,023, which is also the limit with those. The default is 127. */
+  /* The deepest nesting of constructs that the input does not declare. The
+   * default is 127. With those that it does, the limit is always 1,023. */
   uint32_t max_depth;
   /* The most cases in a test of a flag, at least 2. The default is 16,383. */
   uint32_t max_cases;
@@ -117,7 +118,8 @@ typedef struct spvs_graph_setting {
 typedef struct spvs_graph_edge {
   /* An output block. */
   uint32_t to;
-  /* In a test, the value of the flag for which this edge is taken. */
+  /* In a test, the value of the flag for which this edge is taken. It means
+   * nothing in the last edge, or in other terminators. */
   uint32_t value;
   /* What to do on the way. */
   const spvs_graph_setting *settings;
@@ -199,7 +201,8 @@ typedef struct spvs_graph_result {
 } spvs_graph_result;
 
 /* `policy` may be NULL. After a success, pass `*result` to spvs_graph_free;
- * after a failure it is NULL. The result does not point into the input. */
+ * after a failure it is NULL, which that takes too. The result does not point
+ * into the input. */
 SPVS_GRAPH_EXPORT spvs_graph_status spvs_graph_structurize(
     const spvs_graph_input_block *blocks, size_t block_count,
     const spvs_graph_policy *policy, spvs_graph_result **result);

@@ -20,12 +20,6 @@ struct Heir {
   bool IsGuarded = false;
 };
 
-/// The selections that start from First on end before the guard at Next.
-struct RowBreak {
-  Position First;
-  Position Next;
-};
-
 } // namespace
 
 static Table<Position, Heir> findHeirs(const Outline &Items) {
@@ -51,52 +45,39 @@ static Table<Position, Heir> findHeirs(const Outline &Items) {
   return Heirs;
 }
 
-/// In the order of the path.
-static std::vector<RowBreak> findBreaks(const Outline &Items,
-                                        const Table<Position, Heir> &Heirs,
-                                        const std::vector<Position> &Path,
-                                        unsigned Longest) {
-  struct Row {
-    Position First;
-    unsigned Guards = 0;
-  };
-  std::map<Position, Row> RowsByEnd;
-  std::vector<RowBreak> Breaks;
-  for (Position At : Path) {
+/// A true nest has one guard for each place that it runs on to, so only the
+/// further ones count.
+static void breakPath(Outline &Items, const Table<Position, Heir> &Heirs,
+                      Position Start, unsigned Longest) {
+  std::map<Position, Position> FirstByEnd;
+  unsigned Further = 0;
+  // Where the selections start that the next break will end.
+  Position From = Nowhere;
+  for (Position At = Start; At != Nowhere; At = Heirs[At].At) {
     auto [Next, IsGuarded] = Heirs[At];
     if (!IsGuarded)
       continue;
-    Row &Own =
-        RowsByEnd.try_emplace(Items[Next].NearestEscape, Row{At}).first->second;
-    if (++Own.Guards > Longest) {
-      Breaks.push_back({Own.First, Next});
-      Own = {Next};
-    }
+    auto [First, IsNew] = FirstByEnd.try_emplace(Items[Next].NearestEscape, At);
+    if (IsNew)
+      continue;
+    From = std::min(From, First->second);
+    if (++Further < Longest)
+      continue;
+    for (; From != Next; From = Heirs[From].At)
+      Items[From].RowBreak = Next;
+    FirstByEnd.clear();
+    Further = 0;
   }
-  return Breaks;
 }
 
 void breakRowsOfGuards(Outline &Items, unsigned Longest) {
   Table<Position, Heir> Heirs = findHeirs(Items);
-  Table<Position, bool> IsSeen(Items.size());
-  std::vector<Position> Path;
-  for (Position Start : Items.keys()) {
-    Path.clear();
-    for (Position At = Start; At != Nowhere && !IsSeen[At]; At = Heirs[At].At) {
-      IsSeen[At] = true;
-      Path.push_back(At);
-    }
-    // Rows can hold one another, and the nearest break counts.
-    std::vector<RowBreak> Before = findBreaks(Items, Heirs, Path, Longest);
-    std::vector<RowBreak> Ahead;
-    for (auto At = Path.rbegin(); At != Path.rend(); ++At) {
-      for (; !Before.empty() && Before.back().Next > *At; Before.pop_back())
-        Ahead.push_back(Before.back());
-      while (!Ahead.empty() && Ahead.back().First > *At)
-        Ahead.pop_back();
-      if (!Ahead.empty())
-        Items[*At].RowBreak = Ahead.back().Next;
-    }
+  Table<Position, bool> IsHeir(Items.size());
+  for (Position At : Items.keys()) {
+    if (!IsHeir[At])
+      breakPath(Items, Heirs, At, Longest);
+    if (Heirs[At].At != Nowhere)
+      IsHeir[Heirs[At].At] = true;
   }
 }
 

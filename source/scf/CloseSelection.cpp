@@ -168,8 +168,11 @@ private:
     };
     if (llvm::all_of(Arms, IsIdle))
       return;
-    if (IsIdle(Arms[0]) ||
-        (Glue.added<arith::XOrIOp>(Condition) && !IsIdle(Arms[1]))) {
+    bool ReadsBetterNegated =
+        IsIdle(Arms[0]) ||
+        (Glue.added<arith::XOrIOp>(Condition) && !IsIdle(Arms[1]));
+    // An attribute may speak of the first arm.
+    if (ReadsBetterNegated && Branch.getDiscardableAttrs().empty()) {
       Condition = Glue.negate(Builder, Condition);
       std::swap(Needed[0], Needed[1]);
     }

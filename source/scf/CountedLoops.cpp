@@ -102,11 +102,23 @@ static bool neverWraps(const Count &Own) {
     Last += IsUp ? Overshoot.zext(Wide) : -Overshoot.zext(Wide);
     return Own.isUnsigned() ? Last.isIntN(Width) : Last.isSignedIntN(Width);
   }
-  // The bound is stepped on by one, which is only safe for a constant.
+  // scf.for would need the number after the bound, and there may be none.
   if (Own.includesBound())
     return false;
   auto Flags = cast<arith::ArithIntegerOverflowFlagsInterface>(Own.Stepper);
   return Own.isUnsigned() ? Flags.hasNoUnsignedWrap() : Flags.hasNoSignedWrap();
+}
+
+/// MLIR 22 works out a constant trip count in the counter's own width, and
+/// folds a loop away if that overflows.
+static bool hasOverflowingSpan(const Count &Own) {
+  std::optional<APInt> Start = constantOf(Own.Start);
+  std::optional<APInt> Bound = constantOf(Own.Bound);
+  if (Own.isUnsigned() || !Start || !Bound)
+    return false;
+  unsigned Width = Start->getBitWidth();
+  APInt Span = (Bound->sext(Width + 2) - Start->sext(Width + 2)).abs();
+  return !(Span + (Own.includesBound() ? 1 : 0)).isSignedIntN(Width);
 }
 
 /// Takes a loop whose first region has only ops that depend on its arguments.
@@ -137,7 +149,7 @@ static std::optional<Count> findCount(scf::WhileOp Loop) {
   // With a larger step down, the counter that createFor adds could wrap.
   bool NearsBound =
       Own.looksUp() ? Own.Step.isStrictlyPositive() : Own.Step.isAllOnes();
-  if (!NearsBound || !neverWraps(Own))
+  if (!NearsBound || !neverWraps(Own) || hasOverflowingSpan(Own))
     return std::nullopt;
   return Own;
 }

@@ -47,7 +47,7 @@ Value GlueOps::negate(OpBuilder &Builder, Value Condition) {
   if (auto Negation = added<arith::XOrIOp>(Condition))
     return Negation.getLhs();
   auto Compared = Condition.getDefiningOp<arith::CmpIOp>();
-  if (!Compared)
+  if (!Compared || !Body.findAncestorOpInRegion(*Compared))
     return note(arith::XOrIOp::create(Builder, At, Condition, boolean(true)));
   // Beside the comparison, where its operands are in scope.
   OpBuilder Beside(Compared);

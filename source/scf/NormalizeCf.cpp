@@ -6,13 +6,15 @@
 
 namespace structurize {
 
-static void eraseDeadBlocks(Region &Body) {
+void eraseDeadBlocks(Region &Body) {
   RegionGraph Flow(Body);
   for (Node Reached : reversePostorder(Flow.Graph))
     Flow.Blocks[Reached] = nullptr;
   auto Dead = llvm::make_filter_range(Flow.Blocks, [](Block *B) { return B; });
-  for (Block *Own : Dead)
+  for (Block *Own : Dead) {
     Own->dropAllReferences();
+    Own->dropAllDefinedValueUses();
+  }
   for (Block *Own : Dead)
     Own->erase();
 }

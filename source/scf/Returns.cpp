@@ -10,6 +10,7 @@
 #include "scf/Junction.h"
 #include "scf/Steps.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace structurize {
@@ -57,6 +58,22 @@ static void exitEndlessLoops(ScfTarget &Target, const Jump &Never) {
   });
 }
 
+/// MLIR's inlining takes a region of one block to end in its op's own return.
+static void endWithoutReturning(OpBuilder &Builder, ScfTarget &Target) {
+  Operation *Parent = Target.Glue.Body.getParentOp();
+  Location At = Target.addedLocation();
+  auto Unused = [&](mlir::TypeRange Types) {
+    return llvm::map_to_vector(Types, [&](Type T) { return Target.unused(T); });
+  };
+  if (auto Function = dyn_cast<mlir::func::FuncOp>(Parent))
+    mlir::func::ReturnOp::create(Builder, At,
+                                 Unused(Function.getResultTypes()));
+  else if (isa<scf::ExecuteRegionOp>(Parent))
+    scf::YieldOp::create(Builder, At, Unused(Parent->getResultTypes()));
+  else
+    Target.createUnreachable(Builder);
+}
+
 void unifyReturns(ScfTarget &Target, Region &Tail) {
   Region &Body = Target.Glue.Body;
   Location At = Target.addedLocation();
@@ -73,7 +90,7 @@ void unifyReturns(ScfTarget &Target, Region &Tail) {
   }
   if (Kinds.empty()) {
     Kinds.push_back(createBlockLike(Builder, Tail, {}, At));
-    Target.createUnreachable(Builder);
+    endWithoutReturning(Builder, Target);
   }
 
   Junction Sorter(Target, Kinds);

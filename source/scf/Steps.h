@@ -14,6 +14,8 @@ namespace structurize {
 /// which has a diagnostic, the region is only fit to be erased.
 LogicalResult liftRegion(Region &Body, unsigned MaxDepth);
 
+void eraseDeadBlocks(Region &Body);
+
 /// Erases the dead blocks, and leaves only branches of cf whose edges to one
 /// block pass the same operands. Fails at a branch that it does not know.
 LogicalResult normalizeCfBranches(ScfTarget &Target);

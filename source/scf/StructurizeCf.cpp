@@ -7,6 +7,7 @@
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Verifier.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <deque>
 
@@ -51,12 +52,12 @@ public:
     for (Region *Body : Outermost) {
       mlir::IRMapping Copies;
       Body->cloneInto(&Originals.emplace_back(), Copies);
-      if (succeeded(liftNest(*Body, HasWarned)))
-        continue;
-      for (auto [Changed, Original] : llvm::zip(Outermost, Originals))
-        Changed->takeBody(Original);
-      return signalPassFailure();
     }
+    if (succeeded(liftAll(Outermost, HasWarned)))
+      return;
+    for (auto [Changed, Original] : llvm::zip(Outermost, Originals))
+      Changed->takeBody(Original);
+    signalPassFailure();
   }
 
 private:
@@ -73,18 +74,28 @@ private:
     return false;
   }
 
-  LogicalResult liftNest(Region &Outer, bool &HasWarned) {
+  LogicalResult liftAll(ArrayRef<Region *> Outermost, bool &HasWarned) {
     auto Lift = [&](Region *Body) {
       return hasBranches(*Body, HasWarned)
                  ? mlir::WalkResult(liftRegion(*Body, maxDepth))
                  : mlir::WalkResult::advance();
     };
-    if (Outer.walk<mlir::WalkOrder::PreOrder>(Lift).wasInterrupted())
-      return mlir::failure();
+    llvm::SetVector<Operation *> Changed;
+    for (Region *Outer : Outermost) {
+      // Inner ones first: a dead block may use any value around it.
+      Outer->walk([&](Region *Body) {
+        if (hasBranches(*Body, HasWarned))
+          eraseDeadBlocks(*Body);
+      });
+      if (Outer->walk<mlir::WalkOrder::PreOrder>(Lift).wasInterrupted())
+        return mlir::failure();
+      Changed.insert(Outer->getParentOp());
+    }
     // Only an op's verifier knows whether it may stand inside another one.
-    if (failed(mlir::verify(Outer.getParentOp())))
-      return mlir::emitError(Outer.getLoc(),
-                             "this would not be valid once lifted to scf");
+    for (Operation *Parent : Changed)
+      if (failed(mlir::verify(Parent)))
+        return mlir::emitError(Parent->getLoc(),
+                               "this would not be valid once lifted to scf");
     return mlir::success();
   }
 };

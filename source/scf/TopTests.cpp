@@ -17,9 +17,11 @@
 namespace structurize {
 namespace {
 
-/// Each way out passes all the values that are used after the loop, so with
-/// more of them the operands could outgrow the graph.
+/// Each edge to the top passes all the values that are used after the loop, so
+/// past these the operands could outgrow the graph.
 constexpr size_t MostLeavingBlocks = 16;
+constexpr size_t MostCarriedValues = 64;
+constexpr size_t MostTestBlocks = 16;
 
 /// Takes outer loops first, so that no added block is in a loop still to come.
 class TopTestKeeper {
@@ -39,8 +41,12 @@ public:
           Leaving.insert(Flow.Blocks[N]);
           Exits.insert(To);
         }
-    if (Leaving.size() > Tests.size() && Leaving.size() <= MostLeavingBlocks &&
-        Exits.size() <= MostLeavingBlocks)
+    if (Leaving.size() > MostLeavingBlocks ||
+        Exits.size() > MostLeavingBlocks ||
+        llvm::all_of(Leaving, [&](Block *Own) { return Tests.contains(Own); }))
+      return;
+    findCarried();
+    if (Carried.size() <= MostCarriedValues)
       reroute();
   }
 
@@ -52,7 +58,8 @@ private:
   static bool onlyTests(Block *Own) {
     auto IsLater = [&](OpOperand &Use) {
       return Use.getOwner()->getBlock() != Own ||
-             (Use.getOwner() == &Own->back() && Use.getOperandNumber() != 0);
+             (Use.getOwner() == &Own->back() &&
+              (Use.getOperandNumber() != 0 || isa<cf::BranchOp>(Own->back())));
     };
     return llvm::all_of(Own->without_terminator(), [&](Operation &Inst) {
       return llvm::none_of(Inst.getUses(), IsLater) &&
@@ -61,48 +68,54 @@ private:
     });
   }
 
-  /// The header, and the further parts of a condition such as `a && b`.
+  /// Takes blocks from the header on, until one has left the loop and the
+  /// others lead to one block, where the body starts. Goes on from there
+  /// through the further parts of a condition such as `a && b`.
   void findTests() {
-    Block *Exit = nullptr;
-    for (Block *At = Header; isa<cf::CondBranchOp>(At->back());) {
-      bool FirstStays = isInside(At->getSuccessor(0));
-      Block *Next = At->getSuccessor(FirstStays ? 0 : 1);
-      Block *Out = At->getSuccessor(FirstStays ? 1 : 0);
-      if (isInside(Out) || Next == Header ||
-          (At != Header && (Out != Exit || !onlyTests(At))))
+    llvm::SmallSetVector<Block *, 4> Taken, Ahead, Left;
+    Ahead.insert(Header);
+    auto IsReady = [&](Block *Own) {
+      return Own == Header ||
+             llvm::all_of(Own->getPredecessors(),
+                          [&](Block *From) { return Taken.contains(From); });
+    };
+    for (bool Leaves = false; Taken.size() < MostTestBlocks;) {
+      const auto *Found = llvm::find_if(Ahead, IsReady);
+      if (Found == Ahead.end() || (!Tests.empty() && !onlyTests(*Found)))
         return;
-      Tests.push_back(At);
-      if (!Next->getSinglePredecessor())
+      Taken.insert(*Found);
+      Ahead.erase(Found);
+      for (Block *To : Taken.back()->getSuccessors()) {
+        Leaves |= !isInside(To);
+        (isInside(To) ? Ahead : Left).insert(To);
+      }
+      if (Ahead.contains(Header) || Ahead.size() > MostTestBlocks ||
+          (!Tests.empty() && Left.size() > 1))
         return;
-      Exit = Out;
-      At = Next;
+      if (Ahead.size() == 1 && std::exchange(Leaves, false))
+        Tests.insert_range(Taken);
     }
   }
 
-  /// Gives Landing an argument in place of each value of the loop that is used
-  /// after it.
-  SmallVector<Value> replaceUsesAfter(Block *Landing) {
-    SmallVector<Value> Carried;
+  bool isAfterLoop(OpOperand &Use) const {
+    return !isInside(Flow.nodeOf(Use.getOwner()));
+  }
+
+  void findCarried() {
     for (Node N : Loop.Nodes)
       forEachValue(*Flow.Blocks[N], [&](Value V) {
-        Value After;
-        for (OpOperand &Use : llvm::make_early_inc_range(V.getUses())) {
-          if (isInside(Flow.nodeOf(Use.getOwner())))
-            continue;
-          if (!After) {
-            After = Landing->addArgument(V.getType(), V.getLoc());
-            Carried.push_back(V);
-          }
-          Use.set(After);
-        }
+        if (llvm::any_of(V.getUses(),
+                         [&](OpOperand &Use) { return isAfterLoop(Use); }))
+          Carried.push_back(V);
       });
-    return Carried;
   }
 
   void reroute() {
     Junction Sorter(Target, Exits.getArrayRef());
     Block *Landing = Sorter.block();
-    SmallVector<Value> Carried = replaceUsesAfter(Landing);
+    for (Value V : Carried)
+      V.replaceUsesWithIf(Landing->addArgument(V.getType(), V.getLoc()),
+                          [&](OpOperand &Use) { return isAfterLoop(Use); });
     llvm::SetVector<Block *> Sources(Header->pred_begin(), Header->pred_end());
     Sources.insert_range(Leaving);
     Junction Top(Target, {Header, Landing});
@@ -116,7 +129,7 @@ private:
           Edge = Sorter.route(Edge);
           for (Value V : Carried)
             Edge.Arguments.push_back(valueAt(From, V));
-          if (!llvm::is_contained(Tests, From))
+          if (!Tests.contains(From))
             Edge = Top.route(Edge);
         }
       }
@@ -136,7 +149,9 @@ private:
   const Tree &Dominators;
   const Cycle &Loop;
   Block *Header;
-  SmallVector<Block *> Tests;
+  llvm::SmallPtrSet<Block *, 4> Tests;
+  /// The values of the loop that are used after it.
+  SmallVector<Value> Carried;
   llvm::SetVector<Block *> Leaving;
   llvm::SetVector<Block *> Exits;
 };

@@ -21,9 +21,10 @@ void benchScf(uint32_t Blocks, unsigned TimeLimit) {
                ? static_cast<double>(file_size(Out))
                : NAN;
   };
-  llvm::outs() << "\n| Family | --structurize-cf | Parsing and printing | Ratio "
-                  "| --lift-cf-to-scf | Text over its text, at 100 blocks |\n"
-                  "|---|--:|--:|--:|--:|--:|\n";
+  llvm::outs()
+      << "\n| Family | --structurize-cf | Parsing and printing | Ratio "
+         "| --lift-cf-to-scf | Text over its text, at 100 blocks |\n"
+         "|---|--:|--:|--:|--:|--:|\n";
   for (const Family &Shape : families()) {
     writeText(In, asControlFlowDialect(Shape.Make(100)));
     double Text = TextOf(Ours) / TextOf(Theirs);

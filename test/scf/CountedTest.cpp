@@ -86,7 +86,10 @@ TEST(Scf, ALoopIsCountedIfItsCounterCannotWrap) {
   EXPECT_TRUE((CountedLoop{.Test = "sle", .Bound = 6}.becomesFor()));
   EXPECT_TRUE((CountedLoop{.Step = 2, .Bound = 6}.becomesFor()));
   EXPECT_TRUE((CountedLoop{.Step = 2, .Flags = "overflow<nsw>"}.becomesFor()));
+  EXPECT_TRUE((CountedLoop{.Start = -3, .Bound = 4}.becomesFor()));
 
+  // MLIR would take this one to have no iteration.
+  EXPECT_FALSE((CountedLoop{.Start = -3, .Bound = 5}.becomesFor()));
   EXPECT_FALSE(CountedLoop{.Step = 2}.becomesFor());
   EXPECT_FALSE((CountedLoop{.Step = 2, .Bound = 7}.becomesFor()));
   EXPECT_FALSE(CountedLoop{.Test = "sle"}.becomesFor());

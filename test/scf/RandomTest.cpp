@@ -194,4 +194,15 @@ TEST(Scf, RowsOfGuardsDoNotNestAsDeepAsTheyAreLong) {
   }
 }
 
+TEST(Scf, GuardsThatShareCleanupCodeAreARowToo) {
+  constexpr uint32_t Guards = 60, Labels = 10;
+  Graph Targets;
+  for (uint32_t Guard : llvm::seq(Guards))
+    Targets.push_back({Guard + 1, Guards + Labels - Guard * Labels / Guards});
+  for (uint32_t Label : llvm::seq(Labels))
+    Targets.push_back({Guards + Label + 1});
+  Targets.emplace_back();
+  EXPECT_LT(liftAndCompare(Targets, 3).depth(), 16U);
+}
+
 } // namespace structurize::test

@@ -26,12 +26,16 @@
 // RUN: spirv-structurize-opt %t/own.mlir --structurize-cf 2>&1 | FileCheck %t/own.mlir
 
 //--- liftable.mlir
-func.func @liftable(%c: i1) {
-  cf.cond_br %c, ^a, ^b
-^a:
-  "test.a"() : () -> ()
-  return
-^b:
+func.func @liftable(%x: i32, %y: i32) {
+  %less = arith.cmpi slt, %x, %y : i32
+  scf.execute_region {
+    cf.cond_br %less, ^b, ^a
+  ^a:
+    "test.a"() : () -> ()
+    scf.yield
+  ^b:
+    scf.yield
+  }
   return
 }
 

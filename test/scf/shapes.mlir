@@ -62,6 +62,28 @@ func.func @top_test_of_two_parts(%a: i32, %b: i32) {
   return
 }
 
+// CHECK-LABEL: @top_test_of_either_part_and_a_break(
+// CHECK: "test.first"
+// CHECK: "test.second"
+// CHECK: } do {
+// CHECK: "test.body"
+func.func @top_test_of_either_part_and_a_break() {
+  cf.br ^head
+^head:
+  %a = "test.first"() : () -> i1
+  cf.cond_br %a, ^either(%a : i1), ^second
+^second:
+  %b = "test.second"() : () -> i1
+  cf.br ^either(%b : i1)
+^either(%c: i1):
+  cf.cond_br %c, ^body, ^done
+^body:
+  %d = "test.body"() : () -> i1
+  cf.cond_br %d, ^done, ^head
+^done:
+  return
+}
+
 // CHECK-LABEL: @top_test_and_a_return(
 // CHECK: scf.while
 // CHECK:   "test.test"
@@ -134,14 +156,50 @@ func.func @counted_with_stack_memory(%n: i32, %first: memref<f32>) {
 }
 
 // CHECK-LABEL: @endless(
+// CHECK: %[[NONE:.*]] = ub.poison : i32
 // CHECK: scf.condition(%true)
 // CHECK: "test.body"
-// CHECK: ub.unreachable
+// CHECK: return %[[NONE]]
 func.func @endless() -> i32 {
   cf.br ^again
 ^again:
   "test.body"() : () -> ()
   cf.br ^again
+}
+
+// CHECK-LABEL: @endless_regions(
+// CHECK: scf.execute_region
+// CHECK: {{^      }}scf.yield %{{.*}} : f32
+// CHECK: "test.op"
+// CHECK: ub.unreachable
+func.func @endless_regions() {
+  %r = scf.execute_region -> f32 {
+    cf.br ^again
+  ^again:
+    cf.br ^again
+  }
+  "test.op"() ({
+    cf.br ^again
+  ^again:
+    cf.br ^again
+  }) : () -> ()
+  return
+}
+
+// CHECK-LABEL: @dead_block_uses_dead_value(
+// CHECK-NOT: "test.
+// CHECK: return
+func.func @dead_block_uses_dead_value() {
+  scf.execute_region {
+    scf.yield
+  ^dead:
+    "test.use"(%v) : (i32) -> ()
+    scf.yield
+  }
+  return
+^also:
+  %v = "test.define"() : () -> i32
+  return
 }
 
 // CHECK-LABEL: @dead_blocks(
