@@ -64,31 +64,24 @@ static void closeConstructs(ScfTarget &Target, LoopVariables &Variables) {
   Variables.eraseWrites();
 }
 
-LogicalResult liftRegion(Region &Body, unsigned MaxDepth) {
+void liftRegion(Region &Body, unsigned MaxDepth) {
   ScfTarget Target(Body);
-  if (failed(normalizeCfBranches(Target)))
-    return mlir::failure();
+  normalizeCfBranches(Target);
   Region Tail;
   unifyReturns(Target, Tail);
   engine::Policy Rules = scfPolicy(MaxDepth);
   leaveLoopsAtTheirTests(Target, Rules);
 
   RegionGraph Flow(Body);
-  std::optional<engine::Plan> Planned =
-      planStructure(describe(Target, Flow), Rules);
-  if (!Planned)
-    return mlir::emitError(Body.getLoc())
-           << "this does not fit max-depth=" << MaxDepth
-           << " even as one dispatch loop; every region fits 4";
-  LoopVariables Variables(Flow, *Planned);
-  llvm::cantFail(applyPlan(*Planned, std::move(Flow.Blocks), Target));
+  engine::Plan Planned = planStructure(describe(Target, Flow), Rules).value();
+  LoopVariables Variables(Flow, Planned);
+  llvm::cantFail(applyPlan(Planned, std::move(Flow.Blocks), Target));
 
   tidyArguments(Target);
   nestConstructs(Body, Target);
   closeConstructs(Target, Variables);
   restoreReturns(Body, Tail);
   Target.Glue.eraseUnused();
-  return mlir::success();
 }
 
 } // namespace structurize

@@ -98,38 +98,45 @@ static std::optional<Jump> asPlainJump(Operation *Terminator) {
               Branch.getSuccessorOperands(0).getForwardedOperands()};
 }
 
-static LogicalResult normalizeTerminator(ScfTarget &Target,
-                                         Operation *Terminator) {
+static LogicalResult checkTerminator(Operation *Terminator) {
   if (Terminator->getNumRegions() != 0)
     return Terminator->emitOpError("ends a block and has a region, so it "
                                    "cannot be lifted to scf");
-  if (Terminator->getNumSuccessors() == 0 || isa<cf::BranchOp>(Terminator))
-    return mlir::success();
-  if (auto TwoWay = dyn_cast<cf::CondBranchOp>(Terminator)) {
-    normalizeTwoWay(Target, TwoWay);
-  } else if (auto Switch = dyn_cast<cf::SwitchOp>(Terminator)) {
-    if (!Switch.getFlag().getType().isSignlessInteger())
-      return Switch.emitOpError("tests an integer with a sign, which arith "
-                                "cannot make an index of");
-    normalizeSwitch(Target, Switch);
-  } else if (std::optional<Jump> Plain = asPlainJump(Terminator)) {
-    OpBuilder Builder(Terminator);
-    Target.createJump(Builder, Terminator->getLoc(), *Plain);
-    Terminator->erase();
-  } else {
+  if (auto Switch = dyn_cast<cf::SwitchOp>(Terminator);
+      Switch && !Switch.getFlag().getType().isSignlessInteger())
+    return Switch.emitOpError("tests an integer with a sign, which arith "
+                              "cannot make an index of");
+  if (Terminator->getNumSuccessors() != 0 &&
+      !isa<cf::CondBranchOp, cf::SwitchOp>(Terminator) &&
+      !asPlainJump(Terminator))
     return Terminator->emitOpError(
         "is neither a branch of the cf dialect nor "
         "a plain jump, so it cannot be lifted to scf");
-  }
   return mlir::success();
 }
 
-LogicalResult normalizeCfBranches(ScfTarget &Target) {
-  eraseDeadBlocks(Target.Glue.Body);
-  for (Block &Own : Target.Glue.Body)
-    if (failed(normalizeTerminator(Target, &Own.back())))
+LogicalResult checkCfBranches(Region &Body) {
+  RegionGraph Flow(Body);
+  for (Node Reached : reversePostorder(Flow.Graph))
+    if (failed(checkTerminator(&Flow.Blocks[Reached]->back())))
       return mlir::failure();
   return mlir::success();
+}
+
+void normalizeCfBranches(ScfTarget &Target) {
+  for (Block &Own : Target.Glue.Body) {
+    Operation *Terminator = &Own.back();
+    if (auto TwoWay = dyn_cast<cf::CondBranchOp>(Terminator)) {
+      normalizeTwoWay(Target, TwoWay);
+    } else if (auto Switch = dyn_cast<cf::SwitchOp>(Terminator)) {
+      normalizeSwitch(Target, Switch);
+    } else if (!Own.hasNoSuccessors() && !isa<cf::BranchOp>(Terminator)) {
+      OpBuilder Builder(Terminator);
+      Target.createJump(Builder, Terminator->getLoc(),
+                        *asPlainJump(Terminator));
+      Terminator->erase();
+    }
+  }
 }
 
 } // namespace structurize

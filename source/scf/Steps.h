@@ -10,15 +10,21 @@
 
 namespace structurize {
 
-/// Leaves one block, unless there are several kinds of return. After a failure,
-/// which has a diagnostic, the region is only fit to be erased.
-LogicalResult liftRegion(Region &Body, unsigned MaxDepth);
+/// Fails, with a diagnostic, if a block that is reached has a terminator that
+/// cannot be lifted. It changes nothing.
+LogicalResult checkCfBranches(Region &Body);
 
 void eraseDeadBlocks(Region &Body);
 
-/// Erases the dead blocks, and leaves only branches of cf whose edges to one
-/// block pass the same operands. Fails at a branch that it does not know.
-LogicalResult normalizeCfBranches(ScfTarget &Target);
+/// Every region fits this depth, as one dispatch loop.
+constexpr unsigned LeastScfDepth = 4;
+
+/// Takes a region that has passed those two. Leaves one block, unless there are
+/// several kinds of return.
+void liftRegion(Region &Body, unsigned MaxDepth);
+
+/// Leaves only branches of cf, whose edges to one block pass the same operands.
+void normalizeCfBranches(ScfTarget &Target);
 
 /// Gives the region one block without successors, which all others can reach.
 /// The returns wait in Tail, which must be empty, until restoreReturns.

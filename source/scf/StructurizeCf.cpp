@@ -26,77 +26,101 @@ static bool hasOwnBranches(Region &Body) {
   });
 }
 
+/// Only its verifier knows whether any other op may be nested, or may have its
+/// region changed. The ops of affine, for one, ask where their operands stand.
+static bool mayStandAnywhere(Operation *Inst) {
+  return llvm::is_contained({"arith", "cf", "complex", "func", "index", "math",
+                             "memref", "scf", "tensor", "ub", "vector"},
+                            Inst->getName().getDialectNamespace());
+}
+
+static bool isSureToVerify(Region *Outer) {
+  auto Check = [](Operation *Inst) {
+    return mlir::WalkResult(mlir::success(mayStandAnywhere(Inst)));
+  };
+  return mayStandAnywhere(Outer->getParentOp()) &&
+         !Outer->walk(Check).wasInterrupted();
+}
+
+static bool needsLifting(Region *Body) {
+  return !Body->empty() && !Body->hasOneBlock() && !hasOwnBranches(*Body);
+}
+
+/// Says what cannot be lifted, and what is left alone.
+static LogicalResult checkNest(Operation *Root) {
+  bool HasWarned = false;
+  auto Check = [&](Region *Body) -> mlir::WalkResult {
+    if (needsLifting(Body))
+      return checkCfBranches(*Body);
+    if (hasOwnBranches(*Body) && !std::exchange(HasWarned, true))
+      mlir::emitWarning(Body->getLoc())
+          << "'" << Body->getParentOp()->getName()
+          << "' has branches of its own dialect, and none of cf; all such "
+             "regions are left as they are";
+    return mlir::success();
+  };
+  return mlir::failure(Root->walk(Check).wasInterrupted());
+}
+
+static void liftNest(Region &Outer, unsigned MaxDepth) {
+  // Inner ones first: a dead block may use any value around it.
+  Outer.walk([](Region *Body) {
+    if (needsLifting(Body))
+      eraseDeadBlocks(*Body);
+  });
+  Outer.walk<mlir::WalkOrder::PreOrder>([&](Region *Body) {
+    if (needsLifting(Body))
+      liftRegion(*Body, MaxDepth);
+  });
+}
+
+/// Puts all the regions back as they were if one of them does not verify.
+static LogicalResult liftOnTrial(ArrayRef<Region *> Nests, unsigned MaxDepth) {
+  std::deque<Region> Originals;
+  llvm::SetVector<Operation *> Parents;
+  for (Region *Outer : Nests) {
+    mlir::IRMapping Copies;
+    Outer->cloneInto(&Originals.emplace_back(), Copies);
+    liftNest(*Outer, MaxDepth);
+    Parents.insert(Outer->getParentOp());
+  }
+  for (Operation *Parent : Parents)
+    if (failed(mlir::verify(Parent))) {
+      for (auto [Changed, Original] : llvm::zip(Nests, Originals))
+        Changed->takeBody(Original);
+      return mlir::emitError(Parent->getLoc(),
+                             "this would not be valid once lifted to scf");
+    }
+  return mlir::success();
+}
+
+static LogicalResult liftAllRegions(Operation *Root, unsigned MaxDepth) {
+  if (MaxDepth < LeastScfDepth || MaxDepth > limits::Nesting)
+    return mlir::emitError(Root->getLoc(), "max-depth is from 4 to 1023");
+  if (failed(checkNest(Root)))
+    return mlir::failure();
+  SmallVector<Region *> Sure, Doubtful;
+  Root->walk<mlir::WalkOrder::PreOrder>([&](Region *Body) {
+    if (!needsLifting(Body))
+      return mlir::WalkResult::advance();
+    (isSureToVerify(Body) ? Sure : Doubtful).push_back(Body);
+    return mlir::WalkResult::skip();
+  });
+  if (failed(liftOnTrial(Doubtful, MaxDepth)))
+    return mlir::failure();
+  for (Region *Outer : Sure)
+    liftNest(*Outer, MaxDepth);
+  return mlir::success();
+}
+
 namespace {
 
-class StructurizeCf : public impl::StructurizeCfPassBase<StructurizeCf> {
-public:
+struct StructurizeCf : impl::StructurizeCfPassBase<StructurizeCf> {
   using Base::Base;
 
   void runOnOperation() override {
-    if (maxDepth < 1 || maxDepth > limits::Nesting) {
-      mlir::emitError(getOperation()->getLoc(), "max-depth is from 1 to 1023");
-      return signalPassFailure();
-    }
-    SmallVector<Region *> Outermost;
-    bool HasWarned = false;
-    getOperation()->walk<mlir::WalkOrder::PreOrder>([&](Region *Body) {
-      if (!hasBranches(*Body, HasWarned))
-        return mlir::WalkResult::advance();
-      Outermost.push_back(Body);
-      return mlir::WalkResult::skip();
-    });
-    if (Outermost.empty())
-      return markAllAnalysesPreserved();
-
-    std::deque<Region> Originals;
-    for (Region *Body : Outermost) {
-      mlir::IRMapping Copies;
-      Body->cloneInto(&Originals.emplace_back(), Copies);
-    }
-    if (succeeded(liftAll(Outermost, HasWarned)))
-      return;
-    for (auto [Changed, Original] : llvm::zip(Outermost, Originals))
-      Changed->takeBody(Original);
-    signalPassFailure();
-  }
-
-private:
-  static bool hasBranches(Region &Body, bool &HasWarned) {
-    if (Body.empty() || Body.hasOneBlock())
-      return false;
-    if (!hasOwnBranches(Body))
-      return true;
-    if (!std::exchange(HasWarned, true))
-      mlir::emitWarning(Body.getLoc())
-          << "'" << Body.getParentOp()->getName()
-          << "' has branches of its own dialect, and none of cf; all such "
-             "regions are left as they are";
-    return false;
-  }
-
-  LogicalResult liftAll(ArrayRef<Region *> Outermost, bool &HasWarned) {
-    auto Lift = [&](Region *Body) {
-      return hasBranches(*Body, HasWarned)
-                 ? mlir::WalkResult(liftRegion(*Body, maxDepth))
-                 : mlir::WalkResult::advance();
-    };
-    llvm::SetVector<Operation *> Changed;
-    for (Region *Outer : Outermost) {
-      // Inner ones first: a dead block may use any value around it.
-      Outer->walk([&](Region *Body) {
-        if (hasBranches(*Body, HasWarned))
-          eraseDeadBlocks(*Body);
-      });
-      if (Outer->walk<mlir::WalkOrder::PreOrder>(Lift).wasInterrupted())
-        return mlir::failure();
-      Changed.insert(Outer->getParentOp());
-    }
-    // Only an op's verifier knows whether it may stand inside another one.
-    for (Operation *Parent : Changed)
-      if (failed(mlir::verify(Parent)))
-        return mlir::emitError(Parent->getLoc(),
-                               "this would not be valid once lifted to scf");
-    return mlir::success();
+    if (failed(liftAllRegions(getOperation(), maxDepth)))
+      signalPassFailure();
   }
 };
 

@@ -68,9 +68,9 @@ private:
     });
   }
 
-  /// Takes blocks from the header on, until one has left the loop and the
-  /// others lead to one block, where the body starts. Goes on from there
-  /// through the further parts of a condition such as `a && b`.
+  /// Takes blocks from the header on, until their edges lead to one place
+  /// outside and one inside, where the body starts. Goes on from there through
+  /// the further parts of a condition such as `a && b`.
   void findTests() {
     llvm::SmallSetVector<Block *, 4> Taken, Ahead, Left;
     Ahead.insert(Header);
@@ -90,7 +90,7 @@ private:
         (isInside(To) ? Ahead : Left).insert(To);
       }
       if (Ahead.contains(Header) || Ahead.size() > MostTestBlocks ||
-          (!Tests.empty() && Left.size() > 1))
+          Left.size() > 1)
         return;
       if (Ahead.size() == 1 && std::exchange(Leaves, false))
         Tests.insert_range(Taken);
@@ -170,7 +170,7 @@ void leaveLoopsAtTheirTests(ScfTarget &Target, const engine::Policy &Rules) {
     return true;
   });
   // Two edges of a branch may now have one target.
-  (void)normalizeCfBranches(Target);
+  normalizeCfBranches(Target);
 }
 
 } // namespace structurize

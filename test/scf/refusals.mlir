@@ -16,10 +16,9 @@
 // RUN: %{check}
 // REDEFINE: %{name} = affine
 // RUN: %{check}
-// REDEFINE: %{name} = deep
-// REDEFINE: %{options} = max-depth=1
-// RUN: %{check}
 // REDEFINE: %{name} = range
+// REDEFINE: %{options} = max-depth=3
+// RUN: %{check}
 // REDEFINE: %{options} = max-depth=1024
 // RUN: %{check}
 
@@ -83,22 +82,8 @@ func.func @f(%c: i1, %m: memref<?xf32>) {
   return
 }
 
-//--- deep.mlir
-// CHECK: error: this does not fit max-depth=1
-func.func @f(%c: i1) {
-  cf.br ^outer
-^outer:
-  cf.br ^inner
-^inner:
-  cf.cond_br %c, ^inner, ^latch
-^latch:
-  cf.cond_br %c, ^outer, ^end
-^end:
-  return
-}
-
 //--- range.mlir
-// CHECK: error: max-depth is from 1 to 1023
+// CHECK: error: max-depth is from 4 to 1023
 
 //--- own.mlir
 // CHECK: warning: 'llvm.func' has branches of its own dialect
