@@ -21,8 +21,9 @@ if(NOT TARGET structurize-engine)
   add_subdirectory(../source/engine engine)
 endif()
 
+# Nothing here verifies or prints a plan, and not every linker would notice.
 add_library(structurize-graph GraphApi.cpp Result.cpp Routes.cpp
-                              $<TARGET_OBJECTS:structurize-engine>)
+  "$<FILTER:$<TARGET_OBJECTS:structurize-engine>,EXCLUDE,/(Verify|PrintPlan|PlanRegions)[^/]*$>")
 add_library(spirv-structurize::graph ALIAS structurize-graph)
 target_include_directories(structurize-graph PRIVATE ../source PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/../include>"

@@ -91,8 +91,7 @@ typedef enum spvs_graph_rule {
   SPVS_GRAPH_NO_MESA_WORKAROUND = 1 << 7
 } spvs_graph_rule;
 
-/* Start from SPVS_GRAPH_POLICY_INIT. Zero is the default of every other field.
- */
+/* Start from SPVS_GRAPH_POLICY_INIT. Zero is the default of the others. */
 typedef struct spvs_graph_policy {
   /* The version that the caller was compiled with. */
   uint32_t api_version;
@@ -178,8 +177,7 @@ typedef enum spvs_graph_cause {
   SPVS_GRAPH_BREAK_PATH = 2,
   /* It is the first that was moved out of a loop, to nest less deep. */
   SPVS_GRAPH_LAID_FLAT = 3,
-  /* This block's merge could not be kept, and the graph has a convergent block.
-   */
+  /* Its merge could not be kept, and the graph has a convergent block. */
   SPVS_GRAPH_MERGE_NOT_KEPT = 4
 } spvs_graph_cause;
 
@@ -208,8 +206,7 @@ SPVS_GRAPH_EXPORT spvs_graph_status spvs_graph_structurize(
     const spvs_graph_policy *policy, spvs_graph_result **result);
 SPVS_GRAPH_EXPORT void spvs_graph_free(spvs_graph_result *result);
 
-/* The library's own SPVS_GRAPH_API_VERSION, and its release, such as "0.1.0".
- */
+/* The library's own SPVS_GRAPH_API_VERSION, and its release: "0.1.0", say. */
 SPVS_GRAPH_EXPORT uint32_t spvs_graph_api_version(void);
 SPVS_GRAPH_EXPORT const char *spvs_graph_version(void);
 

@@ -1,6 +1,5 @@
-// Finds the values that a dispatch loop has to carry. Each case of such a loop
-// is a tree, so a use that has lost its definition does not run in its
-// iteration.
+// Finds the values that a dispatch loop has to carry. Each of its cases is a
+// tree, so a use that has lost its definition runs in a later iteration.
 
 #include "scf/DispatchLoops.h"
 

@@ -1,6 +1,5 @@
-// No op of scf can hold a return, so all returns become jumps to one last
-// block. Returns of several kinds are told apart there, by the one branch that
-// stays.
+// No op of scf can hold a return, so all returns become jumps to a last block.
+// The one branch that stays tells several kinds of return apart there.
 //
 //      A: return x        A: jump X(0, x)
 //      B: return y   =>   B: jump X(0, y)      X(kind, value): ...

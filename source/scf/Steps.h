@@ -1,5 +1,4 @@
-// The steps that lift one region from cf to scf. LiftRegion.cpp has their
-// order.
+// The steps that lift a region to scf. LiftRegion.cpp has their order.
 
 #ifndef STRUCTURIZE_SCF_STEPS_H
 #define STRUCTURIZE_SCF_STEPS_H

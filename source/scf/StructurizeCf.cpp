@@ -1,5 +1,4 @@
-// The pass: lifts every region that has several blocks, or else changes
-// nothing.
+// The pass: lifts every region that has several blocks, or changes nothing.
 
 #include "scf/Steps.h"
 #include "spirv-structurize/mlir/Passes.h"

@@ -1,6 +1,5 @@
-// A loop of scf has one way out, which stands after the last block that can
-// leave. For a loop's test to stay at its top, a break has to go round once
-// more:
+// A loop of scf has one way out, after the last block that can leave. For a
+// loop's test to stay at its top, a break has to go round once more:
 //
 //      while (test) {              while (going && test) {
 //        if (c) break;      =>       if (c) going = false;
@@ -21,6 +20,7 @@ namespace {
 /// past these the operands could outgrow the graph.
 constexpr size_t MostLeavingBlocks = 16;
 constexpr size_t MostCarriedValues = 64;
+/// A longer test is more likely the loop's work.
 constexpr size_t MostTestBlocks = 16;
 
 /// Takes outer loops first, so that no added block is in a loop still to come.

@@ -13,8 +13,8 @@ void benchScf(uint32_t Blocks, unsigned TimeLimit) {
   Scratch Own;
   Path In = Own.Folder / "in.mlir", Out = Own.Folder / "out.mlir";
   const std::string Stock = STRUCTURIZE_LLVM_BIN "/mlir-opt";
-  const Command Ours{STRUCTURIZE_BIN "/spirv-structurize-opt",
-                     "--structurize-cf", In, "-o", Out};
+  const std::string Opt = STRUCTURIZE_BIN "/spirv-structurize-opt";
+  const Command Ours{Opt, "--structurize-cf", In, "-o", Out};
   const Command Theirs{Stock, "--lift-cf-to-scf", In, "-o", Out};
   auto TextOf = [&](const Command &Line) {
     return measure(Line, Own.Folder / "log", 1, TimeLimit).Failure.empty()
