@@ -1,4 +1,4 @@
-// Writes and reads MLIR text. docs/passes.md describes that of --emit=mlir.
+// Writes and reads MLIR text. docs/mlir.md describes that of --emit=mlir.
 
 #include "api/Workspace.h"
 

@@ -1,4 +1,4 @@
-// The passes, for MLIR users. docs/passes.md describes them.
+// The passes, for MLIR users. docs/mlir.md describes them.
 
 #ifndef SPIRV_STRUCTURIZE_MLIR_PASSES_H
 #define SPIRV_STRUCTURIZE_MLIR_PASSES_H
