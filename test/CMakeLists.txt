@@ -82,7 +82,10 @@ add_executable(first-release-tests api/FirstReleaseTest.cpp)
 target_include_directories(first-release-tests BEFORE PRIVATE api/release-0.1.0)
 target_link_libraries(first-release-tests PRIVATE structurize-library GTest::gmock_main)
 
-foreach(target IN ITEMS structurize-tests shared-library-tests first-release-tests)
+add_executable(scf-tests scf/CountedTest.cpp scf/Interpreter.cpp scf/RandomTest.cpp)
+target_link_libraries(scf-tests PRIVATE structurize-scf test-programs GTest::gmock_main)
+
+foreach(target IN ITEMS structurize-tests shared-library-tests first-release-tests scf-tests)
   set_target_properties(${target} PROPERTIES CROSSCOMPILING_EMULATOR "${launcher}")
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 endforeach()
@@ -91,11 +94,6 @@ add_executable(c-api-test api/CApiTest.c)
 target_link_libraries(c-api-test PRIVATE structurize-library)
 set_target_properties(c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 add_test(NAME CApi COMMAND c-api-test)
-
-add_executable(scf-tests scf/CountedTest.cpp scf/Interpreter.cpp scf/RandomTest.cpp)
-target_link_libraries(scf-tests PRIVATE structurize-scf test-programs GTest::gmock_main)
-set_target_properties(scf-tests PROPERTIES CROSSCOMPILING_EMULATOR "${launcher}")
-gtest_discover_tests(scf-tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 
 add_subdirectory(graph)
 add_test(NAME Graph.Example COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/graph/gotos.py"

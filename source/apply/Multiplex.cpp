@@ -39,7 +39,7 @@ public:
       if (Error E = Target.restoreDominance())
         return E;
     for (Node Folded : Planned.Folded)
-      fold(Blocks[Folded]->getTerminator());
+      foldBranch(Blocks[Folded]->getTerminator(), Target);
     for (Block &B : *Blocks[FirstNode]->getParent())
       if (auto Found = Forwarded.find(&B); Found != Forwarded.end())
         addForwarders(B.getTerminator(), Found->second);
@@ -109,22 +109,6 @@ private:
     Target.setJumps(Terminator, Edges);
   }
 
-  /// Takes a two-way branch, or a switch whose edges are all alike.
-  void fold(Operation *Branch) {
-    Jumps Edges = Target.getJumps(Branch);
-    assert(Edges.front().Target == Edges.back().Target);
-    Builder.setInsertionPoint(Branch);
-    Jump Both{Edges.front().Target, {}};
-    for (auto [IfTrue, IfFalse] :
-         llvm::zip(Edges.front().Arguments, Edges.back().Arguments))
-      Both.Arguments.push_back(
-          IfTrue == IfFalse
-              ? IfTrue
-              : Target.createSelect(Builder, Branch, IfTrue, IfFalse));
-    Target.createJump(Builder, Branch->getLoc(), Both);
-    Branch->erase();
-  }
-
   void addForwarders(Operation *Branch,
                      const DenseMap<RouteKey, Node> &Forwarders) {
     Jumps Edges = Target.getJumps(Branch);
@@ -157,6 +141,21 @@ private:
 };
 
 } // namespace
+
+void foldBranch(Operation *Branch, TargetInterface &Target) {
+  Jumps Edges = Target.getJumps(Branch);
+  assert(Edges.front().Target == Edges.back().Target);
+  OpBuilder Builder(Branch);
+  Jump Both{Edges.front().Target, {}};
+  for (auto [IfTrue, IfFalse] :
+       llvm::zip(Edges.front().Arguments, Edges.back().Arguments))
+    Both.Arguments.push_back(
+        IfTrue == IfFalse
+            ? IfTrue
+            : Target.createSelect(Builder, Branch, IfTrue, IfFalse));
+  Target.createJump(Builder, Branch->getLoc(), Both);
+  Branch->erase();
+}
 
 Error applyRound(const engine::Round &Planned, BlockTable &Blocks,
                  TargetInterface &Target) {

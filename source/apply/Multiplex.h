@@ -11,6 +11,10 @@ namespace structurize {
 Error applyRound(const engine::Round &Planned, BlockTable &Blocks,
                  TargetInterface &Target);
 
+/// Makes a jump, with selects, of a two-way branch that has one target, or of a
+/// switch whose edges are all alike.
+void foldBranch(Operation *Branch, TargetInterface &Target);
+
 } // namespace structurize
 
 #endif

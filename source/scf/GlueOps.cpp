@@ -30,8 +30,8 @@ Value GlueOps::poison(Type T) {
   return Known;
 }
 
-Value GlueOps::select(OpBuilder &Builder, Value Condition, Value IfTrue,
-                      Value IfFalse) {
+Value GlueOps::foldSelect(OpBuilder &Builder, Value Condition, Value IfTrue,
+                          Value IfFalse) {
   if (IfTrue == IfFalse || isPoison(IfFalse))
     return IfTrue;
   if (isPoison(IfTrue))
@@ -40,6 +40,13 @@ Value GlueOps::select(OpBuilder &Builder, Value Condition, Value IfTrue,
     return Condition;
   if (IfTrue == boolean(false) && IfFalse == boolean(true))
     return negate(Builder, Condition);
+  return {};
+}
+
+Value GlueOps::select(OpBuilder &Builder, Value Condition, Value IfTrue,
+                      Value IfFalse) {
+  if (Value Simpler = foldSelect(Builder, Condition, IfTrue, IfFalse))
+    return Simpler;
   return note(arith::SelectOp::create(Builder, At, Condition, IfTrue, IfFalse));
 }
 

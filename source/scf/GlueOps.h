@@ -17,6 +17,10 @@ public:
   Value poison(Type T);
   bool isPoison(Value V) const { return Poisons.lookup(V.getType()) == V; }
 
+  /// What can stand for that select, or null.
+  Value foldSelect(OpBuilder &Builder, Value Condition, Value IfTrue,
+                   Value IfFalse);
+
   // These add no op where a value that exists will do.
   Value select(OpBuilder &Builder, Value Condition, Value IfTrue,
                Value IfFalse);

@@ -1,5 +1,6 @@
 // Brings a region's branches into the form that a plan can be applied to.
 
+#include "apply/Multiplex.h"
 #include "scf/Steps.h"
 
 #include <map>
@@ -21,19 +22,6 @@ void eraseDeadBlocks(Region &Body) {
 
 static bool isSameJump(const Jump &A, const Jump &B) {
   return A.Target == B.Target && A.Arguments == B.Arguments;
-}
-
-static void normalizeTwoWay(ScfTarget &Target, cf::CondBranchOp Branch) {
-  if (Branch.getTrueDest() != Branch.getFalseDest())
-    return;
-  OpBuilder Builder(Branch);
-  Jump Both{Branch.getTrueDest(), {}};
-  for (auto [IfTrue, IfFalse] :
-       llvm::zip(Branch.getTrueOperands(), Branch.getFalseOperands()))
-    Both.Arguments.push_back(
-        Target.createSelect(Builder, Branch, IfTrue, IfFalse));
-  Target.createJump(Builder, Branch.getLoc(), Both);
-  Branch.erase();
 }
 
 /// Gives a block of its own to each further list of operands for one target.
@@ -127,7 +115,8 @@ void normalizeCfBranches(ScfTarget &Target) {
   for (Block &Own : Target.Glue.Body) {
     Operation *Terminator = &Own.back();
     if (auto TwoWay = dyn_cast<cf::CondBranchOp>(Terminator)) {
-      normalizeTwoWay(Target, TwoWay);
+      if (TwoWay.getTrueDest() == TwoWay.getFalseDest())
+        foldBranch(TwoWay, Target);
     } else if (auto Switch = dyn_cast<cf::SwitchOp>(Terminator)) {
       normalizeSwitch(Target, Switch);
     } else if (!Own.hasNoSuccessors() && !isa<cf::BranchOp>(Terminator)) {

@@ -87,26 +87,22 @@ void ScfTarget::createJump(OpBuilder &Builder, Location At, const Jump &To) {
   cf::BranchOp::create(Builder, At, To.Target, To.Arguments);
 }
 
-Operation *ScfTarget::createTwoWay(OpBuilder &Builder, Location At,
-                                   Value Condition, const Jump &IfTrue,
-                                   const Jump &IfFalse) {
-  return cf::CondBranchOp::create(Builder, At, Condition, IfTrue.Target,
-                                  IfTrue.Arguments, IfFalse.Target,
-                                  IfFalse.Arguments);
+void ScfTarget::createTwoWay(OpBuilder &Builder, Location At, Value Condition,
+                             const Jump &IfTrue, const Jump &IfFalse) {
+  cf::CondBranchOp::create(Builder, At, Condition, IfTrue.Target,
+                           IfTrue.Arguments, IfFalse.Target, IfFalse.Arguments);
 }
 
-Operation *ScfTarget::createSwitch(OpBuilder &Builder, Location At,
-                                   Value Tested, ArrayRef<APInt> Cases,
-                                   ArrayRef<Jump> Edges) {
+void ScfTarget::createSwitch(OpBuilder &Builder, Location At, Value Tested,
+                             ArrayRef<APInt> Cases, ArrayRef<Jump> Edges) {
   SmallVector<Block *> Targets;
   SmallVector<ValueRange> Operands;
   for (const Jump &Edge : Edges.drop_front()) {
     Targets.push_back(Edge.Target);
     Operands.emplace_back(Edge.Arguments);
   }
-  return cf::SwitchOp::create(Builder, At, Tested, Edges.front().Target,
-                              Edges.front().Arguments, Cases, Targets,
-                              Operands);
+  cf::SwitchOp::create(Builder, At, Tested, Edges.front().Target,
+                       Edges.front().Arguments, Cases, Targets, Operands);
 }
 
 void ScfTarget::createFlagTest(OpBuilder &Builder, Value Flag,
@@ -161,7 +157,7 @@ void ScfTarget::createMerge(OpBuilder &Builder) {
 }
 
 void ScfTarget::createExit(OpBuilder &, Location, const Jump &) {
-  llvm_unreachable("the policy has no early exit");
+  llvm::reportFatalInternalError("a plan for scf has an early exit");
 }
 
 } // namespace structurize

@@ -46,11 +46,11 @@ public:
   void createMerge(OpBuilder &Builder) override;
   void createExit(OpBuilder &Builder, Location At, const Jump &To) override;
 
-  Operation *createTwoWay(OpBuilder &Builder, Location At, Value Condition,
-                          const Jump &IfTrue, const Jump &IfFalse);
+  void createTwoWay(OpBuilder &Builder, Location At, Value Condition,
+                    const Jump &IfTrue, const Jump &IfFalse);
   /// Edges has the default first.
-  Operation *createSwitch(OpBuilder &Builder, Location At, Value Tested,
-                          ArrayRef<APInt> Cases, ArrayRef<Jump> Edges);
+  void createSwitch(OpBuilder &Builder, Location At, Value Tested,
+                    ArrayRef<APInt> Cases, ArrayRef<Jump> Edges);
 
   GlueOps Glue;
   /// The attributes of the back edges to a block, which its loop gets.

@@ -37,9 +37,10 @@ public:
       narrow(Test.getLhs(), Test.getRhs());
     for (arith::SelectOp Select : Selects) {
       Builder.setInsertionPoint(Select);
-      Select.replaceAllUsesWith(Glue.select(Builder, Select.getCondition(),
-                                            Select.getTrueValue(),
-                                            Select.getFalseValue()));
+      if (Value Simpler =
+              Glue.foldSelect(Builder, Select.getCondition(),
+                              Select.getTrueValue(), Select.getFalseValue()))
+        Select.replaceAllUsesWith(Simpler);
     }
   }
 
