@@ -37,6 +37,8 @@ include(GoogleTest)
 
 # Tests find the pinned tools and driver even when ctest is run by hand.
 set(environment MESA_SHADER_CACHE_DISABLE=true)
+# Without it, parallel tests race to make Mesa's folder in /tmp, and the loser crashes.
+list(APPEND environment "XDG_RUNTIME_DIR=${CMAKE_CURRENT_BINARY_DIR}")
 # Freed memory is overwritten, which shows misuse inside MLIR, where no sanitizer looks.
 list(APPEND environment GLIBC_TUNABLES=glibc.malloc.perturb=165:glibc.malloc.tcache_count=0)
 file(GLOB driver "${STRUCTURIZE_EXTERNAL}/share/vulkan/icd.d/lvp_icd.*.json")

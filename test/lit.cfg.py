@@ -57,7 +57,7 @@ config.environment["PATH"] = os.pathsep.join(
         os.environ.get("PATH", os.defpath),
     ]
 )
-for name in ("VK_DRIVER_FILES", "GLIBC_TUNABLES"):
+for name in ("VK_DRIVER_FILES", "XDG_RUNTIME_DIR", "GLIBC_TUNABLES"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
