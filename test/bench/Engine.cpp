@@ -9,6 +9,18 @@ namespace structurize::test {
 
 using llvm::formatv;
 
+/// Seeded functions of 3 to 26 blocks, until they have that many in all. They
+/// share a name, so each has its own module.
+static std::string smallFunctions(uint32_t Blocks) {
+  std::string Text;
+  for (uint32_t Seed = 0, Written = 0; Written < Blocks; ++Seed) {
+    Graph Targets = randomGraph(Seed);
+    Text += "module {\n" + asControlFlowDialect(Targets) + "}\n";
+    Written += Targets.size();
+  }
+  return Text;
+}
+
 void benchScf(uint32_t Blocks, unsigned TimeLimit) {
   Scratch Own;
   Path In = Own.Folder / "in.mlir", Out = Own.Folder / "out.mlir";
@@ -25,20 +37,25 @@ void benchScf(uint32_t Blocks, unsigned TimeLimit) {
       << "\n| Family | --structurize-cf | Parsing and printing | Ratio "
          "| --lift-cf-to-scf | Text over its text, at 100 blocks |\n"
          "|---|--:|--:|--:|--:|--:|\n";
-  for (const Family &Shape : families()) {
-    writeText(In, asControlFlowDialect(Shape.Make(100)));
+  auto Row = [&](StringRef Name,
+                 llvm::function_ref<std::string(uint32_t)> InputOf) {
+    writeText(In, InputOf(100));
     double Text = TextOf(Ours) / TextOf(Theirs);
-    writeText(In, asControlFlowDialect(Shape.Make(Blocks)));
+    writeText(In, InputOf(Blocks));
     std::vector<double> Best =
         bestInTurns({Ours, {Stock, In, "-o", Out}}, Own.Folder, 3);
     Cost Peer = measure(Theirs, Own.Folder / "log", 3, TimeLimit);
     llvm::outs() << formatv(
-        "| {0} | {1:F2} | {2:F2} | {3:F1} | {4} | {5:F2} |\n", Shape.Name,
-        Best[0], Best[1], Best[0] / Best[1],
+        "| {0} | {1:F2} | {2:F2} | {3:F1} | {4} | {5:F2} |\n", Name, Best[0],
+        Best[1], Best[0] / Best[1],
         Peer.Failure.empty() ? formatv("{0:F2}", Peer.Seconds).str()
                              : Peer.Failure,
         Text);
-  }
+  };
+  for (const Family &Shape : families())
+    Row(Shape.Name,
+        [&](uint32_t Size) { return asControlFlowDialect(Shape.Make(Size)); });
+  Row("small functions", smallFunctions);
 }
 
 static double secondsOfGraphApi(const Graph &Targets) {
