@@ -5,6 +5,7 @@
 #include "engine/Engine.h"
 
 #include <algorithm>
+#include <functional>
 #include <new>
 
 namespace structurize::graph {
@@ -70,12 +71,24 @@ static spvs_graph_status check(const spvs_graph_input_block *Blocks,
   return SPVS_GRAPH_SUCCESS;
 }
 
-static engine::BlockFacts factsOf(const spvs_graph_input_block &Own) {
+/// A switch with one target would hold all that follows it. So it is a jump,
+/// unless it declares a merge to break to.
+static bool isSwitch(const spvs_graph_input_block &Own,
+                     const engine::Policy &Rules) {
+  const uint32_t *End = Own.successors + Own.successor_count;
+  if ((Own.traits & SPVS_GRAPH_ENDS_IN_SWITCH) == 0 && Own.successor_count <= 2)
+    return false;
+  return std::adjacent_find(Own.successors, End, std::not_equal_to()) != End ||
+         (Rules.AllowsOneCaseSwitch &&
+          (Own.traits & SPVS_GRAPH_HAS_SELECTION_MERGE) != 0);
+}
+
+static engine::BlockFacts factsOf(const spvs_graph_input_block &Own,
+                                  const engine::Policy &Rules) {
   using Kind = engine::MergeHint::Kind;
   engine::BlockFacts Facts;
   Facts.IsConvergent = (Own.traits & SPVS_GRAPH_CONVERGENT) != 0;
-  Facts.IsSwitch =
-      (Own.traits & SPVS_GRAPH_ENDS_IN_SWITCH) != 0 || Own.successor_count > 2;
+  Facts.IsSwitch = isSwitch(Own, Rules);
   Facts.Size = std::max<uint32_t>(Own.size, 1);
   if ((Own.traits & SPVS_GRAPH_HAS_SELECTION_MERGE) != 0)
     Facts.Hint = {Kind::Selection, true, false, Node(Own.merge)};
@@ -85,12 +98,13 @@ static engine::BlockFacts factsOf(const spvs_graph_input_block &Own) {
   return Facts;
 }
 
-static engine::Problem problemOf(Span<spvs_graph_input_block> Blocks) {
+static engine::Problem problemOf(Span<spvs_graph_input_block> Blocks,
+                                 const engine::Policy &Rules) {
   engine::Problem Input;
   Input.Blocks.reserve(Blocks.size());
   std::vector<Arc> Arcs;
   for (const spvs_graph_input_block &Own : Blocks) {
-    Node From = Input.Blocks.add(factsOf(Own));
+    Node From = Input.Blocks.add(factsOf(Own, Rules));
     for (uint32_t At = 0; At < Own.successor_count; ++At)
       Arcs.push_back({From, Node(Own.successors[At])});
   }
@@ -116,7 +130,8 @@ spvs_graph_status spvs_graph_structurize(const spvs_graph_input_block *blocks,
   if (spvs_graph_status Status = graph::check(blocks, block_count))
     return Status;
   try {
-    engine::Problem Input = graph::problemOf({blocks, blocks + block_count});
+    engine::Problem Input =
+        graph::problemOf({blocks, blocks + block_count}, *Rules);
     std::optional<engine::Plan> Planned = planStructure(Input, *Rules);
     if (!Planned)
       return SPVS_GRAPH_TOO_DEEP;

@@ -128,7 +128,8 @@ typedef struct spvs_graph_edge {
 typedef enum spvs_graph_terminator {
   /* Leaves the function as the input block `branch_of` does. It has no edge. */
   SPVS_GRAPH_LEAVE = 0,
-  /* Has one edge. If it heads a switch, that is one on a constant. */
+  /* Has one edge. If it heads a switch, that is one on a constant. An input
+   * branch whose successors are all equal may become one too. */
   SPVS_GRAPH_JUMP = 1,
   /* The branch of the input block `branch_of`, with one edge for each of its
    * successors, in their order. Equal successors get equal edges. */

@@ -147,7 +147,7 @@ public:
 
     if (!Index.Tested)
       createIf();
-    else if (Arms.size() > Fan && Arms.size() * countWrites() > FewOperands)
+    else if (Arms.size() > Fan && isMostlyPadding())
       createSwitchTree(numberOfCase(Builder, Index, Glue));
     else
       createSwitch(Builder, Index, Arms, Merge);
@@ -197,16 +197,32 @@ private:
     Own.handOver(Made, Among);
   }
 
-  size_t countWrites() const {
-    size_t Count = 0;
-    for (Block *Arm : Arms)
-      forEachValue(*Arm,
-                   [&](Value V) { Count += Variables.previous(V) ? 1 : 0; });
-    return Count;
+  /// Each arm of a switch yields something for the values and variables that
+  /// any of them defines. Whether that would far outgrow the definitions.
+  bool isMostlyPadding() const {
+    size_t Yielded = 0, Defined = 0;
+    llvm::SmallDenseMap<Type, size_t> MostInOneArm;
+    for (Block *Arm : Arms) {
+      llvm::SmallDenseMap<Type, size_t> InThisArm;
+      forEachValue(*Arm, [&](Value V) {
+        if (Variables.previous(V)) {
+          ++Defined;
+          ++Yielded;
+        } else if (!usesOutside(V, *Arm).empty()) {
+          ++Defined;
+          if (size_t &Most = MostInOneArm[V.getType()];
+              ++InThisArm[V.getType()] > Most) {
+            ++Most;
+            ++Yielded;
+          }
+        }
+      });
+    }
+    return Yielded > Fan &&
+           Arms.size() * Yielded > std::max(FewOperands, Fan * Defined);
   }
 
-  /// Each arm of a switch yields all the variables that any of them writes. In
-  /// a tree of small switches, that takes a few operands a level for each.
+  /// In a tree of small switches, each result takes a few operands a level.
   void createSwitchTree(Value Number) {
     std::rotate(Arms.begin(), Arms.begin() + 1, Arms.end());
     while (Arms.size() > Fan) {

@@ -4,6 +4,7 @@
 
 #include "scf/Close.h"
 
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 
 namespace structurize {
@@ -35,6 +36,10 @@ struct Count {
     return llvm::is_contained(
         {Predicate::slt, Predicate::ult, Predicate::sle, Predicate::ule},
         Holds);
+  }
+  bool isNarrow() const {
+    auto Integer = dyn_cast<mlir::IntegerType>(Start.getType());
+    return Integer && Integer.getWidth() < 32;
   }
 };
 
@@ -110,11 +115,11 @@ static bool neverWraps(const Count &Own) {
 }
 
 /// MLIR 22 works out a constant trip count in the counter's own width, and
-/// folds a loop away if that overflows.
+/// folds a loop away if that overflows. createFor widens a narrow one instead.
 static bool hasOverflowingSpan(const Count &Own) {
   std::optional<APInt> Start = constantOf(Own.Start);
   std::optional<APInt> Bound = constantOf(Own.Bound);
-  if (Own.isUnsigned() || !Start || !Bound)
+  if (Own.isUnsigned() || Own.isNarrow() || !Start || !Bound)
     return false;
   unsigned Width = Start->getBitWidth();
   APInt Span = (Bound->sext(Width + 2) - Start->sext(Width + 2)).abs();
@@ -179,27 +184,63 @@ static bool allocatesOnStack(scf::WhileOp Loop) {
 static scf::ForOp createFor(scf::WhileOp Loop, const Count &Own,
                             ValueRange Variables, GlueOps &Glue) {
   OpBuilder Builder(Loop);
-  auto Constant = [&](const APInt &Number) {
-    return Glue.constant(Builder.getIntegerAttr(Own.Start.getType(), Number));
-  };
   Value Bound = Own.Bound;
   if (Own.includesBound())
-    Bound = Constant(Own.looksUp() ? *constantOf(Bound) + 1
-                                   : *constantOf(Bound) - 1);
+    Bound = Glue.constant(Builder.getIntegerAttr(
+        Bound.getType(),
+        Own.looksUp() ? *constantOf(Bound) + 1 : *constantOf(Bound) - 1));
+  Value Lower = Own.looksUp() ? Own.Start : Bound;
+  Value Upper = Own.looksUp() ? Bound : Own.Start;
+  APInt Step = Own.Step.abs();
+  // The bounds may become constants later, with an overflowing span.
+  if (std::optional<APInt> Least = constantOf(Lower);
+      Own.isNarrow() && !Own.isUnsigned() && (!Least || Least->isNegative())) {
+    for (Value *End : {&Lower, &Upper})
+      *End = Builder.createOrFold<arith::ExtSIOp>(Loop.getLoc(),
+                                                  Builder.getI32Type(), *End);
+    Step = Step.zext(32);
+  }
   return scf::ForOp::create(
-      Builder, Loop.getLoc(), Own.looksUp() ? Own.Start : Bound,
-      Own.looksUp() ? Bound : Own.Start, Constant(Own.Step.abs()), Variables,
+      Builder, Loop.getLoc(), Lower, Upper,
+      Glue.constant(Builder.getIntegerAttr(Lower.getType(), Step)), Variables,
       [](OpBuilder &, Location, Value, ValueRange) {}, Own.isUnsigned());
+}
+
+/// The induction variable, in the type of the counter that it replaces.
+static Value counterOf(scf::ForOp For, const Count &Own, GlueOps &Glue) {
+  if (For.getInductionVar().getType() == Own.Start.getType())
+    return For.getInductionVar();
+  auto Builder = OpBuilder::atBlockBegin(For.getBody());
+  auto Narrowed = arith::TruncIOp::create(
+      Builder, For.getLoc(), Own.Start.getType(), For.getInductionVar());
+  Glue.mayErase(Narrowed);
+  return Narrowed;
+}
+
+/// What the last, failing test has passed to the code after the loop.
+static SmallVector<Value> findResultsRead(scf::WhileOp Loop) {
+  SmallVector<Value> Read;
+  for (auto [Passed, Result] :
+       llvm::zip(Loop.getConditionOp().getArgs(), Loop.getResults()))
+    if (!Result.use_empty())
+      Read.push_back(Passed);
+  return Read;
 }
 
 static void replaceWithFor(scf::WhileOp Loop, const Count &Own, GlueOps &Glue) {
   Block &Before = *Loop.getBeforeBody();
   Block &After = *Loop.getAfterBody();
   scf::ConditionOp Condition = Loop.getConditionOp();
-  bool CarriesCounter = !Own.looksUp();
-  for (auto [Passed, Result] :
-       llvm::zip(Condition.getArgs(), Loop.getResults()))
-    CarriesCounter |= Passed == Own.Counter && !Result.use_empty();
+  SmallVector<Value> Read = findResultsRead(Loop);
+  bool RepeatsTest = false;
+  for (Value V : Read)
+    if (Operation *Source = V.getDefiningOp();
+        Source && Source->getBlock() == &Before) {
+      RepeatsTest = true;
+      Glue.mayErase(Source);
+    }
+  bool CarriesCounter =
+      !Own.looksUp() || RepeatsTest || llvm::is_contained(Read, Own.Counter);
   auto Carried = llvm::to_vector(
       llvm::make_filter_range(Before.getArguments(), [&](BlockArgument Each) {
         return CarriesCounter || Each != Own.Counter;
@@ -211,15 +252,19 @@ static void replaceWithFor(scf::WhileOp Loop, const Count &Own, GlueOps &Glue) {
 
   scf::ForOp For = createFor(Loop, Own, ForCarried(Loop.getInits()), Glue);
   copyAttributes(Loop, For);
+  // scf.for does not run the first region for the last, failing test.
+  mlir::IRMapping Last;
+  Last.map(Carried, For.getResults());
+  OpBuilder Builder(Loop);
+  if (RepeatsTest)
+    for (Operation &Inst : Before.without_terminator())
+      Glue.mayErase(Builder.clone(Inst, Last));
   for (auto [Passed, Result] :
        llvm::zip(Condition.getArgs(), Loop.getResults()))
-    if (const auto *Found = llvm::find(Carried, Passed); Found != Carried.end())
-      Result.replaceAllUsesWith(For.getResult(Found - Carried.begin()));
-    else
-      Result.replaceAllUsesWith(Passed);
+    Result.replaceAllUsesWith(Last.lookupOrDefault(Passed));
   Loop.getYieldOp()->setOperands(ForCarried(Loop.getYieldOp().getOperands()));
   if (Own.looksUp())
-    Value(Own.Counter).replaceAllUsesWith(For.getInductionVar());
+    Value(Own.Counter).replaceAllUsesWith(counterOf(For, Own, Glue));
   for (auto [Old, New] : llvm::zip_equal(Carried, For.getRegionIterArgs()))
     Old.replaceAllUsesWith(New);
   for (auto [Old, New] :
@@ -240,16 +285,10 @@ static void replaceWithFor(scf::WhileOp Loop, const Count &Own, GlueOps &Glue) {
 }
 
 void raiseCountedLoop(scf::WhileOp Loop, GlueOps &Glue) {
-  // The ops of the first region will not run for the last, failing test.
   for (Operation &Inst : Loop.getBeforeBody()->without_terminator())
     if (Inst.getNumRegions() != 0 || !isMemoryEffectFree(&Inst))
       return;
   hoistInvariants(Loop);
-  for (auto [Passed, Result] :
-       llvm::zip(Loop.getConditionOp().getArgs(), Loop.getResults()))
-    if (!Result.use_empty() && !isa<BlockArgument>(Passed) &&
-        !Loop.isDefinedOutsideOfLoop(Passed))
-      return;
   if (std::optional<Count> Own = findCount(Loop);
       Own && !allocatesOnStack(Loop))
     replaceWithFor(Loop, *Own, Glue);

@@ -15,34 +15,45 @@ static engine::Policy scfPolicy(unsigned MaxDepth) {
   return Rules;
 }
 
-/// Moves the attributes of each branch that goes back to the loop that it
-/// closes. A hint makes the plan say which loop that is.
-static void noteLoopAttributes(ScfTarget &Target, const RegionGraph &Flow,
-                               engine::Problem &Input) {
-  NodeSet IsEarlier(Flow.Graph.size());
+/// Moves the attributes of each branch that goes back to the innermost loop
+/// that it closes. It comes first, since later steps add and fold back edges.
+static void noteLoopAttributes(ScfTarget &Target) {
+  auto HasAttributes = [](Block &Own) {
+    return !Own.back().getDiscardableAttrs().empty();
+  };
+  if (llvm::none_of(Target.Glue.Body, HasAttributes))
+    return;
+  RegionGraph Flow(Target.Glue.Body);
+  // Zero for the blocks still to come.
+  Table<Node, size_t> Rank(Flow.Graph.size());
+  size_t Visited = 0;
   for (Node From : reversePostorder(Flow.Graph)) {
-    IsEarlier[From] = true;
-    Operation &Branch = Flow.Blocks[From]->back();
+    Rank[From] = ++Visited;
+    Node Header = FirstNode;
     for (Node To : Flow.Graph.successors(From))
-      if (IsEarlier[To] && !Branch.getDiscardableAttrs().empty()) {
-        for (mlir::NamedAttribute Own : Branch.getDiscardableAttrs())
-          Target.LoopAttributes[Flow.Blocks[To]].set(Own.getName(),
+      if (Rank[To] > Rank[Header])
+        Header = To;
+    if (Header == FirstNode || !HasAttributes(*Flow.Blocks[From]))
+      continue;
+    Operation &Branch = Flow.Blocks[From]->back();
+    for (mlir::NamedAttribute Own : Branch.getDiscardableAttrs())
+      Target.LoopAttributes[Flow.Blocks[Header]].set(Own.getName(),
                                                      Own.getValue());
-        Branch.setDiscardableAttrs(ArrayRef<mlir::NamedAttribute>());
-        Input.Blocks[To].Hint = {engine::MergeHint::Kind::Loop, false};
-      }
+    Branch.setDiscardableAttrs(ArrayRef<mlir::NamedAttribute>());
   }
 }
 
 static engine::Problem describe(ScfTarget &Target, const RegionGraph &Flow) {
   engine::Problem Input{Flow.Graph,
                         Table<Node, engine::BlockFacts>(Flow.Graph.size())};
-  noteLoopAttributes(Target, Flow, Input);
   for (Node N : Flow.Graph.nodes()) {
     engine::BlockFacts &Facts = Input.Blocks[N];
     Operation &Branch = Flow.Blocks[N]->back();
     Facts.Size = Flow.Blocks[N]->getOperations().size();
     Facts.IsSwitch = isa<cf::SwitchOp>(Branch);
+    // This makes the plan say which loop the attributes belong to.
+    if (Target.LoopAttributes.contains(Flow.Blocks[N]))
+      Facts.Hint = {engine::MergeHint::Kind::Loop, false};
     if (auto TwoWay = dyn_cast<cf::CondBranchOp>(Branch)) {
       Facts.MayFold = Branch.getDiscardableAttrs().empty();
       if (ArrayRef<int32_t> Odds = TwoWay.getWeights(); Odds.size() == 2)
@@ -66,6 +77,7 @@ static void closeConstructs(ScfTarget &Target, LoopVariables &Variables) {
 
 void liftRegion(Region &Body, unsigned MaxDepth) {
   ScfTarget Target(Body);
+  noteLoopAttributes(Target);
   normalizeCfBranches(Target);
   Region Tail;
   unifyReturns(Target, Tail);

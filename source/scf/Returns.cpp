@@ -58,19 +58,21 @@ static void exitEndlessLoops(ScfTarget &Target, const Jump &Never) {
 }
 
 /// MLIR's inlining takes a region of one block to end in its op's own return.
-static void endWithoutReturning(OpBuilder &Builder, ScfTarget &Target) {
+static void returnInstead(ub::UnreachableOp End, ScfTarget &Target) {
   Operation *Parent = Target.Glue.Body.getParentOp();
-  Location At = Target.addedLocation();
+  OpBuilder Builder(End);
   auto Unused = [&](mlir::TypeRange Types) {
     return llvm::map_to_vector(Types, [&](Type T) { return Target.unused(T); });
   };
   if (auto Function = dyn_cast<mlir::func::FuncOp>(Parent))
-    mlir::func::ReturnOp::create(Builder, At,
+    mlir::func::ReturnOp::create(Builder, End.getLoc(),
                                  Unused(Function.getResultTypes()));
   else if (isa<scf::ExecuteRegionOp>(Parent))
-    scf::YieldOp::create(Builder, At, Unused(Parent->getResultTypes()));
+    scf::YieldOp::create(Builder, End.getLoc(),
+                         Unused(Parent->getResultTypes()));
   else
-    Target.createUnreachable(Builder);
+    return;
+  End.erase();
 }
 
 void unifyReturns(ScfTarget &Target, Region &Tail) {
@@ -89,8 +91,11 @@ void unifyReturns(ScfTarget &Target, Region &Tail) {
   }
   if (Kinds.empty()) {
     Kinds.push_back(createBlockLike(Builder, Tail, {}, At));
-    endWithoutReturning(Builder, Target);
+    Target.createUnreachable(Builder);
   }
+  if (auto End = dyn_cast<ub::UnreachableOp>(Kinds[0]->back());
+      End && Kinds.size() == 1)
+    returnInstead(End, Target);
 
   Junction Sorter(Target, Kinds);
   Block *Last =

@@ -119,6 +119,9 @@ private:
     llvm::SetVector<Block *> Sources(Header->pred_begin(), Header->pred_end());
     Sources.insert_range(Leaving);
     Junction Top(Target, {Header, Landing});
+    if (mlir::NamedAttrList Noted = Target.LoopAttributes.lookup(Header);
+        Target.LoopAttributes.erase(Header))
+      Target.LoopAttributes[Top.block()] = std::move(Noted);
 
     for (Block *From : Sources) {
       Jumps Edges = Target.getJumps(&From->back());

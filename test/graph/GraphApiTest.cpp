@@ -191,6 +191,30 @@ void aWhileLoopNeedsNoFlag() {
   EXPECT(Header.terminator == SPVS_GRAPH_BRANCH && Header.edges[1].to == 3);
 }
 
+/// As docs/graph.md promises to targets without an early return.
+void theOneLastBlockStandsInNoConstruct() {
+  for (uint32_t Seed = 1; Seed < 2000; Seed += 2) {
+    Successors Targets = randomInput(Seed).Targets;
+    for (uint32_t From = 0; From < Targets.size(); ++From)
+      Targets[From].push_back(From + 1);
+    Targets.emplace_back();
+    Input Given(Targets);
+    Given.Policy.rules = SPVS_GRAPH_NO_EARLY_EXIT | SPVS_GRAPH_LOOP_EXITS_AFTER;
+    Outcome Made = Given.structurize();
+    EXPECT(Made->blocks[Made->block_count - 1].terminator == SPVS_GRAPH_LEAVE);
+  }
+}
+
+void aSwitchWithOneTargetStaysOnlyForItsMerge() {
+  Input Given({{1, 1, 1}, {2, 3}, {3}, {}});
+  EXPECT(Given.structurize()->blocks[0].terminator == SPVS_GRAPH_JUMP);
+  Given.Blocks[0].traits = SPVS_GRAPH_HAS_SELECTION_MERGE;
+  Given.Blocks[0].merge = 3;
+  EXPECT(Given.structurize()->blocks[0].heads == SPVS_GRAPH_SWITCH);
+  Given.Policy.rules = SPVS_GRAPH_NO_ONE_CASE_SWITCH;
+  EXPECT(Given.structurize()->blocks[0].heads == SPVS_GRAPH_PLAIN);
+}
+
 bool warnsOnly(const Input &Given, spvs_graph_cause Cause, uint32_t Block) {
   Outcome Made = Given.structurize();
   return Made->warning_count == 1 &&
@@ -269,6 +293,8 @@ int main() {
   EXPECT(spvs_graph_api_version() == SPVS_GRAPH_API_VERSION);
   EXPECT(std::strchr(spvs_graph_version(), '.') != nullptr);
   aWhileLoopNeedsNoFlag();
+  theOneLastBlockStandsInNoConstruct();
+  aSwitchWithOneTargetStaysOnlyForItsMerge();
   lanesThatAreInDoubtGetAWarning();
   badGraphsGetACode();
   badPoliciesGetACode();

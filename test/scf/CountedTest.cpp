@@ -19,6 +19,8 @@ struct CountedLoop {
   std::optional<int> Bound;
   bool IsMirrored = false;
   bool LeavesIfTrue = false;
+  /// Whether the result is worked out before the test.
+  bool ReturnsSquare = false;
 
   std::string text() const {
     return llvm::formatv(
@@ -27,6 +29,7 @@ struct CountedLoop {
              cf.br ^head({1} : i4)
            ^head(%i: i4):
              %last = arith.constant {2} : i4
+             %square = arith.muli %i, %i : i4
              %test = arith.cmpi {3}, {4}, {5} : i4
              cf.cond_br %test, {6}
            ^body:
@@ -40,7 +43,9 @@ struct CountedLoop {
         Start.value_or(0), Start ? "%first" : "%start", Bound.value_or(0), Test,
         IsMirrored ? bound() : "%i", IsMirrored ? "%i" : bound(),
         LeavesIfTrue ? "^done, ^body" : "^body, ^done", Step, Flags,
-        IsMirrored ? "%last" : "%i");
+        ReturnsSquare ? "%square"
+        : IsMirrored  ? "%last"
+                      : "%i");
   }
   const char *bound() const { return Bound ? "%last" : "%bound"; }
 
@@ -63,7 +68,7 @@ TEST(Scf, CountedLoopsRunAsOftenAsTheyDid) {
     for (int Step : {1, 3, -1, -2, 0, -8})
       for (const char *Flags : {"", "overflow<nsw>", "overflow<nuw>"})
         for (int Bound : {99, 0, 5, 7, -8, -1})
-          for (unsigned Form = 0; Form < 3 && !HasFailure(); ++Form)
+          for (unsigned Form = 0; Form < 4 && !HasFailure(); ++Form)
             Raised +=
                 CountedLoop{Test,
                             Step,
@@ -71,7 +76,8 @@ TEST(Scf, CountedLoopsRunAsOftenAsTheyDid) {
                             Form == 2 ? std::optional(0) : std::nullopt,
                             Bound == 99 ? std::nullopt : std::optional(Bound),
                             Form == 1,
-                            Form == 1}
+                            Form == 1,
+                            Form == 3}
                     .becomesFor();
   EXPECT_GT(Raised, 200U);
 }
@@ -86,10 +92,9 @@ TEST(Scf, ALoopIsCountedIfItsCounterCannotWrap) {
   EXPECT_TRUE((CountedLoop{.Test = "sle", .Bound = 6}.becomesFor()));
   EXPECT_TRUE((CountedLoop{.Step = 2, .Bound = 6}.becomesFor()));
   EXPECT_TRUE((CountedLoop{.Step = 2, .Flags = "overflow<nsw>"}.becomesFor()));
-  EXPECT_TRUE((CountedLoop{.Start = -3, .Bound = 4}.becomesFor()));
+  EXPECT_TRUE((CountedLoop{.Start = -3, .Bound = 5}.becomesFor()));
+  EXPECT_TRUE((CountedLoop{.ReturnsSquare = true}.becomesFor()));
 
-  // MLIR would take this one to have no iteration.
-  EXPECT_FALSE((CountedLoop{.Start = -3, .Bound = 5}.becomesFor()));
   EXPECT_FALSE(CountedLoop{.Step = 2}.becomesFor());
   EXPECT_FALSE((CountedLoop{.Step = 2, .Bound = 7}.becomesFor()));
   EXPECT_FALSE(CountedLoop{.Test = "sle"}.becomesFor());

@@ -180,6 +180,7 @@ private:
         .Case([&](arith::CmpIOp Test) {
           return APInt(1, arith::applyCmpPredicate(Test.getPredicate(), A, B));
         })
+        .Case([&](arith::ExtSIOp) { return A.sext(Width); })
         .Case<arith::IndexCastUIOp, arith::ExtUIOp, arith::TruncIOp>(
             [&](Operation *) { return A.zextOrTrunc(Width); })
         .Default([](Operation *) -> Number {
@@ -227,6 +228,12 @@ size_t Lifted::count(StringRef Name) const {
   After.get().walk([&](Operation *Inst) {
     Count += Inst->getName().getStringRef().starts_with(Name) ? 1 : 0;
   });
+  return Count;
+}
+
+size_t Lifted::operands() const {
+  size_t Count = 0;
+  After.get().walk([&](Operation *Inst) { Count += Inst->getNumOperands(); });
   return Count;
 }
 

@@ -22,6 +22,8 @@ public:
 
   /// How many ops of the result have a name that starts so.
   size_t count(StringRef Name) const;
+  /// Of all its ops.
+  size_t operands() const;
   /// The most regions that stand around an op inside the function.
   unsigned depth() const;
 

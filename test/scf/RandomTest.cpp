@@ -205,4 +205,41 @@ TEST(Scf, GuardsThatShareCleanupCodeAreARowToo) {
   EXPECT_LT(liftAndCompare(Targets, 3).depth(), 16U);
 }
 
+/// A loop round a switch. Its default defines a value for each case, and they
+/// are all used after the loop.
+static std::string switchWithOneRichArm(unsigned Cases) {
+  std::string Labels, Arms, Definitions, Uses;
+  for (unsigned Case : llvm::seq(Cases)) {
+    Labels += formatv(", {0}: ^c{0}", Case);
+    Arms += formatv(
+        "^c{0}: \"test.c{0}\"() : () -> () cf.br ^head(%next : i32)\n", Case);
+    Definitions +=
+        formatv("%v{0} = arith.addi %v{1}, %x : i32\n", Case + 1, Case);
+    Uses += formatv("\"test.use\"(%v{0}) : (i32) -> ()\n", Case + 1);
+  }
+  return formatv(R"(func.func @f(%x: i32) {{
+                      cf.br ^head(%x : i32)
+                    ^head(%v0: i32):
+                      %next = arith.addi %v0, %x : i32
+                      cf.switch %v0 : i32, [default: ^rich {0}]
+                    {1}
+                    ^rich:
+                      {2}
+                      %again = arith.trunci %v0 : i32 to i1
+                      cf.cond_br %again, ^head(%next : i32), ^done
+                    ^done:
+                      {3}
+                      return
+                    })",
+                 Labels, Arms, Definitions, Uses);
+}
+
+TEST(Scf, ArmsDoNotAllYieldWhatOneOfThemDefines) {
+  constexpr unsigned Cases = 300;
+  Lifted Own(switchWithOneRichArm(Cases));
+  for (int64_t Stride : {1, 7, 101, 299, 300})
+    EXPECT_EQ(Own.compare({Stride}, 3 * Cases), "");
+  EXPECT_LT(Own.operands(), 50 * Cases);
+}
+
 } // namespace structurize::test

@@ -155,6 +155,26 @@ func.func @counted_with_stack_memory(%n: i32, %first: memref<f32>) {
   return
 }
 
+// MLIR would take this one, as an scf.for, to have no iteration.
+// CHECK-LABEL: @counted_too_far(
+// CHECK-NOT: scf.for
+// CHECK: scf.while
+func.func @counted_too_far() {
+  %from = arith.constant -2000000000 : i32
+  %to = arith.constant 2000000000 : i32
+  %one = arith.constant 1 : i32
+  cf.br ^head(%from : i32)
+^head(%i: i32):
+  %more = arith.cmpi slt, %i, %to : i32
+  cf.cond_br %more, ^body, ^done
+^body:
+  "test.body"() : () -> ()
+  %j = arith.addi %i, %one : i32
+  cf.br ^head(%j : i32)
+^done:
+  return
+}
+
 // CHECK-LABEL: @endless(
 // CHECK: %[[NONE:.*]] = ub.poison : i32
 // CHECK: scf.condition(%true)

@@ -1,0 +1,52 @@
+// The result avoids the shapes that MLIR 22's own passes get wrong.
+
+// RUN: spirv-structurize-opt %s --structurize-cf | mlir-opt --inline --canonicalize | \
+// RUN:   mlir-opt --convert-scf-to-cf --convert-to-llvm --reconcile-unrealized-casts | \
+// RUN:   mlir-runner -e main --entry-point-result=i32 | FileCheck %s
+
+// CHECK: {{^}}200{{$}}
+
+// Once it is inlined, its bounds are 200 apart, which no i8 can say.
+func.func private @count(%from: i8, %to: i8) -> i32 {
+  %none = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %step = arith.constant 1 : i8
+  cf.br ^head(%from, %none : i8, i32)
+^head(%i: i8, %trips: i32):
+  %more = arith.cmpi slt, %i, %to : i8
+  cf.cond_br %more, ^body, ^done
+^body:
+  %next = arith.addi %i, %step : i8
+  %sum = arith.addi %trips, %one : i32
+  cf.br ^head(%next, %sum : i8, i32)
+^done:
+  return %trips : i32
+}
+
+func.func @main() -> i32 {
+  %from = arith.constant -100 : i8
+  %to = arith.constant 100 : i8
+  %trips = call @count(%from, %to) : (i8, i8) -> i32
+  return %trips : i32
+}
+
+func.func private @abort()
+
+func.func private @never_returns() -> i32 {
+  cf.br ^end
+^end:
+  call @abort() : () -> ()
+  ub.unreachable
+}
+
+func.func @calls_it() -> i32 {
+  %x = call @never_returns() : () -> i32
+  %y = scf.execute_region -> i32 {
+    cf.br ^end
+  ^end:
+    func.call @abort() : () -> ()
+    ub.unreachable
+  }
+  %sum = arith.addi %x, %y : i32
+  return %sum : i32
+}
