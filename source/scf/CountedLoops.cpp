@@ -192,12 +192,15 @@ static scf::ForOp createFor(scf::WhileOp Loop, const Count &Own,
   Value Lower = Own.looksUp() ? Own.Start : Bound;
   Value Upper = Own.looksUp() ? Bound : Own.Start;
   APInt Step = Own.Step.abs();
-  // The bounds may become constants later, with an overflowing span.
+  // Folding may later find an overflowing span.
   if (std::optional<APInt> Least = constantOf(Lower);
-      Own.isNarrow() && !Own.isUnsigned() && (!Least || Least->isNegative())) {
+      Own.isNarrow() && (!Least || Least->isNegative())) {
+    Type Wide = Builder.getI32Type();
     for (Value *End : {&Lower, &Upper})
-      *End = Builder.createOrFold<arith::ExtSIOp>(Loop.getLoc(),
-                                                  Builder.getI32Type(), *End);
+      *End =
+          Own.isUnsigned()
+              ? Builder.createOrFold<arith::ExtUIOp>(Loop.getLoc(), Wide, *End)
+              : Builder.createOrFold<arith::ExtSIOp>(Loop.getLoc(), Wide, *End);
     Step = Step.zext(32);
   }
   return scf::ForOp::create(

@@ -4,7 +4,7 @@
 // RUN:   mlir-opt --convert-scf-to-cf --convert-to-llvm --reconcile-unrealized-casts | \
 // RUN:   mlir-runner -e main --entry-point-result=i32 | FileCheck %s
 
-// CHECK: {{^}}200{{$}}
+// CHECK: {{^}}350{{$}}
 
 // Once it is inlined, its bounds are 200 apart, which no i8 can say.
 func.func private @count(%from: i8, %to: i8) -> i32 {
@@ -23,10 +23,31 @@ func.func private @count(%from: i8, %to: i8) -> i32 {
   return %trips : i32
 }
 
+// Its bounds are a constant apart, which MLIR would read as negative.
+func.func private @count_on(%from: i8) -> i32 attributes {no_inline} {
+  %none = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %step = arith.constant 1 : i8
+  %span = arith.constant 150 : i8
+  %to = arith.addi %from, %span overflow<nuw> : i8
+  cf.br ^head(%from, %none : i8, i32)
+^head(%i: i8, %trips: i32):
+  %more = arith.cmpi ult, %i, %to : i8
+  cf.cond_br %more, ^body, ^done
+^body:
+  %next = arith.addi %i, %step : i8
+  %sum = arith.addi %trips, %one : i32
+  cf.br ^head(%next, %sum : i8, i32)
+^done:
+  return %trips : i32
+}
+
 func.func @main() -> i32 {
   %from = arith.constant -100 : i8
   %to = arith.constant 100 : i8
-  %trips = call @count(%from, %to) : (i8, i8) -> i32
+  %signed = call @count(%from, %to) : (i8, i8) -> i32
+  %unsigned = call @count_on(%to) : (i8) -> i32
+  %trips = arith.addi %signed, %unsigned : i32
   return %trips : i32
 }
 
