@@ -235,7 +235,7 @@ static std::string switchWithOneRichArm(unsigned Cases) {
 }
 
 TEST(Scf, ArmsDoNotAllYieldWhatOneOfThemDefines) {
-  constexpr unsigned Cases = 300;
+  constexpr size_t Cases = 300;
   Lifted Own(switchWithOneRichArm(Cases));
   for (int64_t Stride : {1, 7, 101, 299, 300})
     EXPECT_EQ(Own.compare({Stride}, 3 * Cases), "");
