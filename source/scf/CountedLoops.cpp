@@ -220,30 +220,23 @@ static Value counterOf(scf::ForOp For, const Count &Own, GlueOps &Glue) {
   return Narrowed;
 }
 
-/// What the last, failing test has passed to the code after the loop.
-static SmallVector<Value> findResultsRead(scf::WhileOp Loop) {
-  SmallVector<Value> Read;
-  for (auto [Passed, Result] :
-       llvm::zip(Loop.getConditionOp().getArgs(), Loop.getResults()))
-    if (!Result.use_empty())
-      Read.push_back(Passed);
-  return Read;
-}
-
 static void replaceWithFor(scf::WhileOp Loop, const Count &Own, GlueOps &Glue) {
   Block &Before = *Loop.getBeforeBody();
   Block &After = *Loop.getAfterBody();
   scf::ConditionOp Condition = Loop.getConditionOp();
-  SmallVector<Value> Read = findResultsRead(Loop);
+  bool CarriesCounter = !Own.looksUp();
   bool RepeatsTest = false;
-  for (Value V : Read)
-    if (Operation *Source = V.getDefiningOp();
+  for (auto [Passed, Result] :
+       llvm::zip(Condition.getArgs(), Loop.getResults())) {
+    if (Result.use_empty())
+      continue;
+    CarriesCounter |= Passed == Own.Counter;
+    if (Operation *Source = Passed.getDefiningOp();
         Source && Source->getBlock() == &Before) {
-      RepeatsTest = true;
+      CarriesCounter = RepeatsTest = true;
       Glue.mayErase(Source);
     }
-  bool CarriesCounter =
-      !Own.looksUp() || RepeatsTest || llvm::is_contained(Read, Own.Counter);
+  }
   auto Carried = llvm::to_vector(
       llvm::make_filter_range(Before.getArguments(), [&](BlockArgument Each) {
         return CarriesCounter || Each != Own.Counter;

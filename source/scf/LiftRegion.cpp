@@ -33,7 +33,7 @@ static void noteLoopAttributes(ScfTarget &Target) {
     for (Node To : Flow.Graph.successors(From))
       if (Rank[To] > Rank[Header])
         Header = To;
-    if (Header == FirstNode || !HasAttributes(*Flow.Blocks[From]))
+    if (Header == FirstNode)
       continue;
     Operation &Branch = Flow.Blocks[From]->back();
     for (mlir::NamedAttribute Own : Branch.getDiscardableAttrs())
