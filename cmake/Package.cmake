@@ -23,19 +23,13 @@ install(TARGETS structurize-plugin DESTINATION "${private_dir}")
 file(REAL_PATH "${spirv_tools_file}" spirv_tools_file)
 install(FILES "${spirv_tools_file}" DESTINATION "${private_dir}"
         RENAME "${spirv_tools_name}")
-if(STRUCTURIZE_SPIRV_TOOLS STREQUAL SPIRV-Tools-shared)
-  # Programs that were linked with the mlir component of 0.1.0 load it by this name.
-  set(former_name "${PROJECT_BINARY_DIR}/libSPIRV-Tools.so")
-  file(CREATE_LINK "${spirv_tools_name}" "${former_name}" SYMBOLIC)
-  install(FILES "${former_name}" DESTINATION "${private_dir}")
-endif()
 
 install(DIRECTORY include/ "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE
         PATTERN *.cpp.inc EXCLUDE)
 install(FILES tools/spirv-structurize.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES tools/completion.bash RENAME spirv-structurize
         DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 configure_package_config_file(cmake/Config.cmake.in spirv-structurize-config.cmake

@@ -21,9 +21,9 @@ if(NOT TARGET structurize-engine)
   add_subdirectory(../source/engine engine)
 endif()
 
-# Nothing here verifies or prints a plan, and not every linker would notice.
+# Nothing here verifies or prints a plan, or has values, and not every linker would notice.
 add_library(structurize-graph GraphApi.cpp Result.cpp Routes.cpp
-  "$<FILTER:$<TARGET_OBJECTS:structurize-engine>,EXCLUDE,/(Verify|PrintPlan|PlanRegions)[^/]*$>")
+  "$<FILTER:$<TARGET_OBJECTS:structurize-engine>,EXCLUDE,/(Verify|PrintPlan|PlanRegions|Uniformity)[^/]*$>")
 add_library(spirv-structurize::graph ALIAS structurize-graph)
 target_include_directories(structurize-graph PRIVATE ../source PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/../include>"
@@ -31,7 +31,8 @@ target_include_directories(structurize-graph PRIVATE ../source PUBLIC
 target_compile_definitions(structurize-graph PRIVATE
                            STRUCTURIZE_VERSION="${PROJECT_VERSION}")
 set_target_properties(structurize-graph PROPERTIES OUTPUT_NAME spirv-structurize-graph
-                      EXPORT_NAME graph VERSION ${PROJECT_VERSION} SOVERSION 0)
+                      EXPORT_NAME graph VERSION ${PROJECT_VERSION}
+                      SOVERSION ${STRUCTURIZE_SOVERSION})
 
 if(NOT BUILD_SHARED_LIBS)
   # A client in C does not link the C++ runtime by itself.

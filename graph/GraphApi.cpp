@@ -12,7 +12,7 @@ namespace structurize::graph {
 
 static std::optional<engine::Policy> policyOf(const spvs_graph_policy &Given) {
   constexpr uint32_t KnownRules = 2 * SPVS_GRAPH_NO_MESA_WORKAROUND - 1;
-  if (Given.api_version == 0 || Given.api_version > SPVS_GRAPH_API_VERSION ||
+  if (Given.api_version != SPVS_GRAPH_API_VERSION ||
       (Given.rules & ~KnownRules) != 0 ||
       Given.max_depth > engine::Policy().MaxTotalDepth || Given.max_cases == 1)
     return std::nullopt;
@@ -87,7 +87,7 @@ static engine::BlockFacts factsOf(const spvs_graph_input_block &Own,
                                   const engine::Policy &Rules) {
   using Kind = engine::MergeHint::Kind;
   engine::BlockFacts Facts;
-  Facts.IsConvergent = (Own.traits & SPVS_GRAPH_CONVERGENT) != 0;
+  Facts.Lanes.SeesOthers = (Own.traits & SPVS_GRAPH_CONVERGENT) != 0;
   Facts.IsSwitch = isSwitch(Own, Rules);
   Facts.Size = std::max<uint32_t>(Own.size, 1);
   if ((Own.traits & SPVS_GRAPH_HAS_SELECTION_MERGE) != 0)

@@ -113,10 +113,12 @@ private:
     }
   }
 
-  /// The graph API is told of no waterfall loops, which the others concern.
+  /// The graph API is told of no waterfall loops and no values, which the
+  /// others concern.
   static spvs_graph_cause causeOf(engine::Warning::Cause Why) {
     using Cause = engine::Warning::Cause;
     return Why == Cause::IrreducibleCycle ? SPVS_GRAPH_IRREDUCIBLE_CYCLE
+           : Why == Cause::SharedHeader   ? SPVS_GRAPH_SHARED_HEADER
            : Why == Cause::DispatchLoop   ? SPVS_GRAPH_DISPATCH_LOOP
            : Why == Cause::LaidFlat       ? SPVS_GRAPH_LAID_FLAT
                                           : SPVS_GRAPH_BREAK_PATH;
@@ -134,7 +136,7 @@ private:
     for (const spvs_graph_block &Own : Made->Blocks)
       if (Own.code_of != SPVS_GRAPH_NONE) {
         const engine::BlockFacts &Facts = Input.Blocks[Node(Own.code_of)];
-        HasConvergent |= Facts.IsConvergent;
+        HasConvergent |= Facts.Lanes.isConvergent();
         IsDropped[Node(Own.code_of)] =
             Facts.Hint.Is != engine::MergeHint::Kind::None;
       }

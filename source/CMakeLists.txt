@@ -67,11 +67,8 @@ target_link_libraries(structurize-scf PUBLIC structurize-mlir MLIRSCFDialect
                       MLIRControlFlowDialect MLIRArithDialect MLIRFuncDialect MLIRUBDialect)
 target_precompile_headers(structurize-scf PRIVATE scf/Dialects.h)
 
-# After this file, the names of the options are ambiguous.
-set_source_files_properties(api/FirstLayout.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-
 # The API alone, with LLVM and MLIR hidden inside.
-add_library(structurize-library SHARED api/CApi.cpp api/FirstLayout.cpp)
+add_library(structurize-library SHARED api/CApi.cpp)
 target_include_directories(structurize-library PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
@@ -79,4 +76,4 @@ target_link_libraries(structurize-library PRIVATE structurize-mlir)
 target_link_options(structurize-library PRIVATE LINKER:--no-undefined
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map")
 set_target_properties(structurize-library PROPERTIES OUTPUT_NAME spirv-structurize
-                      VERSION ${PROJECT_VERSION} SOVERSION 0)
+                      VERSION ${PROJECT_VERSION} SOVERSION ${STRUCTURIZE_SOVERSION})

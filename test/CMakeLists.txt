@@ -8,7 +8,8 @@ add_library(test-programs STATIC support/Compilers.cpp support/Emulator.cpp
 target_link_libraries(test-programs PUBLIC structurize-words)
 
 add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp oracle/Flaws.cpp
-                               oracle/Lane.cpp oracle/Mutate.cpp oracle/Oracle.cpp oracle/Trials.cpp)
+                               oracle/Lane.cpp oracle/Mutate.cpp oracle/Oracle.cpp
+                               oracle/StandardMeaning.cpp oracle/Trials.cpp)
 target_link_libraries(test-oracle PUBLIC structurize-mlir test-programs)
 
 foreach(target IN ITEMS Bytes Graphs)
@@ -56,8 +57,10 @@ add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.
   analysis/FactsTest.cpp
   apply/ToyTargetTest.cpp binary/GeneratorTest.cpp check/ValidateTest.cpp ir/FormsTest.cpp
   lift/PortableTest.cpp lift/ShapesTest.cpp
-  lanes/CheckTest.cpp lanes/SalvageTest.cpp lanes/TrialsTest.cpp lanes/WaterfallTest.cpp
-  meaning/ControlsTest.cpp meaning/TablesTest.cpp meaning/ValuesTest.cpp
+  lanes/CheckTest.cpp lanes/DoubtTest.cpp lanes/SalvageTest.cpp lanes/TrialsTest.cpp
+  lanes/MendingTest.cpp lanes/WaterfallTest.cpp
+  meaning/ControlsTest.cpp meaning/TablesTest.cpp meaning/UniformityTest.cpp
+  meaning/ValuesTest.cpp
   passes/ThreadJumpsTest.cpp passes/WhilifyTest.cpp
   prove/MutationTest.cpp prove/RoutesTest.cpp prove/ShortcutsTest.cpp
   repair/RegistersTest.cpp)
@@ -80,14 +83,10 @@ add_executable(shared-library-tests api/SharedLibraryTest.cpp)
 target_link_libraries(shared-library-tests PRIVATE structurize-library test-device
                       GTest::gmock_main)
 
-add_executable(first-release-tests api/FirstReleaseTest.cpp)
-target_include_directories(first-release-tests BEFORE PRIVATE api/release-0.1.0)
-target_link_libraries(first-release-tests PRIVATE structurize-library GTest::gmock_main)
-
 add_executable(scf-tests scf/CountedTest.cpp scf/Interpreter.cpp scf/RandomTest.cpp)
 target_link_libraries(scf-tests PRIVATE structurize-scf test-programs GTest::gmock_main)
 
-foreach(target IN ITEMS structurize-tests shared-library-tests first-release-tests scf-tests)
+foreach(target IN ITEMS structurize-tests shared-library-tests scf-tests)
   set_target_properties(${target} PROPERTIES CROSSCOMPILING_EMULATOR "${launcher}")
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 endforeach()

@@ -37,7 +37,8 @@ _spirv_structurize() {
       return
     fi
     choices='-o --output-dir -j --emit
-      --form --loop-exits --max-depth --portable --force --repair-ssa --strict
+      --form --loop-exits --guess-lanes --max-depth --portable --force
+      --repair-ssa --strict
       --verify --compare --check
       --normalize-loops --whilify --mem2reg --sccp --thread-jumps
       --target-env --validate --skip-validation --relax-block-layout

@@ -19,8 +19,8 @@
 extern "C" {
 #endif
 
-/* Grows when something is added. Nothing is ever changed or taken away. */
-#define SPVS_GRAPH_API_VERSION 1
+/* Changes with this header. A library refuses the policy of another one. */
+#define SPVS_GRAPH_API_VERSION 2
 
 /* Stands for no block. */
 #define SPVS_GRAPH_NONE UINT32_MAX
@@ -179,7 +179,9 @@ typedef enum spvs_graph_cause {
   /* It is the first that was moved out of a loop, to nest less deep. */
   SPVS_GRAPH_LAID_FLAT = 3,
   /* Its merge could not be kept, and the graph has a convergent block. */
-  SPVS_GRAPH_MERGE_NOT_KEPT = 4
+  SPVS_GRAPH_MERGE_NOT_KEPT = 4,
+  /* It is the first in a loop that could be two loops with one header. */
+  SPVS_GRAPH_SHARED_HEADER = 5
 } spvs_graph_cause;
 
 typedef struct spvs_graph_warning {
@@ -207,7 +209,7 @@ SPVS_GRAPH_EXPORT spvs_graph_status spvs_graph_structurize(
     const spvs_graph_policy *policy, spvs_graph_result **result);
 SPVS_GRAPH_EXPORT void spvs_graph_free(spvs_graph_result *result);
 
-/* The library's own SPVS_GRAPH_API_VERSION, and its release: "0.1.0", say. */
+/* The library's own SPVS_GRAPH_API_VERSION, and its release: "0.2.0", say. */
 SPVS_GRAPH_EXPORT uint32_t spvs_graph_api_version(void);
 SPVS_GRAPH_EXPORT const char *spvs_graph_version(void);
 

@@ -12,7 +12,8 @@
 namespace spirv_structurize {
 
 enum class Form { EarlyExit, SingleExit };
-enum class LoopExits { Inside, After };
+/// Where a break path, or the work of a waterfall loop, stands.
+enum class LoopExits { Unspecified, Inside, After };
 enum class Emit { Binary, Assembly, Mlir, Dot };
 enum class Stats { None, Text, Json };
 enum class Pass { NormalizeLoops, Whilify, Mem2Reg, Sccp, ThreadJumps };
@@ -29,10 +30,6 @@ enum class Limit {
   AccessChainIndexes,
   IdBound,
 };
-
-// Names the layout of these structs. The library also has the functions that
-// take each earlier one.
-inline namespace v2 {
 
 /// As spirv-val's flags.
 struct ValidatorOptions {
@@ -62,9 +59,9 @@ struct Progress {
 
 struct Options {
   Form form = Form::EarlyExit;
-  LoopExits loop_exits = LoopExits::Inside;
-  /// From 1 to 1023.
-  unsigned max_depth = 127;
+  LoopExits loop_exits = LoopExits::Unspecified;
+  /// From 1 to 1023. Zero is the default depth, which gives way to lanes.
+  unsigned max_depth = 0;
   /// Ignores the input's merge blocks, and rebuilds every function.
   bool force = false;
   bool portable = false;
@@ -90,9 +87,10 @@ struct Options {
   /// Shows the validator the module as it is, however long that takes.
   bool validate_whole = false;
   Progress progress = {};
+  /// Where lanes are in doubt, guesses and warns instead of failing.
+  bool guess_lanes = false;
 };
 
-} // namespace v2
 } // namespace spirv_structurize
 
 #endif

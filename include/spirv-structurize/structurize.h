@@ -11,8 +11,8 @@
 extern "C" {
 #endif
 
-/* Grows when something is added. Nothing is ever changed or taken away. */
-#define SPVS_API_VERSION 4
+/* Changes with this header. A library refuses the options of another one. */
+#define SPVS_API_VERSION 5
 
 typedef enum spvs_status {
   SPVS_SUCCESS = 0,
@@ -50,13 +50,13 @@ typedef enum spvs_flag {
   SPVS_FLAG_RELAX_LOGICAL_POINTER = 1 << 13,
   SPVS_FLAG_BEFORE_HLSL_LEGALIZATION = 1 << 14,
   SPVS_FLAG_ALLOW_LOCALSIZEID = 1 << 15,
-  /* Since version 2. */
   SPVS_FLAG_ALLOW_OFFSET_TEXTURE_OPERAND = 1 << 16,
   SPVS_FLAG_ALLOW_VULKAN_32_BIT_BITWISE = 1 << 17,
-  /* Since version 3. */
   SPVS_FLAG_REPAIR_SSA = 1 << 18,
-  /* Since version 4. */
-  SPVS_FLAG_VALIDATE_WHOLE = 1 << 19
+  SPVS_FLAG_VALIDATE_WHOLE = 1 << 19,
+  /* At most one of this and SPVS_FLAG_LOOP_EXITS_AFTER. */
+  SPVS_FLAG_LOOP_EXITS_INSIDE = 1 << 20,
+  SPVS_FLAG_GUESS_LANES = 1 << 21
 } spvs_flag;
 
 typedef enum spvs_pass {
@@ -104,10 +104,10 @@ typedef struct spvs_options {
   const char *target_env;
   spvs_callback callback;
   void *user_data;
-  /* Since version 2: the limits that differ from SPIR-V's universal ones. */
+  /* The limits that differ from SPIR-V's universal ones. */
   const spvs_limit *limits;
   uint32_t limit_count;
-  /* Since version 3: names or ids. If there are any, statistics and spvs_check
+  /* Names or ids. If there are any, statistics and spvs_check
    * cover only those functions. */
   const char *const *functions;
   uint32_t function_count;
@@ -139,7 +139,7 @@ spvs_status spvs_session_structurize(spvs_session *session,
                                      spvs_binary *result);
 void spvs_session_destroy(spvs_session *session);
 
-/* Since version 3: spvs_session_structurize, with what --stats prints. The
+/* spvs_session_structurize, with what --stats prints. The
  * session may be NULL. After a success, pass `*stats` to spvs_text_free; after
  * a failure it is NULL. */
 typedef enum spvs_stats_format {
@@ -162,7 +162,7 @@ spvs_status spvs_compare(const uint32_t *before, size_t before_count,
                          const uint32_t *after, size_t after_count,
                          const spvs_options *options);
 
-/* The library's own SPVS_API_VERSION, and its release, such as "0.1.0". */
+/* The library's own SPVS_API_VERSION, and its release, such as "0.2.0". */
 uint32_t spvs_api_version(void);
 const char *spvs_version(void);
 

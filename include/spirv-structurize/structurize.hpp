@@ -65,8 +65,6 @@ struct Result {
 Result structurize(Input input, const Options &options = {},
                    Diagnostics diagnostics = {});
 
-inline namespace v2 {
-
 /// The figures of the statistics, summed over functions. Depth is the largest.
 struct Totals {
   struct Figures {
@@ -113,8 +111,6 @@ private:
   std::unique_ptr<State> state;
 };
 
-} // namespace v2
-
 /// Reports each function that is not structured, with the rule that it breaks,
 /// and each kind of flaw that would be mended.
 Status check(Input input, const Options &options = {},
@@ -130,7 +126,7 @@ Status check_options(const Options &options, Diagnostics diagnostics = {});
 /// The largest input, in bytes.
 std::size_t max_input_bytes();
 
-/// Such as "0.1.0".
+/// Such as "0.2.0".
 const char *version();
 
 } // namespace spirv_structurize

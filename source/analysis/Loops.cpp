@@ -161,6 +161,33 @@ static std::optional<APInt> passesOf(const ExitTest &Test,
   return std::nullopt;
 }
 
+/// Whether the loop does any work before a test in its first branch: anything
+/// but compute that test, and step the counter in it.
+static bool worksBefore(const FlowGraph &Flow, const LoopView &Loop,
+                        const ExitTest &Test) {
+  DenseSet<Operation *> OfTest;
+  DenseSet<Value> Seen;
+  for (SmallVector<Value> Work{Test.Branch->getOperand(0)}; !Work.empty();) {
+    Value Next = Work.pop_back_val();
+    Operation *Source = Next.getDefiningOp();
+    if (!Seen.insert(Next).second)
+      continue;
+    if (Source && Loop.contains(Flow.nodeOf(Source))) {
+      OfTest.insert(Source);
+      llvm::append_range(Work, Source->getOperands());
+    } else if (Next.getParentBlock() == Flow.block(Loop.Header) && !Source) {
+      Work.push_back(Loop.Back->operand(cast<BlockArgument>(Next)).get());
+    }
+  }
+  for (Node N : IndexRange(Loop.Header, Test.At + 1))
+    for (Operation &Inst : Flow.ops(N))
+      if (!OfTest.contains(&Inst) && !isa<LabelOp>(Inst) && !isGlobal(&Inst) &&
+          !isNonSemantic(&Inst) &&
+          !Inst.hasTrait<mlir::OpTrait::ConstantLike>())
+        return true;
+  return false;
+}
+
 std::optional<TripCount> findTripCount(const FlowGraph &Flow,
                                        const LoopView &Loop) {
   SmallVector<Counter> Counters = findCounters(Flow, Loop);
@@ -176,7 +203,8 @@ std::optional<TripCount> findTripCount(const FlowGraph &Flow,
     std::optional<APInt> Passes = passesOf(Test, Counters);
     if (!Passes || Passes->getZExtValue() == UINT64_MAX)
       continue;
-    bool IsBeforeBody = Test.At == FirstBranch && !Test.IsAtLatch;
+    bool IsBeforeBody = Test.At == FirstBranch && !Test.IsAtLatch &&
+                        !worksBefore(Flow, Loop, Test);
     uint64_t Trips = Passes->getZExtValue() + (IsBeforeBody ? 0 : 1);
     if (!Least || Trips < Least->Trips)
       Least = TripCount{Trips, true};

@@ -4,6 +4,7 @@
 
 #include "analysis/Terms.h"
 
+#include "ir/Convergence.h"
 #include "ir/Origins.h"
 #include "meaning/Operations.h"
 

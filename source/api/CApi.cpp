@@ -4,7 +4,6 @@
 #include "spirv-structurize/structurize.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <new>
 
 namespace api = spirv_structurize;
@@ -25,8 +24,10 @@ static api::Options convert(const spvs_options &From) {
     To.form = api::Form::SingleExit;
   if (Has(SPVS_FLAG_LOOP_EXITS_AFTER))
     To.loop_exits = api::LoopExits::After;
-  if (From.max_depth != 0)
-    To.max_depth = From.max_depth;
+  if (Has(SPVS_FLAG_LOOP_EXITS_INSIDE))
+    To.loop_exits = api::LoopExits::Inside;
+  To.guess_lanes = Has(SPVS_FLAG_GUESS_LANES);
+  To.max_depth = From.max_depth;
   To.force = Has(SPVS_FLAG_FORCE);
   To.portable = Has(SPVS_FLAG_PORTABLE);
   To.strict = Has(SPVS_FLAG_STRICT);
@@ -62,18 +63,16 @@ static api::Input inputOf(const uint32_t *Words, size_t Count) {
 
 template <typename Call>
 static spvs_status withOptions(const spvs_options *Given, Call Run) {
-  constexpr uint32_t KnownFlags = 2 * SPVS_FLAG_VALIDATE_WHOLE - 1;
+  constexpr uint32_t KnownFlags = 2 * SPVS_FLAG_GUESS_LANES - 1;
+  constexpr uint32_t BothExits =
+      SPVS_FLAG_LOOP_EXITS_INSIDE | SPVS_FLAG_LOOP_EXITS_AFTER;
   spvs_options Own = SPVS_OPTIONS_INIT;
-  if (Given &&
-      (Given->api_version == 0 || Given->api_version > SPVS_API_VERSION))
+  if (Given && Given->api_version != SPVS_API_VERSION)
     return SPVS_INVALID_OPTIONS;
-  // A caller's struct ends where that of its version did.
-  constexpr size_t Sizes[SPVS_API_VERSION] = {offsetof(spvs_options, limits),
-                                              offsetof(spvs_options, functions),
-                                              sizeof Own, sizeof Own};
   if (Given)
-    std::memcpy(&Own, Given, Sizes[Given->api_version - 1]);
-  if ((Own.flags & ~KnownFlags) != 0 || (Own.pass_count != 0 && !Own.passes) ||
+    Own = *Given;
+  if ((Own.flags & ~KnownFlags) != 0 || (Own.flags & BothExits) == BothExits ||
+      (Own.pass_count != 0 && !Own.passes) ||
       (Own.limit_count != 0 && !Own.limits) ||
       (Own.function_count != 0 &&
        (!Own.functions ||

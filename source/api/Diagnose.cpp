@@ -90,7 +90,7 @@ static Error findInputFault(const Module &Input,
 
 Error asOurBug(Error Outcome, StringRef What) {
   return amend(std::move(Outcome), [&](Failure &F) {
-    if (F.Kind != Fault::Unsupported) {
+    if (F.Kind != Fault::Unsupported && F.Kind != Fault::Internal) {
       F.Kind = Fault::Internal;
       F.What.Text = What.str() + ": " + F.What.Text;
     }

@@ -14,7 +14,7 @@ api::Status checkInput(api::Input Given, Run &Own) {
   FlawLog Flaws;
   // Lists what needs --repair-ssa too, rather than stop at the first.
   api::Options Lenient = Own.Options;
-  Lenient.repair_ssa = true;
+  Lenient.repair_ssa = Lenient.guess_lanes = true;
   Run Loading = Own.with(Lenient);
   Expected<Module> M = load(Given, Loading, Flaws, TextUse::AsItIs);
   if (!M)
@@ -64,11 +64,12 @@ Error compareInputs(api::Input First, api::Input Second, Run &Own) {
   if (!After)
     return After.takeError();
   Own.announce("proving");
-  Expected<std::vector<Remark>> Warnings = proveRestructuring(*Before, *After);
-  if (!Warnings)
-    return Warnings.takeError();
-  return Own.report(*Before, NoId, Error::success(), *Warnings,
-                    Fault::Different);
+  Expected<std::vector<Remark>> Differences =
+      proveRestructuring(*Before, *After);
+  if (!Differences)
+    return Differences.takeError();
+  return Own.reportLanes(*Before, *Differences, Fault::Different,
+                         " (--guess-lanes makes this a warning)");
 }
 
 } // namespace structurize

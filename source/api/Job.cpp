@@ -9,6 +9,7 @@
 #include "check/Validate.h"
 #include "check/WellFormed.h"
 #include "mend/DeadCode.h"
+#include "prove/Lanes.h"
 #include "prove/Prove.h"
 
 namespace structurize {
@@ -31,7 +32,6 @@ Error Job::chooseFunctions() {
 }
 
 Error Job::lift() {
-  CallGraph Calls(Input);
   std::optional<TypeClasses> Types;
   if (Options.portable)
     Types.emplace(Input, Decorations(Input));
@@ -53,6 +53,7 @@ Error Job::lift() {
         (Options.stats == api::Stats::None || !Found.Shown.contains(F.Result)))
       continue;
     Rewrites |= Wanted != Treatment::Copied;
+    ChecksLanes |= Wanted > Treatment::Kept && promisesLanes(F, Calls);
     MergeCounts &Counts = Found.Merges[F.Result];
     if (Error E = startMlir().lift(Input, F, Calls, Wanted).moveInto(Counts))
       return E;
@@ -63,25 +64,36 @@ Error Job::lift() {
 }
 
 /// Also holds the output to the rules of structure that the validator misses.
+static Expected<std::vector<Remark>> proveResult(const Module &Input,
+                                                 const Module &Written) {
+  if (Error E = checkWellFormed(Written))
+    return asOurBug(std::move(E), "the result is malformed");
+  CallGraph Calls(Written);
+  for (const Function &F : Written.functions())
+    if (auto Broken = findBrokenRule(Written, F, Calls.reconvergesMaximally(F)))
+      return fail(Fault::Internal,
+                  "the result is not structured: " + locate(Written, *Broken));
+  return proveRestructuring(Input, Written);
+}
+
 Error Job::prove() {
-  if (!Options.verify || !Rewrites)
+  if (!ChecksLanes && !(Options.verify && Rewrites))
     return Error::success();
   if (Error E = write())
     return E;
   Expected<Module> Written = Module::parse(Done.words, Module::Size::Any);
-  if (Error E = Written ? checkWellFormed(*Written) : Written.takeError())
-    return asOurBug(std::move(E), "the result is malformed");
-  CallGraph Calls(*Written);
-  for (const Function &F : Written->functions())
-    if (auto Broken =
-            findBrokenRule(*Written, F, Calls.reconvergesMaximally(F)))
-      return fail(Fault::Internal,
-                  "the result is not structured: " + locate(*Written, *Broken));
-  Expected<std::vector<Remark>> Warnings = proveRestructuring(Input, *Written);
-  Own.finishStage("verify");
-  if (!Warnings)
-    return asOurBug(Warnings.takeError(), "the proof failed");
-  return Own.report(Input, NoId, Error::success(), *Warnings);
+  if (!Written)
+    return asOurBug(Written.takeError(), "the result is malformed");
+  Expected<std::vector<Remark>> Differences =
+      Options.verify ? proveResult(Input, *Written)
+                     : findLaneDifferences(Input, *Written, Calls);
+  Own.finishStage(Options.verify ? "verify" : "check lanes");
+  if (!Differences)
+    return asOurBug(Differences.takeError(), "the proof failed");
+  return Own.reportLanes(
+      Input, *Differences, Fault::Unsupported,
+      "; the input's merges cannot all be kept, so correct or complete "
+      "them (--guess-lanes takes the result as it is)");
 }
 
 Error Job::runPasses() {
@@ -148,9 +160,17 @@ Error Job::validate() {
     if (Error E = dropInvalidUnreachableCode(Said))
       return E;
   Own.finishStage("validate");
-  if (Said)
-    return explainInvalidOutput(Input, Done.words, *Said, Options.validator);
-  return Error::success();
+  if (!Said)
+    return Error::success();
+  return amend(
+      explainInvalidOutput(Input, Done.words, *Said, Options.validator),
+      [&](Failure &Refusal) {
+        if (Own.AssumesVersion && Refusal.Kind == Fault::InvalidInput)
+          Refusal.What.Text +=
+              "; the assembly names no version and was read as SPIR-V 1.6, so "
+              "if it is for another, first give it a line such as "
+              "'; Version: 1.3', or use --target-env";
+      });
 }
 
 Error Job::describe() {

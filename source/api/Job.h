@@ -11,7 +11,7 @@ class Job {
 public:
   Job(const Module &Input, Run &Own, ContextCache &Contexts, api::Result &Done)
       : Input(Input), Own(Own), Options(Own.Options), Contexts(Contexts),
-        Done(Done) {}
+        Done(Done), Calls(Input) {}
 
   Error chooseFunctions();
   Error lift();
@@ -35,11 +35,14 @@ private:
   const api::Options &Options;
   ContextCache &Contexts;
   api::Result &Done;
+  CallGraph Calls;
   /// Empty while no function needs MLIR.
   std::optional<Workspace> Space;
   /// Whether a function is written from MLIR, and whether Done has the latest.
   bool Rewrites = false;
   bool IsWritten = false;
+  /// Whether a function was rebuilt whose merges say something of lanes.
+  bool ChecksLanes = false;
   Findings Found;
 };
 

@@ -17,6 +17,10 @@ static Expected<Words> decode(api::Input Given, Run &Own, TextUse Use) {
   ContextCache Private;
   if (auto *Text = std::get_if<MlirText>(&*Decoded))
     return Workspace(Own, Private, 0, Detail::Whole).writeText(Text->Text, Use);
+  if (auto *Assembly = std::get_if<Assembled>(&*Decoded)) {
+    Own.AssumesVersion = Assembly->AssumesVersion;
+    return std::move(Assembly->Binary);
+  }
   return std::move(std::get<Words>(*Decoded));
 }
 
@@ -27,6 +31,7 @@ Expected<Module> load(api::Input Given, Run &Own, FlawLog &Log, TextUse Use) {
   const api::ValidatorOptions &Flags = Own.Options.validator;
   return parseAndMend(std::move(*Binary),
                       {.RepairsSsa = Own.Options.repair_ssa,
+                       .GuessesLanes = Own.Options.guess_lanes,
                        .RelaxesPointers = Flags.relax_logical_pointer ||
                                           Flags.before_hlsl_legalization,
                        .IsBeforeLegalization = Flags.before_hlsl_legalization,

@@ -8,6 +8,7 @@
 #include "ir/TextDepth.h"
 #include "ir/ValueRules.h"
 #include "passes/OpenFunctions.h"
+#include "support/Limits.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -35,13 +36,38 @@ Expected<std::string> Workspace::print(const Module &M) {
       return E;
   }
 
-  std::string Text;
-  llvm::raw_string_ostream Out(Text);
-  Holder->print(Out, mlir::OpPrintingFlags()
-                         .enableDebugInfo()
-                         .assumeVerified()
-                         .useLocalScope());
-  return Text + "\n";
+  // MLIR's own syntax cannot say all that an op can hold, such as a 64-bit case
+  // whose top bit is set. The generic syntax can.
+  auto Flags = mlir::OpPrintingFlags()
+                   .enableDebugInfo()
+                   .assumeVerified()
+                   .useLocalScope();
+  std::string Why;
+  for (bool IsGeneric : {false, true}) {
+    std::string Text;
+    llvm::raw_string_ostream Out(Text);
+    Holder->print(Out, Flags.printGenericOpForm(IsGeneric));
+    Out << "\n";
+    if (Text.size() > limits::InputBytes)
+      return fail(Fault::Unsupported,
+                  "its MLIR text would be larger than the " +
+                      Twine(limits::InputBytes >> 20) +
+                      " MiB that can be read");
+    ContextCache Private;
+    Why = Workspace(Own, Private, 0, Detail::Whole).findUnreadable(Text);
+    if (Why.empty())
+      return Text;
+  }
+  return fail(Fault::Unsupported,
+              "its MLIR text could not be read back: " + Why);
+}
+
+std::string Workspace::findUnreadable(StringRef Text) {
+  if (std::optional<std::string> Why = findExcessiveNesting(Text))
+    return *Why;
+  Holder = mlir::parseSourceString<mlir::ModuleOp>(
+      Text, mlir::ParserConfig(Context.get(), /*verifyAfterParse=*/false));
+  return Holder && succeeded(mlir::verify(*Holder)) ? "" : Complaint;
 }
 
 static bool usesOtherDialect(StringRef Complaint) {

@@ -8,7 +8,7 @@
 namespace structurize {
 
 std::string findWrongOption(const api::Options &Options) {
-  if (Options.max_depth < 1 || Options.max_depth > limits::Nesting)
+  if (Options.max_depth > limits::Nesting)
     return "--max-depth must be from 1 to " + std::to_string(limits::Nesting);
   if (Options.portable && Options.form == api::Form::SingleExit)
     return "--portable needs --form=early-exit: every single-exit loop has a "
@@ -33,17 +33,20 @@ uint32_t maxBoundOf(const api::Options &Options) {
       limits::RaisedIdBound);
 }
 
+bool ignoresMerges(const api::Options &Options) {
+  return Options.force || Options.form == api::Form::SingleExit;
+}
+
 LiftOptions liftOptionsOf(const api::Options &Options) {
-  auto Lifting = LiftOptions::of(Options.portable,
-                                 Options.loop_exits == api::LoopExits::Inside,
-                                 Options.max_depth);
-  Lifting.Verifies = Options.verify;
+  auto Lifting = LiftOptions::of(Options);
   engine::Policy &Rules = Lifting.Rules;
   Rules.MaxTotalDepth =
       std::clamp(limitOf(Options.validator, api::Limit::ControlFlowNestingDepth,
                          limits::Nesting),
                  1U, limits::Nesting);
   Rules.MaxDepth = std::min(Rules.MaxDepth, Rules.MaxTotalDepth);
+  Rules.MaxDepthForLanes =
+      std::min(Rules.MaxDepthForLanes, Rules.MaxTotalDepth);
   Rules.MaxCases =
       std::clamp(limitOf(Options.validator, api::Limit::SwitchBranches,
                          limits::SwitchCases),

@@ -14,6 +14,10 @@ std::string findWrongOption(const spirv_structurize::Options &Options);
 /// The largest id bound that a module may have.
 uint32_t maxBoundOf(const spirv_structurize::Options &Options);
 
+/// Whether a function that is rebuilt goes without the blocks that its merges
+/// name.
+bool ignoresMerges(const spirv_structurize::Options &Options);
+
 /// In the early-exit form, whatever the options say.
 LiftOptions liftOptionsOf(const spirv_structurize::Options &Options);
 

@@ -2,6 +2,8 @@
 
 #include "api/Run.h"
 
+#include "api/Options.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -60,6 +62,15 @@ Error Run::report(const Module &M, Id Function, Error Outcome,
   for (const Remark &Warning : Warnings)
     say(api::Severity::Warning, locate(M, Warning, Function));
   return Error::success();
+}
+
+Error Run::reportLanes(const Module &M, ArrayRef<Remark> Differences,
+                       Fault Kind, StringRef Remedy) const {
+  if (Differences.empty() || Options.guess_lanes || ignoresMerges(Options))
+    return report(M, NoId, Error::success(), Differences, Kind);
+  return report(M, NoId,
+                fail(Kind, Differences[0].Text + Remedy, Differences[0].About),
+                {});
 }
 
 void Run::finishStage(StringRef Name) {

@@ -33,6 +33,11 @@ public:
                ArrayRef<Remark> Warnings,
                Fault IfStrict = Fault::Unsupported) const;
 
+  /// Operations that other lanes may run are a failure of that kind, with the
+  /// remedy after its text. They are warnings if an option allows them.
+  Error reportLanes(const Module &M, ArrayRef<Remark> Differences, Fault Kind,
+                    StringRef Remedy) const;
+
   /// Tells whoever shows progress. Stage must be a literal.
   void announce(const char *Stage) const {
     if (Options.progress.callback)
@@ -46,6 +51,9 @@ public:
   const api::Options &Options;
   /// Set with the statistics.
   api::Totals Totals;
+  /// Whether the input is assembly that was given the latest version for want
+  /// of another.
+  bool AssumesVersion = false;
 
 private:
   using Clock = std::chrono::steady_clock;

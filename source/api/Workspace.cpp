@@ -57,15 +57,29 @@ Error Workspace::verify(const Module &M, const Lifted &Each, Form Expected,
   return Own.report(M, Each.Result, verifyForm(Each.Body, Expected, Stage), {});
 }
 
-static LiftOptions liftOptionsFor(Treatment Wanted, const api::Options &Given) {
+/// Whether LLVM's back end made this shader. It leaves a loop without a merge
+/// only where it has dropped the tokens that said where the loop ends.
+static bool isShaderFromLlvm(const Module &M) {
+  constexpr uint32_t LlvmBackEnd = 43;
+  return M.words()[GeneratorWord] >> 16 == LlvmBackEnd &&
+         M.has(spv::Capability::Shader);
+}
+
+static LiftOptions liftOptionsFor(const Module &M, const Function &F,
+                                  Treatment Wanted, const api::Options &Given) {
   LiftOptions Options = liftOptionsOf(Given);
-  if (Wanted == Treatment::Rebuilt)
+  if (Wanted == Treatment::Rebuilt) {
     Options.SingleExit = Given.form == api::Form::SingleExit;
-  else if (Wanted == Treatment::MadePortable)
+    Options.Rules.TrustsOnlyExit = !isShaderFromLlvm(M);
+    // The user has asked to do without what would settle a doubt.
+    Options.GuessesLanes |= ignoresMerges(Given) && declaresMerges(F);
+  } else if (Wanted == Treatment::MadePortable) {
     Options.Rules.BreakPathsInside = true;
-  else
-    Options = LiftOptions::of(false, true, limits::Nesting);
-  Options.Verifies = Given.verify;
+  } else {
+    Options = LiftOptions::of({.max_depth = limits::Nesting,
+                               .verify = Given.verify,
+                               .guess_lanes = true});
+  }
   return Options;
 }
 
@@ -80,7 +94,7 @@ Expected<MergeCounts> Workspace::lift(const Module &M, const Function &F,
   if (Error E = verify(M, Functions.back(), Form::Flat, "read"))
     return E;
 
-  LiftOptions Options = liftOptionsFor(Wanted, Own.Options);
+  LiftOptions Options = liftOptionsFor(M, F, Wanted, Own.Options);
   auto Observe = [&](StringRef Name, auto Print) { finishStage(Name, Print); };
   Options.AfterStage = Observe;
   std::optional<MergeReading> Reading;
@@ -99,11 +113,22 @@ Expected<MergeCounts> Workspace::lift(const Module &M, const Function &F,
 
   std::vector<Remark> Warnings;
   Error Outcome = liftFunction(Flat.Body, std::move(Hints), Options, Warnings);
-  if (Wanted == Treatment::Copied || Wanted == Treatment::Kept)
+  if (Wanted == Treatment::Copied || Wanted == Treatment::Kept) {
     Warnings.clear();
-  else if (Reading && Calls.isConvergent(F))
-    llvm::append_range(Warnings,
-                       warnOfDroppedMerges(M, F, Calls, *Reading, Followed));
+  } else if (!Outcome && Reading && Calls.convergenceOf(F).isConvergent()) {
+    // An operation that needs the others has been put where it gets them.
+    std::vector<Remark> Doubts =
+        findMergesInDoubt(M, F, Calls,
+                          ignoresMerges(Own.Options) ? Convergence::Convergent
+                                                     : Convergence::SeesOthers,
+                          *Reading, Followed);
+    if (!Doubts.empty() && !Options.GuessesLanes)
+      Outcome = fail(Fault::Unsupported,
+                     Doubts[0].Text +
+                         "; correct the merge (--guess-lanes takes a guess)",
+                     Doubts[0].About);
+    llvm::append_range(Warnings, Doubts);
+  }
   if (Error E = Own.report(M, F.Result, std::move(Outcome), Warnings))
     return E;
   return Reading ? countMerges(*Reading, Followed) : MergeCounts();

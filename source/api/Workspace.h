@@ -47,7 +47,8 @@ public:
   /// M with the bodies that are here.
   Expected<Words> write(const Module &M);
 
-  /// The text of the functions, with the rest of M as an attribute.
+  /// The text of the functions, with the rest of M as an attribute. Fails
+  /// rather than give a text that writeText would refuse.
   Expected<std::string> print(const Module &M);
 
   /// The module that such a text stands for. A text can give a named struct any
@@ -72,6 +73,8 @@ private:
   };
 
   void hear(const mlir::Diagnostic &Said);
+  /// Why MLIR refuses the text; empty if it does not.
+  std::string findUnreadable(StringRef Text);
 
   void finishStage(StringRef Name,
                    function_ref<void(llvm::raw_ostream &)> Print);

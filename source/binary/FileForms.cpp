@@ -94,8 +94,8 @@ static StringRef skipComments(StringRef Text, StringRef Opening) {
   return Text;
 }
 
-static Expected<Words> decodeAssembly(StringRef Text,
-                                      const std::string &TargetEnvironment) {
+static Expected<Assembled>
+decodeAssembly(StringRef Text, const std::string &TargetEnvironment) {
   StringRef Header = Text.drop_back(skipComments(Text, ";").size());
   auto Field = [&](StringRef Name) {
     for (StringRef Line : llvm::split(Header, '\n'))
@@ -118,7 +118,7 @@ static Expected<Words> decodeAssembly(StringRef Text,
       llvm::consumeError(Result.takeError());
       return E;
     }
-    return Result;
+    return Result.takeError();
   }
 
   // Restore the rest of the header, so that the binary that was disassembled
@@ -127,7 +127,8 @@ static Expected<Words> decodeAssembly(StringRef Text,
     (*Result)[BoundWord] = std::max((*Result)[BoundWord], Bound);
   if (std::optional<uint32_t> Generator = findGenerator(Field("Generator:")))
     (*Result)[GeneratorWord] = *Generator;
-  return Result;
+  return Assembled{std::move(*Result),
+                   Version.empty() && TargetEnvironment.empty()};
 }
 
 static Error refuseOtherText(StringRef Text) {
@@ -152,7 +153,7 @@ static Error refuseOtherText(StringRef Text) {
               "a list of words");
 }
 
-Expected<std::variant<Words, MlirText>>
+Expected<std::variant<Words, Assembled, MlirText>>
 decodeFile(StringRef Bytes, const std::string &TargetEnvironment) {
   if (Bytes.size() > limits::InputBytes)
     return fail(Fault::Unsupported, "the file is larger than the limit of " +

@@ -9,6 +9,12 @@
 
 namespace structurize {
 
+struct Assembled {
+  Words Binary;
+  /// Whether neither the text nor the options named a version.
+  bool AssumesVersion = false;
+};
+
 struct MlirText {
   std::string Text;
 };
@@ -16,7 +22,7 @@ struct MlirText {
 /// Reads a binary in either byte order, assembly, or a list of words or bytes
 /// in hexadecimal or as a C array. Text may be UTF-8 or UTF-16. Assembly takes
 /// its version from its header comment, or else from TargetEnvironment.
-Expected<std::variant<Words, MlirText>>
+Expected<std::variant<Words, Assembled, MlirText>>
 decodeFile(StringRef Bytes, const std::string &TargetEnvironment);
 
 } // namespace structurize

@@ -124,6 +124,12 @@ public:
     const Instruction *Found = definition(Value);
     return Found ? Found->Type : NoId;
   }
+  /// Nothing unless the value is a typed pointer.
+  std::optional<spv::StorageClass> storageOf(Id Pointer) const {
+    const Instruction *Type = definition(typeOf(Pointer), Op::OpTypePointer);
+    return Type ? std::optional(static_cast<spv::StorageClass>((*Type)[2]))
+                : std::nullopt;
+  }
   const Function *function(Id Result) const;
   /// The block of Within that has this label, or NoNode.
   Node block(const Function &Within, Id Label) const;

@@ -56,7 +56,7 @@ bool hasDislikedShape(const Module &M, const Function &F,
     ConstructIndex Own = Nest.within(Block);
     return hasDislikedBranch(F, Nest, Block) ||
            ((InCrowdedCase[Own] || Nest[Own].InContinue) &&
-            Calls.firstConvergent(F.Blocks[Block])) ||
+            Calls.first(F.Blocks[Block], Convergence::Convergent)) ||
            llvm::any_of(F.Blocks[Block].Body, [&](const Instruction &I) {
              return takesUndefined(M, I, Types);
            });

@@ -5,3 +5,12 @@ target_include_directories(structurize-engine PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/..>")
 set_target_properties(structurize-engine PROPERTIES
   OUTPUT_NAME spirv-structurize-engine CXX_STANDARD 17)
+
+# The graph library must stay under 300 KB. CMake's -O3 makes it a tenth larger and no
+# faster, and the study of lanes runs only for a graph with convergent blocks.
+if(NOT MSVC)
+  target_compile_options(structurize-engine PRIVATE $<$<CONFIG:Release>:-O2>)
+  set_source_files_properties(
+    Doubts.cpp Iterations.cpp LaneEvidence.cpp LoopExtents.cpp uniformity/ControlDivergence.cpp
+    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+endif()

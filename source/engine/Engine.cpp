@@ -88,8 +88,8 @@ std::optional<Plan> planNested(const Problem &Input, const Policy &Rules,
   return planNested(Working, Rules, Made);
 }
 
-std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules) {
-  assert(Rules.MaxCases >= 2);
+static std::optional<Plan> planToFit(const Problem &Input,
+                                     const Policy &Rules) {
   WorkingGraph Working(Input);
 
   // First as a person would nest it.
@@ -111,6 +111,31 @@ std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules) {
   return planReducible(Working, Rules, Layout::Nested);
 }
 
+static bool sacrificesLanesToDepth(const Plan &Planned) {
+  return Planned.DissolvesLoop ||
+         std::any_of(Planned.Warnings.begin(), Planned.Warnings.end(),
+                     [](const Warning &Each) {
+                       return Each.Why == Warning::Cause::DispatchLoop ||
+                              Each.Why == Warning::Cause::LaidFlat;
+                     });
+}
+
+std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules) {
+  assert(Rules.MaxCases >= 2);
+  std::optional<Plan> Usual = planToFit(Input, Rules);
+  if (!Usual || !sacrificesLanesToDepth(*Usual))
+    return Usual;
+  for (unsigned Depth = Rules.MaxDepth; Depth < Rules.MaxDepthForLanes;) {
+    Depth = std::min(2 * Depth, Rules.MaxDepthForLanes);
+    std::optional<Plan> Deeper = planToFit(Input, Rules.deepenedTo(Depth));
+    if (Deeper && !sacrificesLanesToDepth(*Deeper)) {
+      Deeper->RaisedDepth = Depth;
+      return Deeper;
+    }
+  }
+  return Usual;
+}
+
 /// The convergent blocks that only a hint puts into their loop.
 static void warnBesideCycles(WorkingGraph &Working, const Placement &Placed) {
   const Problem &Input = Working.ordered();
@@ -125,29 +150,30 @@ static void warnBesideCycles(WorkingGraph &Working, const Placement &Placed) {
     Declared[L] = Decides ? Own.Natural : Outer;
   }
   for (Node Block : Input.Graph.nodes())
-    if (Input.Blocks[Block].IsConvergent &&
+    if (Input.Blocks[Block].Lanes.isSensitive() &&
         !Natural.contains(Declared[Placed.LoopOf[Block]], Block))
       Working.warn(Warning::Cause::BesideCycle, Block);
 }
 
-std::vector<Warning> findAmbiguities(const Problem &Input, unsigned MaxDepth) {
+std::vector<Warning> findDoubtsOfCycles(const Problem &Input, Policy Rules) {
+  if (!Input.hasSensitiveBlock())
+    return {};
+  Rules.BreakPathsAreKnown &= !Rules.BreakPathsInside;
+  Rules.BreakPathsInside = false;
+  Rules.Cuts = CycleCuts::None;
   WorkingGraph Working(Input);
   const Problem &Ordered = Working.ordered();
-  bool IsReducible = true;
-  forEachCycle(Ordered.Graph, [&](const Cycle &Own) {
-    if (Own.isIrreducible())
-      Working.warnAboutFirst(Warning::Cause::IrreducibleCycle, Own.Nodes);
-    bool MayGoDeeper = !Own.isIrreducible() && Own.Depth < MaxDepth;
-    IsReducible &= MayGoDeeper;
-    return MayGoDeeper;
-  });
-  if (IsReducible) {
-    Placement Placed = placeBlocks(Ordered, Policy(), Layout::Nested,
-                                   NodeSet(Ordered.Graph.size()), {});
-    for (auto [Why, Block] : Placed.Warnings)
+  // A client that cannot go flat refuses what nests deeper.
+  makeReducible(Working, Rules, Rules.MaxDepth + 1, {});
+  Placement Placed = placeBlocks(Ordered, Rules, Layout::Nested,
+                                 NodeSet(Ordered.Graph.size()), {});
+  for (auto [Why, Block] : Placed.Warnings)
+    if (Why != Warning::Cause::PulledApart)
       Working.warn(Why, Block);
-    warnBesideCycles(Working, Placed);
-  }
+  for (Node Block : Ordered.Graph.nodes())
+    if (Ordered.Blocks[Block].Lanes.UniformSince != NoNode)
+      Working.warn(Warning::Cause::IndexLeavesLoop, Block);
+  warnBesideCycles(Working, Placed);
   return Working.warnings();
 }
 

@@ -24,11 +24,10 @@ std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules);
 std::optional<Plan> planNested(const Problem &Input, const Policy &Rules,
                                Choices *Made);
 
-/// For a client that structures the graph by other means: the warnings about
-/// what the graph itself leaves open, and about what only a hint puts in a
-/// loop. Break paths are looked for only if it is reducible, and its cycles
-/// nest no deeper than MaxDepth.
-std::vector<Warning> findAmbiguities(const Problem &Input, unsigned MaxDepth);
+/// For a client that structures the graph by other means, with nothing in a
+/// loop but its cycle: the warnings about what the graph itself leaves open,
+/// and about what belongs in a loop beside its cycle.
+std::vector<Warning> findDoubtsOfCycles(const Problem &Input, Policy Rules);
 
 /// The first invariant or rule of the policy that the plan breaks, with the
 /// block where it does; nothing if the plan is sound.

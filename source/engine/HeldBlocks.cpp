@@ -47,26 +47,26 @@ static Table<Node, Node> findSelections(const Problem &Input,
   return Within;
 }
 
-Table<Node, NaturalLoop>
-keepSelectionsInside(const Problem &Input, const NaturalLoops &Loops,
-                     const Tree &Dominators,
-                     Table<NaturalLoop, MainExit> &Exits) {
+Table<Node, NaturalLoop> keepSelectionsInside(const Problem &Input,
+                                              const NaturalLoops &Loops,
+                                              const Tree &Dominators,
+                                              MainExits &Exits) {
   const Digraph &Graph = Input.Graph;
   Table<Node, NaturalLoop> HeldBy(Graph.size(), NoLoop);
   if (Loops.size() == 1)
     return HeldBy;
   Table<Node, Node> Within = findSelections(Input, Loops, Dominators);
-  Table<NaturalLoop, bool> HoldsConvergent(Loops.size());
+  Table<NaturalLoop, bool> HoldsSensitive(Loops.size());
   for (Node Block : Graph.nodes()) {
     NaturalLoop OfHeader = Loops.innermost(Within[Block]);
     HeldBy[Block] =
         Loops.contains(OfHeader, Block) ? HeldBy[Within[Block]] : OfHeader;
-    if (Input.Blocks[Block].IsConvergent)
-      HoldsConvergent[HeldBy[Block]] = true;
+    if (Input.Blocks[Block].Lanes.isSensitive())
+      HoldsSensitive[HeldBy[Block]] = true;
   }
 
   for (NaturalLoop L : Loops.loops()) {
-    Node Exit = Exits[L].At;
+    Node Exit = Exits[L];
     while (Exit != NoNode && HeldBy[Exit] == L) {
       Node Next = mergeOf(Input, Loops, Dominators, Exit);
       if (Node Pending = Input.Blocks[Within[Exit]].Hint.Merge; Pending != Exit)
@@ -80,8 +80,8 @@ keepSelectionsInside(const Problem &Input, const NaturalLoops &Loops,
     }
     // Giving up the exit nests all that follows in the loop, which is worse
     // than dropping a merge that no lane can notice.
-    if (Exit != NoNode || HoldsConvergent[L])
-      Exits[L].At = Exit;
+    if (Exit != NoNode || HoldsSensitive[L])
+      Exits[L] = Exit;
   }
   return HeldBy;
 }

@@ -45,6 +45,7 @@ private:
 struct Subtree {
   FarthestJumps Jumps;
   bool IsConvergent = false;
+  bool IsSensitive = false;
   uint64_t Size = 0;
 
   std::pair<bool, uint64_t> weight() const { return {IsConvergent, Size}; }
@@ -61,22 +62,22 @@ public:
     summarize();
   }
 
-  MainExit choose(NaturalLoop L, Picker Pick) {
+  Node choose(NaturalLoop L, const Policy &Rules, Picker Pick) {
     Node Exit = chooseByGraph(L);
     if (Node Header = Loops.header(L);
-        Pick.isOpen() && !Subtrees[Header].IsConvergent &&
+        Pick.isOpen() && !Subtrees[Header].IsSensitive &&
         !Input.Blocks[Header].Hint.declares(MergeHint::Kind::Loop)) {
       std::vector<Node> Options = optionsBeside(L, Exit);
       Exit = Options[Pick(Choice::MainExit, Header, Options.size())];
     }
-    if (Exit == NoNode || !IsWaterfall[L])
-      return {Exit};
+    if (Exit == NoNode || !IsWaterfall[L] || !Rules.BreakPathsInside)
+      return Exit;
     Span<Node> From = Graph.predecessors(Exit);
     if (From.size() == 1 &&
         Input.Blocks[From[0]].EndsWaterfall == Waterfall::BeforeWork &&
         Loops.innermost(From[0]) == L)
-      return {endOfWork(L, Exit), Exit};
-    return {Exit, NoNode, Subtrees[Exit].IsConvergent};
+      return endOfWork(L, Exit);
+    return Exit;
   }
 
 private:
@@ -160,7 +161,8 @@ private:
   void summarize() {
     for (Node N : Graph.nodes().backwards()) {
       Subtree &Own = Subtrees[N];
-      Own.IsConvergent |= Input.Blocks[N].IsConvergent;
+      Own.IsConvergent |= Input.Blocks[N].Lanes.isConvergent();
+      Own.IsSensitive |= Input.Blocks[N].Lanes.isSensitive();
       Own.Size += Input.Blocks[N].Size;
       if (Input.Blocks[N].EndsWaterfall != Waterfall::No)
         IsWaterfall[Loops.innermost(N)] = true;
@@ -176,6 +178,7 @@ private:
       Subtree &Above = Subtrees[Dominators.parent(N)];
       Above.Jumps.add(Own.Jumps);
       Above.IsConvergent |= Own.IsConvergent;
+      Above.IsSensitive |= Own.IsSensitive;
       Above.Size += Own.Size;
       if (NaturalLoop Left = loopLeftBy(N); Left != NoLoop)
         Candidates[Left].push_back(N);
@@ -281,16 +284,15 @@ private:
 
 } // namespace
 
-Table<NaturalLoop, MainExit> findMainExits(const Problem &Input,
-                                           const NaturalLoops &Loops,
-                                           const Tree &Dominators,
-                                           Picker Pick) {
-  Table<NaturalLoop, MainExit> Exits(Loops.size());
+MainExits findMainExits(const Problem &Input, const NaturalLoops &Loops,
+                        const Tree &Dominators, const Policy &Rules,
+                        Picker Pick) {
+  MainExits Exits(Loops.size(), NoNode);
   if (Loops.size() == 1)
     return Exits;
   ExitFinder Finder(Input, Loops, Dominators);
   for (NaturalLoop L : Loops.loops())
-    Exits[L] = Finder.choose(L, Pick);
+    Exits[L] = Finder.choose(L, Rules, Pick);
   return Exits;
 }
 

@@ -13,6 +13,7 @@
 
 #include "engine/Multiplexers.h"
 
+#include "engine/Iterations.h"
 #include "engine/graph/Cycles.h"
 
 #include <algorithm>
@@ -20,8 +21,15 @@
 namespace structurize::engine {
 namespace {
 
-/// The nodes, in order, that one multiplexer leads to.
-using Group = std::vector<Node>;
+/// What one multiplexer is to be.
+struct Group {
+  /// The nodes, in order, that it leads to.
+  std::vector<Node> Members;
+  /// Of its flag.
+  Divergence Flag = Divergence::BetweenLanes;
+  /// Of the loop that it heads.
+  OpenIterations Iterations;
+};
 
 /// Works on names.
 class RoundBuilder {
@@ -32,8 +40,8 @@ public:
 
   void run(const std::vector<Group> &Groups, Round Begun) {
     Result = std::move(Begun);
-    for (const Group &Members : Groups)
-      addMultiplexer(Members);
+    for (const Group &Each : Groups)
+      addMultiplexer(Each);
     LastSource.resize(Groups.size(), NoNode);
     for (Node From : Graph.nodes())
       redirect(From);
@@ -43,9 +51,11 @@ public:
 private:
   static constexpr size_t None = SIZE_MAX;
 
-  void addMultiplexer(const Group &Members) {
+  void addMultiplexer(const Group &Wanted) {
+    const std::vector<Node> &Members = Wanted.Members;
     Multiplexer Added;
     BlockFacts Entry;
+    Entry.Iterations = Wanted.Iterations;
     for (Node InOrder : Members) {
       Node Target = Working.nameOf(InOrder);
       assert(Through[Target] == None && "groups do not overlap");
@@ -59,6 +69,7 @@ private:
       size_t Cases = std::min<size_t>(Untested, Rules.MaxCases);
       BlockFacts Test = Added.Tests.empty() ? Entry : BlockFacts();
       Test.IsSwitch = Members.size() > 2;
+      Test.Branch = Wanted.Flag;
       if (Members.size() == 2) {
         // A comparison and a branch, whose edges pass the same values.
         Test.Size = 2;
@@ -164,65 +175,138 @@ static bool keepDirectArcs(const WorkingGraph &Working, const Cycle &Own,
   return Picked != 0;
 }
 
-/// Returns whether direct arcs may have left cycles for another round.
-static bool addRound(WorkingGraph &Working, const Policy &Rules,
-                     unsigned MaxLoopDepth, Picker Pick) {
-  const Digraph &Graph = Working.ordered().Graph;
-  std::vector<Group> Groups;
-  // An entry is reached from outside its cycle, so nothing inside dominates it,
-  // and a multiplexer of entries alone breaks no dominance.
-  Round Begun;
-  forEachCycle(Graph, [&](const Cycle &Own) {
-    bool Collapses =
-        Own.HasInner && (Own.Depth + 1 >= MaxLoopDepth ||
-                         Own.IrreducibleDepth >= Rules.MaxIrreducibleDepth);
-    if ((Own.isIrreducible() || Collapses) && Own.IrreducibleDepth == 0)
-      Working.warnAboutFirst(Own.isIrreducible()
-                                 ? Warning::Cause::IrreducibleCycle
-                                 : Warning::Cause::DispatchLoop,
-                             Own.Nodes);
-    if (Collapses) {
-      // With every join behind the multiplexer, each case is a tree.
-      std::copy_if(Own.Nodes.begin(), Own.Nodes.end(),
-                   std::back_inserter(Groups.emplace_back()),
-                   [&](Node N) { return Graph.predecessors(N).size() > 1; });
-      Begun.BreaksDominance = true;
+namespace {
+
+/// Decides, cycle by cycle, which multiplexers one round adds.
+class RoundPlanner {
+public:
+  RoundPlanner(WorkingGraph &Working, const Policy &Rules,
+               unsigned MaxLoopDepth, CycleCuts Cuts, Picker Pick)
+      : Working(Working), Input(Working.ordered()), Rules(Rules),
+        MaxLoopDepth(MaxLoopDepth), Cuts(Cuts), Pick(Pick),
+        IsSensitive(Input.hasSensitiveBlock()) {}
+
+  /// Returns whether it may have left cycles for another round.
+  bool run() {
+    forEachCycle(Input.Graph, [&](const Cycle &Each) { return visit(Each); });
+    if (!Groups.empty())
+      RoundBuilder(Working, Rules).run(Groups, std::move(Begun));
+    return LeavesCycles;
+  }
+
+private:
+  IterationStudy &study() { return Study ? *Study : Study.emplace(Input); }
+
+  /// Returns whether the cycles inside are still to be visited in this round.
+  bool visit(const Cycle &Visited) {
+    if (Visited.HasInner &&
+        (Visited.Depth + 1 >= MaxLoopDepth ||
+         Visited.IrreducibleDepth >= Rules.MaxIrreducibleDepth)) {
+      collapse(Visited);
       return false;
     }
-    if (!Own.isIrreducible())
+    const BlockFacts &First = Input.Blocks[Visited.Entries[0]];
+    // A loop that stands for an irreducible cycle, or that was cut, has been
+    // studied. One that only took over a header may be several loops still.
+    bool IsStudied = !Visited.isIrreducible() &&
+                     (First.Hint.declares(MergeHint::Kind::Loop) ||
+                      (Working.isAdded(Visited.Entries[0]) &&
+                       Input.Graph.successors(Visited.Entries[0]).size() > 1));
+    IterationStudy::Finding Found;
+    if (IsSensitive && !IsStudied) {
+      if (study().awaitsInnerCycle(Visited)) {
+        LeavesCycles = true;
+        return true;
+      }
+      Found = study().study(Visited, Cuts);
+    }
+    if (!Found.Cut.Targets.empty()) {
+      cut(Visited, Found);
+      return false;
+    }
+    if (!Visited.isIrreducible()) {
+      if (Found.Open.Among != Divergence::None)
+        Working.noteIterations(Visited.Entries[0], Found.Open);
       return true;
-    Groups.push_back(Own.Entries);
-    return !Pick.isOpen() || !keepDirectArcs(Working, Own, Pick, Begun);
-  });
-  bool HasDirect = !Begun.Direct.empty();
-  if (!Groups.empty())
-    RoundBuilder(Working, Rules).run(Groups, std::move(Begun));
-  return HasDirect;
-}
+    }
+    // An entry is reached from outside its cycle, so nothing inside dominates
+    // it, and a multiplexer of entries alone breaks no dominance.
+    Groups.push_back({Visited.Entries, Found.Open.Among, Found.Open});
+    // The loops that direct arcs leave would change which lanes are together.
+    bool HasDirect = !IsSensitive && Pick.isOpen() &&
+                     keepDirectArcs(Working, Visited, Pick, Begun);
+    LeavesCycles |= HasDirect;
+    return !HasDirect;
+  }
+
+  void cut(const Cycle &Whole, const IterationStudy::Finding &Found) {
+    Groups.push_back({Found.Cut.Targets, Divergence::BetweenLanes, Found.Open});
+    for (auto [From, To] : Found.Cut.Direct)
+      Begun.Direct.emplace(Working.nameOf(From), Working.nameOf(To));
+    Begun.BreaksDominance |= Found.Cut.Targets != Whole.Entries;
+    LeavesCycles = true;
+  }
+
+  /// Makes a dispatch loop. With every join behind the multiplexer, each case
+  /// is a tree.
+  void collapse(const Cycle &Whole) {
+    Group &Added = Groups.emplace_back();
+    std::copy_if(Whole.Nodes.begin(), Whole.Nodes.end(),
+                 std::back_inserter(Added.Members), [&](Node N) {
+                   return Input.Graph.predecessors(N).size() > 1;
+                 });
+    Begun.BreaksDominance = true;
+    bool IsTangled = Whole.isIrreducible() || Whole.IrreducibleDepth != 0;
+    if (Whole.Depth + 1 >= MaxLoopDepth)
+      Working.noteDissolved(Whole.Nodes);
+    if (IsSensitive)
+      Added.Flag = study().ofAnyBranch(Whole);
+    if (Added.Flag != Divergence::None)
+      Working.warnAboutFirst(IsTangled ? Warning::Cause::IrreducibleCycle
+                                       : Warning::Cause::DispatchLoop,
+                             Whole.Nodes);
+  }
+
+  WorkingGraph &Working;
+  const Problem &Input;
+  const Policy &Rules;
+  unsigned MaxLoopDepth;
+  CycleCuts Cuts;
+  Picker Pick;
+  bool IsSensitive;
+  std::optional<IterationStudy> Study;
+  std::vector<Group> Groups;
+  Round Begun;
+  bool LeavesCycles = false;
+};
+
+} // namespace
 
 void makeReducible(WorkingGraph &Working, const Policy &Rules,
                    unsigned MaxLoopDepth, Picker Pick) {
-  // The loops that direct arcs leave would change which lanes are together.
-  const Table<Node, BlockFacts> &Blocks = Working.ordered().Blocks;
-  if (Pick.isOpen() &&
-      std::any_of(Blocks.begin(), Blocks.end(),
-                  [](const BlockFacts &Own) { return Own.IsConvergent; }))
-    Pick = {};
-  while (addRound(Working, Rules, MaxLoopDepth, Pick))
+  // Each level of cuts takes a round. A cycle that is left uncut is in doubt.
+  constexpr unsigned MaxLevelsOfCuts = 8;
+  for (unsigned Level = 0;
+       RoundPlanner(Working, Rules, MaxLoopDepth,
+                    Level < MaxLevelsOfCuts ? Rules.Cuts : CycleCuts::None,
+                    Pick)
+           .run();
+       ++Level)
     continue;
 }
 
 void makeDispatchLoop(WorkingGraph &Working, const Policy &Rules) {
   IndexRange<Node> Nodes = Working.ordered().Graph.nodes();
-  Group All(Nodes.withoutFirst().begin(), Nodes.end());
+  std::vector<Node> All(Nodes.withoutFirst().begin(), Nodes.end());
   if (All.empty())
     return;
   Working.warnAboutFirst(Warning::Cause::DispatchLoop, All);
+  Working.noteDissolved(All);
   for (Node N : Nodes)
     Working.facts(Working.nameOf(N)).Hint.NamesBlocks = false;
   Round Begun;
   Begun.BreaksDominance = true;
-  RoundBuilder(Working, Rules).run({All}, std::move(Begun));
+  RoundBuilder(Working, Rules).run({{All}}, std::move(Begun));
 }
 
 } // namespace structurize::engine

@@ -10,7 +10,8 @@
 namespace structurize::engine {
 
 /// Gives each cycle with several entries a multiplexer as its header. Cycles
-/// that nest deeper than MaxLoopDepth become one dispatch loop.
+/// that nest deeper than MaxLoopDepth become one dispatch loop. Notes the loops
+/// whose iterations are open, and cuts them where that serves a block.
 void makeReducible(WorkingGraph &Working, const Policy &Rules,
                    unsigned MaxLoopDepth, Picker Pick);
 

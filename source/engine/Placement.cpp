@@ -1,21 +1,38 @@
-// Places blocks in loops, by a method of our own. A block stands in the
-// innermost loop that holds all its predecessors, unless it is that loop's main
-// exit. So all that the main exit reaches is after the loop, and every other
-// way out is a break path inside it.
+// Places blocks in loops. A block stands in the innermost loop that holds all
+// its predecessors, unless it is that loop's main exit. So all that the main
+// exit reaches is after the loop, and every other way out is a break path
+// inside it.
 //
 //      .-> H --> X         loop { H; if (..) break;
 //      |   |     ^                L; if (..) { B; break; } }
 //      '-- L --> B         X
+//
+// Main exits are a matter of taste, so they never decide on lanes. Where lanes
+// can tell, a convergent block leaves the loops that have no merge, and a block
+// that needs a uniform value stays in them. The blocks that are in doubt are
+// found by placing all blocks once more, with each loop as large as a standard
+// reading makes it.
 
 #include "engine/Placement.h"
 
+#include "engine/Doubts.h"
 #include "engine/HeldBlocks.h"
+#include "engine/LoopExtents.h"
 #include "engine/graph/Dominators.h"
 
 #include <algorithm>
 
 namespace structurize::engine {
 namespace {
+
+/// Which loops a block beside their cycles stands in.
+enum class Extent : uint8_t {
+  /// All that a standard reading could put it in.
+  Widest,
+  UpToMainExit,
+  /// None, unless something holds it there.
+  CycleOnly,
+};
 
 class Placer {
 public:
@@ -24,7 +41,7 @@ public:
       : Input(Input), Graph(Input.Graph), Rules(Rules),
         IsFlat(Laid == Layout::Flat), KeptShort(KeptShort), Natural(Graph),
         Dominators(dominatorTree(Graph)),
-        MainExits(findMainExits(Input, Natural, Dominators, Pick)),
+        Exits(findMainExits(Input, Natural, Dominators, Rules, Pick)),
         KeepsHint(Graph.size()), FollowsHint(Graph.size()),
         MergeOf(Graph.size(), NoNode), Visited(Graph.size()) {
     for (Node Block : Graph.nodes()) {
@@ -36,16 +53,20 @@ public:
           Hint.Merge != NoNode && Dominators.encloses(Block, Hint.Merge))
         MergeOf[Hint.Merge] = std::min(MergeOf[Hint.Merge], Block);
     }
-    HeldBy = keepSelectionsInside(Input, Natural, Dominators, MainExits);
+    HeldBy = keepSelectionsInside(Input, Natural, Dominators, Exits);
   }
 
   Placement run() {
-    place(true, false);
+    studyLanes();
+    place(Extent::UpToMainExit);
     if (dropLeakyHints())
-      place(true, false);
-    std::vector<Warning> Warnings = findAmbiguous();
+      place(Extent::UpToMainExit);
     if (!Rules.BreakPathsInside)
-      place(false, false);
+      place(Extent::CycleOnly);
+    std::vector<Warning> Warnings;
+    if (Undecided)
+      Warnings = findDoubts(Input, Rules, Natural, Result, *Undecided, MayHold,
+                            Gatherings);
     if (IsFlat)
       layFlat(Warnings);
     Result.Warnings = std::move(Warnings);
@@ -56,6 +77,29 @@ public:
   }
 
 private:
+  void studyLanes() {
+    IndexRange<NaturalLoop> Loops = Natural.loops();
+    auto IsDeclared = [&](NaturalLoop L) -> bool {
+      return FollowsHint[Natural.header(L)];
+    };
+    if (std::all_of(Loops.begin(), Loops.end(), IsDeclared) ||
+        !Input.hasSensitiveBlock())
+      return;
+    Undecided.emplace(Input, Natural, HeldBy);
+    CertainExits = findCertainExits(Input, Natural, Dominators, Rules);
+    keepSelectionsInside(Input, Natural, Dominators, CertainExits);
+    place(Extent::Widest);
+    NodeSet BesideLoop;
+    for (Node Block : Graph.nodes()) {
+      NaturalLoop Holder =
+          Undecided->holding(Result.LoopOf[Block], Block, LaneGroup::Subgroup);
+      MayHold.add(Holder);
+      BesideLoop.add(Holder != NoLoop);
+    }
+    Gatherings = findGatherings(Input, Natural, Dominators, BesideLoop);
+    HeldSince = findHolds(Input, Rules, Gatherings);
+  }
+
   /// Whether Exit can start the code after the loop at Header.
   bool canFollow(Node Header, Node Exit) const {
     NaturalLoop Own = Natural.innermost(Header);
@@ -76,8 +120,7 @@ private:
   }
   bool isOnBreakPath(LoopIndex L, Node Block) const {
     const PlacedLoop &Loop = Result.Loops[L];
-    return !Loop.FollowsHint && MainExits[Loop.Natural].Work == NoNode &&
-           !repeatsFrom(L, Block) &&
+    return !Loop.FollowsHint && !repeatsFrom(L, Block) &&
            !Natural.nest().encloses(Loop.Natural, HeldBy[Block]);
   }
   /// Whether Block ends a declared construct that is around the loop.
@@ -86,8 +129,33 @@ private:
            MergeOf[Block] < Result.Loops[L].Header;
   }
 
-  void place(bool BreakPathsInside, bool LimitsDepth) {
+  /// Whether Block leads to one that needs a value which is uniform only in L.
+  bool isHeld(LoopIndex L, Node Block, Extent Reach) const {
+    return Undecided && Reach != Extent::Widest &&
+           !Result.Loops[L].FollowsHint &&
+           HeldSince[Block] <= Result.Loops[L].Header;
+  }
+
+  /// Whether Block has to stand after L, though it is not its main exit.
+  bool leaves(LoopIndex L, Node Block, Extent Reach) const {
+    if (!isOnBreakPath(L, Block) || isHeld(L, Block, Reach))
+      return false;
+    if (Reach == Extent::CycleOnly || !Undecided)
+      return Reach == Extent::CycleOnly;
+    if (Reach == Extent::Widest) {
+      const LaneFacts &Lanes = Input.Blocks[Block].Lanes;
+      return Lanes.GathersAll && !Lanes.SeesOthers;
+    }
+    Node Exit = Result.Loops[L].MainExit;
+    return Undecided->holding(L, Block, Gatherings[Block]) != NoLoop ||
+           (Exit != NoNode && isHeld(L, Exit, Reach) &&
+            Dominators.encloses(Exit, Block));
+  }
+
+  void place(Extent Reach, Layout Laid = Layout::Nested) {
     Result = Placement();
+    if (Undecided)
+      Undecided->restart();
     Result.Nest.addRoot(Result.Loops.add());
     Result.LoopOf = Table<Node, LoopIndex>(Graph.size(), RootLoop);
     const TreeOf<LoopIndex> &Nest = Result.Nest;
@@ -102,18 +170,18 @@ private:
       // A guessed exit does not take a block out of a declared loop.
       for (auto Ended = EndedBy[Block].rbegin(); Ended != EndedBy[Block].rend();
            ++Ended)
-        if (Nest.encloses(*Ended, L) &&
+        if (Nest.encloses(*Ended, L) && !isHeld(*Ended, Block, Reach) &&
             (Result.Loops[*Ended].FollowsHint || Declared[L] < *Ended))
           L = Nest.parent(*Ended);
-      while (endsOuterConstruct(L, Block) ||
-             (!BreakPathsInside && isOnBreakPath(L, Block)))
+      while (endsOuterConstruct(L, Block) || leaves(L, Block, Reach))
         L = Nest.parent(L);
-      while (LimitsDepth && isTooDeep(Block, L) && !repeatsFrom(L, Block))
+      while (Laid == Layout::Flat && isTooDeep(Block, L) &&
+             !repeatsFrom(L, Block))
         L = Nest.parent(L);
 
       if (Natural.isHeader(Block) || KeepsHint[Block]) {
         Declared.add(FollowsHint[Block] ? Declared.nextKey() : Declared[L]);
-        L = addLoop(Block, L);
+        L = addLoop(Block, L, Reach);
         if (Node Exit = Result.Loops[L].MainExit; Exit != NoNode)
           EndedBy[Exit].push_back(L);
       }
@@ -131,26 +199,32 @@ private:
   /// Places the blocks again, with the loops that nest too deep after others.
   void layFlat(std::vector<Warning> &Warnings) {
     Placement Nested = std::move(Result);
-    auto PlaceFlat = [&] { place(Rules.BreakPathsInside, true); };
+    auto PlaceFlat = [&] {
+      place(Rules.BreakPathsInside ? Extent::UpToMainExit : Extent::CycleOnly,
+            Layout::Flat);
+    };
     PlaceFlat();
     if (dropLeakyHints())
       PlaceFlat();
     for (Node Block : Graph.nodes())
-      if (Input.Blocks[Block].IsConvergent &&
+      if (Input.Blocks[Block].Lanes.isSensitive() &&
           Nested.Nest.depth(Nested.LoopOf[Block]) !=
               Result.Nest.depth(Result.LoopOf[Block]))
         return Warnings.push_back({Warning::Cause::LaidFlat, Block});
   }
 
-  LoopIndex addLoop(Node Header, LoopIndex Parent) {
+  LoopIndex addLoop(Node Header, LoopIndex Parent, Extent Reach) {
     PlacedLoop Loop;
     Loop.Header = Header;
     Loop.KeepsHint = KeepsHint[Header];
     Loop.FollowsHint = FollowsHint[Header];
     if (Natural.isHeader(Header))
       Loop.Natural = Natural.innermost(Header);
-    Loop.MainExit = Loop.FollowsHint ? Input.Blocks[Header].Hint.Merge
-                                     : MainExits[Loop.Natural].At;
+    Loop.MainExit = Loop.FollowsHint          ? Input.Blocks[Header].Hint.Merge
+                    : Reach == Extent::Widest ? CertainExits[Loop.Natural]
+                                              : Exits[Loop.Natural];
+    if (Undecided)
+      Undecided->add(Loop, Parent);
     Result.Nest.add(Result.Loops.nextKey(), Parent);
     return Result.Loops.add(Loop);
   }
@@ -178,28 +252,6 @@ private:
       }
     }
     return Dropped;
-  }
-
-  std::vector<Warning> findAmbiguous() const {
-    std::vector<Warning> Found;
-    Table<LoopIndex, bool> WholeLoop(Result.Loops.size());
-    for (Node Block : Graph.nodes()) {
-      LoopIndex L = Result.LoopOf[Block];
-      if (Result.isHeader(Block)) {
-        LoopIndex Parent = Result.Nest.parent(L);
-        WholeLoop[L] = WholeLoop[Parent] || isOnBreakPath(Parent, Block);
-        const MainExit &Exit = MainExits[Result.Loops[L].Natural];
-        if (Exit.Work != NoNode && !Result.Loops[L].FollowsHint)
-          Found.push_back({Warning::Cause::Waterfall, Exit.Work});
-        if (Exit.IsDoubtful && Exit.At != NoNode &&
-            !Result.Loops[L].FollowsHint)
-          Found.push_back({Warning::Cause::AfterWaterfall, Exit.At});
-      }
-      if (Input.Blocks[Block].IsConvergent &&
-          (WholeLoop[L] || isOnBreakPath(L, Block)))
-        Found.push_back({Warning::Cause::BreakPath, Block});
-    }
-    return Found;
   }
 
   /// The blocks from Start to Latch, if they can be L's continue construct: it
@@ -273,9 +325,9 @@ private:
       std::vector<Node> Blocks = continueConstruct(L, Start, Latch);
       auto MustStayOut = [&](Node Block) {
         const BlockFacts &Facts = Input.Blocks[Block];
-        return IsOurChoice
-                   ? Facts.IsConvergent || Facts.HasCall
-                   : Facts.IsConvergent && !Rules.AllowsConvergentContinue;
+        return IsOurChoice ? Facts.Lanes.isConvergent() || Facts.HasCall
+                           : Facts.Lanes.isConvergent() &&
+                                 !Rules.AllowsConvergentContinue;
       };
       if (Blocks.empty() || (IsShort && Blocks.size() > 1) ||
           (IsOurChoice && MergeOf[Start] != NoNode) ||
@@ -301,8 +353,16 @@ private:
   const NodeSet &KeptShort;
   NaturalLoops Natural;
   Tree Dominators;
-  Table<NaturalLoop, MainExit> MainExits;
+  MainExits Exits;
   Table<Node, NaturalLoop> HeldBy;
+
+  // Empty unless a block is sensitive and a loop has no merge.
+  std::optional<UndecidedLoops> Undecided;
+  MainExits CertainExits;
+  Table<Node, NaturalLoop> MayHold;
+  Table<Node, Node> HeldSince;
+  Table<Node, LaneGroup> Gatherings;
+
   NodeSet KeepsHint;
   NodeSet FollowsHint;
   /// The outermost header that names a block as its merge.

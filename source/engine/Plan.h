@@ -93,22 +93,30 @@ struct PlannedBlock {
 
 using PlannedBlocks = Table<BlockIndex, PlannedBlock>;
 
-/// A convergent block for which the plan cannot promise the lanes that the
-/// program's author meant.
+/// A block for which the plan cannot promise the lanes that the program's
+/// author meant. The plan has a guess there, which a client may take or refuse.
 struct Warning {
   enum class Cause : uint8_t {
     /// It is the first in a cycle with several entries.
     IrreducibleCycle,
+    /// It is the first in a loop that could be two with one header.
+    SharedHeader,
     /// It is the first in code that became one dispatch loop.
     DispatchLoop,
     /// It could be read as before a break or as after the loop.
     BreakPath,
-    /// It starts the work of a waterfall loop, whose end is a guess. It need
-    /// not be convergent.
+    /// It is the first past the exit of a waterfall loop, and is taken to be
+    /// part of that loop's work.
     Waterfall,
-    /// It is taken to be the first block after a waterfall loop. It, or a block
-    /// that it dominates, is convergent.
+    /// The same, but it is taken to be after the loop.
     AfterWaterfall,
+    /// It is the first past the exit of a loop whose end was dropped.
+    UntrustedExit,
+    /// It belongs after a loop, and an index that is uniform only in that loop
+    /// holds it inside.
+    PulledApart,
+    /// It has such an index, and the client cannot hold it inside.
+    IndexLeavesLoop,
     /// A loop merge puts it inside that loop, beside the cycle.
     BesideCycle,
     /// It is the first that was moved out of a loop, to nest less deep.
@@ -138,6 +146,11 @@ struct Plan {
   /// holds.
   std::vector<Node> Salvaged;
   std::vector<Warning> Warnings;
+  /// Whether a declared loop became part of a dispatch loop, to nest less deep.
+  bool DissolvesLoop = false;
+  /// The depth that it was allowed for the sake of lanes; zero if it keeps to
+  /// the policy's usual limits.
+  unsigned RaisedDepth = 0;
 };
 
 /// The flag of a node that only ever takes the last edge of a dispatch.

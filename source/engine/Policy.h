@@ -5,7 +5,18 @@
 
 #include "engine/graph/Cycles.h"
 
+#include <algorithm>
+
 namespace structurize::engine {
+
+/// Where an added loop may go round, to bring together the lanes that a block
+/// needs.
+enum class CycleCuts : uint8_t {
+  None,
+  /// Only on edges to the cycle's entries, which takes no dominator away.
+  AtEntries,
+  Anywhere,
+};
 
 struct Policy {
   /// The deepest nesting of constructs that the input did not declare. The
@@ -13,6 +24,9 @@ struct Policy {
   unsigned MaxDepth = 127;
   /// The deepest nesting of all constructs. The default is SPIR-V's limit.
   unsigned MaxTotalDepth = 1023;
+  /// A plan may nest this deep, past those two, if it would otherwise change
+  /// lanes or give up a declared loop.
+  unsigned MaxDepthForLanes = 0;
   /// The most cases in a switch on a flag, at least 2. The default is SPIR-V's
   /// limit.
   unsigned MaxCases = 16383;
@@ -23,6 +37,13 @@ struct Policy {
   /// Whether a block on a loop's way out stands before the break, as it would
   /// in a source language, or after the loop.
   bool BreakPathsInside = true;
+  /// Whether the user has said so. It is then evidence, and leaves no doubt
+  /// about a break path or a waterfall loop.
+  bool BreakPathsAreKnown = false;
+  /// False if the producer has dropped what said where its loops end. Even a
+  /// loop's only exit is then in doubt.
+  bool TrustsOnlyExit = true;
+  CycleCuts Cuts = CycleCuts::Anywhere;
 
   /// A switch with one case, added so that a forward jump is a break. FXC
   /// mishandles it.
@@ -78,6 +99,15 @@ struct Policy {
     // Here each also costs its guards, which nest.
     Rules.MaxIrreducibleDepth = 2;
     Rules.AvoidsMesaLostContinue = false;
+    Rules.Cuts = CycleCuts::AtEntries;
+    return Rules;
+  }
+
+  /// With both limits of depth at least that high.
+  Policy deepenedTo(unsigned Depth) const {
+    Policy Rules = *this;
+    Rules.MaxDepth = std::max(MaxDepth, Depth);
+    Rules.MaxTotalDepth = std::max(MaxTotalDepth, Depth);
     return Rules;
   }
 

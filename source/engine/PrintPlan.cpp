@@ -56,6 +56,14 @@ private:
     switch (Why) {
     case Warning::Cause::IrreducibleCycle:
       return "in an irreducible cycle";
+    case Warning::Cause::SharedHeader:
+      return "in a loop that could be two";
+    case Warning::Cause::UntrustedExit:
+      return "past an exit that says nothing";
+    case Warning::Cause::PulledApart:
+      return "held in a loop by an index";
+    case Warning::Cause::IndexLeavesLoop:
+      return "after the loop that makes its index uniform";
     case Warning::Cause::DispatchLoop:
       return "in a dispatch loop";
     case Warning::Cause::Waterfall:

@@ -5,7 +5,9 @@
 #define STRUCTURIZE_ENGINE_PROBLEM_H
 
 #include "engine/graph/Digraph.h"
+#include "engine/uniformity/Divergence.h"
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 
@@ -35,11 +37,59 @@ struct MergeHint {
 /// operation says it is, and where those lanes seem to do their work.
 enum class Waterfall : uint8_t { No, BeforeWork, AfterWork };
 
+/// What the operations of a block have to do with other lanes.
+struct LaneFacts {
+  /// Its results tell which lanes of the subgroup run it, as a ballot's do.
+  bool SeesOthers = false;
+  /// It is defined only if this group runs it together, as a barrier is.
+  LaneGroup NeedsOthers = LaneGroup::None;
+  /// That is so each time the block runs, for the whole workgroup. SeesOthers
+  /// is then about the operations before the barrier.
+  bool GathersAll = false;
+  /// It is defined only if the lanes that run it together agree on a value, as
+  /// for a descriptor index, and that value is not known to be uniform.
+  bool NeedsUniformValue = false;
+  /// That value may change from one iteration of a cycle to the next.
+  bool ValueIterates = false;
+  /// It is uniform only while the block stands inside the loops from this
+  /// dominator on.
+  Node UniformSince = NoNode;
+  /// The same, where that is so unlikely that any convergent operation counts
+  /// for more.
+  Node PerhapsUniformSince = NoNode;
+
+  bool isConvergent() const {
+    return SeesOthers || NeedsOthers != LaneGroup::None;
+  }
+  /// Whether it matters at all which lanes run the block together.
+  bool isSensitive() const { return isConvergent() || NeedsUniformValue; }
+};
+
+/// Of a loop whose graph does not say which lanes are in one iteration. The
+/// engine notes this at the header.
+struct OpenIterations {
+  /// Which lanes the readings could put into different iterations.
+  Divergence Among = Divergence::None;
+  /// Otherwise it could be two loops with one header.
+  bool IsIrreducible = false;
+  /// Whether it was cut so that the blocks which need the others get them.
+  bool ServesNeeds = false;
+};
+
 struct BlockFacts {
   /// Taken for granted of a block with more than two successors.
   bool IsSwitch = false;
-  /// Holds an operation that sees which lanes run it together.
-  bool IsConvergent = false;
+  LaneFacts Lanes;
+  /// Of the way that its terminator goes.
+  Divergence Branch = Divergence::BetweenLanes;
+  OpenIterations Iterations;
+  /// It follows its predecessor's construct and is never an arm of it, because
+  /// lanes may stay apart on the one edge that leads here.
+  bool IsMeeting = false;
+  /// Nothing that is defined gets to its end.
+  bool IsDeadEnd = false;
+  /// It has no code but its terminator.
+  bool IsEmpty = false;
   bool HasCall = false;
   Waterfall EndsWaterfall = Waterfall::No;
   /// Whether a select can choose each value that its phis take.
@@ -72,6 +122,12 @@ struct Problem {
   /// grow by the loads and stores that carry values, if dominance were as
   /// given.
   std::function<Table<Node, uint32_t>(const Dominates &)> GrowthUnder;
+
+  bool hasSensitiveBlock() const {
+    return std::any_of(
+        Blocks.begin(), Blocks.end(),
+        [](const BlockFacts &Facts) { return Facts.Lanes.isSensitive(); });
+  }
 };
 
 } // namespace structurize::engine

@@ -67,7 +67,7 @@ private:
     }
 
     const BlockFacts &Facts = Input.Blocks[Block];
-    Scopes[ScopeOf[Block]].IsConvergent = Facts.IsConvergent;
+    Scopes[ScopeOf[Block]].IsConvergent = Facts.Lanes.isConvergent();
     bool Selects = Facts.Hint.declares(MergeHint::Kind::Selection) &&
                    (Facts.IsSwitch || Graph.successors(Block).size() > 1);
     if (Selects && Facts.Hint.Merge != NoNode)
@@ -104,7 +104,8 @@ private:
         IsPinned = Scopes[Claimant].KeepsHint = true;
       }
 
-    bool IsArm = !IsPinned && Sources.size() == 1 && Sources[0] == Parent;
+    bool IsArm = !IsPinned && !Input.Blocks[Block].IsMeeting &&
+                 Sources.size() == 1 && Sources[0] == Parent;
     ScopeIndex Index =
         add(Is, Block, Around, Parent, IsArm ? Role::Arm : Role::Follow);
     Scopes[Index].IsPinned = IsPinned;

@@ -356,7 +356,9 @@ private:
 
 std::optional<std::string> verifyPlan(const Plan &Planned, const Problem &Input,
                                       const Policy &Rules) {
-  return PlanVerifier(Planned, Input, Rules).run();
+  Policy Deepened =
+      Rules.deepenedTo(std::min(Planned.RaisedDepth, Rules.MaxDepthForLanes));
+  return PlanVerifier(Planned, Input, Deepened).run();
 }
 
 } // namespace structurize::engine

@@ -42,7 +42,9 @@ void WorkingGraph::order() {
   for (Node Name : Order) {
     BlockFacts Own = Facts[Name];
     Own.Size += Name < Growth.size() ? Growth[Name] : 0;
-    for (Node *Named : {&Own.Hint.Merge, &Own.Hint.Continue})
+    for (Node *Named :
+         {&Own.Hint.Merge, &Own.Hint.Continue, &Own.Lanes.UniformSince,
+          &Own.Lanes.PerhapsUniformSince})
       if (*Named != NoNode)
         *Named = InOrder[*Named];
     Ordered.Blocks.add(Own);
@@ -77,19 +79,20 @@ void WorkingGraph::commit(Round Done, Span<Arc> Arcs) {
 }
 
 void WorkingGraph::warn(Warning::Cause Why, Node Block) {
-  // The caller cannot name an added node. In reverse postorder, the input block
-  // that follows one is near it.
-  while (Names[Block] >= Input.Graph.size() && Block + 1 < Names.size())
-    ++Block;
-  while (Names[Block] >= Input.Graph.size())
-    Block = Block - 1;
+  assert(!isAdded(Block) && "only the input's blocks have operations");
   Result.Warnings.push_back({Why, Names[Block]});
 }
 
 void WorkingGraph::warnAboutFirst(Warning::Cause Why, Span<Node> Blocks) {
   for (Node Block : Blocks)
-    if (Ordered.Blocks[Block].IsConvergent)
+    if (Ordered.Blocks[Block].Lanes.isSensitive())
       return warn(Why, Block);
+}
+
+void WorkingGraph::noteDissolved(Span<Node> Blocks) {
+  for (Node Block : Blocks)
+    Result.DissolvesLoop |=
+        Ordered.Blocks[Block].Hint.declares(MergeHint::Kind::Loop);
 }
 
 Plan WorkingGraph::finish(PlannedBlocks Blocks) {

@@ -19,14 +19,22 @@ public:
   /// branches to node 0.
   const Problem &ordered() const { return Ordered; }
   Node nameOf(Node InOrder) const { return Names[InOrder]; }
+  bool isAdded(Node InOrder) const {
+    return Names[InOrder] >= Input.Graph.size();
+  }
   const Table<Node, Node> &names() const { return Names; }
 
   // These take nodes in order.
   void warn(Warning::Cause Why, Node Block);
-  /// Warns about the first convergent one of Blocks, if there is one.
+  /// Warns about the first sensitive one of Blocks, if there is one.
   void warnAboutFirst(Warning::Cause Why, Span<Node> Blocks);
   void noteSalvaged(Node Header) { Result.Salvaged.push_back(Names[Header]); }
+  void noteDissolved(Span<Node> Blocks);
   const std::vector<Warning> &warnings() const { return Result.Warnings; }
+  /// Unlike a change through facts(), this shows in ordered() at once.
+  void noteIterations(Node Header, OpenIterations Open) {
+    Ordered.Blocks[Header].Iterations = Facts[Names[Header]].Iterations = Open;
+  }
   /// The plan with these blocks and all that was recorded here.
   Plan finish(PlannedBlocks Blocks);
 

@@ -133,6 +133,13 @@ bool isScalarArithmetic(Operation *Inst) {
          llvm::all_of(Inst->getOperandTypes(), IsInteger);
 }
 
+bool isEqualityTest(Operation *Inst) {
+  // The predicates eq and ne come first.
+  if (Inst->getName().getStringRef() == "arith.cmpi")
+    return Inst->getAttrOfType<mlir::IntegerAttr>("predicate").getInt() < 2;
+  return opcodeOf(Inst) == Op::OpIEqual || opcodeOf(Inst) == Op::OpINotEqual;
+}
+
 size_t countInstructions(Operation *Inst) {
   auto Code = dyn_cast<VerbatimOp>(Inst);
   if (!Code)
@@ -159,35 +166,6 @@ bool isNonSemantic(Operation *Inst) {
   auto Generic = dyn_cast<InstOp>(Inst);
   return Generic && (Generic.getName() == DebugInfoName ||
                      Generic.getName() == NonSemanticName);
-}
-
-bool isConvergent(Operation *Inst) {
-  if (isa<LabelOp, VerbatimOp, GlobalOp, spirv::ConstantOp, spirv::BranchOp,
-          spirv::BranchConditionalOp>(Inst))
-    return false;
-  if (auto Generic = dyn_cast<InstOp>(Inst))
-    return Generic.getConvergent();
-  if (auto End = dyn_cast<EndOp>(Inst))
-    return End.getConvergent();
-  if (Op Opcode = opcodeOf(Inst); Opcode != Op::OpNop)
-    return Opcode == Op::OpFunctionCall;
-  if (Inst->hasTrait<mlir::OpTrait::IsTerminator>() || isGlobal(Inst))
-    return false;
-  Op Opcode = nearestOpcode(Inst);
-  if (Opcode == Op::Max)
-    return !mlir::isMemoryEffectFree(Inst);
-  return cooperationOf(Opcode) != Cooperation::Alone ||
-         (llvm::any_of(Inst->getResultTypes(),
-                       llvm::IsaPred<spirv::CooperativeMatrixType>) &&
-          computesOnMatrices(Opcode));
-}
-
-bool isExchange(Operation *Inst) {
-  if (Inst->getNumResults() == 0 || !isConvergent(Inst))
-    return false;
-  auto Generic = dyn_cast<InstOp>(Inst);
-  return (Generic && Generic.getName() == ExchangeName) ||
-         cooperationOf(nearestOpcode(Inst)) == Cooperation::Exchange;
 }
 
 bool isGlobal(Operation *Inst) {

@@ -27,12 +27,12 @@ DebugOp debugOpOf(Operation *Inst);
 /// Whether Inst is arithmetic on scalar integers or booleans.
 bool isScalarArithmetic(Operation *Inst);
 
+/// Whether Inst asks if two integers are equal, or differ. It may be of arith.
+bool isEqualityTest(Operation *Inst);
+
 /// One, except for a VerbatimOp.
 size_t countInstructions(Operation *Inst);
 
-bool isConvergent(Operation *Inst);
-/// Whether Inst gives a lane values from others.
-bool isExchange(Operation *Inst);
 /// Like opcodeOf, but also for the ops that only a host makes. OpMax if
 /// unknown.
 Op nearestOpcode(Operation *Inst);

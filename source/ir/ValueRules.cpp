@@ -55,9 +55,10 @@ Traits ValueRules::traits(Value V) const {
   Traits Sum;
   if (Operation *Definition = V.getDefiningOp())
     for (mlir::NamedAttribute Own : Definition->getDiscardableAttrs())
-      Sum.Bits |= traitsOfDecoration(
-                      llvm::convertToCamelFromSnakeCase(Own.getName(), true))
-                      .Bits;
+      if (!Own.getName().strref().starts_with("structurize."))
+        Sum.Bits |= traitsOfDecoration(
+                        llvm::convertToCamelFromSnakeCase(Own.getName(), true))
+                        .Bits;
   if (Noted.empty())
     return Sum;
   Id Own = idOf(V);

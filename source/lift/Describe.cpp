@@ -5,7 +5,8 @@
 #include "apply/Slots.h"
 #include "ir/Instructions.h"
 #include "ir/ValueRules.h"
-#include "lift/Waterfalls.h"
+#include "lift/DescribeLanes.h"
+#include "lift/Normalize.h"
 #include "tidy/Tidy.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -47,10 +48,10 @@ static engine::BlockFacts factsOf(Block *B, SlotTable &Slots,
   Facts.MayFold = Branch && !Weights;
   if (Facts.MayFold)
     Facts.SelectSize = selectSizeOf(Branch, Slots);
+  Facts.IsDeadEnd = opcodeOf(&B->back()) == Op::OpUnreachable;
   Facts.Size = 0;
   for (Operation &Inst : *B) {
     Facts.Size += countInstructions(&Inst);
-    Facts.IsConvergent |= isConvergent(&Inst);
     Facts.HasCall |= opcodeOf(&Inst) == Op::OpFunctionCall;
   }
   return Facts;
@@ -88,7 +89,8 @@ static Table<Node, uint32_t> growthUnder(const engine::Dominates &Dominates,
   return Growth;
 }
 
-engine::Problem describeBlocks(const BlockTable &Blocks, SpirvTarget &Target) {
+engine::Problem describeBlocks(const BlockTable &Blocks, SpirvTarget &Target,
+                               const CalleeTable &Callees) {
   SlotTable Slots(Target);
   ValueRules Rules(Target.Function);
   DenseMap<Block *, Node> Numbers = numbersOf(Blocks);
@@ -105,7 +107,9 @@ engine::Problem describeBlocks(const BlockTable &Blocks, SpirvTarget &Target) {
         Hint.NamesBlocks, !Hint.IsLoop && Hint.Control[0] != 0,
         Numbers.lookup_or(Hint.Merge, NoNode),
         Numbers.lookup_or(Hint.Continue, NoNode)};
-  markWaterfalls(Blocks, Input);
+  describeLanes(Blocks, Target, Callees, Input);
+  for (Node Default : findCrowdedDefaults(Blocks, Input.Graph, Target.Hints))
+    Input.Blocks[Default].IsMeeting = true;
   return Input;
 }
 

@@ -5,13 +5,15 @@
 
 #include "apply/Apply.h"
 #include "engine/Problem.h"
+#include "ir/Convergence.h"
 #include "lift/SpirvTarget.h"
 
 namespace structurize {
 
 /// Blocks must hold all that they branch to, and all that their hints name.
-/// The result refers to both arguments.
-engine::Problem describeBlocks(const BlockTable &Blocks, SpirvTarget &Target);
+/// The result refers to the first two arguments.
+engine::Problem describeBlocks(const BlockTable &Blocks, SpirvTarget &Target,
+                               const CalleeTable &Callees);
 
 } // namespace structurize
 

@@ -49,7 +49,8 @@ Error liftEarlyExit(Lifting &Own) {
   if (Options.Verifies)
     if (auto Flaw = verifyPlan(*Planned, Own.Input, Options.Rules))
       return fail(Fault::Internal, "the plan is unsound: " + *Flaw);
-  Own.warn(Planned->Warnings);
+  if (Error E = Own.answer(Planned->Warnings))
+    return E;
   dropFalseAssertions(*Planned, Own);
   if (Options.OnHonoured)
     reportHonoured(*Planned, Own);

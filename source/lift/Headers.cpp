@@ -1,9 +1,10 @@
 // Turns a reading of merges into hints, and splits the headers that are shared.
 //
-//      .-> H <-.            .-> H' --> H <-.      H declares the loop through
-//      A, |   | \ |     =>     |          | \ |      whose merge block M
-//      branches
-//      '-- M  A             '--------- M  A       back to it too.
+//      .-> H <-.              .-> H' --> H <-.
+//      |   | \ |       =>     |          | \ |
+//      '-- M  A               '--------- M  A
+//
+// H declares the loop through A, whose merge block M branches back to it too.
 
 #include "lift/Headers.h"
 

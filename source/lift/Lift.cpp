@@ -1,7 +1,9 @@
 // The stages that lift one function, in their order.
 
+#include "ir/Origins.h"
 #include "ir/Verify.h"
 #include "lift/Describe.h"
+#include "lift/Doubts.h"
 #include "lift/Forms.h"
 #include "lift/Normalize.h"
 #include "repair/Repair.h"
@@ -10,10 +12,31 @@
 
 namespace structurize {
 
+Error Lifting::answer(ArrayRef<engine::Warning> Doubts) {
+  DoubtContext Context =
+      Options.SingleExit ? DoubtContext::SingleExit : DoubtContext::EarlyExit;
+  for (const engine::Warning &Doubt : Doubts) {
+    Block &Within = *Blocks[Doubt.Block];
+    // To ask for this form is to ask that merges be ignored.
+    if (Options.GuessesLanes ||
+        Doubt.Why == engine::Warning::Cause::BesideCycle) {
+      Warnings.push_back(
+          {wordGuess(Doubt.Why, Options.Rules.BreakPathsInside, Context),
+           labelOf(Within)});
+      continue;
+    }
+    Operation *Inst = opInDoubt(Doubt, Within, callees());
+    Id Result = idAt(Inst->getLoc());
+    return fail(Fault::Unsupported, wordRefusal(Doubt.Why, Inst, Context),
+                Result != 0 ? Result : labelOf(Within));
+  }
+  return Error::success();
+}
+
 static Error normalize(Lifting &Own) {
   Own.Blocks =
       normalizeBranches(Own.Function, Own.Target.Hints, Own.Options.IsPortable);
-  Own.Input = describeBlocks(Own.Blocks, Own.Target);
+  Own.Input = describeBlocks(Own.Blocks, Own.Target, Own.callees());
   return Error::success();
 }
 
@@ -93,14 +116,29 @@ Error liftAgain(FuncOp Function, const LiftOptions &Options,
   return liftFunction(Function, std::move(Hints), Options, Warnings);
 }
 
-LiftOptions LiftOptions::of(bool Portable, bool BreakPathsInside,
-                            unsigned MaxDepth) {
+std::optional<spirv_structurize::LoopExits> parseLoopExits(StringRef Given) {
+  using enum spirv_structurize::LoopExits;
+  if (Given.empty())
+    return Unspecified;
+  if (Given != "inside" && Given != "after")
+    return std::nullopt;
+  return Given == "inside" ? Inside : After;
+}
+
+LiftOptions LiftOptions::of(const spirv_structurize::Options &Given) {
+  using spirv_structurize::LoopExits;
   LiftOptions Options;
-  if (Portable)
+  if (Given.portable)
     Options.Rules = engine::Policy::portable();
-  Options.IsPortable = Portable;
-  Options.Rules.BreakPathsInside = BreakPathsInside;
-  Options.Rules.MaxDepth = MaxDepth;
+  Options.IsPortable = Given.portable;
+  Options.GuessesLanes = Given.guess_lanes;
+  Options.Verifies = Given.verify;
+  Options.Rules.BreakPathsInside = Given.loop_exits != LoopExits::After;
+  Options.Rules.BreakPathsAreKnown = Given.loop_exits != LoopExits::Unspecified;
+  if (Given.max_depth != 0)
+    Options.Rules.MaxDepth = Given.max_depth;
+  else
+    Options.Rules.MaxDepthForLanes = limits::Nesting;
   Options.Rules.MaxTotalDepth = limits::Nesting;
   Options.Rules.MaxCases = limits::SwitchCases;
   return Options;

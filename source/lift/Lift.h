@@ -4,21 +4,25 @@
 #define STRUCTURIZE_LIFT_LIFT_H
 
 #include "engine/Policy.h"
+#include "ir/Convergence.h"
 #include "ir/Regions.h"
 
 namespace structurize {
 
 struct LiftOptions {
-  /// What the user's options of these names ask for.
-  static LiftOptions of(bool Portable, bool BreakPathsInside,
-                        unsigned MaxDepth);
+  /// What the user's options ask for, in the early-exit form whatever they say.
+  static LiftOptions of(const spirv_structurize::Options &Given);
 
   bool SingleExit = false;
   engine::Policy Rules;
   /// Also avoids the disliked shapes that the engine knows nothing of:
   /// undefined values, a declared switch with one body, and a convergent
-  /// operation in a case with several labels.
+  /// operation in a declared case with several labels.
   bool IsPortable = false;
+  /// Where lanes are in doubt, warns instead of failing.
+  bool GuessesLanes = false;
+  /// Null unless the function's calls are a host's.
+  const CalleeTable *Callees = nullptr;
   /// Verifies the plan, and the IR after each stage.
   bool Verifies = false;
   /// Called after each stage, with its name and a way to print its result.
@@ -28,6 +32,9 @@ struct LiftOptions {
   /// stays as it was declared.
   function_ref<void(uint32_t, bool)> OnHonoured;
 };
+
+/// Takes the value of a pass's option, which is empty if none was given.
+std::optional<spirv_structurize::LoopExits> parseLoopExits(StringRef Given);
 
 /// Takes a flat function with any graph, and leaves it structured and open. No
 /// code is copied, other than to recompute pointers and handles. The valid ones

@@ -11,8 +11,12 @@
 namespace structurize {
 
 struct Lifting {
-  /// Words the engine's warnings, whose nodes are those of Blocks.
-  void warn(ArrayRef<engine::Warning> Causes);
+  /// Refuses the first of the engine's warnings, or passes them on if the
+  /// options allow a guess. Their nodes are those of Blocks.
+  Error answer(ArrayRef<engine::Warning> Doubts);
+  const CalleeTable &callees() const {
+    return Options.Callees ? *Options.Callees : NoCallees;
+  }
 
   FuncOp Function;
   const LiftOptions &Options;
@@ -24,6 +28,7 @@ struct Lifting {
   engine::Problem Input;
   /// From repair until nesting.
   std::optional<FlowGraph> Flow;
+  CalleeTable NoCallees = {};
 };
 
 } // namespace structurize

@@ -3,6 +3,7 @@
 #include "lift/Normalize.h"
 
 #include "engine/graph/Dominators.h"
+#include "ir/Convergence.h"
 #include "ir/Instructions.h"
 #include "support/Limits.h"
 #include "tidy/Tidy.h"
@@ -97,21 +98,56 @@ static BlockTable orderLiveBlocks(FuncOp Function, MergeTable &Hints) {
   return Live;
 }
 
-/// Lanes with different selectors need not meet in a case, but do at a join.
-/// True if it added a block.
-static bool joinCrowdedCases(const BlockTable &Blocks,
-                             const MergeTable &Hints) {
-  DenseMap<Block *, Node> Numbers = numbersOf(Blocks);
-  Tree Dominators = dominatorTree(graphOf(Blocks, Numbers));
-  NodeSet LeadsToConvergent(Blocks.size());
+static bool isBareSwitch(Block *B, const MergeTable &Hints) {
+  auto Hint = Hints.find(B);
+  return isa<spirv::SwitchOp>(B->back()) &&
+         (Hint == Hints.end() || !Hint->second.NamesBlocks);
+}
+
+/// The blocks that dominate a convergent operation.
+static NodeSet findLeadingToConvergent(const BlockTable &Blocks,
+                                       const Digraph &Graph) {
+  Tree Dominators = dominatorTree(Graph);
+  NodeSet Leads(Blocks.size());
   for (Node N : Blocks.keys().withoutFirst().backwards())
-    if (LeadsToConvergent[N] ||
+    if (Leads[N] ||
         llvm::any_of(*Blocks[N], [](Operation &I) { return isConvergent(&I); }))
-      LeadsToConvergent[N] = LeadsToConvergent[Dominators.parent(N)] = true;
+      Leads[N] = Leads[Dominators.parent(N)] = true;
+  return Leads;
+}
+
+std::vector<Node> findCrowdedDefaults(const BlockTable &Blocks,
+                                      const Digraph &Graph,
+                                      const MergeTable &Hints) {
+  std::vector<Node> Defaults;
+  for (Node N : Blocks.keys())
+    if (isBareSwitch(Blocks[N], Hints))
+      Defaults.push_back(Graph.successors(N)[0]);
+  if (Defaults.empty())
+    return Defaults;
+  NodeSet Leads = findLeadingToConvergent(Blocks, Graph);
+  std::erase_if(Defaults, [&](Node Default) { return !Leads[Default]; });
+  return Defaults;
+}
+
+/// Lanes with different selectors need not meet in a case, but do at a join.
+/// A switch with a merge says as much itself, and stays unless the result
+/// IsPortable. True if it added a block.
+static bool joinCrowdedCases(const BlockTable &Blocks, const MergeTable &Hints,
+                             bool IsPortable) {
+  auto MayChange = [&](Block *B) {
+    return IsPortable ? isa<spirv::SwitchOp>(B->back())
+                      : isBareSwitch(B, Hints);
+  };
+  if (llvm::none_of(Blocks, MayChange))
+    return false;
+  DenseMap<Block *, Node> Numbers = numbersOf(Blocks);
+  NodeSet LeadsToConvergent =
+      findLeadingToConvergent(Blocks, graphOf(Blocks, Numbers));
 
   bool Adds = false;
   for (Block *B : Blocks) {
-    if (!isa<spirv::SwitchOp>(B->back()))
+    if (!MayChange(B))
       continue;
     Jumps Edges = getJumps(&B->back());
     Block *Merge = Hints.lookup(B).Merge;
@@ -141,7 +177,7 @@ BlockTable normalizeBranches(FuncOp Function, MergeTable &Hints,
     separateParallelEdges(B.getTerminator(), Hints.contains(&B) && !IsPortable);
   }
   BlockTable Live = orderLiveBlocks(Function, Hints);
-  return IsPortable && joinCrowdedCases(Live, Hints)
+  return joinCrowdedCases(Live, Hints, IsPortable)
              ? orderLiveBlocks(Function, Hints)
              : Live;
 }

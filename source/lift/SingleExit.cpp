@@ -181,7 +181,8 @@ Error liftSingleExit(Lifting &Own) {
   if (Own.Blocks.size() > MaxBlocks)
     return refuse(Function, "is limited to " + Twine(MaxBlocks) + " blocks");
 
-  Own.warn(findAmbiguities(Own.Input, MaxDepth));
+  if (Error E = Own.answer(findDoubtsOfCycles(Own.Input, Own.Options.Rules)))
+    return E;
   CycleNest Cycles{{Own.Input.Graph, MaxDepth}, numbersOf(Own.Blocks)};
   if (largestMultiplexer(Own.Input.Graph, Own.Blocks, Cycles.Forest) >
       RegionBuilder::MaxPhiEntries)

@@ -1,17 +1,17 @@
 // Follows the results of subgroup operations forward, through operands, phis,
-// variables and branches, to the branches that leave a loop. A second pass adds
-// what comes round from the iteration before.
+// variables, calls and branches, to the branches that leave a loop. A second
+// pass adds what comes round from the iteration before.
 //
-//      for (;;) if (first(k) == k) { work; break; }          work follows the
-//      exit do if (first(k) == k) { work; done = true; }          work precedes
-//      it while (!done)
+//      for (;;) if (first(k) == k) { work; break; }
+//      do if (first(k) == k) { work; done = true; } while (!done);
+//
+// In the first the work follows the exit, and in the second it precedes it.
 
 #include "lift/Waterfalls.h"
 
 #include "engine/graph/Cycles.h"
 #include "engine/graph/Dominators.h"
 #include "ir/Instructions.h"
-#include "ir/Jumps.h"
 #include "meaning/Operations.h"
 #include "support/Limits.h"
 
@@ -80,16 +80,20 @@ bool doesWork(Block &Arm) {
 
 class Tracer {
 public:
-  Tracer(const BlockTable &Blocks, engine::Problem &Input)
-      : Blocks(Blocks), Input(Input), Graph(Input.Graph),
-        Cycles(Graph, limits::Nesting), Dominators(dominatorTree(Graph)),
-        Numbers(numbersOf(Blocks)), Controls(Graph.size()) {}
+  Tracer(const BlockTable &Blocks, TargetInterface &Target,
+         const CalleeTable &Callees, const RegionUniformity &Memory,
+         engine::Problem &Input)
+      : Blocks(Blocks), Target(Target), Callees(Callees), Memory(Memory),
+        Input(Input), Graph(Input.Graph), Cycles(Graph, limits::Nesting),
+        Dominators(dominatorTree(Graph)), Numbers(numbersOf(Blocks)),
+        Controls(Graph.size()) {}
 
   void run() {
     for (int Pass = 0; Pass < 2; ++Pass) {
       for (Node Next : Blocks.keys())
         trace(Next);
       StoredNow.clear();
+      LeftByCallees.Now = LeftForCallees.Now = NoCycle;
     }
   }
 
@@ -101,7 +105,10 @@ private:
     return Own;
   }
   Origin of(Value V) const {
-    return seenHere(Origins.lookup_or(V, Origin{.Varies = !V.getDefiningOp()}));
+    Operation *Source = V.getDefiningOp();
+    bool IsFixed = Source && (isGlobal(Source) || isLocalVariable(V) ||
+                              Source->hasTrait<mlir::OpTrait::ConstantLike>());
+    return seenHere(Origins.lookup_or(V, Origin{.Varies = !IsFixed}));
   }
   bool takesTurns(const Origin &Test) const {
     return Here != NoCycle && Test.Now == Here && Test.Varies;
@@ -133,33 +140,68 @@ private:
             Varying.lookup_or(Variable, true), of(Variable).AfterWork};
   }
 
+  /// Forgets the cycles that have been left, so that Summary keeps to those
+  /// around one block.
+  void leave(Origin &Summary, const Origin &Stored) const {
+    if (Stored.Ever == NoCycle)
+      return;
+    Summary = seenHere(Summary);
+    Summary.add({Stored.Now, Stored.Ever, true});
+  }
+
+  /// A callee may read and write the variables that it is passed, and all
+  /// private ones.
+  void traceCall(Operation &Call, Origin &Result) {
+    auto Variables =
+        llvm::make_filter_range(Call.getOperands(), isLocalVariable);
+    for (Value Variable : Variables)
+      Result.add(load(Variable));
+    Result.add(seenHere(LeftForCallees));
+    Result.add(seenHere(LeftByCallees));
+    if (Callees.reachedBy(&Call).has(Convergence::Exchanges))
+      Result = {Here, Here};
+    Result.Varies = true;
+    for (Value Variable : Variables)
+      store(Variable, Result);
+    leave(LeftByCallees, Result);
+  }
+
   void trace(Operation &Inst, const Origin &Control) {
     Op Opcode = opcodeOf(&Inst);
     Origin Own;
     for (Value Operand : Inst.getOperands())
       Own.add(of(Operand));
     if (isStore(Inst)) {
+      Value Variable = variableOf(Inst.getOperand(0));
       Own.add(Control);
-      store(variableOf(Inst.getOperand(0)), Own);
+      store(Variable, Own);
+      if (Memory.isPrivate(Variable))
+        leave(LeftForCallees, Own);
     } else if (Opcode == Op::OpLoad && Inst.getNumOperands() != 0) {
-      Own.add(load(variableOf(Inst.getOperand(0))));
-    } else if (isExchange(&Inst)) {
-      auto Generic = dyn_cast<InstOp>(Inst);
+      Value Variable = variableOf(Inst.getOperand(0));
+      Own.add(load(Variable));
+      if (Memory.isPrivate(Variable))
+        Own.add(seenHere(LeftByCallees));
+    } else if (Opcode == Op::OpFunctionCall ||
+               isa<mlir::CallOpInterface>(Inst)) {
+      traceCall(Inst, Own);
+    } else if (Inst.getNumResults() != 0 &&
+               Callees.reachedBy(&Inst).has(Convergence::Exchanges)) {
+      Variation Varies = variationOf(&Inst);
       Own = {Here, Here,
-             !givesOneResult(nearestOpcode(&Inst),
-                             Generic ? Generic.getWords().drop_front()
-                                     : ArrayRef<int32_t>())};
-      for (Value Argument :
-           llvm::make_filter_range(Inst.getOperands(), isLocalVariable))
-        store(Argument, Own);
-    } else if (Opcode == Op::OpIEqual || Opcode == Op::OpINotEqual) {
+             Varies == Variation::Anything ||
+                 (Varies == Variation::Operands && Own.Varies)};
+    } else if (isEqualityTest(&Inst)) {
       // Many a plain loop ends by what earlier iterations summed up. Only a
       // comparison for equality picks lanes by such a value.
       Own.Now = Own.Ever;
     }
-    Own.Varies |= Opcode == Op::OpFunctionCall;
+    // A load varies as far as its variable does.
+    Own.Varies |=
+        Opcode != Op::OpLoad && variationOf(&Inst) == Variation::Anything;
     for (Value Result : Inst.getResults())
-      if (!isVariable(Opcode) && !isGlobal(&Inst))
+      if (!isVariable(Opcode) && !isGlobal(&Inst) &&
+          !Inst.hasTrait<mlir::OpTrait::ConstantLike>())
         Origins[Result] = Own;
   }
 
@@ -225,7 +267,7 @@ private:
     for (Node To : Graph.successors(At))
       if (Graph.predecessors(To).size() == 1)
         Controls[To] = Control;
-    for (const Jump &Edge : getJumps(&Blocks[At]->back())) {
+    for (const Jump &Edge : Target.getJumps(&Blocks[At]->back())) {
       bool GoesBack = Numbers.at(Edge.Target) <= At;
       for (auto [Phi, Passed] :
            llvm::zip(Edge.Target->getArguments(), Edge.Arguments)) {
@@ -238,6 +280,9 @@ private:
   }
 
   const BlockTable &Blocks;
+  TargetInterface &Target;
+  const CalleeTable &Callees;
+  const RegionUniformity &Memory;
   engine::Problem &Input;
   const Digraph &Graph;
   CycleForest Cycles;
@@ -251,18 +296,20 @@ private:
   Marks StoredNow;
   Marks StoredEver;
   DenseMap<Value, bool> Varying;
+  /// What private variables may hold, summed over all of them.
+  Origin LeftByCallees;
+  Origin LeftForCallees;
 };
 
 } // namespace
 
-void markWaterfalls(const BlockTable &Blocks, engine::Problem &Input) {
-  auto Exchanges = [&](Node N) {
-    return Input.Blocks[N].IsConvergent &&
-           llvm::any_of(*Blocks[N],
-                        [](Operation &I) { return isExchange(&I); });
-  };
-  if (llvm::any_of(Blocks.keys(), Exchanges))
-    Tracer(Blocks, Input).run();
+void markWaterfalls(const BlockTable &Blocks, TargetInterface &Target,
+                    const CalleeTable &Callees, const RegionUniformity &Memory,
+                    engine::Problem &Input) {
+  if (llvm::any_of(Input.Blocks, [](const engine::BlockFacts &Facts) {
+        return Facts.Lanes.SeesOthers || Facts.Lanes.GathersAll;
+      }))
+    Tracer(Blocks, Target, Callees, Memory, Input).run();
 }
 
 } // namespace structurize

@@ -5,12 +5,17 @@
 
 #include "apply/Apply.h"
 #include "engine/Problem.h"
+#include "ir/Convergence.h"
+#include "lift/RegionUniformity.h"
 
 namespace structurize {
 
-/// Sets EndsWaterfall in Input, whose nodes are Blocks in reverse postorder.
-/// The function must have an op for each instruction, if it has an exchange.
-void markWaterfalls(const BlockTable &Blocks, engine::Problem &Input);
+/// Sets EndsWaterfall in Input, whose nodes are Blocks in reverse postorder,
+/// and whose blocks have their Lanes. The region must have an op for each
+/// instruction.
+void markWaterfalls(const BlockTable &Blocks, TargetInterface &Target,
+                    const CalleeTable &Callees, const RegionUniformity &Memory,
+                    engine::Problem &Input);
 
 } // namespace structurize
 

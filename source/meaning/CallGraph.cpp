@@ -2,6 +2,8 @@
 
 #include "meaning/CallGraph.h"
 
+#include "meaning/UniformIndices.h"
+
 namespace structurize {
 
 static NodeSet reachedFrom(ArrayRef<Node> Roots, const Digraph &Graph) {
@@ -12,60 +14,75 @@ static NodeSet reachedFrom(ArrayRef<Node> Roots, const Digraph &Graph) {
 }
 
 CallGraph::CallGraph(const Module &M) : M(M) {
-  std::vector<Arc> Calls;
   std::vector<Node> MaximalEntries;
-  std::vector<Node> ConvergentLeaves;
-  std::vector<Node> ExchangingLeaves;
   for (const Instruction &I : M.instructions()) {
     if (I.is(Op::OpExecutionMode) && I[2] == MaximallyReconvergesMode)
       if (const Instruction *Entry = M.definition(I.id(1), Op::OpFunction))
         MaximalEntries.push_back(Entry->InFunction);
-    if (I.InFunction == NoNode)
-      continue;
-    if (I.is(Op::OpFunctionCall))
+    if (I.is(Op::OpFunctionCall) && I.InFunction != NoNode)
       if (const Instruction *Callee = M.definition(I.id(3), Op::OpFunction))
         Calls.push_back({I.InFunction, Callee->InFunction});
-    Cooperation Own = cooperationIn(I);
-    if (Own == Cooperation::Exchange)
-      ExchangingLeaves.push_back(I.InFunction);
-    if (Own != Cooperation::Alone || M.functions()[I.InFunction].Blocks.empty())
-      ConvergentLeaves.push_back(I.InFunction);
   }
-  size_t Size = M.functions().size();
-  Maximal = reachedFrom(MaximalEntries, Digraph(Size, Calls));
-  for (Arc &Call : Calls)
-    std::swap(Call.From, Call.To);
-  Digraph Callers(Size, Calls);
-  Convergent = reachedFrom(ConvergentLeaves, Callers);
-  Exchanging = reachedFrom(ExchangingLeaves, Callers);
+  Maximal = reachedFrom(MaximalEntries, Digraph(M.functions().size(), Calls));
 }
 
-Cooperation CallGraph::cooperationIn(const Instruction &I) const {
+void spreadToCallers(Table<Node, Convergence> &Functions, ArrayRef<Arc> Calls) {
+  Digraph Graph(Functions.size(), {Calls.begin(), Calls.end()});
+  IndexRange<Node> All = Functions.keys();
+  // A function comes back at most once for each kind.
+  for (std::vector<Node> Work(All.begin(), All.end()); !Work.empty();) {
+    Node Callee = Work.back();
+    Work.pop_back();
+    for (Node Caller : Graph.predecessors(Callee))
+      if (Functions[Callee].has(~Functions[Caller].Kinds)) {
+        Functions[Caller].Kinds |= Functions[Callee].Kinds;
+        Work.push_back(Caller);
+      }
+  }
+}
+
+const Table<Node, Convergence> &CallGraph::reached() const {
+  if (Reached.size() == M.functions().size())
+    return Reached;
+  UniformAccesses = findUniformAccesses(M);
+  for (const Function &F : M.functions()) {
+    Convergence Sum{F.Blocks.empty() ? unsigned(Convergence::SeesOthers) : 0};
+    for (const Instruction &I : F.All)
+      Sum.Kinds |= convergenceIn(I).Kinds;
+    Reached.add(Sum);
+  }
+  spreadToCallers(Reached, Calls);
+  return Reached;
+}
+
+Convergence CallGraph::convergenceIn(const Instruction &I) const {
   auto [Known, IsNew] = KnownOpcodes.try_emplace(I.Opcode);
   if (IsNew)
     Known->second = cooperationOf(I.opcode());
-  return Known->second == Cooperation::Alone ? cooperationByOperands(M, I)
-                                             : Known->second;
+  Convergence Found = structurize::convergenceOf(M, I, Known->second);
+  if (UniformAccesses.contains(&I))
+    Found.Kinds |= Convergence::NeedsUniformValue;
+  return Found;
 }
 
-bool CallGraph::isConvergent(const Instruction &I) const {
-  if (!I.is(Op::OpFunctionCall))
-    return cooperationIn(I) != Cooperation::Alone;
-  const Instruction *Callee = M.definition(I.id(3), Op::OpFunction);
-  return !Callee || Convergent[Callee->InFunction];
+Convergence CallGraph::convergenceOf(const Instruction &I) const {
+  const Table<Node, Convergence> &Functions = reached();
+  Convergence Found = convergenceIn(I);
+  if (I.is(Op::OpFunctionCall)) {
+    const Instruction *Callee = M.definition(I.id(3), Op::OpFunction);
+    Found.Kinds |= Callee ? Functions[Callee->InFunction].Kinds
+                          : unsigned(Convergence::SeesOthers);
+  }
+  return Found;
 }
 
-const Instruction *CallGraph::firstConvergent(const BasicBlock &Own) const {
-  const Instruction *Found = llvm::find_if(
-      Own.Body, [&](const Instruction &I) { return isConvergent(I); });
-  return Found == Own.Body.end() ? nullptr : Found;
-}
-
-bool CallGraph::isExchange(const Instruction &I) const {
-  if (!I.is(Op::OpFunctionCall))
-    return cooperationIn(I) == Cooperation::Exchange;
-  const Instruction *Callee = M.definition(I.id(3), Op::OpFunction);
-  return Callee && Exchanging[Callee->InFunction];
+const Instruction *CallGraph::first(const BasicBlock &Block,
+                                    unsigned Kinds) const {
+  const Instruction *Found =
+      llvm::find_if(Block.Body, [&](const Instruction &I) {
+        return convergenceOf(I).has(Kinds);
+      });
+  return Found == Block.Body.end() ? nullptr : Found;
 }
 
 } // namespace structurize

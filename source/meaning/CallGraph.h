@@ -7,6 +7,9 @@
 
 namespace structurize {
 
+/// Gives each function the kinds of all that it reaches by these calls.
+void spreadToCallers(Table<Node, Convergence> &Functions, ArrayRef<Arc> Calls);
+
 /// What functions inherit from their callers and callees.
 class CallGraph {
 public:
@@ -17,27 +20,26 @@ public:
     return Maximal[F.All.front().InFunction];
   }
 
-  /// Whether it matters which lanes run I together. A call counts if its callee
-  /// holds such an instruction, or has no body here.
-  bool isConvergent(const Instruction &I) const;
-  /// Whether F holds such an instruction.
-  bool isConvergent(const Function &F) const {
-    return Convergent[F.All.front().InFunction];
+  /// A call is of the kinds of all that it reaches. A callee without a body
+  /// here sees the other lanes.
+  Convergence convergenceOf(const Instruction &I) const;
+  /// The sum over what F holds.
+  Convergence convergenceOf(const Function &F) const {
+    return reached()[F.All.front().InFunction];
   }
-  /// Null if the block has none.
-  const Instruction *firstConvergent(const BasicBlock &Own) const;
-
-  /// Whether I gives a lane values from others. A call counts if its callee
-  /// holds such an instruction.
-  bool isExchange(const Instruction &I) const;
+  /// The first instruction with one of these kinds, or null.
+  const Instruction *first(const BasicBlock &Block, unsigned Kinds) const;
 
 private:
-  Cooperation cooperationIn(const Instruction &I) const;
+  Convergence convergenceIn(const Instruction &I) const;
+  const Table<Node, Convergence> &reached() const;
 
   const Module &M;
+  std::vector<Arc> Calls;
   NodeSet Maximal;
-  NodeSet Convergent;
-  NodeSet Exchanging;
+  // A structured module never asks for these.
+  mutable Table<Node, Convergence> Reached;
+  mutable DenseSet<const Instruction *> UniformAccesses;
   mutable DenseMap<uint32_t, Cooperation> KnownOpcodes;
 };
 

@@ -3,6 +3,7 @@
 #include "meaning/Decorations.h"
 
 #include "meaning/Grammar.h"
+#include "meaning/Halves.h"
 
 namespace structurize {
 
@@ -16,6 +17,7 @@ static constexpr std::pair<unsigned, StringRef> Classes[] = {
                       "AlignmentId MaxByteOffset MaxByteOffsetId"},
     {Traits::FastMath | Traits::Tuned, "FPFastMathMode"},
     {Traits::Volatile, "Volatile"},
+    {Traits::Coherent, "Coherent"},
     {Traits::NonWritable, "NonWritable"},
     {Traits::LaysOut | Traits::IsBlock, "Block BufferBlock"},
     {Traits::LaysOut, "Offset OffsetId MemberOffset "
@@ -37,7 +39,7 @@ static constexpr std::pair<unsigned, StringRef> Classes[] = {
         "PayloadNodeBaseIndex PayloadNodeSparseArray PayloadNodeArraySize "
         "PayloadDispatchIndirect"},
     // Memory.
-    {0, "Restrict Aliased RestrictPointer AliasedPointer Constant Coherent "
+    {0, "Restrict Aliased RestrictPointer AliasedPointer Constant "
         "NonReadable AliasScope NoAlias CacheControlLoad "
         "CacheControlStore GlobalVariableOffset HostAccess InitMode "
         "VectorComputeVariable SingleElementVector MediaBlock"},
@@ -70,6 +72,29 @@ Traits traitsOfDecoration(StringRef Name) {
 
 Traits traitsOf(spv::Decoration Decoration) {
   return traitsOfDecoration(grammarOf(Decoration).Name);
+}
+
+Traits traitsOf(spv::StorageClass Storage) {
+  using enum spv::StorageClass;
+  if (Storage == Uniform || Storage == UniformConstant ||
+      Storage == PushConstant)
+    return {Traits::SameInWorkgroup};
+  // Without a data race, nothing writes between the loads of one instruction.
+  if (Storage == StorageBuffer || Storage == Workgroup)
+    return {Traits::SameInSubgroup};
+  return {Storage == Private ? unsigned(Traits::IsPrivate) : 0};
+}
+
+Traits traitsOf(spv::BuiltIn BuiltIn) {
+  using enum spv::BuiltIn;
+  if (llvm::is_contained({NumWorkgroups, WorkgroupSize, WorkgroupId, WorkDim,
+                          GlobalSize, EnqueuedWorkgroupSize, GlobalOffset,
+                          SubgroupMaxSize, NumSubgroups, NumEnqueuedSubgroups},
+                         BuiltIn))
+    return {Traits::SameInWorkgroup};
+  return {BuiltIn == SubgroupId || BuiltIn == SubgroupSize
+              ? unsigned(Traits::SameInSubgroup)
+              : 0};
 }
 
 static bool decoratesMember(Op Opcode) {
@@ -115,6 +140,44 @@ Decorations::Decorations(const Module &M) {
   }
   if (All.has(Traits::Volatile))
     spreadVolatile(M);
+  else
+    for (Id Load : findRepeatableHalfLoads(M))
+      Sums[Load].Bits |= Traits::Reloads;
+
+  for (const Instruction &I : M.globals())
+    if (I.is(Op::OpVariable))
+      noteSharing(M, I);
+    else if (const Function *Entry =
+                 I.is(Op::OpEntryPoint) ? M.function(I.id(2)) : nullptr)
+      for (const Instruction &Parameter : Entry->Head.drop_front())
+        if (Parameter.is(Op::OpFunctionParameter))
+          Sums[Parameter.Result].Bits |= Traits::SameInWorkgroup;
+}
+
+void Decorations::noteSharing(const Module &M, const Instruction &Variable) {
+  auto Find = [&](Id Target, spv::Decoration Wanted) -> const Instruction * {
+    for (const Instruction *Mark : of(Target))
+      if (isDecoration(Mark->opcode()) &&
+          (*Mark)[2] == static_cast<uint32_t>(Wanted))
+        return Mark;
+    return nullptr;
+  };
+  const Instruction *Pointer = M.definition(Variable.Type, Op::OpTypePointer);
+  const Instruction *Content = Pointer ? M.elementOf(Pointer->id(3)) : nullptr;
+  if (!Content)
+    return;
+  auto Storage = static_cast<spv::StorageClass>(Variable[3]);
+  if (Storage == spv::StorageClass::Uniform &&
+      !Find(Content->Result, spv::Decoration::Block))
+    Storage = spv::StorageClass::StorageBuffer;
+  Traits Sharing = traitsOf(Storage);
+  if (const Instruction *Mark = Find(Variable.Result, spv::Decoration::BuiltIn))
+    Sharing = traitsOf(static_cast<spv::BuiltIn>((*Mark)[3] & INT32_MAX));
+  Traits Decorated{traits(Variable.Result).Bits | traits(Content->Result).Bits};
+  // The handle of a coherent image is no less uniform.
+  if (Storage == spv::StorageClass::UniformConstant ||
+      !Decorated.has(Traits::Volatile | Traits::Coherent))
+    Sums[Variable.Result].Bits |= Sharing.Bits;
 }
 
 void Decorations::spreadVolatile(const Module &M) {

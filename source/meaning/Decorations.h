@@ -5,12 +5,13 @@
 #define STRUCTURIZE_MEANING_DECORATIONS_H
 
 #include "binary/Module.h"
+#include "engine/uniformity/Divergence.h"
 
 namespace structurize {
 
 /// What the decorations of an id add up to.
 struct Traits {
-  enum Trait : uint16_t {
+  enum Trait : uint32_t {
     /// Whatever takes the value's place has to say so too.
     NonUniform = 1 << 0,
     /// It may have lost precision, so it cannot take an exact value's place.
@@ -37,9 +38,26 @@ struct Traits {
     /// It says how float arithmetic is to be done, so the same instruction
     /// elsewhere may give other bits.
     Tuned = 1 << 13,
+    /// Other invocations may write it while this one reads.
+    Coherent = 1 << 14,
+    /// Not decorations. Of a global variable: lanes of that group that load
+    /// from one place in it get the same. Of a parameter: they are given the
+    /// same.
+    SameInSubgroup = 1 << 15,
+    SameInWorkgroup = 1 << 16,
+    /// Not a decoration: a global variable of each lane's own.
+    IsPrivate = 1 << 17,
+    /// Not a decoration: the load of a storage-only float that may be repeated.
+    Reloads = 1 << 18,
   };
 
   bool has(unsigned Any) const { return (Bits & Any) != 0; }
+  /// See SameInSubgroup.
+  Divergence divergence() const {
+    return has(SameInWorkgroup)  ? Divergence::None
+           : has(SameInSubgroup) ? Divergence::BetweenSubgroups
+                                 : Divergence::BetweenLanes;
+  }
   bool mayFold() const { return !has(Saturates | Unclassed); }
   bool maySpeculate() const { return !has(Asserts | Unclassed); }
   bool mayPromote() const { return !has(Volatile | Unclassed); }
@@ -52,6 +70,11 @@ struct Traits {
 Traits traitsOf(spv::Decoration Decoration);
 /// Takes the grammar's name.
 Traits traitsOfDecoration(StringRef Name);
+
+/// Of a global variable of that class, if nothing decorates it. Uniform stands
+/// for a uniform buffer.
+Traits traitsOf(spv::StorageClass Storage);
+Traits traitsOf(spv::BuiltIn BuiltIn);
 
 /// What an instruction that only carries a value takes over from it.
 constexpr std::pair<Traits::Trait, spv::Decoration> CarriedDecorations[] = {
@@ -79,6 +102,7 @@ public:
 
 private:
   void spreadVolatile(const Module &M);
+  void noteSharing(const Module &M, const Instruction &Variable);
 
   DenseMap<uint64_t, Traits> Sums;
   DenseMap<uint64_t, SmallVector<const Instruction *, 1>> Lists;

@@ -19,9 +19,11 @@ static constexpr StringRef Declarations[] = {
     "Debug",        "Annotation",       "Extension",
     "Mode-Setting", "Type-Declaration", "Constant-Creation"};
 
-static constexpr StringRef ConvergentCapabilities =
-    // The callee is unknown.
-    "Asm FunctionPointers "
+/// The callee is unknown.
+static constexpr StringRef SeeingCapabilities = "Asm FunctionPointers";
+
+/// Their extensions ask for uniform control flow.
+static constexpr StringRef NeedingCapabilities =
     "CooperativeMatrix CooperativeMatrixConversion "
     "CooperativeMatrixConversions "
     "CooperativeMatrixPerElementOperations CooperativeMatrixReductions "
@@ -50,7 +52,7 @@ static constexpr StringRef LoneCapabilities =
     "UntypedPointers UntypedVariableLengthArray VariableLengthArray";
 
 // The instructions that differ from the rest of their class or capability.
-static constexpr StringRef ConvergentInstructions =
+static constexpr StringRef NeedingInstructions =
     "ImageSampleImplicitLod ImageSampleDrefImplicitLod "
     "ImageSampleProjImplicitLod ImageSampleProjDrefImplicitLod "
     "ImageSparseSampleImplicitLod ImageSparseSampleDrefImplicitLod "
@@ -74,13 +76,14 @@ Cooperation cooperationOf(Op Opcode) {
   if (Class == "Group" || Class == "Non-Uniform")
     return Cooperation::Exchange;
   if (Class == "Derivative" || Row.HasExecutionScope ||
-      isListed(Row.Name, ConvergentInstructions))
-    return Cooperation::Together;
+      isListed(Row.Name, NeedingInstructions))
+    return Cooperation::NeedsOthers;
   if (Opcode <= OpPtrDiff || isListed(Row.Capability, LoneCapabilities))
     return Cooperation::Alone;
-  return isListed(Row.Capability, ConvergentCapabilities)
-             ? Cooperation::Together
-             : Cooperation::Unclassed;
+  if (isListed(Row.Capability, NeedingCapabilities))
+    return Cooperation::NeedsOthers;
+  return isListed(Row.Capability, SeeingCapabilities) ? Cooperation::SeesOthers
+                                                      : Cooperation::Unclassed;
 }
 
 Cooperation cooperationOf(StringRef SetName) {
@@ -112,22 +115,75 @@ bool computesOnMatrices(Op Opcode) {
                             StringRef(grammarOf(Opcode).Class));
 }
 
-Cooperation cooperationByOperands(const Module &M, const Instruction &I) {
+static Convergence convergenceOf(Op Opcode, Cooperation Class,
+                                 std::optional<spv::Scope> Scope) {
+  if (Class == Cooperation::Alone)
+    return {};
+  const GrammarRow &Row = grammarOf(Opcode);
+  // The group instructions of the core are defined only if all lanes in their
+  // scope run them. Drivers let part of a subgroup do so all the same.
+  if (Class == Cooperation::Exchange)
+    return {Scope == spv::Scope::Workgroup && StringRef(Row.Class) == "Group"
+                ? unsigned(Convergence::NeedsWorkgroup)
+                : Convergence::SeesOthers | Convergence::Exchanges};
+  // In Vulkan, a subgroup's barrier waits only for the lanes that are active.
+  if (Class != Cooperation::NeedsOthers ||
+      (Opcode == OpControlBarrier && Scope == spv::Scope::Subgroup))
+    return {Convergence::SeesOthers};
+  bool IsOfQuad =
+      llvm::is_contained({"Derivative", "Image"}, StringRef(Row.Class));
+  return {IsOfQuad || Scope == spv::Scope::Subgroup
+              ? Convergence::NeedsSubgroup
+              : Convergence::NeedsWorkgroup};
+}
+
+Convergence convergenceOf(Op Opcode, std::optional<spv::Scope> Scope) {
+  return convergenceOf(Opcode, cooperationOf(Opcode), Scope);
+}
+
+Convergence convergenceOf(const Module &M, const Instruction &I,
+                          Cooperation OfOpcode) {
+  if (OfOpcode != Cooperation::Alone) {
+    std::optional<spv::Scope> Scope;
+    if (grammarOf(I.opcode()).HasExecutionScope)
+      if (auto Bits = M.scalarConstant(I.id(I.Result != 0 ? 3 : 1)))
+        Scope = static_cast<spv::Scope>(*Bits & INT32_MAX);
+    return convergenceOf(I.opcode(), OfOpcode, Scope);
+  }
   if (I.is(OpExtInst)) {
     const Instruction *Set = M.definition(I.id(3), OpExtInstImport);
-    if (Cooperation Own = cooperationOf(Set ? Set->string(2) : "");
-        Own != Cooperation::Alone)
-      return Own;
+    if (Cooperation OfSet = cooperationOf(Set ? Set->string(2) : "");
+        OfSet != Cooperation::Alone)
+      return convergenceOf(OpExtInst, OfSet, std::nullopt);
   }
   // SPV_AMD_texture_gather_bias_lod gives these an implicit level of detail.
-  bool TakesDerivatives =
-      (I.is(OpImageGather) || I.is(OpImageSparseGather)) &&
+  if ((I.is(OpImageGather) || I.is(OpImageSparseGather)) &&
       M.has(spv::Capability::ImageGatherBiasLodAMD) &&
-      (I[6] & static_cast<uint32_t>(spv::ImageOperandsMask::Lod)) == 0;
-  bool SharesMatrix = isCooperativeMatrix(M.definition(I.Type)) &&
-                      computesOnMatrices(I.opcode());
-  return TakesDerivatives || SharesMatrix ? Cooperation::Together
-                                          : Cooperation::Alone;
+      (I[6] & static_cast<uint32_t>(spv::ImageOperandsMask::Lod)) == 0)
+    return {Convergence::NeedsSubgroup};
+  if (isCooperativeMatrix(M.definition(I.Type)) &&
+      computesOnMatrices(I.opcode()))
+    return {Convergence::NeedsWorkgroup};
+  return {};
+}
+
+Variation variationOf(Op Opcode, ArrayRef<int32_t> Operands) {
+  // These only look at a mask that they are given.
+  bool ReadsMask = Opcode >= OpGroupNonUniformBallotBitCount &&
+                   Opcode <= OpGroupNonUniformBallotFindMSB;
+  if (givesOneResult(Opcode, Operands))
+    return ReadsMask ? Variation::Operands : Variation::NothingInSubgroup;
+  bool IsFunction =
+      Opcode <= OpPtrDiff &&
+      (llvm::is_contained({"Arithmetic", "Bit", "Composite", "Conversion",
+                           "Relational_and_Logical"},
+                          StringRef(grammarOf(Opcode).Class)) ||
+       llvm::is_contained({OpUndef, OpArrayLength, OpSampledImage, OpImage,
+                           OpImageQuerySize, OpImageQuerySizeLod,
+                           OpImageQueryLevels, OpImageQuerySamples},
+                          Opcode));
+  return IsFunction || isAccessChain(Opcode) ? Variation::Operands
+                                             : Variation::Anything;
 }
 
 bool givesOneResult(Op Opcode, ArrayRef<int32_t> Operands) {

@@ -3,6 +3,8 @@
 
 #include "mend/Account.h"
 
+#include "meaning/FunctionUniformity.h"
+
 namespace structurize {
 
 uint64_t countMergeInstructions(const Function &F) {
@@ -67,14 +69,58 @@ findWitnesses(const MergeReading &Reading,
   return Found;
 }
 
-std::vector<Remark> warnOfDroppedMerges(const Module &M, const Function &F,
-                                        const CallGraph &Calls,
-                                        const MergeReading &Reading,
-                                        const Honours &Outcome) {
+namespace {
+
+class MergeAuditor {
+public:
+  MergeAuditor(const Module &M, const Function &F, const CallGraph &Calls,
+               const MergeReading &Reading)
+      : M(M), F(F), Calls(Calls), Reading(Reading) {}
+
+  void findDropped(unsigned Kinds, const Honours &Outcome);
+  void findDisagreements();
+
+  std::vector<Remark> Doubts;
+
+private:
+  /// Whether the lanes that Notices is about may leave the cycle around Block
+  /// at different times, or go round it by different edges.
+  bool canPart(Node Block, const Instruction &Notices) {
+    if (!Solved)
+      Solved.emplace(M, F, Decorated.emplace(M));
+    return divides(Solved->ofCycleAt(Block),
+                   Calls.convergenceOf(Notices).group());
+  }
+  std::string describe(const DeclaredMerge &Merge) const {
+    return ("the Op" + opcodeName(Merge.Source->opcode()) +
+            " that names the merge block " + M.describe(Merge.Source->id(1)))
+        .str();
+  }
+  void report(const DeclaredMerge &Merge, const Twine &What,
+              const Instruction &Notices) {
+    Doubts.push_back(
+        {(describe(Merge) + What + ", so other lanes may run " +
+          M.show(Notices) + " in block " +
+          M.describe(F.Blocks[Notices.InBlock].Label) + " together")
+             .str(),
+         F.Blocks[Merge.Source->InBlock].Label});
+  }
+
+  const Module &M;
+  const Function &F;
+  const CallGraph &Calls;
+  const MergeReading &Reading;
+  std::optional<Decorations> Decorated;
+  std::optional<FunctionUniformity> Solved;
+};
+
+} // namespace
+
+void MergeAuditor::findDropped(unsigned Kinds, const Honours &Outcome) {
   const CycleForest &Cycles = Reading.cycles();
   Table<Node, const Instruction *> Convergent(F.Graph.size());
   for (Node Block : Reading.order())
-    Convergent[Block] = Calls.firstConvergent(F.Blocks[Block]);
+    Convergent[Block] = Calls.first(F.Blocks[Block], Kinds);
   Table<CycleIndex, Witness> Witnesses = findWitnesses(Reading, Convergent);
   // A loop that is declared, and stays so, settles what the others leave open.
   Table<CycleIndex, bool> IsSettled(Cycles.size());
@@ -82,7 +128,6 @@ std::vector<Remark> warnOfDroppedMerges(const Module &M, const Function &F,
     if (!Reading[At].Latches.empty() && Outcome[At] != Honoured::No)
       IsSettled[Cycles.innermost(Reading[At].Header)] = true;
 
-  std::vector<Remark> Warnings;
   for (MergeIndex At : Outcome.keys().withoutFirst()) {
     const DeclaredMerge &Own = Reading[At];
     CycleIndex Cycle = Cycles.innermost(Own.Header);
@@ -95,20 +140,55 @@ std::vector<Remark> warnOfDroppedMerges(const Module &M, const Function &F,
     else if (!Own.isLost() && Own.Merge != NoNode &&
              !Cycles.contains(Cycle, Own.Merge))
       Notices = Convergent[Own.Merge];
-    if (!Notices)
+    if (!Notices || !canPart(Own.Header, *Notices))
       continue;
     IsSettled[Cycle] = true;
-    Warnings.push_back(
-        {("the Op" + opcodeName(Own.Source->opcode()) +
-          " that names the merge block " + M.describe(Own.Source->id(1)) +
-          (Own.isLost() ? " does not fit the graph and is dropped"
-                        : " is dropped") +
-          ", so other lanes may run " + M.show(*Notices) + " in block " +
-          M.describe(F.Blocks[Notices->InBlock].Label) + " together")
-             .str(),
-         F.Blocks[Own.Source->InBlock].Label});
+    report(Own,
+           Own.isLost() ? " does not fit the graph and is dropped"
+                        : " is dropped",
+           *Notices);
   }
-  return Warnings;
+}
+
+/// A block where one construct has its lanes meet cannot stand in a loop that
+/// starts inside that construct.
+void MergeAuditor::findDisagreements() {
+  const TreeOf<MergeIndex> &Loops = Reading.loops();
+  // The construct that such a block belongs to, and the loop that holds it all
+  // the same, for all that it dominates in that loop.
+  Table<Node, std::pair<MergeIndex, MergeIndex>> Contested(F.Graph.size());
+  DenseSet<MergeIndex> Named;
+  for (Node Block : Reading.order().drop_front()) {
+    auto &[Outer, Inner] = Contested[Block];
+    std::tie(Outer, Inner) = Contested[Reading.dominators().parent(Block)];
+    if (!Loops.encloses(Inner, Reading.loopOf(Block)))
+      Inner = NoMerge;
+    if (MergeIndex Met = Reading.meetingAt(Block); Met && Inner == NoMerge) {
+      MergeIndex Around = Reading.loopOf(Block);
+      while (Reading[Around].Header == Block)
+        Around = Loops.parent(Around);
+      // Merges come in the order of their headers.
+      if (Around > Met)
+        std::tie(Outer, Inner) = std::pair(Met, Around);
+    }
+    const Instruction *Notices =
+        Inner != NoMerge ? Calls.first(F.Blocks[Block], Convergence::Convergent)
+                         : nullptr;
+    if (Notices && canPart(Reading[Inner].Header, *Notices) &&
+        Named.insert(Inner).second)
+      report(Reading[Inner], " disagrees with " + describe(Reading[Outer]),
+             *Notices);
+  }
+}
+
+std::vector<Remark> findMergesInDoubt(const Module &M, const Function &F,
+                                      const CallGraph &Calls, unsigned Kinds,
+                                      const MergeReading &Reading,
+                                      const Honours &Outcome) {
+  MergeAuditor Auditor(M, F, Calls, Reading);
+  Auditor.findDropped(Kinds, Outcome);
+  Auditor.findDisagreements();
+  return std::move(Auditor.Doubts);
 }
 
 } // namespace structurize

@@ -20,12 +20,12 @@ struct MergeCounts {
 uint64_t countMergeInstructions(const Function &F);
 MergeCounts countMerges(const MergeReading &Reading, const Honours &Outcome);
 
-/// One for each merge that was dropped where a convergent operation could
-/// notice.
-std::vector<Remark> warnOfDroppedMerges(const Module &M, const Function &F,
-                                        const CallGraph &Calls,
-                                        const MergeReading &Reading,
-                                        const Honours &Outcome);
+/// One for each merge that was dropped where an operation of these kinds could
+/// notice, and for each two merges that disagree on a convergent operation.
+std::vector<Remark> findMergesInDoubt(const Module &M, const Function &F,
+                                      const CallGraph &Calls, unsigned Kinds,
+                                      const MergeReading &Reading,
+                                      const Honours &Outcome);
 
 } // namespace structurize
 

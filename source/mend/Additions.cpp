@@ -129,7 +129,8 @@ Expected<Words> Additions::writeGlobals(function_ref<bool(Id)> Survives) const {
 
   auto Write = [&](ArrayRef<Instruction> Section, const Words &New) {
     for (const Instruction &I : Section)
-      copyGlobal(I, Survives, Out);
+      if (!I.is(Op::OpConstantNull) || Survives(I.Result))
+        copyGlobal(I, Survives, Out);
     llvm::append_range(Out, New);
   };
   Write(UpToNames, UpToNames.empty() ? Words() : NewNames);

@@ -2,6 +2,7 @@
 // function whether they can be replaced.
 
 #include "engine/graph/Dominators.h"
+#include "meaning/Halves.h"
 #include "mend/Replacer.h"
 
 namespace structurize {
@@ -61,8 +62,22 @@ struct ObstacleFinder {
                  (passageOf(Kind).ByPhi && Kind != TypeKind::StridedPointer);
     if (!Joins || isTerminator(I.opcode()) || isVariable(I.opcode()))
       return M.show(I) + " uses it, and cannot stand in a branch";
+    if (Kind == TypeKind::Narrow && isCopiedBitwise(I))
+      return M.show(I) + " gives a 16-bit float that could pass a branch only "
+                         "widened, which may change its bits";
     Branching.push_back(&I);
     return "";
+  }
+
+  bool isCopiedBitwise(const Instruction &I) {
+    if (!CopiedBitwise) {
+      CopiedBitwise.emplace();
+      for (const Instruction &User : F.All)
+        for (uint16_t Word : M.inputs(User))
+          if (wideningMayShow(M, *M.definition(User.id(Word)), User))
+            CopiedBitwise->insert(User.id(Word));
+    }
+    return CopiedBitwise->contains(I.Result);
   }
 
   const Module &M;
@@ -71,6 +86,7 @@ struct ObstacleFinder {
   Recipes &Made;
   /// The users that need a branch, in the order of the blocks.
   std::vector<const Instruction *> Branching;
+  std::optional<DenseSet<Id>> CopiedBitwise;
 };
 
 } // namespace
@@ -101,6 +117,22 @@ static bool isForbidden(Mending &Own, const Instruction &Choice) {
       }))
     return true;
   return Kind == TypeKind::Handle && !Own.Options.IsBeforeLegalization;
+}
+
+Error dropNullPointers(Mending &State) {
+  const Module &M = State.M;
+  DenseSet<Id> Unused;
+  for (const Instruction &I : M.globals())
+    if (I.is(Op::OpConstantNull) && M.definition(I.Type, Op::OpTypePointer) &&
+        isUnchoosable(State.Edits.types().kind(I.Type)))
+      Unused.insert(I.Result);
+  for (const Instruction &I : M.instructions())
+    if (!Unused.empty() && !I.is(Op::OpName) && !isDecoration(I.opcode()))
+      for (uint16_t Word : M.idOperands(I))
+        Unused.erase(I.id(Word));
+  for (Id Null : Unused)
+    State.Edits.erase(*M.definition(Null));
+  return Error::success();
 }
 
 Error replaceChoices(Mending &Own) {
@@ -140,8 +172,9 @@ Error replaceChoices(Mending &Own) {
     }
     for (const Instruction *I : Forbidden)
       Own.note(Flaw::Choice, *I, Describe(*I));
-    replaceChoicesIn(Own, F, Made, Finder.Branching,
-                     Calls ? *Calls : Calls.emplace(M));
+    if (Error E = replaceChoicesIn(Own, F, Made, Finder.Branching,
+                                   Calls ? *Calls : Calls.emplace(M)))
+      return E;
   }
   return Error::success();
 }

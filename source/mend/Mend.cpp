@@ -64,6 +64,8 @@ private:
     FlawLog OurOwn;
     if (Error E = dropDeadFaults(OurOwn))
       return E;
+    if (Error E = apply(dropNullPointers, OurOwn))
+      return E;
     return apply(remakeSampledImages, OurOwn);
   }
 

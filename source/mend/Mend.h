@@ -11,6 +11,8 @@ namespace structurize {
 struct MendOptions {
   /// Also mends what has several readings, with undefined values.
   bool RepairsSsa = false;
+  /// Lets a convergent operation go into a branch, if nothing else will do.
+  bool GuessesLanes = false;
   /// What the validator's flags let pass is no flaw.
   bool RelaxesPointers = false;
   bool IsBeforeLegalization = false;

@@ -2,10 +2,9 @@
 // it belongs in, then its merge block is tried against the graph. A loop holds
 // what its header dominates, up to all that its merge block reaches.
 //
-//      .-> H --> A --> M --> X      H names M. A is in the loop; so is B,
-//      though |   |                 ^      it leaves past M. X is not, since M
-//      reaches
-//      '-- L --> B ----------'      it.
+//      .-> H --> A --> M --> X      H names M. A is in the loop. So is B,
+//      |   |                 ^      though it leaves past M. X is not, since
+//      '-- L --> B ----------'      M reaches it.
 
 #include "mend/Merges.h"
 
@@ -199,8 +198,6 @@ void MergeReading::fitMergeBlocks() {
   NodeSet IsNamed(F.Graph.size());
   for (DeclaredMerge &Own : llvm::drop_begin(Merges)) {
     bool Repeats = Own.IsLoop && Cycles.isEntry(Own.Header);
-    if (Repeats && Cycles.header(Cycles.innermost(Own.Header)) == NoNode)
-      Own.Fits = Fit::Lost;
     if (Own.isLost() || !isLive(Own.Merge))
       continue;
     bool IsBelow = dominates(Own.Header, Own.Merge);
@@ -268,7 +265,8 @@ bool MergeReading::findLatches() {
     for (Node From : F.Graph.predecessors(Own.Header))
       if (repeatedBy(From, Own.Header) == At)
         Own.Latches.push_back(From);
-      else if (dominates(Own.Header, From) && !Loops.encloses(At, LoopOf[From]))
+      else if (isLive(From) && !Loops.encloses(At, LoopOf[From]) &&
+               Cycles.contains(Cycles.innermost(Own.Header), From))
         Own.SharesHeader = true;
     bool Continues =
         isLive(Own.Continue) && Loops.encloses(At, LoopOf[Own.Continue]);

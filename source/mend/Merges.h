@@ -34,7 +34,7 @@ struct DeclaredMerge {
   Node Continue = NoNode;
   /// The blocks in the loop that branch back to its header.
   SmallVector<Node, 1> Latches;
-  /// Whether a loop around this one has the same header.
+  /// Whether a cycle around this loop is entered at the same header.
   bool SharesHeader = false;
   Control Controls;
 

@@ -194,7 +194,8 @@ RecipeIndex Recipes::derive(const Instruction &I,
 ArrayRef<RecipeIndex> Recipes::of(Id Value) {
   auto [Found, IsNew] = Sets.try_emplace(Value);
   const Instruction &I = *M.definition(Value);
-  if (IsNew && !I.is(Op::OpUndef) &&
+  // No access through a null pointer is defined either.
+  if (IsNew && !I.is(Op::OpUndef) && !I.is(Op::OpConstantNull) &&
       (I.InBlock == NoNode || (!derives(I) && !isChoice(I))))
     Found->second.push_back(root(I));
   return Found->second;

@@ -57,7 +57,7 @@ public:
   bool findAll(int64_t &Allowance);
 
   const Recipe &operator[](RecipeIndex At) const { return All[At]; }
-  /// Sorted. Empty for an undefined value.
+  /// Sorted. Empty for an undefined or null value.
   ArrayRef<RecipeIndex> of(Id Value);
   /// Whether Value is a choice, or is derived from one.
   bool isChosen(Id Value) const { return Chosen.contains(Value); }

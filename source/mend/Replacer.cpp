@@ -8,6 +8,7 @@
 
 #include "mend/Replacer.h"
 
+#include "mend/ConvergentUsers.h"
 #include "mend/Splitter.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -32,13 +33,14 @@ using Slot = std::pair<Id, unsigned>;
 class ChoiceReplacer {
 public:
   ChoiceReplacer(Mending &Own, const Function &F, Recipes &Made,
-                 const CallGraph &Calls)
-      : Own(Own), M(Own.M), Edits(Own.Edits), F(F), Calls(Calls), Made(Made),
-        Splitter(M, F, Edits) {}
+                 DenseMap<const Instruction *, UserRemedy> Remedies)
+      : M(Own.M), Edits(Own.Edits), F(F), Remedies(std::move(Remedies)),
+        Made(Made), Splitter(M, F, Edits) {}
 
   void run(ArrayRef<const Instruction *> Branching) {
     for (const Instruction *User : Branching)
-      Splitter.willSplitAt(*User);
+      if (Remedies.at(User) == UserRemedy::Branch)
+        Splitter.willSplitAt(*User);
     for (Node Block : Made.order()) {
       InReach.clear();
       for (const Instruction &I : F.Blocks[Block].Body)
@@ -156,10 +158,21 @@ private:
       if (Picked == 0)
         Picked = Value;
       else if (Value != 0 && Value != Picked)
-        Picked =
-            Edits.emit(Into, Op::OpSelect, Type,
-                       {splat(test(Own, Into), Type, Into), Value, Picked});
+        Picked = select(Own, Value, Picked, Type, Into);
     return Picked;
+  }
+
+  Id select(const Way &Tested, Id IfItCounts, Id Otherwise, Id Type,
+            Words &Into) {
+    return emitCarrier(
+        Into, Op::OpSelect, Type,
+        {splat(test(Tested, Into), Type, Into), IfItCounts, Otherwise});
+  }
+
+  Id emitCarrier(Words &Into, Op Opcode, Id Type, ArrayRef<uint32_t> Operands) {
+    Id Result = Edits.emit(Into, Opcode, Type, Operands);
+    Edits.added().decorateCarrier(Result, Edits.types().isFloat(Type), {});
+    return Result;
   }
 
   /// The nth of Numbers where the nth way counts.
@@ -303,8 +316,16 @@ private:
 
   void replaceUses(const Instruction &I) {
     SmallVector<Id, 2> Operands = Made.chosenOperands(I);
-    if (llvm::any_of(Operands, [&](Id Own) { return waysOf(Own).size() > 1; }))
-      return branch(I, Operands);
+    if (llvm::any_of(Operands,
+                     [&](Id Own) { return waysOf(Own).size() > 1; })) {
+      if (Remedies.at(&I) == UserRemedy::Branch)
+        return branch(I, Operands);
+      if (Remedies.at(&I) == UserRemedy::SampleAll)
+        return sampleAll(I, Operands);
+      for (Id Operand : Operands)
+        if (waysOf(Operand).size() > 1)
+          InReach[Operand] = copyInAndOut(I, Operand);
+    }
     Words &Into = Edits.beforeUse(I);
     for (uint16_t Word : M.idOperands(I))
       if (Id Value = I.id(Word); Made.isChosen(Value)) {
@@ -329,11 +350,47 @@ private:
     return NoId;
   }
 
+  void sampleAll(const Instruction &I, ArrayRef<Id> Operands) {
+    Words &Into = Edits.before(I);
+    Ways Tests;
+    SmallVector<Id> Samples;
+    forEachWay(Operands, [&](ArrayRef<const Way *> Picked) {
+      Way &All = Tests.emplace_back();
+      for (const Way *Each : Picked)
+        All.Tests.append(Each->Tests);
+      Samples.push_back(repeatUser(I, Operands, Picked, Into));
+    });
+    Id Selected = pick(Tests, Samples, I.Type, Into);
+    Edits.instead(I).clear();
+    appendInstruction(Edits.instead(I), Op::OpCopyObject,
+                      {I.Type, I.Result, Selected});
+  }
+
+  /// Gives the variable that the call gets in place of Chosen.
+  Id copyInAndOut(const Instruction &Call, Id Chosen) {
+    Id Type = M.definition(M.typeOf(Chosen))->id(3);
+    Id Copy = Edits.emit(Edits.after(labelOf(F.Blocks.front())), Op::OpVariable,
+                         M.typeOf(Chosen),
+                         {static_cast<uint32_t>(spv::StorageClass::Function)});
+    Edits.added().decorateVariable(Copy, Type);
+    Words &Before = Edits.before(Call);
+    Words &After = Edits.after(Call);
+    const Ways &Variables = waysOf(Chosen);
+    SmallVector<Id> Contents;
+    for (const Way &Variable : Variables)
+      Contents.push_back(
+          emitCarrier(Before, Op::OpLoad, Type, {make(Variable, Before)}));
+    Id Passed = pick(Variables, Contents, Type, Before);
+    appendInstruction(Before, Op::OpStore, {Copy, Passed});
+    Id Left = emitCarrier(After, Op::OpLoad, Type, {Copy});
+    for (auto [Variable, Content] : llvm::zip(Variables, Contents)) {
+      Id Updated = select(Variable, Left, Content, Type, After);
+      appendInstruction(After, Op::OpStore, {make(Variable, After), Updated});
+    }
+    return Copy;
+  }
+
   void branch(const Instruction &I, ArrayRef<Id> Operands) {
-    if (Calls.isConvergent(I))
-      Own.note(Flaw::PartedLanes, I,
-               "the convergent " + M.show(I) +
-                   " uses a chosen pointer or handle, and goes into a branch");
     std::vector<SmallVector<const Way *, 2>> Cases;
     Ways Tests;
     SmallVector<uint32_t> Numbers;
@@ -373,11 +430,10 @@ private:
       Edits.erase(I);
   }
 
-  Mending &Own;
   const Module &M;
   Patch &Edits;
   const Function &F;
-  const CallGraph &Calls;
+  DenseMap<const Instruction *, UserRemedy> Remedies;
   Recipes &Made;
   BlockSplitter Splitter;
   std::map<Id, Ways> Known;
@@ -389,10 +445,14 @@ private:
 
 } // namespace
 
-void replaceChoicesIn(Mending &Own, const Function &F, Recipes &Made,
-                      ArrayRef<const Instruction *> Branching,
-                      const CallGraph &Calls) {
-  ChoiceReplacer(Own, F, Made, Calls).run(Branching);
+Error replaceChoicesIn(Mending &Own, const Function &F, Recipes &Made,
+                       ArrayRef<const Instruction *> Branching,
+                       const CallGraph &Calls) {
+  auto Remedies = chooseRemedies(Own, F, Made, Branching, Calls);
+  if (!Remedies)
+    return Remedies.takeError();
+  ChoiceReplacer(Own, F, Made, std::move(*Remedies)).run(Branching);
+  return Error::success();
 }
 
 } // namespace structurize

@@ -10,11 +10,11 @@
 namespace structurize {
 
 /// Made has all the recipes of F. Branching are the users that need a branch,
-/// in the order of the blocks. It cannot fail: Choices.cpp has looked for what
-/// stands in the way.
-void replaceChoicesIn(Mending &Own, const Function &F, Recipes &Made,
-                      ArrayRef<const Instruction *> Branching,
-                      const CallGraph &Calls);
+/// in the order of the blocks. Fails only if a branch would part lanes:
+/// Choices.cpp has looked for all else that stands in the way.
+Error replaceChoicesIn(Mending &Own, const Function &F, Recipes &Made,
+                       ArrayRef<const Instruction *> Branching,
+                       const CallGraph &Calls);
 
 } // namespace structurize
 

@@ -6,6 +6,7 @@
 
 #include "check/WellFormed.h"
 #include "engine/graph/Dominators.h"
+#include "meaning/Halves.h"
 #include "mend/Steps.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -29,6 +30,11 @@ public:
     const Passage &Way = passageOf(Kind);
     if (Kind == TypeKind::Fixed || Kind == TypeKind::StridedPointer)
       return refuse(Value, "no phi or variable can carry its type");
+    if (llvm::any_of(Uses, [&](const StrayUse &Use) {
+          return wideningMayShow(M, Value, *Use.User);
+        }))
+      return refuse(Value, "a 16-bit float can be carried only widened, which "
+                           "may change its bits");
     if (Kind == TypeKind::Narrow || (Way.isFree() && Way.ByVariable)) {
       carryInVariable(Value, Uses, Kind == TypeKind::Narrow);
       return Error::success();

@@ -35,6 +35,8 @@ Error restoreSsa(Mending &Own);
 // These take a well-formed module.
 Error remakeSampledImages(Mending &Own);
 Error replaceChoices(Mending &Own);
+/// Those that only a replaced choice used. No logical pointer may be null.
+Error dropNullPointers(Mending &State);
 
 } // namespace structurize
 

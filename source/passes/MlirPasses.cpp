@@ -19,13 +19,6 @@ namespace structurize {
 #define GEN_PASS_DEF_WHILIFYPASS
 #include "spirv-structurize/mlir/Passes.h.inc"
 
-using Warnings = std::vector<Remark>;
-
-static bool isLiftable(StringRef LoopExits, unsigned MaxDepth) {
-  return (LoopExits == "inside" || LoopExits == "after") && MaxDepth >= 1 &&
-         MaxDepth <= limits::Nesting;
-}
-
 namespace {
 
 /// The decorations of the module that --emit=mlir has put a function in.
@@ -56,71 +49,75 @@ private:
   std::optional<Decorations> Decorated;
 };
 
-// The options that are declared here are not in Passes.td, where they would
-// change the layout of the released option structs.
-
 template <typename Generated> class FunctionsPass : public Generated {
 public:
   FunctionsPass() = default;
-  /// The pass manager copies the values of options.
-  FunctionsPass(const FunctionsPass &Other) : Generated(Other) {}
   template <typename Options>
     requires std::is_aggregate_v<Options>
   explicit FunctionsPass(Options Given) : Generated(std::move(Given)) {}
 
 protected:
-  LogicalResult forEachOpenFunction(
-      bool IsStrict,
-      function_ref<Error(FuncOp, const Module *, Warnings &)> Work) {
+  using Work = function_ref<Error(FuncOp, const PassContext &)>;
+
+  LogicalResult forEachOpenFunction(Work Run) {
+    Operation *Root = this->getOperation();
+    auto Exits = parseLoopExits(this->loopExits);
+    if (!Exits || this->maxDepth > limits::Nesting)
+      return mlir::emitError(Root->getLoc(),
+                             "loop-exits is inside or after, and "
+                             "max-depth is from 1 to 1023");
+    auto Options = LiftOptions::of({.loop_exits = *Exits,
+                                    .max_depth = this->maxDepth,
+                                    .portable = this->portable,
+                                    .verify = this->verify,
+                                    .guess_lanes = this->guessLanes});
+    CalleeTable Callees(Root);
+    Options.Callees = &Callees;
+
     DecorationCache Decorated;
     auto Process = [&](FuncOp Function) -> Error {
-      Warnings Said;
+      std::vector<Remark> Warnings;
       if (Error E = Decorated.noteIn(Function))
         return E;
       if (Error E = openForeignFunction(Function))
         return E;
-      if (Error E = Work(Function, Decorated.moduleOf(Function), Said))
+      if (Error E =
+              Run(Function, {Options, Warnings, Decorated.moduleOf(Function)}))
         return E;
-      if (Verifies)
+      if (Options.Verifies)
         if (Error E = verifyForm(Function, Form::Open, this->getArgument()))
           return E;
-      if (IsStrict && !Said.empty())
-        return fail(Fault::Unsupported, Said.front().Text);
-      for (const Remark &Warning : Said)
+      if (this->strict && !Warnings.empty())
+        return fail(Fault::Unsupported, Warnings.front().Text);
+      for (const Remark &Warning : Warnings)
         mlir::emitWarning(Function.getLoc(), Warning.Text);
       closeRegions(Function);
       return Error::success();
     };
-    for (FuncOp Function : functionsIn(this->getOperation()))
+    for (FuncOp Function : functionsIn(Root))
       if (Error E = Process(Function))
         return mlir::emitError(Function.getLoc(), llvm::toString(std::move(E)));
     return mlir::success();
   }
-
-  mlir::Pass::Option<bool> Verifies{
-      *this, "verify",
-      llvm::cl::desc("Verify each plan, and the IR after each stage")};
 };
 
 struct Structurize : FunctionsPass<impl::StructurizePassBase<Structurize>> {
   using FunctionsPass::FunctionsPass;
 
   LogicalResult liftAll() {
-    auto Options = LiftOptions::of(portable, loopExits != "after", maxDepth);
-    Options.Verifies = Verifies;
-    Options.SingleExit = form == "single-exit";
-    if ((Options.SingleExit ? portable : form != "early-exit") ||
-        !isLiftable(loopExits, maxDepth))
+    bool IsSingleExit = form == "single-exit";
+    if (IsSingleExit ? portable : form != "early-exit")
       return mlir::emitError(
           getOperation()->getLoc(),
-          "form is early-exit or single-exit, loop-exits is inside or after, "
-          "max-depth is from 1 to 1023, and portable needs early-exit");
+          "form is early-exit or single-exit, and portable needs early-exit");
     if (failed(forEachOpenFunction(
-            strict, [&](FuncOp Function, const Module *, Warnings &Said) {
-              return liftAgain(Function, Options, Said);
+            [&](FuncOp Function, const PassContext &Context) {
+              LiftOptions Options = Context.Options;
+              Options.SingleExit = IsSingleExit;
+              return liftAgain(Function, Options, Context.Warnings);
             })))
       return mlir::failure();
-    if (Options.SingleExit)
+    if (IsSingleExit)
       llvm::for_each(functionsIn(getOperation()),
                      passBackEdgeValuesThroughContinue);
     return mlir::success();
@@ -132,78 +129,50 @@ struct Structurize : FunctionsPass<impl::StructurizePassBase<Structurize>> {
   }
 };
 
-/// Has the options for lifting a function again.
-template <typename Generated>
+template <typename Generated, Transform Run>
 class TransformPass : public FunctionsPass<Generated> {
 public:
   using FunctionsPass<Generated>::FunctionsPass;
-  TransformPass() = default;
-  TransformPass(const TransformPass &Other) : FunctionsPass<Generated>(Other) {}
 
-protected:
-  void transformAll(Transform Own, bool Portable, bool Reports = false) {
-    Operation *Root = this->getOperation();
-    if (!isLiftable(LoopExits, MaxDepth)) {
-      mlir::emitError(Root->getLoc(), "loop-exits is inside or after, and "
-                                      "max-depth is from 1 to 1023");
-      return this->signalPassFailure();
-    }
-    auto Options = LiftOptions::of(Portable, LoopExits != "after", MaxDepth);
-    Options.Verifies = this->Verifies;
-    auto Work = [&](FuncOp Function, const Module *Globals, Warnings &Said) {
+  void runOnOperation() override {
+    auto Work = [&](FuncOp Function, PassContext Context) {
+      Context.Reports = reports();
       if (!flowsForward(Function))
-        if (Error E = liftAgain(Function, Options, Said))
+        if (Error E = Context.liftAgain(Function, {}))
           return E;
-      return runTransform(Own, Function, {Options, Said, Globals, Reports});
+      return runTransform(Run, Function, Context);
     };
-    if (failed(this->forEachOpenFunction(IsStrict, Work)))
+    if (failed(this->forEachOpenFunction(Work)))
       this->signalPassFailure();
   }
 
 private:
-  mlir::Pass::Option<std::string> LoopExits{
-      *this, "loop-exits", llvm::cl::desc("As in --structurize"),
-      llvm::cl::init("inside")};
-  mlir::Pass::Option<unsigned> MaxDepth{
-      *this, "max-depth", llvm::cl::desc("As in --structurize"),
-      llvm::cl::init(engine::Policy().MaxDepth)};
-  mlir::Pass::Option<bool> IsStrict{*this, "strict",
-                                    llvm::cl::desc("As in --structurize")};
+  virtual bool reports() const { return false; }
 };
 
-/// A pass that has no option struct, and so no `portable` of its own.
-template <typename Generated, Transform Own>
-class PlainPass : public TransformPass<Generated> {
-public:
-  PlainPass() = default;
-  PlainPass(const PlainPass &Other) : TransformPass<Generated>(Other) {}
-
-  void runOnOperation() override { this->transformAll(Own, IsPortable); }
-
-private:
-  mlir::Pass::Option<bool> IsPortable{*this, "portable",
-                                      llvm::cl::desc("As in --structurize")};
+struct Mem2Reg
+    : TransformPass<impl::Mem2RegPassBase<Mem2Reg>, promoteVariables> {
+  using TransformPass::TransformPass;
 };
-
-struct Mem2Reg : PlainPass<impl::Mem2RegPassBase<Mem2Reg>, promoteVariables> {};
 
 struct NormalizeLoops
-    : PlainPass<impl::NormalizeLoopsPassBase<NormalizeLoops>, normalizeLoops> {
+    : TransformPass<impl::NormalizeLoopsPassBase<NormalizeLoops>,
+                    normalizeLoops> {
+  using TransformPass::TransformPass;
 };
 
 struct ThreadJumps
-    : PlainPass<impl::ThreadJumpsPassBase<ThreadJumps>, threadJumps> {};
-
-struct Whilify : TransformPass<impl::WhilifyPassBase<Whilify>> {
+    : TransformPass<impl::ThreadJumpsPassBase<ThreadJumps>, threadJumps> {
   using TransformPass::TransformPass;
-  void runOnOperation() override { transformAll(whilify, portable); }
 };
 
-struct Sccp : TransformPass<impl::SccpPassBase<Sccp>> {
+struct Whilify : TransformPass<impl::WhilifyPassBase<Whilify>, whilify> {
   using TransformPass::TransformPass;
-  void runOnOperation() override {
-    transformAll(propagateConstants, portable, report);
-  }
+};
+
+struct Sccp : TransformPass<impl::SccpPassBase<Sccp>, propagateConstants> {
+  using TransformPass::TransformPass;
+  bool reports() const override { return report; }
 };
 
 } // namespace

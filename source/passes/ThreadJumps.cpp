@@ -4,9 +4,9 @@
 //
 // In a structured function, the lanes that run an operation together are those
 // that reach it in the same iterations of its loops, and by the same label of a
-// case. So a loop with a convergent operation keeps its header, its continue
-// target and its merge block, and no such operation may get into another loop
-// or a case with several ways in.
+// case. So a loop with an operation that is sensitive to this keeps its header,
+// its continue target and its merge block, and no such operation may get into
+// another loop or a case with several ways in.
 
 #include "ir/Instructions.h"
 #include "meaning/LoopControls.h"
@@ -27,7 +27,7 @@ struct Surroundings {
 } // namespace
 
 static DenseMap<Operation *, Surroundings>
-surroundingsOfConvergent(const FlowGraph &Flow) {
+surroundingsOfSensitive(const FlowGraph &Flow) {
   DenseMap<Node, Node> EntryOf;
   BitVector HeadsLoop(Flow.size());
   for (ConstructOpInterface Own : constructsOf(Flow)) {
@@ -50,16 +50,16 @@ surroundingsOfConvergent(const FlowGraph &Flow) {
       Around[N].SharedCases += IsCase && Flow.incoming(N).size() > 1 ? 1 : 0;
     }
     if (Flow.isReachable(N))
-      forEachConvergent(Flow, N,
-                        [&](Operation *Inst) { Found[Inst] = Around[N]; });
+      forEachSensitive(Flow, N,
+                       [&](Operation *Inst) { Found[Inst] = Around[N]; });
   }
   return Found;
 }
 
 static bool keepsLanes(const FlowGraph &Old, const FlowGraph &New,
                        const mlir::IRMapping &Copies) {
-  DenseMap<Operation *, Surroundings> After = surroundingsOfConvergent(New);
-  return llvm::all_of(surroundingsOfConvergent(Old), [&](const auto &Before) {
+  DenseMap<Operation *, Surroundings> After = surroundingsOfSensitive(New);
+  return llvm::all_of(surroundingsOfSensitive(Old), [&](const auto &Before) {
     auto Own = After.find(Copies.lookup(Before.first));
     return Own == After.end() ||
            (Own->second.Loops == Before.second.Loops &&
@@ -71,12 +71,12 @@ static bool keepsLanes(const FlowGraph &Old, const FlowGraph &New,
 /// the threads are found twice: first to see which loops they do away with.
 static Threads chooseThreads(FuncOp Function, const FlowGraph &Flow,
                              const MergeTable &Hints) {
-  Table<Node, Node> NextConvergent = findNextConvergent(Flow);
+  Table<Node, Node> NextSensitive = findNextSensitive(Flow);
   ThreadLimits Limits;
   Limits.Fixed.resize(Flow.size());
   for (const auto &[Header, Own] : Hints)
     if (Own.IsLoop &&
-        NextConvergent[Flow.nodeOf(Header)] < Flow.nodeOf(Own.Merge))
+        NextSensitive[Flow.nodeOf(Header)] < Flow.nodeOf(Own.Merge))
       for (Block *Named : {Header, Own.Continue, Own.Merge})
         Limits.Fixed.set(Flow.nodeOf(Named));
   Threads First = findThreads(Function, Flow, Limits);
@@ -140,10 +140,14 @@ static Expected<bool> threadCopy(FuncOp Copy, const PassContext &Context) {
     warnOfBudget(Context);
     return false;
   }
+  // An option that settles a doubt is about the input, and not about this
+  // graph.
+  LiftOptions Options = Context.Options;
+  Options.Rules.BreakPathsAreKnown = false;
   std::vector<Remark> Doubts;
   bool Lifts = true;
   if (Error E = llvm::handleErrors(
-          liftFunction(Copy, std::move(Hints), Context.Options, Doubts),
+          liftFunction(Copy, std::move(Hints), Options, Doubts),
           [&](std::unique_ptr<Failure> Why) {
             Lifts = false;
             return Why->Kind == Fault::Unsupported ? Error::success()

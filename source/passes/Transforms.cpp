@@ -3,6 +3,7 @@
 #include "passes/Transforms.h"
 
 #include "analysis/Terms.h"
+#include "ir/Convergence.h"
 #include "ir/Instructions.h"
 #include "ir/Types.h"
 #include "meaning/Operations.h"
@@ -58,20 +59,30 @@ void jumpOrReturn(OpBuilder &Builder, const Jump &To, mlir::IRMapping Passed) {
   Builder.clone(To.Target->back(), Passed);
 }
 
-void forEachConvergent(const FlowGraph &Flow, Node N,
-                       function_ref<void(Operation *)> Visit) {
+/// Lanes that run in lockstep take a lock in turns only if they also release it
+/// in the loop that waits for it.
+static bool mayTakeLock(Operation *Inst) {
+  using enum Op;
+  return llvm::is_contained({OpAtomicExchange, OpAtomicCompareExchange,
+                             OpAtomicCompareExchangeWeak,
+                             OpAtomicFlagTestAndSet, OpAtomicFlagClear},
+                            nearestOpcode(Inst));
+}
+
+void forEachSensitive(const FlowGraph &Flow, Node N,
+                      function_ref<void(Operation *)> Visit) {
   for (Operation &Inst : Flow.ops(N))
-    if (isConvergent(&Inst))
+    if (convergenceOf(&Inst).isSensitive() || mayTakeLock(&Inst))
       Visit(&Inst);
   if (isa<EndOp>(Flow.boundary(N)) && isConvergent(Flow.boundary(N)))
     Visit(Flow.boundary(N));
 }
 
-Table<Node, Node> findNextConvergent(const FlowGraph &Flow) {
+Table<Node, Node> findNextSensitive(const FlowGraph &Flow) {
   Table<Node, Node> Found(Flow.size());
   Node Next = NoNode;
   for (Node N : Flow.nodes().backwards()) {
-    forEachConvergent(Flow, N, [&](Operation *) { Next = N; });
+    forEachSensitive(Flow, N, [&](Operation *) { Next = N; });
     Found[N] = Next;
   }
   return Found;

@@ -49,11 +49,12 @@ bool onlyReturns(Block &B);
 void jumpOrReturn(OpBuilder &Builder, const Jump &To,
                   mlir::IRMapping Passed = {});
 
-void forEachConvergent(const FlowGraph &Flow, Node N,
-                       function_ref<void(Operation *)> Visit);
-/// For each node, the first from there on that has a convergent operation, or
+/// Visits the ops for which it matters which lanes run them together.
+void forEachSensitive(const FlowGraph &Flow, Node N,
+                      function_ref<void(Operation *)> Visit);
+/// For each node, the first from there on that has such an operation, or
 /// NoNode.
-Table<Node, Node> findNextConvergent(const FlowGraph &Flow);
+Table<Node, Node> findNextSensitive(const FlowGraph &Flow);
 
 /// Erases V's definition, and then its operands', as far as they are scalar
 /// arithmetic without a use.

@@ -1,17 +1,17 @@
-// Compares which lanes run each convergent operation together, by a method of
-// our own. Under maximal reconvergence, where every join is a merge block or a
-// continue target, two lanes run an operation together exactly if they reach it
-// in the same iterations of the loops around it. So two functions agree on an
-// operation if the loops around it go round on the same routes, and no join
-// without a merge lies before it.
+// Compares which lanes run each sensitive operation together. Under maximal
+// reconvergence, where every join is a merge block or a continue target, two
+// lanes run an operation together exactly if they reach it in the same
+// iterations of the loops around it. So two functions agree on an operation if
+// the loops around it go round on the same routes, and no join without a merge
+// lies before it. A difference does not count if lanes cannot part there.
 //
 //      .-> H --> sum --> M       With the merge block M, the sum is run once
-//      for |   |                     each iteration. With the sum's block as
-//      the
-//      '-- L                     merge block, it is run once.
+//      |   |                     for each iteration. With the sum's block as
+//      '-- L                     the merge block, it is run once.
 
 #include "prove/Lanes.h"
 
+#include "meaning/FunctionUniformity.h"
 #include "mend/Merges.h"
 
 namespace structurize {
@@ -60,9 +60,9 @@ struct Kinship {
   MergeIndex Twin;
   size_t Shared = 0;
   /// How many of its routes go round a cycle that the old function has no merge
-  /// for, and where the last of them ends.
+  /// for, and the cycle of the last of them.
   size_t Undeclared = 0;
-  Node Entry = NoNode;
+  CycleIndex Cycle;
   /// The old loop that, with those around it, matches this one with those
   /// around it. None if there is no such loop.
   MergeIndex Image;
@@ -86,6 +86,29 @@ Table<Node, Node> findLooseJoins(const Module &M, const Function &F,
   return Loose;
 }
 
+/// For each block, the header of the innermost declared construct that holds it
+/// or whose lanes meet at it; or FirstNode, which is in no cycle.
+Table<Node, Node> findConstructs(const Function &F,
+                                 const MergeReading &Reading) {
+  // By block, the construct that holds what the block dominates.
+  Table<Node, Node> Below(F.Graph.size(), FirstNode);
+  Table<Node, Node> Around(F.Graph.size(), FirstNode);
+  for (const DeclaredMerge &Each : llvm::drop_begin(Reading.all()))
+    if (!Each.isLost())
+      Below[Each.Header] = Each.Header;
+  Table<Node, Node> Constructs(F.Graph.size(), FirstNode);
+  for (Node Block : Reading.order().drop_front()) {
+    const DeclaredMerge &Met = Reading[Reading.meetingAt(Block)];
+    Around[Block] = Met.Merge == Block
+                        ? Around[Met.Header]
+                        : Below[Reading.dominators().parent(Block)];
+    Constructs[Block] = Met.Merge == Block ? Met.Header : Around[Block];
+    if (Below[Block] != Block)
+      Below[Block] = Around[Block];
+  }
+  return Constructs;
+}
+
 class LaneComparer {
 public:
   LaneComparer(const Pairing &Both, const std::deque<Route> &Routes)
@@ -94,6 +117,7 @@ public:
         Kin(NewMerges.all().size()),
         OldLoose(findLooseJoins(Both.Before, Both.Old, OldMerges)),
         NewLoose(findLooseJoins(Both.After, Both.New, NewMerges)),
+        OldConstructs(findConstructs(Both.Old, OldMerges)),
         Promises(Both.Old.Graph.size()) {
     for (const Route &R : Routes)
       follow(R);
@@ -103,28 +127,40 @@ public:
     findPromises();
   }
 
-  /// Why other lanes may run the block together; empty if the same ones do.
-  std::string differenceAt(Node Block) const {
+  /// Why other lanes may run the block together, in a way that operations of
+  /// these kinds could notice; empty if there is no such difference.
+  std::string differenceAt(Node Block, Convergence Kinds) {
     Node Twin = Both.newBlock(Block);
     const Promise &Own = Promises[Block];
     if (!Own.IsDeclared)
       return "";
-    if (MergeIndex Image = Kin[New.at(Twin)].Image; Image != Old.at(Block))
-      return differenceOfLoops(Old.at(Block), Image);
-    if (Own.Stray != NoMerge && New.holds(Own.Stray, Twin))
+    // An index stays uniform among fewer lanes.
+    bool MindsFewer = Kinds.isConvergent();
+    auto Notices = [&](Divergence Level) {
+      return divides(Level, Kinds.group());
+    };
+    MergeIndex Was = Old.at(Block);
+    if (MergeIndex Image = Kin[New.at(Twin)].Image; Image != Was) {
+      bool AreFewer = !Image.isNone() && OldMerges.loops().encloses(Was, Image);
+      if ((MindsFewer || !AreFewer) && Notices(ofLoopsBetween(Was, Image)))
+        return differenceOfLoops(Was, Image);
+    }
+    if (MindsFewer && Own.Stray != NoMerge && New.holds(Own.Stray, Twin) &&
+        Notices(ofAnyBranch()))
       return "it was after the merge block " + name(Own.StrayMerge) +
              ", and is now inside a loop that ended before that";
     if (Own.EndsSelectionAt != NoNode &&
-        !New.holds(New.at(Both.newBlock(Own.EndsSelectionAt)), Twin))
+        !New.holds(New.at(Both.newBlock(Own.EndsSelectionAt)), Twin) &&
+        Notices(ofAnyBranch()))
       return "it was in the same loops as the construct at " +
              name(Own.EndsSelectionAt) + ", and is now after one of them";
     Node Join = NewLoose[Twin];
-    if (Join == NoNode)
+    if (Join == NoNode || !MindsFewer)
       return "";
     Node OldJoin = Both.oldBlock(Join);
     bool WasMeeting =
         OldJoin != NoNode && OldMerges.meetingAt(OldJoin) != NoMerge;
-    if (OldLoose[Block] != NoNode && !WasMeeting)
+    if ((OldLoose[Block] != NoNode && !WasMeeting) || !Notices(ofAnyBranch()))
       return "";
     return "its lanes now come through " +
            Both.After.describe(Both.New.Blocks[Join].Label) +
@@ -143,6 +179,35 @@ private:
     Node EndsSelectionAt = NoNode;
   };
 
+  /// Only a difference asks for it.
+  const FunctionUniformity &uniformity() {
+    return Solved ? *Solved
+                  : Solved.emplace(Both.Before, Both.Old,
+                                   Decorated.emplace(Both.Before));
+  }
+  Divergence ofAnyBranch() {
+    if (!AnyBranch) {
+      AnyBranch = Divergence::None;
+      for (Node Block : Both.Order)
+        if (isBranch(Both.Old.Blocks[Block].terminator().opcode()))
+          AnyBranch = std::max(*AnyBranch, uniformity().ofBranch(Block));
+    }
+    return *AnyBranch;
+  }
+  /// How far lanes can fall out of step in the old loops that hold only one of
+  /// the two.
+  Divergence ofLoopsBetween(MergeIndex A, MergeIndex B) {
+    if (B.isNone())
+      return ofAnyBranch();
+    Divergence Level = Divergence::None;
+    while (A != B && Level != Divergence::BetweenLanes) {
+      MergeIndex &Inner = A > B ? A : B;
+      Level = std::max(Level, uniformity().ofCycleAt(OldMerges[Inner].Header));
+      Inner = OldMerges.loops().parent(Inner);
+    }
+    return Level;
+  }
+
   std::string name(Node Block) const {
     return Both.Before.describe(Both.Old.Blocks[Block].Label);
   }
@@ -158,20 +223,30 @@ private:
            ", and is now outside";
   }
 
-  void follow(const Route &R) {
+  /// The old cycle without a merge that may go round by this edge: one that
+  /// leads to an entry, or that is in none of the cycle's declared constructs.
+  CycleIndex undeclaredCycleOf(Node From, Node To) const {
     const CycleForest &Cycles = OldMerges.cycles();
+    CycleIndex Cycle = Cycles.nest().commonAncestor(Cycles.innermost(From),
+                                                    Cycles.innermost(To));
+    bool IsOpen = (Cycles.isEntry(To) && Cycles.innermost(To) == Cycle) ||
+                  !Cycles.contains(Cycle, OldConstructs[To]);
+    return IsOpen && OldMerges.repeatedBy(From, To) == NoMerge ? Cycle
+                                                               : NoCycle;
+  }
+
+  void follow(const Route &R) {
     SmallVector<MergeIndex, 2> Repeated = Old.note(R.OldPath);
-    Node Entry = NoNode;
+    CycleIndex Cycle;
     for (auto [From, To] : llvm::zip(R.OldPath, llvm::drop_begin(R.OldPath)))
-      if (Cycles.isEntry(To) && Cycles.contains(Cycles.innermost(To), From) &&
-          OldMerges.repeatedBy(From, To) == NoMerge)
-        Entry = To;
+      if (CycleIndex Open = undeclaredCycleOf(From, To); Open != NoCycle)
+        Cycle = Open;
     SmallVector<MergeIndex, 2> Twins = New.note(R.NewPath);
     for (auto [Index, Loop] : llvm::enumerate(Twins)) {
       Kinship &Own = Kin[Loop];
-      if (Entry != NoNode) {
+      if (Cycle != NoCycle) {
         ++Own.Undeclared;
-        Own.Entry = Entry;
+        Own.Cycle = Cycle;
       }
       if (Own.Twin == NoMerge && Index < Repeated.size())
         Own.Twin = Repeated[Index];
@@ -210,9 +285,7 @@ private:
     const CycleForest &Cycles = OldMerges.cycles();
     auto StartsHere = [&] {
       return hasTwin(Loop) ? OldMerges[Kin[Loop].Twin].Header == Merge
-                           : Kin[Loop].Entry != NoNode &&
-                                 Cycles.innermost(Kin[Loop].Entry) ==
-                                     Cycles.innermost(Merge);
+                           : Kin[Loop].Cycle == Cycles.innermost(Merge);
     };
     while (Loop != NoMerge && Cycles.isEntry(Merge) && StartsHere())
       Loop = New.around(Loop);
@@ -254,23 +327,37 @@ private:
   Table<MergeIndex, Kinship> Kin;
   Table<Node, Node> OldLoose;
   Table<Node, Node> NewLoose;
+  Table<Node, Node> OldConstructs;
   Table<Node, Promise> Promises;
+  std::optional<Decorations> Decorated;
+  std::optional<FunctionUniformity> Solved;
+  std::optional<Divergence> AnyBranch;
 };
 
 } // namespace
 
+bool promisesLanes(const Function &F, const CallGraph &Calls) {
+  return Calls.convergenceOf(F).isSensitive() && declaresMerges(F);
+}
+
 void compareLanes(const Pairing &Both, const std::deque<Route> &Routes,
-                  const CallGraph &Calls, std::vector<Remark> &Warnings) {
-  if (!Calls.isConvergent(Both.Old) || !declaresMerges(Both.Old))
+                  const CallGraph &Calls, std::vector<Remark> &Differences) {
+  if (!promisesLanes(Both.Old, Calls))
     return;
   LaneComparer Comparer(Both, Routes);
   for (Node Block : Both.Order) {
     const BasicBlock &Own = Both.Old.Blocks[Block];
-    if (const Instruction *First = Calls.firstConvergent(Own))
-      if (std::string Why = Comparer.differenceAt(Block); !Why.empty())
-        Warnings.push_back({"other lanes may run " + Both.Before.show(*First) +
-                                " together: " + Why,
-                            First->Result != 0 ? First->Result : Own.Label});
+    for (const Instruction &I : Own.Body) {
+      Convergence Kinds = Calls.convergenceOf(I);
+      std::string Why =
+          Kinds.isSensitive() ? Comparer.differenceAt(Block, Kinds) : "";
+      if (Why.empty())
+        continue;
+      Differences.push_back(
+          {"other lanes may run " + Both.Before.show(I) + " together: " + Why,
+           I.Result != 0 ? I.Result : Own.Label});
+      break;
+    }
   }
 }
 

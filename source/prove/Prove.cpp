@@ -9,6 +9,7 @@
 
 #include "prove/Prove.h"
 
+#include "meaning/Halves.h"
 #include "prove/Assertions.h"
 #include "prove/Lanes.h"
 #include "prove/Shortcuts.h"
@@ -97,7 +98,8 @@ private:
                    (I.is(Op::OpSelect) && isScalar(After, I.Type)) ||
                    Rules.isPlainConversion(I) ||
                    (I.is(Op::OpLoad) && Both.isCell(I.id(3)));
-    return Carries ? Rules.onlyCarries(I.Result) : Rules.isRepeatable(I);
+    return Carries ? Rules.onlyCarries(I.Result)
+                   : Rules.isRepeatable(I) || Rules.isUnchangingLoad(I);
   }
 
   Error matchBlock(Node Block) {
@@ -155,6 +157,12 @@ private:
                 Old, "the second module has " + After.describe(New.id(Word)) +
                          ", which is not NonUniform, in place of " +
                          Before.describe(Old.id(Word)));
+          if (Old.id(Word) != New.id(Word) &&
+              After.definition(New.id(Word), Op::OpFConvert) &&
+              wideningMayShow(Before, *Before.definition(Old.id(Word)), Old))
+            return Both.differ(Old, "the second module widens " +
+                                        Before.describe(Old.id(Word)) +
+                                        ", which may change its bits");
           if (Old.id(Word) != New.id(Word) ||
               Before.definition(Old.id(Word), Op::OpPhi))
             Open.push_back({{New.id(Word)}, Old.id(Word), At});
@@ -334,8 +342,8 @@ private:
                       C.Via});
       return Error::success();
     }
-    if (C.Widening != Op::OpNop || !Rules.isRepeatable(Source) ||
-        !Old.is(Source.opcode()))
+    if (C.Widening != Op::OpNop || !Old.is(Source.opcode()) ||
+        !(Rules.isRepeatable(Source) || OldRules.isUnchangingLoad(Old)))
       return refute(C);
     if (OldRules.decorations().lookup(C.Old) !=
         Rules.decorations().lookup(Source.Result))
@@ -398,6 +406,24 @@ Expected<std::vector<Remark>> proveRestructuring(const Module &Before,
     compareLanes(Both, *Routes, Calls, Warnings);
   }
   return Warnings;
+}
+
+Expected<std::vector<Remark>> findLaneDifferences(const Module &Before,
+                                                  const Module &After,
+                                                  const CallGraph &Calls) {
+  GlueRules Rules(After);
+  std::vector<Remark> Differences;
+  for (auto [Old, New] : llvm::zip(Before.functions(), After.functions())) {
+    if (!promisesLanes(Old, Calls) || wordsOf(Old) == wordsOf(New))
+      continue;
+    Pairing Both(Before, Old, After, New);
+    GlueEvaluator Glue(Both, Rules, GuardRows(Both, Rules));
+    Expected<std::deque<Route>> Routes = findRoutes(Both, Glue);
+    if (!Routes)
+      return Routes.takeError();
+    compareLanes(Both, *Routes, Calls, Differences);
+  }
+  return Differences;
 }
 
 } // namespace structurize

@@ -2,12 +2,15 @@
 
 #include "prove/Understood.h"
 
+#include "meaning/Halves.h"
+
 namespace structurize {
 
 using spv::Decoration;
 
 GlueRules::GlueRules(const Module &M)
-    : M(M), Decorations(collectDecorations(M)) {
+    : M(M), Decorations(collectDecorations(M)),
+      UnchangingLoads(findRepeatableHalfLoads(M)) {
   auto NoteMember = [&](Id Struct, uint32_t Member, auto Has) {
     const Instruction *Whole = M.definition(Struct, Op::OpTypeStruct);
     const Instruction *Matrix =

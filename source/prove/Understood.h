@@ -18,6 +18,10 @@ public:
 
   /// Whether running I again on the same operands gives the same value.
   bool isRepeatable(const Instruction &I) const;
+  /// Whether I loads a 16-bit float that stays the same up to each of its uses.
+  bool isUnchangingLoad(const Instruction &I) const {
+    return UnchangingLoads.contains(I.Result);
+  }
   /// The width of each component, if Type is a scalar or a vector of integers
   /// or of IEEE floats; otherwise zero.
   unsigned componentWidth(Id Type) const;
@@ -42,6 +46,7 @@ private:
   DenseSet<Id> FastMathTypes;
   /// The matrices in structs with a layout, and the row-major ones' columns.
   DenseSet<Id> StridedTypes;
+  DenseSet<Id> UnchangingLoads;
 };
 
 } // namespace structurize

@@ -29,7 +29,7 @@ Needs::Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
 void Needs::visit(const Instruction &I, const CallGraph &Calls) {
   bool IsOp = I.is(Op::OpUndef) || I.is(Op::OpFunctionCall) ||
               isVariable(I.opcode()) || isTerminator(I.opcode()) ||
-              isNonSemantic(M, I) || Calls.isConvergent(I) ||
+              isNonSemantic(M, I) || Calls.convergenceOf(I).isSensitive() ||
               (value(I) && isRemade(I));
   Ops[indexOf(I)] = IsOp;
   for (uint16_t Word : M.inputs(I))

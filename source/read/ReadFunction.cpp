@@ -2,6 +2,7 @@
 
 #include "read/ReadFunction.h"
 
+#include "ir/Convergence.h"
 #include "ir/Instructions.h"
 #include "ir/Jumps.h"
 #include "ir/Origins.h"
@@ -32,11 +33,9 @@ public:
   FlatFunction run(Detail Wanted) {
     createFunction();
     std::vector<Node> Order = reversePostorder(F.Graph);
-    // Any instruction could lie between an exchange and a waterfall loop's
-    // test.
-    auto IsExchange = [&](const Instruction &I) { return Calls.isExchange(I); };
+    // Any instruction could decide whether lanes part in a cycle.
     if (Wanted == Detail::ForLifting &&
-        !(Calls.isConvergent(F) && llvm::any_of(F.All, IsExchange)))
+        !(Calls.convergenceOf(F).isSensitive() && hasCycle(Order)))
       Needed.emplace(M, F, Order, Types, Calls, Result.Body);
     for (Node Index : Order)
       createBlock(Index);
@@ -56,6 +55,15 @@ public:
   }
 
 private:
+  bool hasCycle(ArrayRef<Node> Order) const {
+    NodeSet IsPassed(F.Graph.size());
+    return llvm::any_of(Order, [&](Node From) {
+      IsPassed[From] = true;
+      return llvm::any_of(F.Graph.successors(From),
+                          [&](Node To) -> bool { return IsPassed[To]; });
+    });
+  }
+
   OriginAttr locate(Id Own) const {
     if (!Line)
       return Own == 0 ? Nowhere : OriginAttr::get(Context, Own, 0, 0, 0, 0);
@@ -283,7 +291,7 @@ private:
     if (isNonSemantic(M, I))
       return I.IsDebugInfo ? DebugInfoName : NonSemanticName;
     bool HidesExchange = (I.is(Op::OpFunctionCall) || I.is(Op::OpExtInst)) &&
-                         Calls.isExchange(I);
+                         Calls.convergenceOf(I).has(Convergence::Exchanges);
     return HidesExchange ? StringRef(ExchangeName) : opcodeName(I.opcode());
   }
 
@@ -312,11 +320,16 @@ private:
       return spirv::VariableOp::create(Builder, At, Own, Local,
                                        I.size() == 4 ? Value() : Operands[0]);
     StringRef Name = nameOf(I);
-    if (isTerminator(I.opcode()))
-      return EndOp::create(Builder, At, Name, Operands, Encoded, Slots,
-                           Calls.isConvergent(I));
-    return InstOp::create(Builder, At, Own, Name, Operands, Encoded, Slots,
-                          Calls.isConvergent(I));
+    Convergence Kinds = Calls.convergenceOf(I);
+    Operation *Read =
+        isTerminator(I.opcode())
+            ? EndOp::create(Builder, At, Name, Operands, Encoded, Slots,
+                            Kinds.isConvergent())
+                  .getOperation()
+            : InstOp::create(Builder, At, Own, Name, Operands, Encoded, Slots,
+                             Kinds.isConvergent());
+    markConvergence(Read, Kinds);
+    return Read;
   }
 
   const Module &M;

@@ -72,6 +72,11 @@ private:
                              "through a phi, and computing it again could give "
                              "another one");
 
+    bool IsWidened = Way.Remade == Remake::ByWidening && !isReloaded(V);
+    if (IsWidened && wideningMayShow(V, Use.getOwner()))
+      return refuse(V, "without the Float16 capability it can be carried only "
+                       "widened, which may change its bits");
+
     Value &Copy = Copies[V];
     if (!Copy) {
       if (--Allowance < 0)
@@ -85,15 +90,37 @@ private:
 
   Value copyBefore(Value V, Operation *User) {
     OpBuilder Builder(User);
-    if (Rules.passage(V).Remade == Remake::ByWidening)
+    if (Rules.passage(V).Remade == Remake::ByWidening && !isReloaded(V))
       return createInstruction(Builder, copyLocation(V), conversionFor(V),
                                V.getType(), widened(V));
-    if (!Rules.canRecompute(V))
+    if (!Rules.canRecompute(V) && !isReloaded(V))
       return spirv::LoadOp::create(Builder, copyLocation(V), stored(V));
     Operation *Copy = Builder.clone(*V.getDefiningOp());
     Copy->setLoc(copyLocation(V));
     addUses(Copy);
     return Copy->getResult(0);
+  }
+
+  /// As meaning/Halves.h has it.
+  static bool wideningMayShow(Value Narrow, Operation *User) {
+    Operation *Source = Narrow.getDefiningOp();
+    bool WasConverted = Source && opcodeOf(Source) == Op::OpFConvert;
+    return conversionFor(Narrow) == Op::OpFConvert && !WasConverted &&
+           !converts(User) && !isNonSemantic(User);
+  }
+
+  static bool converts(Operation *User) {
+    auto Code = dyn_cast<VerbatimOp>(User);
+    if (!Code)
+      return opcodeOf(User) == Op::OpFConvert;
+    // Only the first instruction of a verbatim op takes such a value.
+    return opcodeIn(Code.getWords().front()) == Op::OpFConvert;
+  }
+
+  bool isReloaded(Value V) const {
+    Operation *Source = V.getDefiningOp();
+    return Source && opcodeOf(Source) == Op::OpLoad &&
+           Rules.traits(V).has(Traits::Reloads);
   }
 
   static Type wideType(Value Narrow) {

@@ -37,10 +37,6 @@ struct Count {
         {Predicate::slt, Predicate::ult, Predicate::sle, Predicate::ule},
         Holds);
   }
-  bool isNarrow() const {
-    auto Integer = dyn_cast<mlir::IntegerType>(Start.getType());
-    return Integer && Integer.getWidth() < 32;
-  }
 };
 
 } // namespace
@@ -114,18 +110,6 @@ static bool neverWraps(const Count &Own) {
   return Own.isUnsigned() ? Flags.hasNoUnsignedWrap() : Flags.hasNoSignedWrap();
 }
 
-/// MLIR 22 works out a constant trip count in the counter's own width, and
-/// folds a loop away if that overflows. createFor widens a narrow one instead.
-static bool hasOverflowingSpan(const Count &Own) {
-  std::optional<APInt> Start = constantOf(Own.Start);
-  std::optional<APInt> Bound = constantOf(Own.Bound);
-  if (Own.isUnsigned() || Own.isNarrow() || !Start || !Bound)
-    return false;
-  unsigned Width = Start->getBitWidth();
-  APInt Span = (Bound->sext(Width + 2) - Start->sext(Width + 2)).abs();
-  return !(Span + (Own.includesBound() ? 1 : 0)).isSignedIntN(Width);
-}
-
 /// Takes a loop whose first region has only ops that depend on its arguments.
 static std::optional<Count> findCount(scf::WhileOp Loop) {
   auto Test =
@@ -154,7 +138,7 @@ static std::optional<Count> findCount(scf::WhileOp Loop) {
   // With a larger step down, the counter that createFor adds could wrap.
   bool NearsBound =
       Own.looksUp() ? Own.Step.isStrictlyPositive() : Own.Step.isAllOnes();
-  if (!NearsBound || !neverWraps(Own) || hasOverflowingSpan(Own))
+  if (!NearsBound || !neverWraps(Own))
     return std::nullopt;
   return Own;
 }
@@ -180,44 +164,57 @@ static bool allocatesOnStack(scf::WhileOp Loop) {
   return Search.wasInterrupted();
 }
 
+/// MLIR 22 works out a constant trip count in the counter's own width, and
+/// folds a loop away if the span between its bounds reads as negative. Bounds
+/// may become constants at any later time. From a constant of zero or more,
+/// that span fits.
+static bool isCountedRight(Value Lower, Value Upper) {
+  std::optional<APInt> Least = constantOf(Lower);
+  std::optional<APInt> Most = constantOf(Upper);
+  bool Overflows = false;
+  return Least && (!Least->isNegative() ||
+                   (Most && !Most->ssub_ov(*Least, Overflows).isNegative() &&
+                    !Overflows));
+}
+
 /// A counter that goes down stays a variable, beside one that goes up as often.
 static scf::ForOp createFor(scf::WhileOp Loop, const Count &Own,
                             ValueRange Variables, GlueOps &Glue) {
   OpBuilder Builder(Loop);
+  Location At = Loop.getLoc();
+  Type Counted = Own.Start.getType();
   Value Bound = Own.Bound;
   if (Own.includesBound())
     Bound = Glue.constant(Builder.getIntegerAttr(
-        Bound.getType(),
+        Counted,
         Own.looksUp() ? *constantOf(Bound) + 1 : *constantOf(Bound) - 1));
   Value Lower = Own.looksUp() ? Own.Start : Bound;
   Value Upper = Own.looksUp() ? Bound : Own.Start;
-  APInt Step = Own.Step.abs();
-  // Folding may later find an overflowing span.
-  if (std::optional<APInt> Least = constantOf(Lower);
-      Own.isNarrow() && (!Least || Least->isNegative())) {
-    Type Wide = Builder.getI32Type();
-    for (Value *End : {&Lower, &Upper})
-      *End =
-          Own.isUnsigned()
-              ? Builder.createOrFold<arith::ExtUIOp>(Loop.getLoc(), Wide, *End)
-              : Builder.createOrFold<arith::ExtSIOp>(Loop.getLoc(), Wide, *End);
-    Step = Step.zext(32);
+  bool IsUnsigned = Own.isUnsigned();
+  // Any other loop counts its span from zero, without a sign.
+  if (!isCountedRight(Lower, Upper)) {
+    Value End = IsUnsigned
+                    ? Builder.createOrFold<arith::MaxUIOp>(At, Upper, Lower)
+                    : Builder.createOrFold<arith::MaxSIOp>(At, Upper, Lower);
+    Upper = Builder.createOrFold<arith::SubIOp>(At, End, Lower);
+    Lower = Glue.constant(Builder.getIntegerAttr(Counted, 0));
+    IsUnsigned = true;
   }
   return scf::ForOp::create(
-      Builder, Loop.getLoc(), Lower, Upper,
-      Glue.constant(Builder.getIntegerAttr(Lower.getType(), Step)), Variables,
-      [](OpBuilder &, Location, Value, ValueRange) {}, Own.isUnsigned());
+      Builder, At, Lower, Upper,
+      Glue.constant(Builder.getIntegerAttr(Counted, Own.Step.abs())), Variables,
+      [](OpBuilder &, Location, Value, ValueRange) {}, IsUnsigned);
 }
 
-/// The induction variable, in the type of the counter that it replaces.
+/// What stands for a counter that goes up.
 static Value counterOf(scf::ForOp For, const Count &Own, GlueOps &Glue) {
-  if (For.getInductionVar().getType() == Own.Start.getType())
+  if (For.getLowerBound() == Own.Start)
     return For.getInductionVar();
   auto Builder = OpBuilder::atBlockBegin(For.getBody());
-  auto Narrowed = arith::TruncIOp::create(
-      Builder, For.getLoc(), Own.Start.getType(), For.getInductionVar());
-  Glue.mayErase(Narrowed);
-  return Narrowed;
+  auto Sum = arith::AddIOp::create(Builder, For.getLoc(), Own.Start,
+                                   For.getInductionVar());
+  Glue.mayErase(Sum);
+  return Sum;
 }
 
 static void replaceWithFor(scf::WhileOp Loop, const Count &Own, GlueOps &Glue) {
@@ -280,10 +277,18 @@ static void replaceWithFor(scf::WhileOp Loop, const Count &Own, GlueOps &Glue) {
   Loop.erase();
 }
 
+/// Whether the op may be moved and repeated. Having no effect is not enough:
+/// MLIR says that of gpu.subgroup_broadcast too.
+static bool isLaneLocal(Operation &Inst) {
+  return Inst.getNumRegions() == 0 && isMemoryEffectFree(&Inst) &&
+         llvm::is_contained({"affine", "arith", "complex", "index", "math",
+                             "memref", "tensor", "ub", "vector"},
+                            Inst.getName().getDialectNamespace());
+}
+
 void raiseCountedLoop(scf::WhileOp Loop, GlueOps &Glue) {
-  for (Operation &Inst : Loop.getBeforeBody()->without_terminator())
-    if (Inst.getNumRegions() != 0 || !isMemoryEffectFree(&Inst))
-      return;
+  if (!llvm::all_of(Loop.getBeforeBody()->without_terminator(), isLaneLocal))
+    return;
   hoistInvariants(Loop);
   if (std::optional<Count> Own = findCount(Loop);
       Own && !allocatesOnStack(Loop))

@@ -1,18 +1,49 @@
 // The steps that lift one region, in their order.
 
 #include "engine/Engine.h"
+#include "lift/DescribeLanes.h"
+#include "lift/Doubts.h"
 #include "scf/Close.h"
 #include "scf/Steps.h"
+#include "support/Limits.h"
 
 namespace structurize {
 
-static engine::Policy scfPolicy(unsigned MaxDepth) {
+static engine::Policy scfPolicy(const ScfOptions &Options, bool IsSensitive) {
+  using spirv_structurize::LoopExits;
+  constexpr unsigned DefaultDepth = 64;
   engine::Policy Rules = engine::Policy::singleExit();
-  Rules.MaxDepth = Rules.MaxTotalDepth = MaxDepth;
+  Rules.MaxDepth = Rules.MaxTotalDepth =
+      Options.MaxDepth != 0 ? Options.MaxDepth : DefaultDepth;
+  Rules.MaxDepthForLanes = Options.MaxDepth != 0 ? 0 : limits::Nesting;
   Rules.MaxCases = UINT32_MAX;
   // All ways out meet at the one return, so a break path could be all the rest.
-  Rules.BreakPathsInside = false;
+  // It stands inside only for the sake of lanes.
+  Rules.BreakPathsInside = IsSensitive && Options.Exits == LoopExits::Inside;
+  Rules.BreakPathsAreKnown = Options.Exits != LoopExits::Unspecified;
   return Rules;
+}
+
+static void putInReversePostorder(Region &Body) {
+  RegionGraph Flow(Body);
+  for (Node N : reversePostorder(Flow.Graph))
+    Flow.Blocks[N]->moveBefore(&Body, Body.end());
+}
+
+static LogicalResult answer(ArrayRef<engine::Warning> Doubts,
+                            const BlockTable &Blocks,
+                            const engine::Policy &Rules,
+                            const ScfOptions &Options) {
+  for (const engine::Warning &Doubt : Doubts) {
+    Operation *Inst = opInDoubt(Doubt, *Blocks[Doubt.Block], Options.Callees);
+    if (!Options.GuessesLanes)
+      return mlir::emitError(Inst->getLoc(),
+                             wordRefusal(Doubt.Why, Inst, DoubtContext::Scf));
+    mlir::emitWarning(
+        Inst->getLoc(),
+        wordGuess(Doubt.Why, Rules.BreakPathsInside, DoubtContext::Scf));
+  }
+  return mlir::success();
 }
 
 /// Moves the attributes of each branch that goes back to the innermost loop
@@ -75,17 +106,32 @@ static void closeConstructs(ScfTarget &Target, LoopVariables &Variables) {
   Variables.eraseWrites();
 }
 
-void liftRegion(Region &Body, unsigned MaxDepth) {
+bool holdsSensitiveOp(Region &Body, const CalleeTable &Callees) {
+  return !Callees.isLaneLocal() &&
+         llvm::any_of(Body.getOps(), [&](Operation &Inst) {
+           return Callees.reachedBy(&Inst).isSensitive();
+         });
+}
+
+LogicalResult liftRegion(Region &Body, const ScfOptions &Options) {
+  bool IsSensitive = holdsSensitiveOp(Body, Options.Callees);
   ScfTarget Target(Body);
   noteLoopAttributes(Target);
   normalizeCfBranches(Target);
   Region Tail;
   unifyReturns(Target, Tail);
-  engine::Policy Rules = scfPolicy(MaxDepth);
-  leaveLoopsAtTheirTests(Target, Rules);
+  engine::Policy Rules = scfPolicy(Options, IsSensitive);
+  leaveLoopsAtTheirTests(Target, Rules, Options.Callees);
 
+  if (IsSensitive)
+    putInReversePostorder(Body);
   RegionGraph Flow(Body);
-  engine::Plan Planned = planStructure(describe(Target, Flow), Rules).value();
+  engine::Problem Input = describe(Target, Flow);
+  if (IsSensitive)
+    describeLanes(Flow.Blocks, Target, Options.Callees, Input);
+  engine::Plan Planned = planStructure(Input, Rules).value();
+  if (failed(answer(Planned.Warnings, Flow.Blocks, Rules, Options)))
+    return mlir::failure();
   LoopVariables Variables(Flow, Planned);
   llvm::cantFail(applyPlan(Planned, std::move(Flow.Blocks), Target));
 
@@ -94,6 +140,7 @@ void liftRegion(Region &Body, unsigned MaxDepth) {
   closeConstructs(Target, Variables);
   restoreReturns(Body, Tail);
   Target.Glue.eraseUnused();
+  return mlir::success();
 }
 
 } // namespace structurize

@@ -1,5 +1,6 @@
 // The pass: lifts every region that has several blocks, or changes nothing.
 
+#include "lift/Lift.h"
 #include "scf/Steps.h"
 #include "spirv-structurize/mlir/Passes.h"
 #include "support/Limits.h"
@@ -61,55 +62,63 @@ static LogicalResult checkNest(Operation *Root) {
   return mlir::failure(Root->walk(Check).wasInterrupted());
 }
 
-static void liftNest(Region &Outer, unsigned MaxDepth) {
+static LogicalResult liftNest(Region &Outer, const ScfOptions &Options) {
   // Inner ones first: a dead block may use any value around it.
   Outer.walk([](Region *Body) {
     if (needsLifting(Body))
       eraseDeadBlocks(*Body);
   });
-  Outer.walk<mlir::WalkOrder::PreOrder>([&](Region *Body) {
-    if (needsLifting(Body))
-      liftRegion(*Body, MaxDepth);
-  });
+  auto Lift = [&](Region *Body) -> mlir::WalkResult {
+    return needsLifting(Body) ? liftRegion(*Body, Options) : mlir::success();
+  };
+  return mlir::failure(
+      Outer.walk<mlir::WalkOrder::PreOrder>(Lift).wasInterrupted());
 }
 
-/// Puts all the regions back as they were if one of them does not verify.
-static LogicalResult liftOnTrial(ArrayRef<Region *> Nests, unsigned MaxDepth) {
+/// Puts all the regions back as they were if one of them is refused, or does
+/// not verify.
+static LogicalResult liftOnTrial(ArrayRef<Region *> Nests,
+                                 const ScfOptions &Options) {
   std::deque<Region> Originals;
+  auto PutBack = [&] {
+    for (auto [Changed, Original] : llvm::zip(Nests, Originals))
+      Changed->takeBody(Original);
+    return mlir::failure();
+  };
   llvm::SetVector<Operation *> Parents;
   for (Region *Outer : Nests) {
     mlir::IRMapping Copies;
     Outer->cloneInto(&Originals.emplace_back(), Copies);
-    liftNest(*Outer, MaxDepth);
+    if (failed(liftNest(*Outer, Options)))
+      return PutBack();
     Parents.insert(Outer->getParentOp());
   }
   for (Operation *Parent : Parents)
     if (failed(mlir::verify(Parent))) {
-      for (auto [Changed, Original] : llvm::zip(Nests, Originals))
-        Changed->takeBody(Original);
-      return mlir::emitError(Parent->getLoc(),
-                             "this would not be valid once lifted to scf");
+      mlir::emitError(Parent->getLoc(),
+                      "this would not be valid once lifted to scf");
+      return PutBack();
     }
   return mlir::success();
 }
 
-static LogicalResult liftAllRegions(Operation *Root, unsigned MaxDepth) {
-  if (MaxDepth < LeastScfDepth || MaxDepth > limits::Nesting)
-    return mlir::emitError(Root->getLoc(), "max-depth is from 4 to 1023");
+static LogicalResult liftAllRegions(Operation *Root,
+                                    const ScfOptions &Options) {
   if (failed(checkNest(Root)))
     return mlir::failure();
   SmallVector<Region *> Sure, Doubtful;
   Root->walk<mlir::WalkOrder::PreOrder>([&](Region *Body) {
     if (!needsLifting(Body))
       return mlir::WalkResult::advance();
-    (isSureToVerify(Body) ? Sure : Doubtful).push_back(Body);
+    bool IsSure =
+        isSureToVerify(Body) && !holdsSensitiveOp(*Body, Options.Callees);
+    (IsSure ? Sure : Doubtful).push_back(Body);
     return mlir::WalkResult::skip();
   });
-  if (failed(liftOnTrial(Doubtful, MaxDepth)))
-    return mlir::failure();
-  for (Region *Outer : Sure)
-    liftNest(*Outer, MaxDepth);
-  return mlir::success();
+  return mlir::success(succeeded(liftOnTrial(Doubtful, Options)) &&
+                       llvm::all_of(Sure, [&](Region *Outer) {
+                         return succeeded(liftNest(*Outer, Options));
+                       }));
 }
 
 namespace {
@@ -118,7 +127,16 @@ struct StructurizeCf : impl::StructurizeCfPassBase<StructurizeCf> {
   using Base::Base;
 
   void runOnOperation() override {
-    if (failed(liftAllRegions(getOperation(), maxDepth)))
+    Operation *Root = getOperation();
+    auto Exits = parseLoopExits(loopExits);
+    if (!Exits || (maxDepth != 0 && maxDepth < LeastScfDepth) ||
+        maxDepth > limits::Nesting) {
+      mlir::emitError(Root->getLoc(), "loop-exits is inside or after, and "
+                                      "max-depth is from 4 to 1023");
+      return signalPassFailure();
+    }
+    CalleeTable Callees(Root);
+    if (failed(liftAllRegions(Root, {maxDepth, *Exits, guessLanes, Callees})))
       signalPassFailure();
   }
 };

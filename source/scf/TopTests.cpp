@@ -161,14 +161,24 @@ private:
 
 } // namespace
 
-void leaveLoopsAtTheirTests(ScfTarget &Target, const engine::Policy &Rules) {
+void leaveLoopsAtTheirTests(ScfTarget &Target, const engine::Policy &Rules,
+                            const CalleeTable &Callees) {
   RegionGraph Flow(Target.Glue.Body);
   Tree Dominators = dominatorTree(Flow.Graph);
+  NodeSet DominatesSensitive(Flow.Graph.size());
+  for (Node N : Flow.Graph.nodes())
+    if (!Callees.isLaneLocal() &&
+        llvm::any_of(*Flow.Blocks[N], [&](Operation &Inst) {
+          return Callees.reachedBy(&Inst).isSensitive();
+        }))
+      for (Node Above = N; Above != NoNode && !DominatesSensitive[Above];
+           Above = Dominators.parent(Above))
+        DominatesSensitive[Above] = true;
   forEachCycle(Flow.Graph, [&](const Cycle &Own) {
     if (Own.Depth + 1 >= Rules.maxFlatLoopDepth() ||
         Own.IrreducibleDepth >= Rules.MaxIrreducibleDepth)
       return false;
-    if (!Own.isIrreducible())
+    if (!Own.isIrreducible() && !DominatesSensitive[Own.Entries[0]])
       TopTestKeeper(Target, Flow, Dominators, Own).run();
     return true;
   });

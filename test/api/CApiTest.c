@@ -55,9 +55,6 @@ static void checkStatistics(const uint32_t *Words, size_t Size) {
                                      SPVS_STATS_TEXT, &Result,
                                      &Text) == SPVS_INVALID_OPTIONS);
   EXPECT(Text == NULL);
-  /* The struct of version 2 ends before the functions. */
-  Options.api_version = 2;
-  EXPECT(spvs_check(Words, Size, &Options) == SPVS_NOT_STRUCTURED);
 }
 
 /* %7 is used in the block before its own. */
@@ -120,6 +117,11 @@ int main(void) {
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
   Options.pass_count = 0;
 
+  Options.flags = SPVS_FLAG_LOOP_EXITS_INSIDE | SPVS_FLAG_GUESS_LANES;
+  EXPECT(spvs_check(Endless, Size, &Options) == SPVS_NOT_STRUCTURED);
+  Options.flags |= SPVS_FLAG_LOOP_EXITS_AFTER;
+  EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
+
   Options.flags = SPVS_FLAG_VALIDATE_WHOLE;
   EXPECT(spvs_structurize(Endless, Size, &Options, &Result) == SPVS_SUCCESS);
   spvs_binary_free(&Result);
@@ -135,9 +137,10 @@ int main(void) {
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_INPUT);
   Limit.kind = 99;
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
-  /* The struct of version 1 ends before the limits. */
-  Options.api_version = 1;
+  Options.limit_count = 0;
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_NOT_STRUCTURED);
+  Options.api_version = SPVS_API_VERSION - 1;
+  EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
   Options.api_version = SPVS_API_VERSION + 1;
   EXPECT(spvs_check(Endless, Size, &Options) == SPVS_INVALID_OPTIONS);
   checkStatistics(Endless, Size);

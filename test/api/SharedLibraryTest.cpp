@@ -96,7 +96,7 @@ TEST(SharedLibrary, NeverPrints) {
   EXPECT_EQ(api::structurize(std::string("module { oops }")).status,
             api::Status::InvalidInput);
   EXPECT_EQ(api::structurize({nullptr, 8}).status, api::Status::InvalidInput);
-  EXPECT_EQ(api::structurize(example(), {.max_depth = 0}).status,
+  EXPECT_EQ(api::structurize(example(), {.max_depth = 1024}).status,
             api::Status::InvalidOptions);
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }

@@ -17,7 +17,7 @@ namespace structurize::test {
 namespace api = spirv_structurize;
 
 namespace {
-struct Tally {
+struct RouteOutcomes {
   /// Binary is empty if llc failed, or the tool refused what it made.
   void count(const Words &Binary, bool WasMade, ArrayRef<uint32_t> Expected) {
     if (!WasMade)
@@ -45,9 +45,9 @@ Words orNothing(Words (*Compile)(StringRef), StringRef Ir) {
 }
 
 void benchHlsl(uint32_t Count) {
-  Tally Alone{"`llc`"};
-  Tally After{"`llc`, then this tool with `--repair-ssa`"};
-  Tally Bare{"`llc` without its structurizer, then this tool"};
+  RouteOutcomes Alone{"`llc`"};
+  RouteOutcomes After{"`llc`, then this tool with `--repair-ssa`"};
+  RouteOutcomes Bare{"`llc` without its structurizer, then this tool"};
   api::Session Tool;
   for (uint32_t Seed : llvm::seq(Count)) {
     ShaderPair Sources = randomShaderPair(Seed);
@@ -64,10 +64,10 @@ void benchHlsl(uint32_t Count) {
   }
   llvm::outs() << "\n| Route | `llc` fails | Invalid or refused | Wrong result "
                   "| Right |\n|---|--:|--:|--:|--:|\n";
-  for (const Tally &Own : {Alone, After, Bare})
-    llvm::outs() << llvm::formatv("| {0} | {1} | {2} | {3} | {4} |\n", Own.Name,
-                                  Own.Unmade, Own.Invalid, Own.Wrong,
-                                  Own.Right);
+  for (const RouteOutcomes &Route : {Alone, After, Bare})
+    llvm::outs() << llvm::formatv("| {0} | {1} | {2} | {3} | {4} |\n",
+                                  Route.Name, Route.Unmade, Route.Invalid,
+                                  Route.Wrong, Route.Right);
 }
 
 static double secondsToMend(const Words &Binary, unsigned Runs) {

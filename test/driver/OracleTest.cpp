@@ -59,10 +59,12 @@ TEST(Oracle, AgreesWithTheDriverOnGraphs) {
     Own.Voters = {Seed % 3, 3 + Seed % 2, 5 + Seed % 5, 9};
     auto Exits = Seed % 2 == 0 ? api::LoopExits::Inside : api::LoopExits::After;
     if (Own.terminates())
-      Compared +=
-          expectAgreement(lift(Own.binary(), {.loop_exits = Exits}).Binary, 32)
-              ? 1
-              : 0;
+      Compared += expectAgreement(lift(Own.binary(), {.loop_exits = Exits,
+                                                      .guess_lanes = true})
+                                      .Binary,
+                                  32)
+                      ? 1
+                      : 0;
   }
   EXPECT_GE(Compared, 30U);
 }

@@ -30,27 +30,38 @@ TEST(Reconvergence, WaterfallLoopKeepsItsWorkInside) {
   Words OnlyLoopMerge = stripMerges(Original, [&] { return Seen++ != 0; });
   Lifted Done = lift(OnlyLoopMerge, {.strict = true});
   EXPECT_EQ(run(Done.Binary), run(Original));
-  Lifted Guessed = lift(stripMerges(Original));
-  EXPECT_EQ(run(Guessed.Binary), run(Original));
-  EXPECT_THAT(Guessed.Messages, HasSubstr("work of a waterfall loop"));
+  EXPECT_EQ(run(lift(stripMerges(Original), ExitsInside).Binary),
+            run(Original));
 }
 
 TEST(Reconvergence, LanesMeetAfterLoopsAndBranches) {
   for (StringRef Body :
        {"for (uint i = 0; i < key; ++i) { if (i == 5u) break; v += i; } VOTE;",
-        "for (uint i = 0; i < key; ++i) { if (i == 5u) return; } VOTE;",
-        "uint i = 0; do { if (lane == i) return; } while (++i < key); VOTE;",
-        "if (key > 2u) { if (key == 5u) return; VOTE; } VOTE;",
-        R"(for (uint j = 0; j < 2u; ++j) {
-             for (uint i = j; i < key; ++i) if (lane == 9u) return;
-             VOTE;
-           })"}) {
+        "for (uint i = 0; i < 6u; ++i) { if (i == 7u) return; v += key; } "
+        "VOTE;",
+        "if (key > 2u) { if (key == 5u) return; VOTE; } VOTE;"}) {
     Words Original = voting(Body);
     for (const api::Options &Options : {{}, SingleExit, Portable}) {
       Lifted Done = lift(stripMerges(Original), Options);
       EXPECT_EQ(run(Done.Binary), run(Original)) << Body.str();
       EXPECT_EQ(Done.Messages, "") << Body.str();
     }
+  }
+}
+
+TEST(Reconvergence, LoopThatAlsoReturnsEndsAtItsTestUnderEitherReading) {
+  for (StringRef Body :
+       {"for (uint i = 0; i < key; ++i) { if (i == 5u) return; } VOTE;",
+        "uint i = 0; do { if (lane == i) return; } while (++i < key); VOTE;",
+        R"(for (uint j = 0; j < 2u; ++j) {
+             for (uint i = j; i < key; ++i) if (lane == 9u) return;
+             VOTE;
+           })"}) {
+    Words Original = voting(Body);
+    EXPECT_THAT(refusal(stripMerges(Original)), HasSubstr("several ways out"));
+    for (const api::Options &Options : {ExitsInside, ExitsAfter})
+      EXPECT_EQ(run(lift(stripMerges(Original), Options).Binary), run(Original))
+          << Body.str();
   }
 }
 
@@ -80,29 +91,24 @@ TEST(Reconvergence, LanesMeetAfterAFallthrough) {
     }
 }
 
-TEST(Reconvergence, BreakPathIsInsideOrAfterAndIsNamed) {
+TEST(Reconvergence, BreakPathIsInsideOrAfterAsTheUserSays) {
   Words Inside = voting(
       "for (uint i = 0; i < 6u; ++i) { if (key == i) { VOTE; break; } }");
   Words After = voting("if (key < 6u) VOTE;");
   ASSERT_NE(run(Inside), run(After));
   Words Input = stripMerges(Inside);
-  Lifted ByDefault = lift(Input);
-  EXPECT_EQ(run(ByDefault.Binary), run(Inside));
-  EXPECT_THAT(ByDefault.Messages, HasSubstr("on a way out of a loop"));
-  EXPECT_EQ(run(lift(Input, {.loop_exits = api::LoopExits::After}).Binary),
-            run(After));
-  EXPECT_EQ(api::structurize(Input, {.strict = true}).status,
-            api::Status::Unsupported);
+  EXPECT_THAT(refusal(Input), HasSubstr("--loop-exits"));
+  EXPECT_EQ(run(lift(Input, ExitsInside).Binary), run(Inside));
+  EXPECT_EQ(run(lift(Input, ExitsAfter).Binary), run(After));
+  EXPECT_EQ(run(lift(Input, Guessing).Binary), run(Inside));
 }
 
-TEST(Reconvergence, IrreducibleCycleWithABallotIsNamed) {
-  Program Own(parseGraph("e:ab a:bx b:ax"));
-  EXPECT_EQ(lift(Own.binary()).Messages, "");
-  Own.Voters = {2};
-  EXPECT_THAT(
-      lift(Own.binary()).Messages,
-      HasSubstr(
-          "block %1002: a convergent operation stands in an irreducible"));
+TEST(Reconvergence, BarrierIsAfterTheLoopThatLanesLeaveInTurn) {
+  Words Original = voting(R"(
+      for (uint i = 0;; ++i) { if (i == 9u) { words[lane] = 0u; return; } if (i == key) break; }
+      words[lane + 512u] = key; memoryBarrierBuffer(); barrier();
+      v = words[(lane ^ 16u) + 512u];)");
+  EXPECT_EQ(run(lift(stripMerges(Original)).Binary), run(Original));
 }
 
 } // namespace structurize::test

@@ -113,7 +113,7 @@ static void addRandomFacts(Problem &Input, std::mt19937 &Random) {
   };
   for (BlockFacts &Own : Input.Blocks) {
     Own.IsSwitch |= Random() % 16 == 0;
-    Own.IsConvergent = Random() % 8 == 0;
+    Own.Lanes.SeesOthers = Random() % 8 == 0;
     Own.HasCall = Random() % 8 == 0;
     Own.HasSelectablePhis = Random() % 8 != 0;
     Own.HasUndefinablePhis = Own.HasSelectablePhis || Random() % 2 == 0;

@@ -274,7 +274,7 @@ TEST(Plan, WrongMergeIsIgnored) {
 
 TEST(Plan, BreakPathStandsInside) {
   Written Own("e:h h:lx l:bh b:x");
-  Own['b'].IsConvergent = true;
+  Own['b'].Lanes.SeesOthers = true;
   EXPECT_EQ(planOf(Own), R"(
 0: e; branch 1 (h)
 1: h; loop to 5, continue 4; branch 2 (l), 5 (x)
@@ -286,9 +286,23 @@ warning: b is on a break path
 )");
 }
 
+TEST(Plan, IndexHoldsABlockWhateverTheNumbersOfTheNodes) {
+  auto Holding = [](const char *Text, Node LaneFacts::*Since) {
+    Written Graph(Text);
+    Graph['x'].Lanes.NeedsUniformValue = true;
+    Graph['x'].Lanes.*Since = Graph.node('h');
+    return planOf(Graph);
+  };
+  const char *InOrder = "e:a a:h h:lx l:h x:y";
+  EXPECT_NE(Holding(InOrder, &LaneFacts::UniformSince), planOf(InOrder));
+  for (auto Since : {&LaneFacts::UniformSince, &LaneFacts::PerhapsUniformSince})
+    EXPECT_EQ(Holding("e:a x:y l:h a:h h:lx", Since),
+              Holding(InOrder, &LaneFacts::UniformSince));
+}
+
 TEST(Plan, BreakPathMayStandAfter) {
   Written Own("e:h h:lx l:bh b:x");
-  Own['b'].IsConvergent = true;
+  Own['b'].Lanes.SeesOthers = true;
   Policy Rules;
   Rules.BreakPathsInside = false;
   EXPECT_EQ(planOf(Own, Rules), R"(
@@ -323,7 +337,7 @@ TEST(Plan, DeepSelectionsGoFlat) {
 
 TEST(Plan, DeepLoopsBecomeADispatchLoop) {
   Written Own("e:a a:b b:c c:cd d:bf f:ax");
-  Own['c'].IsConvergent = true;
+  Own['c'].Lanes.SeesOthers = true;
   Policy Rules;
   Rules.MaxDepth = 2;
   EXPECT_EQ(planOf(Own, Rules), R"(

@@ -113,7 +113,7 @@ TEST(Search, ChoosesNoLoopsWhereLanesCouldTell) {
   };
   EXPECT_THAT(Offered(),
               testing::IsSupersetOf({Choice::DirectEntry, Choice::MainExit}));
-  Own['x'].IsConvergent = true;
+  Own['x'].Lanes.SeesOthers = true;
   EXPECT_THAT(Offered(),
               testing::Each(testing::AllOf(testing::Ne(Choice::DirectEntry),
                                            testing::Ne(Choice::MainExit))));

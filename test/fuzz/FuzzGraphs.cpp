@@ -22,9 +22,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   };
   api::Options Options;
   Options.portable = Pick(4) == 1;
-  Options.loop_exits =
-      Pick(4) == 1 ? api::LoopExits::After : api::LoopExits::Inside;
-  Options.max_depth = Pick(4) == 1 ? 4 + Pick(7) : 127;
+  Options.loop_exits = static_cast<api::LoopExits>(Pick(3));
+  Options.guess_lanes = true;
+  Options.max_depth = Pick(4) == 1 ? 4 + Pick(7) : 0;
   if (Pick(4) == 1)
     Options.passes = {api::Pass::NormalizeLoops, api::Pass::Whilify,
                       api::Pass::Mem2Reg, api::Pass::ThreadJumps,
@@ -49,6 +49,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     uint32_t Extra = Pick(8);
     if (Extra == 1)
       Shader.Voters.insert(Block);
+    if (Extra == 6)
+      Shader.Counting.insert(Block);
     if (Extra == 5)
       Shader.Decided[Block] = Pick(3);
     if (Extra == 2 || Extra == 3)
@@ -62,7 +64,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
 
   Words Input = Shader.binary();
   Words Output = liftOrDie(Input, Options, false).words;
-  liftOrDie(Input, {.form = api::Form::SingleExit}, false);
+  liftOrDie(Input, {.form = api::Form::SingleExit, .guess_lanes = true}, false);
   liftOrDie(stripMerges(Output, [&] { return Pick(3) == 0; }), Options, false);
   if (!Shader.terminates())
     return 0;
@@ -76,6 +78,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     if (Trials Own(structuredSample(Targets, PickAgain), PickAgain, Counts);
         Own.canJudge())
       Own.run(PickAgain(Trials::Kinds));
+    if (PickAgain(4) == 0)
+      tryBarrierInCycle(Targets, PickAgain, Counts);
     if (PickAgain(4) == 0)
       if (Trials Own(structuredLoops(PickAgain), PickAgain, Counts);
           Own.canJudge())

@@ -236,6 +236,10 @@ void lanesThatAreInDoubtGetAWarning() {
   EXPECT(Break.structurize()->warning_count == 0);
   EXPECT(Break.structurize()->blocks[1].keeps_merge_of == 1);
 
+  Input Shared({{1}, {1, 2}, {1, 3}, {}});
+  Shared.Blocks[2].traits = SPVS_GRAPH_CONVERGENT;
+  EXPECT(warnsOnly(Shared, SPVS_GRAPH_SHARED_HEADER, 2));
+
   Input Wrong({{1, 2}, {3, 4}, {4}, {4}, {}});
   Wrong.Blocks[3].traits = SPVS_GRAPH_CONVERGENT;
   Wrong.Blocks[1].traits = SPVS_GRAPH_HAS_SELECTION_MERGE;
@@ -275,15 +279,16 @@ void badGraphsGetACode() {
 
 void badPoliciesGetACode() {
   Input Given({{1}, {2, 4}, {2, 3}, {1}, {}});
-  for (spvs_graph_policy Bad : {spvs_graph_policy{0},
-                                {SPVS_GRAPH_API_VERSION + 1},
-                                {1, 256},
-                                {1, 0, 1024},
-                                {1, 0, 0, 1}}) {
+  constexpr uint32_t Version = SPVS_GRAPH_API_VERSION;
+  for (spvs_graph_policy Bad : {spvs_graph_policy{Version - 1},
+                                {Version + 1},
+                                {Version, 256},
+                                {Version, 0, 1024},
+                                {Version, 0, 0, 1}}) {
     Given.Policy = Bad;
     EXPECT(Given.status() == SPVS_GRAPH_INVALID_OPTIONS);
   }
-  Given.Policy = {1, 0, 1};
+  Given.Policy = {Version, 0, 1};
   EXPECT(Given.status() == SPVS_GRAPH_TOO_DEEP);
 }
 

@@ -33,6 +33,8 @@ target=x86_64-w64-mingw32
 command -v $target-g++-posix >/dev/null || exit 77
 build -DCMAKE_SYSTEM_NAME=Windows -DBUILD_SHARED_LIBS=ON \
   -DCMAKE_C_COMPILER=$target-gcc-posix -DCMAKE_CXX_COMPILER=$target-g++-posix
+$target-strip -o stripped.dll "$(find build -name '*spirv-structurize-graph.dll')"
+(($(stat -c %s stripped.dll) < 300000))
 command -v wine >/dev/null || exit 77
 for runtime in libstdc++-6 libgcc_s_seh-1 libwinpthread-1; do
   cp "$($target-g++-posix -print-file-name=$runtime.dll)" build

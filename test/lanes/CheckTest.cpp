@@ -6,12 +6,13 @@ namespace structurize::test {
 
 using testing::HasSubstr;
 
-/// The two must be proved equal for one lane, and fail only with --strict.
+/// The two must be proved equal for one lane. A difference in lanes is an error
+/// unless it is allowed.
 static std::string warningsOf(const Words &First, const Words &Second) {
   std::string Messages;
-  EXPECT_EQ(api::compare(First, Second, {}, collectInto(Messages)),
+  EXPECT_EQ(api::compare(First, Second, Guessing, collectInto(Messages)),
             api::Status::Success);
-  EXPECT_EQ(api::compare(First, Second, {.strict = true}),
+  EXPECT_EQ(api::compare(First, Second),
             Messages.empty() ? api::Status::Success : api::Status::Different);
   return Messages;
 }
@@ -40,9 +41,20 @@ TEST(LaneCheck, SaysNothingWhereTheFirstModuleDoesNot) {
   EXPECT_EQ(warningsOf(sample(OneExit, ""), sample(OneExit, BallotAfter)), "");
 }
 
-TEST(LaneCheck, IsPartOfVerify) {
-  EXPECT_THAT(lift(sample(OneExit, BallotInside), {.force = true}).Messages,
-              HasSubstr("it was inside the loop at %1001"));
+TEST(LaneCheck, SaysNothingWhereLanesCannotPart) {
+  auto Uniform = [](StringRef Merges) {
+    Program Shader = sampleProgram(OneExit, Merges);
+    Shader.Counting = {2};
+    return Shader.binary();
+  };
+  EXPECT_EQ(warningsOf(Uniform(BallotInside), Uniform(BallotAfter)), "");
+}
+
+TEST(LaneCheck, RunsByDefaultAndOnlyWarnsOfWhatWasAskedFor) {
+  std::string Messages;
+  EXPECT_TRUE(api::structurize(sample(OneExit, BallotInside), {.force = true},
+                               collectInto(Messages)));
+  EXPECT_THAT(Messages, HasSubstr("it was inside the loop at %1001"));
 }
 
 TEST(LaneCheck, IsSilentOnRealShadersWithSomeMerges) {
@@ -56,7 +68,7 @@ TEST(LaneCheck, IsSilentOnRealShadersWithSomeMerges) {
     for (uint32_t Seed : llvm::seq(4U)) {
       std::mt19937 Random(Seed);
       Words Half = stripMerges(Original, [&] { return Random() % 2 == 0; });
-      EXPECT_EQ(warningsOf(Half, lift(Half).Binary), "") << File;
+      EXPECT_EQ(warningsOf(Half, lift(Half, ExitsInside).Binary), "") << File;
     }
   }
 }

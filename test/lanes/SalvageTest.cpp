@@ -59,15 +59,37 @@ TEST(Salvage, SelectionEndsInsideALoopWithoutAMerge) {
             .Binary));
 }
 
-TEST(Salvage, DropIsNamedOnlyIfALaneCouldNotice) {
+TEST(Salvage, DropIsRefusedOnlyIfALaneCouldNotice) {
   Words Input = sample(OneExit, "h=zc");
-  EXPECT_THAT(lift(Input).Messages,
-              HasSubstr("block %1001: the OpLoopMerge that names the merge "
-                        "block %1006 does not fit"));
-  EXPECT_EQ(api::structurize(Input, {.strict = true}).status,
-            api::Status::Unsupported);
-  EXPECT_THAT(statisticsOf(Input), HasSubstr("0 kept, 0 salvaged, 1 dropped"));
+  auto NamesMerge =
+      HasSubstr("block %1001: the OpLoopMerge that names the merge "
+                "block %1006 does not fit");
+  EXPECT_THAT(refusal(Input), NamesMerge);
+  EXPECT_THAT(refusal(Input, ExitsAfter), NamesMerge);
+  EXPECT_THAT(lift(Input, Guessing).Messages, NamesMerge);
+  EXPECT_THAT(statisticsOf(Input, Guessing),
+              HasSubstr("0 kept, 0 salvaged, 1 dropped"));
   EXPECT_EQ(lift(sample("e:h h:v v:xc c:h x:m m:", "h=zc")).Messages, "");
+}
+
+TEST(Salvage, MergesThatDisagreeAreRefused) {
+  // The inner loop runs up to the outer header, past the outer continue target.
+  Words Input = sample("e:g g:hm h:t t:cv c:h v:g m:", "g=mv h=gc");
+  EXPECT_THAT(refusal(Input), HasSubstr("disagrees with the OpLoopMerge"));
+  EXPECT_THAT(lift(Input, Guessing).Messages, HasSubstr("disagrees"));
+}
+
+TEST(Salvage, LoopSurvivesBeingAnEntryOfAnIrreducibleCycle) {
+  Program Shader = sampleProgram("e:hb h:cv c:h v:bx b:h x:", "h=vc");
+  EXPECT_THAT(refusal(Shader.binary()), HasSubstr("irreducible"));
+  EXPECT_THAT(statisticsOf(Shader.binary(), Guessing),
+              HasSubstr("0 kept, 1 salvaged, 0 dropped"));
+  // All lanes enter alike, and go round alike.
+  Shader.Decided = {{0, 0}, {4, 0}};
+  Simulation Run =
+      simulate(parsed(lift(Shader.binary()).Binary), LooseJoins::StayApart);
+  for (const Trace &Lane : Run.Lanes)
+    EXPECT_EQ(Lane.Meetings.at(0).With, 0xFFFFU);
 }
 
 TEST(Salvage, ForceDropsAloud) {

@@ -13,7 +13,7 @@ namespace structurize::test {
 /// The block v takes a ballot. Merges is a list such as "h=mc s=j": h has a
 /// loop merge with the merge block m and the continue target c, and s has a
 /// selection merge. A name that the graph lacks is an id that nothing defines.
-inline Words sample(StringRef Text, StringRef Merges) {
+inline Program sampleProgram(StringRef Text, StringRef Merges) {
   std::string Names = blockNames(Text);
   Program Own(parseGraph(Text));
   Own.VotesSteer = false;
@@ -28,7 +28,11 @@ inline Words sample(StringRef Text, StringRef Merges) {
                                     std::min(Names.find(Named), Names.size()));
     Code += " None\n";
   }
-  return Own.binary();
+  return Own;
+}
+
+inline Words sample(StringRef Text, StringRef Merges) {
+  return sampleProgram(Text, Merges).binary();
 }
 
 inline bool hasSameLanes(const Words &Structured, const Words &Other) {

@@ -39,20 +39,50 @@ constexpr StringRef WorkOnTheExit[] = {
          VOTE;
        })"};
 
-TEST(Waterfall, KeepsItsWorkInsideAndSaysSo) {
+TEST(Waterfall, IsRefusedUnlessTheUserSaysWhereItsWorkIs) {
   for (StringRef Body : WorkOnTheExit) {
     SCOPED_TRACE(Body.str());
     Words Original = voting(Body);
-    for (const api::Options &Options :
-         {{}, Portable, {.loop_exits = api::LoopExits::After}}) {
-      Lifted Done = lift(stripMerges(Original), Options);
-      EXPECT_EQ(resultOf(Done.Binary), resultOf(Original));
-      EXPECT_THAT(Done.Messages,
-                  testing::HasSubstr("where the work ends is a guess"));
-    }
-    EXPECT_THAT(lift(stripMerges(Original), SingleExit).Messages,
-                testing::HasSubstr("places it after the loop"));
+    Words Bare = stripMerges(Original);
+    for (const api::Options &Options : {{}, Portable, SingleExit})
+      EXPECT_THAT(refusal(Bare, Options), testing::HasSubstr("waterfall loop"));
+    Lifted Inside = lift(Bare, ExitsInside);
+    EXPECT_EQ(resultOf(Inside.Binary), resultOf(Original));
+    EXPECT_EQ(Inside.Messages, "");
+    Lifted Guessed = lift(Bare, Guessing);
+    EXPECT_EQ(Guessed.Binary, Inside.Binary);
+    EXPECT_THAT(Guessed.Messages,
+                testing::HasSubstr("where the work ends is a guess"));
   }
+}
+
+TEST(Waterfall, IsFollowedThroughCalls) {
+  constexpr StringRef Functions = R"(
+    uint turn;
+    bool isTurn(uint k) { return TURN(k); }
+    void pick(uint k, out uint first) { first = subgroupBroadcastFirst(k); }
+    void pickGlobal(uint k) { turn = subgroupBroadcastFirst(k); }
+    bool same(uint a, uint b) { return a == b; }
+    bool isGlobal(uint k) { return turn == k; })";
+  for (StringRef Test :
+       {"if (isTurn(key))", "uint first; pick(key, first); if (first == key)",
+        "pickGlobal(key); if (turn == key)",
+        "pickGlobal(key); if (isGlobal(key))",
+        "if (same(subgroupBroadcastFirst(key), key))",
+        "turn = subgroupBroadcastFirst(key); if (isGlobal(key))"}) {
+    SCOPED_TRACE(Test.str());
+    Words Original = voting(
+        ("for (;;) { " + Test + " { VOTE; break; } } VOTE;").str(), Functions);
+    Words Bare = stripMerges(Original);
+    EXPECT_THAT(refusal(Bare, {}), testing::HasSubstr("waterfall loop"));
+    EXPECT_EQ(resultOf(lift(Bare, ExitsInside).Binary), resultOf(Original));
+  }
+}
+
+TEST(Waterfall, HasNoWorkIfItsExitsAreSaidToBeAfterIt) {
+  Lifted Done = lift(stripMerges(voting(WorkOnTheExit[0])), ExitsAfter);
+  EXPECT_EQ(resultOf(Done.Binary), resultOf(voting("VOTE; VOTE;")));
+  EXPECT_EQ(Done.Messages, "");
 }
 
 TEST(Waterfall, WorkBeforeTheExitLeavesWhatFollowsOutside) {
@@ -62,18 +92,10 @@ TEST(Waterfall, WorkBeforeTheExitLeavesWhatFollowsOutside) {
                          R"(bool mine;
            do { mine = TURN(key); if (mine) VOTE; } while (!mine);
            VOTE;)"}) {
-    Lifted Done = lift(stripMerges(voting(Body)));
+    Lifted Done = lift(stripMerges(voting(Body)), Guessing);
     EXPECT_EQ(resultOf(Done.Binary), resultOf(voting(Body))) << Body.str();
     EXPECT_THAT(Done.Messages, testing::HasSubstr("follows a waterfall loop"));
   }
-}
-
-TEST(Waterfall, WarningNamesAnInputBlockWhereAMultiplexerFollows) {
-  Program Own(parseGraph("e:h h:ta t:hb a:bx b:ax"));
-  Own.Voters = {1, 5};
-  EXPECT_THAT(
-      lift(Own.binary()).Messages,
-      testing::ContainsRegex("block %100[34]: this block follows a waterfall"));
 }
 
 TEST(Waterfall, OtherLoopsWithSubgroupOperationsAreLeftAlone) {

@@ -51,8 +51,6 @@ struct Crossing {
   }
 };
 
-inline const api::Options ExitsAfter{.loop_exits = api::LoopExits::After};
-
 /// One instruction a line, with numbers for ids and single spaces.
 inline std::string listing(const Words &Binary) {
   std::string Text = llvm::cantFail(disassemble(Binary));

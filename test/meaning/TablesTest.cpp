@@ -103,11 +103,11 @@ TEST(Tables, KnowWhatIsConvergent) {
   for (StringRef Name :
        {"GroupNonUniformIAdd", "SubgroupBallotKHR", "SubgroupShuffleINTEL"})
     EXPECT_EQ(ClassOf(Name), Cooperation::Exchange) << Name.str();
-  for (StringRef Name :
-       {"ControlBarrier", "Fwidth", "ImageSampleImplicitLod",
-        "SetMeshOutputsEXT", "FunctionPointerCallINTEL",
-        "CooperativeMatrixMulAddNV", "EndInvocationInterlockEXT"})
-    EXPECT_EQ(ClassOf(Name), Cooperation::Together) << Name.str();
+  for (StringRef Name : {"ControlBarrier", "Fwidth", "ImageSampleImplicitLod",
+                         "SetMeshOutputsEXT", "CooperativeMatrixMulAddNV",
+                         "EndInvocationInterlockEXT"})
+    EXPECT_EQ(ClassOf(Name), Cooperation::NeedsOthers) << Name.str();
+  EXPECT_EQ(ClassOf("FunctionPointerCallINTEL"), Cooperation::SeesOthers);
   for (StringRef Name : {"MemoryBarrier", "ImageSampleExplicitLod",
                          "AtomicIAdd", "CooperativeMatrixLengthNV"})
     EXPECT_EQ(ClassOf(Name), Cooperation::Alone) << Name.str();

@@ -1,6 +1,7 @@
 // Values whose meaning depends on where they came from keep it, and the prover
 // refuses glue that would lose it.
 
+#include "meaning/CallGraph.h"
 #include "meaning/Crossing.h"
 #include "oracle/Lane.h"
 
@@ -169,14 +170,16 @@ TEST_F(Values, ProverTakesNoNarrowingForExact) {
                         "%71 = OpFConvert %51 %60 %70 = OpFConvert %50 %71"));
 }
 
+/// Asks of %61.
+static bool isConvergent(const Crossing &Shader) {
+  Module M = parsed(Shader.binary());
+  return CallGraph(M).convergenceOf(*M.definition(Id(61))).isConvergent();
+}
+
 TEST_F(Values, MatrixArithmeticIsConvergentAndItsLengthIsNot) {
-  EXPECT_THAT(
-      lift(cooperativeMatrix("%61 = OpFNegate %50 %60").binary()).Messages,
-      HasSubstr("convergent"));
-  EXPECT_EQ(lift(cooperativeMatrix("%61 = OpCooperativeMatrixLengthKHR %u %50")
-                     .binary())
-                .Messages,
-            "");
+  EXPECT_TRUE(isConvergent(cooperativeMatrix("%61 = OpFNegate %50 %60")));
+  EXPECT_FALSE(isConvergent(
+      cooperativeMatrix("%61 = OpCooperativeMatrixLengthKHR %u %50")));
 }
 
 TEST_F(Values, GatherIsConvergentIfItHasAnImplicitLevel) {
@@ -188,12 +191,12 @@ TEST_F(Values, GatherIsConvergentIfItHasAnImplicitLevel) {
       .Uses =
           "%60 = OpLoad %both %texture %61 = OpImageGather %f4 %60 %at %zero",
       .Interface = "%texture"};
-  EXPECT_EQ(lift(Own.binary()).Messages, "");
+  EXPECT_FALSE(isConvergent(Own));
   Own.Needs =
       R"(OpCapability ImageGatherBiasLodAMD OpExtension "SPV_AMD_texture_gather_bias_lod")";
-  EXPECT_THAT(lift(Own.binary()).Messages, HasSubstr("convergent"));
+  EXPECT_TRUE(isConvergent(Own));
   Own.Uses += " Lod %half";
-  EXPECT_EQ(lift(Own.binary()).Messages, "");
+  EXPECT_FALSE(isConvergent(Own));
 }
 
 TEST_F(Values, OnlyBindlessHandlesPassThroughAPhi) {

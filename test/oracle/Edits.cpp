@@ -271,4 +271,71 @@ Words addTrueDecorations(Words Structured, Picker Pick) {
   return Structured;
 }
 
+Words addTrueNeeds(const Words &Structured, Picker Pick) {
+  Module M = llvm::cantFail(Module::parse(Structured));
+  Simulation Run = simulate(M, LooseJoins::Meet);
+  Simulation Apart = simulate(M, LooseJoins::StayApart);
+  constexpr auto Storage =
+      static_cast<uint32_t>(spv::StorageClass::StorageBuffer);
+  auto First = [&](function_ref<bool(const Instruction &)> IsWanted)
+      -> const Instruction & {
+    return *llvm::find_if(M.instructions(), IsWanted);
+  };
+  const Instruction &Buffer = First(
+      [](const Instruction &I) { return I.is(OpVariable) && I[3] == Storage; });
+  Id Word = First([](const Instruction &I) {
+              return I.is(OpTypeInt) && I[3] == 0;
+            }).Result;
+
+  Id Contents = M.definition(Buffer.Type)->id(3);
+  Id Element = M.definition(M.definition(Contents)->id(2))->id(2);
+
+  Splice Edit(M);
+  auto Fresh = [&] { return Edit.freshId(); };
+  uint32_t Zero = Fresh(), Two = Fresh(), Array = Fresh(), ToArray = Fresh(),
+           ToWord = Fresh(), Buffers = Fresh();
+  Words &Declared = Edit[M.globals().back()];
+  appendInstruction(Declared, OpConstant, {Word, Zero, 0});
+  appendInstruction(Declared, OpConstant, {Word, Two, 2});
+  appendInstruction(Declared, OpTypeArray, {Array, Contents, Two});
+  appendInstruction(Declared, OpTypePointer, {ToArray, Storage, Array});
+  appendInstruction(Declared, OpTypePointer, {ToWord, Storage, Element});
+  appendInstruction(Declared, OpVariable, {ToArray, Buffers, Storage});
+  for (auto Kind : {spv::Decoration::DescriptorSet, spv::Decoration::Binding})
+    appendInstruction(
+        Edit[First([](const Instruction &I) { return I.is(OpDecorate); })],
+        OpDecorate, {Buffers, static_cast<uint32_t>(Kind), 1});
+  Words &Entry =
+      Edit[First([](const Instruction &I) { return I.is(OpEntryPoint); })];
+  Entry.push_back(Buffers);
+  Entry[0] = firstWord(OpEntryPoint, Entry.size());
+
+  DenseSet<Id> Ran;
+  for (const Trace &One : Run.Lanes)
+    Ran.insert_range(One.Path);
+  for (const Function &F : M.functions())
+    for (const BasicBlock &Block : F.Blocks) {
+      if (!Ran.contains(Block.Label))
+        continue;
+      Words Added;
+      if (!Apart.RanInPart.contains(Block.Label) && Pick(4) == 0)
+        appendInstruction(Added, OpControlBarrier, {Two, Two, Zero});
+      for (const Instruction &I : Block.Body)
+        if (I.Type == Word && !I.is(OpPhi) &&
+            !Run.Diverged.contains(I.Result) && Pick(16) == 0) {
+          uint32_t Pointer = Fresh();
+          appendInstruction(Added, OpAccessChain,
+                            {ToWord, Pointer, Buffers, I.Result, Zero, Zero});
+          appendInstruction(Added, OpLoad, {Element, Fresh(), Pointer});
+        }
+      Edit.insertBefore(Block.Merge ? *Block.Merge : Block.terminator(), Added);
+    }
+  // An index may have been undefined, or have lost precision.
+  Words Changed = Edit.apply();
+  return simulate(llvm::cantFail(Module::parse(Changed)), LooseJoins::Meet)
+                 .Undefined.empty()
+             ? Changed
+             : Structured;
+}
+
 } // namespace structurize::test

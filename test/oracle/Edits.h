@@ -38,6 +38,11 @@ std::optional<Words> damageOneMerge(const Words &Structured, Damage Kind,
 /// version 1.5 or later.
 Words addTrueDecorations(Words Structured, Picker Pick);
 
+/// Adds barriers where the oracle sees all lanes together, and loads from an
+/// array of buffers by indices that it sees to be uniform. The module must be
+/// defined, and have version 1.5 or later.
+Words addTrueNeeds(const Words &Structured, Picker Pick);
+
 } // namespace structurize::test
 
 #endif

@@ -132,15 +132,12 @@ private:
     if (++Steps > MaxSteps)
       throw UndefinedBehaviour("it does not end");
     SmallVector<unsigned, 32> Active = lanesOf(Own);
+    for (unsigned Number : Active)
+      Lanes[Number].Record.Path.push_back(Block.Label);
+    if (Active.size() != Lanes.size())
+      Result.RanInPart.insert(Block.Label);
     for (const Instruction &I : Block.Body.drop_back())
-      if (I.is(OpFunctionCall))
-        runCall(I, Own);
-      else if (I.opcode() >= OpGroupNonUniformElect &&
-               I.opcode() <= OpGroupNonUniformQuadSwap)
-        exchange(I, Own);
-      else
-        for (unsigned Number : Active)
-          Lanes[Number].execute(I);
+      execute(I, Own, Active);
 
     const Instruction &End = Block.terminator();
     if (End.is(OpUnreachable))
@@ -152,16 +149,62 @@ private:
       Lane &One = Lanes[Number];
       if (End.is(OpReturnValue))
         One.define(Returned, One[End.id(1)]);
-      if (!isBranch(End.opcode()))
+      if (!isBranch(End.opcode())) {
+        One.Record.Path.push_back(NoId);
         continue;
+      }
       uint32_t Tested = End.is(OpBranch) ? 0 : One.known(End.id(1));
       Id Target = targetOf(End, Tested);
       One.Record.Branches += End.is(OpBranch) || End.size() == 3 ? 0 : 1;
       One.enter(block(Target), Block.Label);
       Groups[{Target, Tested}] |= 1U << Number;
     }
+    if (Groups.size() > 1)
+      Result.Diverged.insert(Block.Label);
     for (auto [Way, Group] : Groups)
       send(Next, Way.first, Group);
+  }
+
+  void execute(const Instruction &I, Tangle Together,
+               ArrayRef<unsigned> Active) {
+    if (I.is(OpControlBarrier) && Active.size() != Lanes.size())
+      throw UndefinedBehaviour("only some lanes run the barrier in " +
+                               M.place(I));
+    if (I.is(OpLoad) && isInDescriptorArray(Lanes[Active[0]][I.id(3)]) &&
+        !agree(I.id(3), Active))
+      throw UndefinedBehaviour("the descriptor index in " + M.place(I) +
+                               " is not uniform");
+    if (I.is(OpFunctionCall))
+      runCall(I, Together);
+    else if (I.opcode() >= OpGroupNonUniformElect &&
+             I.opcode() <= OpGroupNonUniformQuadSwap)
+      exchange(I, Together);
+    else if (!I.is(OpControlBarrier))
+      for (unsigned Number : Active)
+        Lanes[Number].execute(I);
+    if (I.Result != 0 && !agree(I.Result, Active))
+      Result.Diverged.insert(I.Result);
+  }
+
+  bool isInDescriptorArray(const Datum &Pointer) const {
+    const Instruction *Variable =
+        M.definition(Id(Pointer.Parts[0]), OpVariable);
+    return Variable &&
+           static_cast<spv::StorageClass>((*Variable)[3]) ==
+               spv::StorageClass::StorageBuffer &&
+           M.definition(M.definition(Variable->Type)->id(3), OpTypeArray);
+  }
+
+  /// An undefined value agrees with any.
+  bool agree(Id Value, ArrayRef<unsigned> Active) const {
+    const Datum *First = nullptr;
+    for (unsigned Number : Active)
+      if (const Datum &Held = Lanes[Number][Value]; Held.IsKnown) {
+        if (First && First->Parts != Held.Parts)
+          return false;
+        First = &Held;
+      }
+    return true;
   }
 
   static Id targetOf(const Instruction &Branch, uint32_t Tested) {

@@ -1,7 +1,7 @@
 // Runs several lanes through a structured compute shader by the rules of
 // SPV_KHR_maximal_reconvergence, with no driver. It knows 32-bit integers,
-// booleans, one buffer and a few subgroup operations, and throws at all else.
-// Of the project it uses only the parser.
+// booleans, buffers, barriers and a few subgroup operations, and throws at all
+// else. Of the project it uses only the parser.
 
 #ifndef STRUCTURIZE_TEST_ORACLE_H
 #define STRUCTURIZE_TEST_ORACLE_H
@@ -31,6 +31,8 @@ struct Trace {
   };
 
   std::vector<Meeting> Meetings;
+  /// The label of each block that it ran. NoId follows the last of a function.
+  std::vector<Id> Path;
   std::vector<Store> Stores;
   /// How often it chose among several targets.
   size_t Branches = 0;
@@ -43,6 +45,11 @@ struct Simulation {
   /// A loop's last pass may or may not count as an iteration. Whether a loop
   /// control is true by only one of these readings.
   bool StretchesControl = false;
+  /// The values on which lanes that ran them together disagreed, and the labels
+  /// of the blocks whose branch parted lanes.
+  DenseSet<Id> Diverged;
+  /// The labels of the blocks that ever ran without all lanes.
+  DenseSet<Id> RanInPart;
 
   /// The buffer after all stores, if no two lanes share a word.
   std::vector<uint32_t> buffer(size_t Size) const;

@@ -2,7 +2,10 @@
 
 #include "oracle/Trials.h"
 
+#include "engine/graph/Cycles.h"
+#include "meaning/FunctionUniformity.h"
 #include "oracle/Flaws.h"
+#include "oracle/StandardMeaning.h"
 #include "support/Program.h"
 #include "support/RandomLoops.h"
 
@@ -24,8 +27,9 @@ static api::Diagnostics appendTo(std::string &Messages) {
 static std::string flagsOf(const api::Options &Options) {
   std::string Flags = "--max-depth=" + std::to_string(Options.max_depth);
   Flags += Options.form == api::Form::SingleExit ? " --form=single-exit" : "";
-  Flags +=
-      Options.loop_exits == api::LoopExits::After ? " --loop-exits=after" : "";
+  Flags += std::array{"", " --loop-exits=inside", " --loop-exits=after"}.at(
+      static_cast<size_t>(Options.loop_exits));
+  Flags += Options.guess_lanes ? " --guess-lanes" : "";
   Flags += Options.portable ? " --portable" : "";
   Flags += Options.force ? " --force" : "";
   Flags += Options.repair_ssa ? " --repair-ssa" : "";
@@ -37,7 +41,9 @@ static std::string flagsOf(const api::Options &Options) {
 }
 
 Words structuredLoops(Picker Pick) {
-  return api::structurize(randomLoops(Pick), {.validate = false}).words;
+  return api::structurize(randomLoops(Pick),
+                          {.validate = false, .guess_lanes = true})
+      .words;
 }
 
 Words structuredSample(const Graph &Targets, Picker Pick) {
@@ -45,9 +51,13 @@ Words structuredSample(const Graph &Targets, Picker Pick) {
   Shader.VotesSteer = false;
   Shader.UsesPointers = Pick(2) == 0;
   Shader.ReconvergesMaximally = Pick(2) == 0;
+  uint32_t Sparsity = Pick(2) == 0 ? 3 : 8;
+  uint32_t CountingShare = Pick(2) == 0 ? 0 : 2 + Pick(3);
   for (uint32_t Block : llvm::seq<uint32_t>(Targets.size())) {
-    if (Pick(3) == 0)
+    if (Pick(Sparsity) == 0)
       Shader.Voters.insert(Block);
+    if (Pick(4) < CountingShare)
+      Shader.Counting.insert(Block);
     if (Pick(12) == 1)
       Shader.Decided[Block] = 0;
   }
@@ -59,7 +69,8 @@ Words structuredSample(const Graph &Targets, Picker Pick) {
                            .loop_exits = Reading == 2 ? api::LoopExits::After
                                                       : api::LoopExits::Inside,
                            .portable = Reading == 3,
-                           .validate = false})
+                           .validate = false,
+                           .guess_lanes = true})
       .words;
 }
 
@@ -75,8 +86,8 @@ void Trials::expect(bool Holds, const std::string &Otherwise) const {
 
 api::Options Trials::randomOptions(bool KeepsLanes) {
   api::Options Options;
-  Options.loop_exits =
-      Pick(3) == 1 ? api::LoopExits::After : api::LoopExits::Inside;
+  Options.loop_exits = static_cast<api::LoopExits>(Pick(3));
+  Options.guess_lanes = true;
   Options.portable = Pick(3) == 1;
   if (KeepsLanes)
     return Options;
@@ -88,14 +99,24 @@ api::Options Trials::randomOptions(bool KeepsLanes) {
   return Options;
 }
 
-Words Trials::structurize(const Words &Given, api::Options Options) {
+std::optional<Words> Trials::structurizeOrRefuse(const Words &Given,
+                                                 api::Options Options) {
   Input = Given;
   Flags = flagsOf(Options);
   Messages.clear();
   Options.verify = true;
   api::Result Done = Tool.structurize(Input, Options, appendTo(Messages));
+  if (Done.status == api::Status::Unsupported &&
+      StringRef(Messages).contains("--guess-lanes"))
+    return std::nullopt;
   expect(static_cast<bool>(Done), "the tool failed");
   return std::move(Done.words);
+}
+
+Words Trials::structurize(const Words &Given, api::Options Options) {
+  std::optional<Words> Output = structurizeOrRefuse(Given, std::move(Options));
+  expect(Output.has_value(), "the tool refused");
+  return std::move(*Output);
 }
 
 std::set<Id> Trials::changedBetween(const Behaviour &Before,
@@ -175,8 +196,8 @@ void Trials::tryPlantedFault() {
   Input = Other;
   Flags = "--compare";
   Messages.clear();
-  expect(api::compare(Meant, Other, {}, appendTo(Messages)) ==
-             api::Status::Success,
+  expect(api::compare(Meant, Other, {.guess_lanes = true},
+                      appendTo(Messages)) == api::Status::Success,
          "there is no proof");
   expectNamed(Changed);
   ++Counts.Planted;
@@ -196,6 +217,8 @@ void Trials::tryPasses() {
   changedBetween(Behaviour(Current), Rebuilt);
   if (Pick(3) == 1)
     Current = Rebuilt;
+  if (Pick(2) == 0)
+    Current = addTrueNeeds(Current, Pick);
 
   std::array Passes{api::Pass::Mem2Reg, api::Pass::NormalizeLoops,
                     api::Pass::Whilify, api::Pass::Sccp,
@@ -230,6 +253,131 @@ void Trials::tryMending() {
          "a flaw is left");
 }
 
+void Trials::expectStandardLanes(const Words &Original, const Words &Output,
+                                 bool IsBare) {
+  Module M = llvm::cantFail(Module::parse(Original));
+  Simulation Least = simulate(M, LooseJoins::StayApart);
+  std::vector<std::vector<Tangle>> Standard = standardTangles(M, Least);
+  // A module that is valid without its merges comes back as it is, even with a
+  // branch whose two labels are one.
+  Simulation Result =
+      simulate(llvm::cantFail(Module::parse(Output)),
+               Output == Input ? LooseJoins::Meet : LooseJoins::StayApart);
+  for (auto [Before, Most, After] :
+       llvm::zip_equal(Least.Lanes, Standard, Result.Lanes))
+    for (auto [Lower, Upper, Actual] :
+         llvm::zip_equal(Before.Meetings, Most, After.Meetings))
+      expect(IsBare ? Actual.With == Upper
+                    : (Lower.With & ~Actual.With) == 0 &&
+                          (Actual.With & ~Upper) == 0,
+             "the lanes of %" + std::to_string(Actual.Operation) +
+                 " are neither the original's nor the standard meaning's");
+}
+
+void Trials::tryDefaults() {
+  Words Original = Pick(2) == 0 ? addTrueNeeds(Meant, Pick) : Meant;
+  bool IsBare = Pick(2) == 0;
+  Words Stripped =
+      stripMerges(Original, [&] { return IsBare || Pick(2) == 0; });
+  std::optional<Words> Output = structurizeOrRefuse(Stripped, {});
+  ++Counts.Stripped;
+  if (!Output) {
+    // An index may hold a header in a loop that its merge block has to leave.
+    bool IsPulledApart =
+        Original != Meant &&
+        StringRef(Messages).contains("same loops as the construct");
+    expect(!StringRef(Messages).contains(LaneWarning) || IsPulledApart,
+           "a valid merge is not followed");
+    ++Counts.Refused;
+    return;
+  }
+  expect(Messages.empty(), "a result has a warning");
+  Counts.Standardized +=
+      changedBetween(Behaviour(Original), *Output).empty() ? 0 : 1;
+  expectStandardLanes(Original, *Output, IsBare);
+
+  // What is in no doubt is the same under either reading. An added index may be
+  // uniform just by the luck of the original's reading.
+  if (Original != Meant)
+    return;
+  Behaviour ByDefault(*Output);
+  for (auto Exits : {api::LoopExits::Inside, api::LoopExits::After})
+    expect(
+        changedBetween(ByDefault, structurize(Stripped, {.loop_exits = Exits}))
+            .empty(),
+        "the reading matters, and the default did not ask for it");
+}
+
+void Trials::tryUniformity() {
+  Input = Meant;
+  Module M = llvm::cantFail(Module::parse(Meant));
+  Decorations Decorated(M);
+  Simulation Run = simulate(M, LooseJoins::Meet);
+  auto Check = [&](Id Subject, Divergence Claimed) {
+    bool IsUniform = !Run.Diverged.contains(Subject);
+    expect(IsUniform || Claimed == Divergence::BetweenLanes,
+           M.describe(Subject) + " is called uniform, and diverges");
+    if (IsUniform)
+      ++(Claimed == Divergence::BetweenLanes ? Counts.SeenUniform
+                                             : Counts.ProvedUniform);
+  };
+  for (const Function &F : M.functions()) {
+    FunctionUniformity Solved(M, F, Decorated);
+    for (Node Block : reversePostorder(F.Graph)) {
+      if (F.Graph.successors(Block).size() > 1)
+        Check(F.Blocks[Block].Label, Solved.ofBranch(Block));
+      for (const Instruction &I : F.Blocks[Block].Body)
+        if (I.Result != 0)
+          Check(I.Result, Solved.ofValue(I.Result));
+    }
+  }
+}
+
+void tryBarrierInCycle(Graph Targets, Picker Pick, Tally &Counts) {
+  // A new first block, the old ones, the barrier and the end.
+  uint32_t Size = Targets.size();
+  uint32_t Barrier = Size + 1;
+  for (std::vector<uint32_t> &Onward : Targets) {
+    for (uint32_t &To : Onward)
+      ++To;
+    if (Onward.empty())
+      Onward = {Barrier};
+  }
+  bool SharesHeader = Pick(2) == 0;
+  auto AnyBlock = [&] { return SharesHeader ? 1 : 1 + Pick(Size); };
+  Targets.insert(Targets.begin(), {1});
+  if (uint32_t Second = AnyBlock(); Second != 1)
+    Targets[0].push_back(Second);
+  Targets.push_back({Barrier + 1, 1});
+  if (uint32_t Second = AnyBlock(); Second != 1)
+    Targets.back().push_back(Second);
+  Targets.emplace_back();
+
+  Program Shader(Targets);
+  Shader.Barrier = Barrier;
+  Shader.UsesPointers = Pick(2) == 0;
+  CycleForest Cycles(toDigraph(Targets), 1023);
+  CycleIndex Cycle = Cycles.innermost(Node(Barrier));
+  bool IsIrreducible =
+      Cycles.header(Cycles.nest().ancestorAt(Cycle, 1)) == NoNode;
+  // In an inner loop, the standard meaning would leave the barrier undefined.
+  if (!Shader.terminates() || Cycle == NoCycle ||
+      (!IsIrreducible && Cycles.nest().depth(Cycle) != 1))
+    return;
+  ++(IsIrreducible ? Counts.IrreducibleCycles : Counts.SharedHeaders);
+
+  Words Input = Shader.binary();
+  std::string Messages;
+  api::Result Done = api::structurize(
+      Input, {.portable = Pick(3) == 0, .verify = true}, appendTo(Messages));
+  if (Done)
+    Messages += simulate(llvm::cantFail(Module::parse(Done.words)),
+                         LooseJoins::StayApart)
+                    .Undefined;
+  if (!Messages.empty())
+    throw FailedTrial(Messages, Input, Input);
+}
+
 void Trials::run(uint32_t Kind) {
   if (Kind == 0)
     tryOptions();
@@ -242,8 +390,12 @@ void Trials::run(uint32_t Kind) {
     tryPlantedFault();
   else if (Kind == 4)
     tryPasses();
-  else
+  else if (Kind == 5)
     tryMending();
+  else if (Kind == 6)
+    tryDefaults();
+  else
+    tryUniformity();
 }
 
 } // namespace structurize::test

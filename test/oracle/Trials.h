@@ -36,12 +36,30 @@ struct Tally {
   std::map<spirv_structurize::Pass, unsigned> Transformed;
   /// Modules in which pointers had to be chosen another way.
   unsigned Mended = 0;
+  /// Modules that lost merges and were run with default options; those that
+  /// were refused; and those whose lanes changed to the standard meaning.
+  unsigned Stripped = 0;
+  unsigned Refused = 0;
+  unsigned Standardized = 0;
+  /// Barriers that had to be put after an inner loop of the same header, and
+  /// those in irreducible cycles.
+  unsigned SharedHeaders = 0;
+  unsigned IrreducibleCycles = 0;
+  /// The values and branches that the analysis and the oracle both found
+  /// uniform, and those that only the oracle did.
+  unsigned ProvedUniform = 0;
+  unsigned SeenUniform = 0;
 };
 
 /// The graph as a structured shader with ballots, in one of its readings.
 Words structuredSample(const Graph &Targets, Picker Pick);
 /// One with counted loops and dispatch loops.
 Words structuredLoops(Picker Pick);
+
+/// Ends the graph in a barrier, from which all lanes go back into it. That
+/// makes a loop with a shared header, or an irreducible cycle. By default, all
+/// lanes must still run the barrier together.
+void tryBarrierInCycle(Graph Targets, Picker Pick, Tally &Counts);
 
 class Trials {
 public:
@@ -51,7 +69,7 @@ public:
   bool canJudge() const { return Expected.isDefined(); }
   /// Runs one of the trials below, by its place.
   void run(uint32_t Kind);
-  static constexpr uint32_t Kinds = 6;
+  static constexpr uint32_t Kinds = 8;
 
   /// With any options, --verify names each operation whose lanes change.
   void tryOptions();
@@ -66,10 +84,21 @@ public:
   void tryPasses();
   /// A module with flaws does after mending what it did before.
   void tryMending();
+  /// Without any of its merges, a module is refused by default, or has its
+  /// lanes, or differs only as the standard meaning says. Its barriers and its
+  /// uniform indices stay defined.
+  void tryDefaults();
+  /// No value or branch that the analysis calls uniform is seen to diverge.
+  void tryUniformity();
 
 private:
   spirv_structurize::Options randomOptions(bool KeepsLanes);
   Words structurize(const Words &Given, spirv_structurize::Options Options);
+  /// Nothing if lanes are in doubt.
+  std::optional<Words> structurizeOrRefuse(const Words &Given,
+                                           spirv_structurize::Options Options);
+  void expectStandardLanes(const Words &Original, const Words &Output,
+                           bool IsBare);
   std::set<Id> changedBetween(const Behaviour &Before,
                               const Words &Output) const;
   void expectNamed(const std::set<Id> &Blocks) const;

@@ -1,9 +1,8 @@
 // RUN: not spirv-structurize-opt %s --structurize=form=goto 2>&1 | FileCheck %s --check-prefix=FORM
 // RUN: not spirv-structurize-opt %s --structurize=loop-exits=before 2>&1 | FileCheck %s --check-prefix=EXITS
-// RUN: not spirv-structurize-opt %s --structurize=max-depth=0 2>&1 | FileCheck %s --check-prefix=DEPTH
 // RUN: not spirv-structurize-opt %s --structurize=max-depth=1024 2>&1 | FileCheck %s --check-prefix=DEPTH
 // RUN: not spirv-structurize-opt %s --structurize=colour=red 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// RUN: not spirv-structurize-opt %s --sccp=max-depth=0 2>&1 | FileCheck %s --check-prefix=DEPTH
+// RUN: not spirv-structurize-opt %s --sccp=max-depth=1024 2>&1 | FileCheck %s --check-prefix=DEPTH
 // RUN: not spirv-structurize-opt %s --whilify=loop-exits=before 2>&1 | FileCheck %s --check-prefix=EXITS
 // RUN: not spirv-structurize-opt %s --sccp=report=perhaps 2>&1 | FileCheck %s --check-prefix=BOOL
 // RUN: spirv-structurize-opt %s --structurize='max-depth=1023 loop-exits=after portable=true strict=true' | FileCheck %s

@@ -177,10 +177,11 @@ private:
         .Case([&](arith::ShRUIOp) { return A.lshr(B); })
         .Case([&](arith::RemUIOp) { return A.urem(B); })
         .Case([&](arith::MinUIOp) { return llvm::APIntOps::umin(A, B); })
+        .Case([&](arith::MaxUIOp) { return llvm::APIntOps::umax(A, B); })
+        .Case([&](arith::MaxSIOp) { return llvm::APIntOps::smax(A, B); })
         .Case([&](arith::CmpIOp Test) {
           return APInt(1, arith::applyCmpPredicate(Test.getPredicate(), A, B));
         })
-        .Case([&](arith::ExtSIOp) { return A.sext(Width); })
         .Case<arith::IndexCastUIOp, arith::ExtUIOp, arith::TruncIOp>(
             [&](Operation *) { return A.zextOrTrunc(Width); })
         .Default([](Operation *) -> Number {
@@ -195,7 +196,7 @@ private:
 
 } // namespace
 
-Lifted::Lifted(StringRef Text, unsigned MaxDepth) {
+Lifted::Lifted(StringRef Text, unsigned MaxDepth, StringRef LoopExits) {
   static MLIRContext Context(MLIRContext::Threading::DISABLED);
   Context.allowUnregisteredDialects();
   Context.loadDialect<mlir::func::FuncDialect, cf::ControlFlowDialect,
@@ -205,7 +206,8 @@ Lifted::Lifted(StringRef Text, unsigned MaxDepth) {
     throw std::runtime_error("cannot parse " + Text.str());
   After = Before->clone();
   mlir::PassManager Passes(&Context);
-  Passes.addPass(createStructurizeCfPass({MaxDepth}));
+  Passes.addPass(createStructurizeCfPass(
+      {MaxDepth, LoopExits.str(), /*guessLanes=*/true}));
   if (failed(Passes.run(*After)))
     throw std::runtime_error("cannot lift " + Text.str());
 }

@@ -10,10 +10,12 @@
 
 namespace structurize::test {
 
-/// A module with one function, before and after --structurize-cf.
+/// A module with one function, before and after --structurize-cf, which
+/// may guess at lanes.
 class Lifted {
 public:
-  explicit Lifted(StringRef Text, unsigned MaxDepth = 64);
+  explicit Lifted(StringRef Text, unsigned MaxDepth = 64,
+                  StringRef LoopExits = "");
 
   /// Empty if both do the same with these arguments, until they have made Limit
   /// notes. An op of an unknown dialect, or a return, makes a note of its name

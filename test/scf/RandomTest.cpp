@@ -8,6 +8,8 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
+
 namespace structurize::test {
 namespace {
 
@@ -24,6 +26,9 @@ public:
       for (unsigned Left = pick(4); Left != 0; --Left)
         Own.push_back(Widths[pick(3)]);
   }
+
+  /// The op of the gpu dialect that each of some blocks holds.
+  std::map<uint32_t, std::string> Convergent;
 
   std::string run() {
     Out << "func.func @f(%seed: i32) -> i32 {\n"
@@ -94,6 +99,9 @@ private:
     }
     defineValues(std::to_string(At), Sum);
     Out << formatv("\"test.b{0}\"(%v{0}_32) : (i32) -> ()\n", At);
+    if (auto Found = Convergent.find(At); Found != Convergent.end())
+      Out << formatv("\"gpu.{0}\"(%v{1}_32) : (i32) -> ()\n", Found->second,
+                     At);
     writeTerminator(At);
   }
 
@@ -169,6 +177,23 @@ TEST(Scf, RandomGraphsDoWhatTheyDid) {
         Next = {static_cast<uint32_t>(Pick(Targets.size()))};
     liftAndCompare(Targets, Seed, Seed % 5 == 0 ? 4 + Pick(5) : 64,
                    Seed % 4 == 3 ? 3 : 1);
+  }
+}
+
+TEST(Scf, ConvergentOpsChangeNothingForOneLane) {
+  for (uint32_t Seed = 0; Seed < 600 && !HasFailure(); ++Seed) {
+    std::mt19937 Random(Seed);
+    auto Pick = [&](uint32_t Below) { return Random() % Below; };
+    Graph Targets = Seed % 2 == 0 ? randomGraph(2 + Pick(12), 40, Pick)
+                                  : reducibleGraph(3 + Pick(20), Pick);
+    FunctionWriter Writer(Targets, Seed, 1);
+    for (uint32_t Left = 1 + Pick(4); Left != 0; --Left)
+      Writer.Convergent[Pick(Targets.size())] =
+          Pick(3) == 0 ? "subgroup_reduce" : "barrier";
+    Lifted Done(Writer.run(), 0, std::array{"", "inside", "after"}.at(Pick(3)));
+    for (int64_t Argument = 1; Argument <= 12; ++Argument)
+      EXPECT_EQ(Done.compare(Argument * 7919, 200), "") << "seed " << Seed;
+    EXPECT_EQ(Done.count("cf."), 0U) << "seed " << Seed;
   }
 }
 

@@ -4,7 +4,7 @@
 // RUN:   mlir-opt --convert-scf-to-cf --convert-to-llvm --reconcile-unrealized-casts | \
 // RUN:   mlir-runner -e main --entry-point-result=i32 | FileCheck %s
 
-// CHECK: {{^}}350{{$}}
+// CHECK: {{^}}388{{$}}
 
 // Once it is inlined, its bounds are 200 apart, which no i8 can say.
 func.func private @count(%from: i8, %to: i8) -> i32 {
@@ -42,12 +42,53 @@ func.func private @count_on(%from: i8) -> i32 attributes {no_inline} {
   return %trips : i32
 }
 
+// Their spans fit no signed number of their width either.
+func.func private @count_far(%from: i32, %to: i32) -> i32 {
+  %none = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %step = arith.constant 125000000 : i32
+  cf.br ^head(%from, %none : i32, i32)
+^head(%i: i32, %trips: i32):
+  %more = arith.cmpi slt, %i, %to : i32
+  cf.cond_br %more, ^body, ^done
+^body:
+  %next = arith.addi %i, %step overflow<nsw> : i32
+  %sum = arith.addi %trips, %one : i32
+  cf.br ^head(%next, %sum : i32, i32)
+^done:
+  return %trips : i32
+}
+
+func.func private @count_farther(%from: index, %to: index) -> i32 {
+  %none = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %step = arith.constant 1000000000000000000 : index
+  cf.br ^head(%from, %none : index, i32)
+^head(%i: index, %trips: i32):
+  %more = arith.cmpi slt, %i, %to : index
+  cf.cond_br %more, ^body, ^done
+^body:
+  %next = arith.addi %i, %step overflow<nsw> : index
+  %sum = arith.addi %trips, %one : i32
+  cf.br ^head(%next, %sum : index, i32)
+^done:
+  return %trips : i32
+}
+
 func.func @main() -> i32 {
   %from = arith.constant -100 : i8
   %to = arith.constant 100 : i8
   %signed = call @count(%from, %to) : (i8, i8) -> i32
   %unsigned = call @count_on(%to) : (i8) -> i32
-  %trips = arith.addi %signed, %unsigned : i32
+  %low = arith.constant -1750000000 : i32
+  %high = arith.constant 1750000000 : i32
+  %far = call @count_far(%low, %high) : (i32, i32) -> i32
+  %lower = arith.constant -5000000000000000000 : index
+  %higher = arith.constant 5000000000000000000 : index
+  %farther = call @count_farther(%lower, %higher) : (index, index) -> i32
+  %narrow = arith.addi %signed, %unsigned : i32
+  %wide = arith.addi %far, %farther : i32
+  %trips = arith.addi %narrow, %wide : i32
   return %trips : i32
 }
 

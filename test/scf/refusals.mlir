@@ -83,7 +83,7 @@ func.func @f(%c: i1, %m: memref<?xf32>) {
 }
 
 //--- range.mlir
-// CHECK: error: max-depth is from 4 to 1023
+// CHECK: error: {{.*}}max-depth is from 4 to 1023
 
 //--- own.mlir
 // CHECK: warning: 'llvm.func' has branches of its own dialect

@@ -155,10 +155,9 @@ func.func @counted_with_stack_memory(%n: i32, %first: memref<f32>) {
   return
 }
 
-// MLIR would take this one, as an scf.for, to have no iteration.
+// MLIR would take an scf.for between these bounds to have no iteration.
 // CHECK-LABEL: @counted_too_far(
-// CHECK-NOT: scf.for
-// CHECK: scf.while
+// CHECK: scf.for unsigned %{{.*}} = %c0_i32 to %c-294967296_i32 step
 func.func @counted_too_far() {
   %from = arith.constant -2000000000 : i32
   %to = arith.constant 2000000000 : i32

@@ -39,6 +39,15 @@ inline Lifted lift(const Words &Input, api::Options Options = {}) {
   return Done;
 }
 
+/// The error of a module that cannot be structured; empty for any other
+/// outcome.
+inline std::string refusal(const Words &Input,
+                           const api::Options &Options = {}) {
+  std::string Messages;
+  api::Result Done = api::structurize(Input, Options, collectInto(Messages));
+  return Done.status == api::Status::Unsupported ? Messages : "";
+}
+
 /// MLIR verifies the text when it is read back.
 inline void expectTextRoundTrip(const Words &Input, api::Options Options = {}) {
   Options.emit = api::Emit::Mlir;
@@ -85,7 +94,7 @@ inline size_t countDecisions(const Words &Binary) {
 /// A shader in which each lane has a number `lane` and a `key` below 8, and
 /// stores `v`. VOTE stirs a ballot into that, and TURN picks the lanes that
 /// agree with the first.
-inline Words voting(StringRef Body) {
+inline Words voting(StringRef Body, StringRef Globals = "") {
   return compileGlsl((R"(#version 460
     #extension GL_KHR_shader_subgroup_ballot : require
     #extension GL_KHR_shader_subgroup_arithmetic : require
@@ -93,6 +102,7 @@ inline Words voting(StringRef Body) {
     layout(binding = 0) buffer Out { uint words[]; };
     #define TURN(k) (subgroupBroadcastFirst(k) == (k))
     #define VOTE v = v * 257u + subgroupBallot(true).x
+    )" + Globals + R"(
     void main() {
       uint lane = gl_GlobalInvocationID.x, key = lane * 2654435761u >> 29, v = 0u;
       )" + Body + " words[lane] = v; }")
@@ -100,6 +110,9 @@ inline Words voting(StringRef Body) {
 }
 
 inline const api::Options SingleExit{.form = api::Form::SingleExit};
+inline const api::Options ExitsInside{.loop_exits = api::LoopExits::Inside};
+inline const api::Options ExitsAfter{.loop_exits = api::LoopExits::After};
+inline const api::Options Guessing{.guess_lanes = true};
 inline const api::Options Portable{.portable = true};
 inline const api::Options AllPasses{
     .passes = {api::Pass::Mem2Reg, api::Pass::ThreadJumps,

@@ -90,7 +90,10 @@ bool Program::terminates() const {
 void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
   Out << formatv("%{0} = OpLabel\n", FirstLabel + Block);
   for (auto [Name, First] :
-       {std::pair("hash", "%lane"), std::pair("used", "%k0")}) {
+       {std::pair("hash", "%lane"), std::pair("used", "%k0"),
+        std::pair("laps", "%k0")}) {
+    if (Name == StringRef("laps") && !Barrier)
+      continue;
     Out << formatv("%{0}In{1} = ", Name, Block);
     if (Block != 0 && Shape.predecessors(Block).empty()) {
       Out << "OpCopyObject %u %k0\n";
@@ -116,6 +119,11 @@ void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
                  "%high{0} = OpShiftRightLogical %u %hash{0} %k20\n"
                  "%used{0} = OpIAdd %u %usedIn{0} %k1\n",
                  Block, Salt, Multiplier);
+  if (Barrier)
+    Out << formatv("%laps{0} = OpIAdd %u %lapsIn{0} %k{1}\n", Block,
+                   Barrier == Block ? 1 : 0);
+  if (Barrier == Block)
+    Out << "OpControlBarrier %k2 %k2 %k0\n";
   if (UsesPointers) {
     Out << formatv("%word{0} = OpAccessChain %toWord %buffer %k0 %odd\n",
                    Block);
@@ -128,11 +136,14 @@ void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
 void Program::writeBranch(llvm::raw_ostream &Out, Node Block) const {
   ArrayRef<uint32_t> To = Targets[Block];
   uint32_t Edge = ExitEdge[Block].value_or(0);
-  if (To.size() > 1)
-    Out << formatv("%roll{0} = OpUMod %u %high{0} %k{1}\n"
+  if (Barrier == Block)
+    Out << formatv("%way{0} = OpUMod %u %laps{0} %k{1}\n", Block, To.size());
+  else if (To.size() > 1)
+    Out << formatv("%roll{0} = OpUMod %u %{4}{0} %k{1}\n"
                    "%spent{0} = OpUGreaterThan %bool %used{0} %k{2}\n"
                    "%way{0} = OpSelect %u %spent{0} %k{3} %roll{0}\n",
-                   Block, To.size(), Fuel, Edge);
+                   Block, To.size(), Fuel, Edge,
+                   Counting.contains(Block) ? "used" : "high");
   if (To.size() == 2)
     Out << formatv("%first{0} = OpIEqual %bool %way{0} %k0\n", Block);
   if (To.empty())

@@ -29,6 +29,12 @@ public:
   /// These blocks branch on a constant. It picks the shortest way out, or the
   /// target that many places further on; prediction covers only the first.
   DenseMap<uint32_t, unsigned> Decided;
+  /// These blocks branch on how many blocks a lane has run, which is uniform
+  /// until lanes have parted. Prediction does not cover them.
+  DenseSet<uint32_t> Counting;
+  /// This block has a barrier. All lanes take each of its targets in turn, with
+  /// the first one last. Prediction does not cover it.
+  std::optional<uint32_t> Barrier;
   /// Merge instructions, as assembly, by block.
   DenseMap<uint32_t, std::string> Merges;
 

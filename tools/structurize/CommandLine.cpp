@@ -32,9 +32,12 @@ Output:
 Structure:
   --form=early-exit|single-exit
                             Default: early-exit, with breaks and continues.
-  --loop-exits=inside|after Where a block on a loop's way out goes.
-                            Default: inside.
-  --max-depth=<n>           The deepest new nesting, up to 1023. Default: 127.
+  --loop-exits=inside|after Where code on the way out of a loop without a merge
+                            stands. Without it, a module whose subgroup
+                            operations could tell is refused.
+  --guess-lanes             Where lanes are in doubt, guess and warn.
+  --max-depth=<n>           The deepest new nesting, up to 1023. Default: 127,
+                            and more only to keep lanes.
   --portable                Avoid shapes that some compilers dislike.
   --force                   Ignore the input's merge blocks and rebuild.
   --repair-ssa              Accept a use that its definition does not dominate,
@@ -110,6 +113,7 @@ static bool applySwitch(const std::string &Flag, Command &Into) {
   api::ValidatorOptions &Validator = Options.validator;
   const std::map<std::string_view, bool *> Switches{
       {"--force", &Options.force},
+      {"--guess-lanes", &Options.guess_lanes},
       {"--portable", &Options.portable},
       {"--strict", &Options.strict},
       {"--repair-ssa", &Options.repair_ssa},

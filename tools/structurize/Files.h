@@ -3,6 +3,7 @@
 #ifndef STRUCTURIZE_TOOL_FILES_H
 #define STRUCTURIZE_TOOL_FILES_H
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,10 @@ void writeFile(const std::string &Path, std::string_view Content);
 /// For a file of a batch: makes its directory, and does not wait for a reader
 /// of a FIFO.
 void writeFileInTree(const std::string &Path, std::string_view Content);
+
+/// The file that writing to Path would replace or make, behind any links. A
+/// cycle of links is left for the write to find.
+std::filesystem::path followLinks(std::filesystem::path Path);
 
 /// True for "-", and for /dev/stdout and its like.
 bool isStandardOutput(const std::string &Path);

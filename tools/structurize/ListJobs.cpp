@@ -1,7 +1,9 @@
 // Finds the inputs, and names their outputs.
 
+#include "Files.h"
 #include "Jobs.h"
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <map>
@@ -28,20 +30,40 @@ static bool isDirectory(const fs::path &Path) {
   return fs::is_directory(Path, Ignored);
 }
 
+/// The name that a file has, or would have, once all links are followed.
+static fs::path realName(const fs::path &Path) {
+  std::error_code Failure;
+  fs::path Real = fs::weakly_canonical(fs::absolute(Path), Failure);
+  return Failure ? Path : Real;
+}
+
 /// The modules below Root, and with a fault whatever is in the way. Leaves out
 /// Skipped, so that a second run does not read the first one's output.
 static std::map<fs::path, std::string> modulesIn(const fs::path &Root,
                                                  const fs::path &Skipped) {
   std::map<fs::path, std::string> Found;
+  // The paths by which links have led to each directory.
+  std::map<fs::path, std::vector<fs::path>> Searched;
+  constexpr size_t MaxPaths = 64;
   for (std::vector Directories{Root}; !Directories.empty();) {
     fs::path Directory = std::move(Directories.back());
     Directories.pop_back();
+    std::vector<fs::path> &Paths = Searched[realName(Directory)];
+    // A link to a directory above it leads to nothing new.
+    if (std::ranges::any_of(Paths, [&](const fs::path &Earlier) {
+          return *Directory.lexically_relative(Earlier).begin() != "..";
+        }))
+      continue;
+    if (Paths.size() == MaxPaths) {
+      Found[Directory] = "links lead to it by too many paths";
+      continue;
+    }
+    Paths.push_back(Directory);
     std::error_code Failure, Ignored;
     for (fs::directory_iterator Entry(Directory, Failure), End; Entry != End;
          Entry.increment(Failure)) {
       if (Entry->is_directory(Ignored)) {
-        if (!Entry->is_symlink(Ignored) &&
-            !fs::equivalent(*Entry, Skipped, Ignored))
+        if (!fs::equivalent(*Entry, Skipped, Ignored))
           Directories.push_back(*Entry);
       } else if (hasModuleExtension(*Entry)) {
         // Reading a FIFO or a device could wait for ever.
@@ -69,6 +91,23 @@ static Job singleJob(const Command &Given) {
   return {Given.Inputs[0], "-"};
 }
 
+/// A file may take the place of its own input, and of no other.
+static void refuseOverwrittenFiles(const std::vector<Job> &Jobs) {
+  std::map<fs::path, const Job *> Writers;
+  for (const Job &Writer : Jobs)
+    if (!Writer.Output.empty())
+      if (auto [Other, IsNew] = Writers.try_emplace(
+              realName(followLinks(Writer.Output)), &Writer);
+          !IsNew)
+        throw UserError(Other->second->Input + " and " + Writer.Input +
+                        " would both be written to " + Writer.Output);
+  for (const Job &Reader : Jobs)
+    if (auto Writer = Writers.find(realName(Reader.Input));
+        Writer != Writers.end() && Writer->second != &Reader)
+      throw UserError("the output of " + Writer->second->Input +
+                      " would overwrite the input " + Reader.Input);
+}
+
 std::vector<Job> listJobs(const Command &Given) {
   bool NamesOutput = !Given.Output.empty() || !Given.OutputDirectory.empty();
   if (Given.Inputs.empty())
@@ -90,7 +129,6 @@ std::vector<Job> listJobs(const Command &Given) {
     return {singleJob(Given)};
 
   std::vector<Job> Jobs;
-  std::map<fs::path, fs::path> WrittenFrom;
   auto Add = [&](const fs::path &File, const fs::path &Relative) {
     Job &Added = Jobs.emplace_back(Job{File});
     if (OnlyReports)
@@ -99,10 +137,6 @@ std::vector<Job> listJobs(const Command &Given) {
       throw UserError("standard input has no name to give --output-dir");
     Added.Output =
         Given.OutputDirectory / outputName(Relative, Given.Options.emit);
-    if (auto [Other, IsNew] = WrittenFrom.try_emplace(Added.Output, File);
-        !IsNew)
-      throw UserError(Other->second.string() + " and " + File.string() +
-                      " would both be written to " + Added.Output);
   };
   for (const fs::path Input : Given.Inputs) {
     if (!isDirectory(Input)) {
@@ -115,6 +149,8 @@ std::vector<Job> listJobs(const Command &Given) {
       else
         Jobs.push_back({.Input = File, .Fault = Fault});
   }
+  if (!OnlyReports)
+    refuseOverwrittenFiles(Jobs);
   return Jobs;
 }
 

@@ -2,49 +2,57 @@
 
 include "mlir/Pass/PassBase.td"
 
+def LoopExitsOption : Option<"loopExits", "loop-exits", "std::string", "\"\"",
+                             "Where a break path or a waterfall loop's work goes: inside or after">;
+def MaxDepthOption : Option<"maxDepth", "max-depth", "unsigned", "0",
+                            "The deepest new nesting; 0 for the default">;
+def PortableOption : Option<"portable", "portable", "bool", "false",
+                            "Avoid shapes that are disliked downstream">;
+def StrictOption : Option<"strict", "strict", "bool", "false", "Make warnings errors">;
+def GuessLanesOption : Option<"guessLanes", "guess-lanes", "bool", "false",
+                              "Where lanes are in doubt, guess and warn instead of failing">;
+def VerifyOption : Option<"verify", "verify", "bool", "false",
+                          "Verify each plan, and the IR after each stage">;
+
 class FunctionsPass<string name> : Pass<name> {
   let dependentDialects = ["::structurize::StructurizeDialect"];
 }
-
-def PortableOption : Option<"portable", "portable", "bool", "false",
-                            "Avoid shapes that are disliked downstream">;
 
 def StructurizePass : FunctionsPass<"structurize"> {
   let summary = "Lift any control flow into selections and loops";
   let options = [
     Option<"form", "form", "std::string", "\"early-exit\"",
            "early-exit, or single-exit for upstream ops only">,
-    Option<"loopExits", "loop-exits", "std::string", "\"inside\"",
-           "Where an ambiguous break path goes: inside or after">,
-    Option<"maxDepth", "max-depth", "unsigned", "127", "The deepest new nesting">,
-    PortableOption,
-    Option<"strict", "strict", "bool", "false", "Make warnings errors">,
+    LoopExitsOption, MaxDepthOption, PortableOption, StrictOption, GuessLanesOption,
+    VerifyOption,
   ];
 }
 
-def NormalizeLoopsPass : FunctionsPass<"structurize-normalize-loops"> {
+// These may have to structure a function again, and take the options for that.
+class TransformPass<string name, list<Option> first = []> : FunctionsPass<name> {
+  let options = first # [PortableOption, LoopExitsOption, MaxDepthOption, StrictOption,
+                         GuessLanesOption, VerifyOption];
+}
+
+def NormalizeLoopsPass : TransformPass<"structurize-normalize-loops"> {
   let summary = "Merge equivalent counters and put loops into loop-closed SSA";
 }
 
-def WhilifyPass : FunctionsPass<"structurize-whilify"> {
+def WhilifyPass : TransformPass<"structurize-whilify"> {
   let summary = "Turn do-while loops into loops that test in their header";
-  let options = [PortableOption];
 }
 
-def Mem2RegPass : FunctionsPass<"structurize-mem2reg"> {
+def Mem2RegPass : TransformPass<"structurize-mem2reg"> {
   let summary = "Promote local variables that are only loaded and stored whole";
 }
 
-def SccpPass : FunctionsPass<"structurize-sccp"> {
-  let summary = "Propagate integer and boolean constants, through short loops too";
-  let options = [
+def SccpPass : TransformPass<"structurize-sccp", [
     Option<"report", "report", "bool", "false",
-           "Emit a remark with the counts of ops, op visits and constants">,
-    PortableOption,
-  ];
+           "Emit a remark with the counts of ops, op visits and constants">]> {
+  let summary = "Propagate integer and boolean constants, through short loops too";
 }
 
-def ThreadJumpsPass : FunctionsPass<"structurize-thread-jumps"> {
+def ThreadJumpsPass : TransformPass<"structurize-thread-jumps"> {
   let summary = "Send edges past the tests that their constants decide";
 }
 
@@ -53,7 +61,5 @@ def StructurizeCfPass : Pass<"structurize-cf"> {
   let summary = "Lift the branches of the cf dialect to scf";
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
                            "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];
-  let options = [
-    Option<"maxDepth", "max-depth", "unsigned", "64", "The deepest new nesting">,
-  ];
+  let options = [MaxDepthOption, LoopExitsOption, GuessLanesOption];
 }

@@ -33,6 +33,8 @@ public:
 
   bool contains(Key N) const { return !Links[N].Jump.isNone(); }
   Key parent(Key N) const { return Links[N].Parent; }
+  /// The parent, or the ancestor that is two of the parent's jumps away.
+  Key jump(Key N) const { return Links[N].Jump; }
   unsigned depth(Key N) const { return Links[N].Depth; }
 
   /// The highest ancestor of N, or N, for which Holds is true. It must be true

@@ -47,11 +47,11 @@ static void returnEarly(Block *Merge) {
 /// and a break path apart. The test's way out comes to be after the loop. What
 /// was there becomes a break path, unless that way leads to it.
 static bool mayEndAt(const FlowGraph &Flow,
-                     const Table<Node, Node> &NextConvergent,
+                     const Table<Node, Node> &NextSensitive,
                      const LoopView &Loop, const LoopTest &Test) {
   Node Out = Flow.graph().successors(Test.At)[Test.Leaves];
-  return NextConvergent[Out] >= Loop.Merge &&
-         (NextConvergent[Loop.Merge] >= Flow.size() ||
+  return NextSensitive[Out] >= Loop.Merge &&
+         (NextSensitive[Loop.Merge] >= Flow.size() ||
           llvm::any_of(
               Flow.incoming(Loop.Merge), [&](const FlowGraph::Edge &E) {
                 return Flow.isReachable(E.From) && Flow.dominates(Out, E.From);
@@ -61,7 +61,7 @@ static bool mayEndAt(const FlowGraph &Flow,
 Error endLoopsAtTheirTests(FuncOp Function, const PassContext &Context) {
   LoopStudy Study(Function, Context.Globals);
   const FlowGraph &Flow = Study.Flow;
-  Table<Node, Node> NextConvergent = findNextConvergent(Flow);
+  Table<Node, Node> NextSensitive = findNextSensitive(Flow);
   std::vector<std::pair<Block *, LoopTest>> Ends;
   for (const LoopView &Loop : findLoops(Flow)) {
     std::optional<LoopTest> Test = findLastTest(Study, Loop);
@@ -70,7 +70,7 @@ Error endLoopsAtTheirTests(FuncOp Function, const PassContext &Context) {
     if (!Test || !findHeaderTest(Study, Loop, *Test))
       Test = findFirstTest(Flow, Loop, Context.Globals);
     if (Test && !findWayOut(Study, Loop, *Test) &&
-        mayEndAt(Flow, NextConvergent, Loop, *Test))
+        mayEndAt(Flow, NextSensitive, Loop, *Test))
       Ends.emplace_back(Flow.block(Loop.Header), *Test);
   }
   if (Ends.empty())
