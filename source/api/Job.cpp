@@ -34,7 +34,7 @@ Error Job::chooseFunctions() {
 Error Job::lift() {
   std::optional<TypeClasses> Types;
   if (Options.portable)
-    Types.emplace(Input, Decorations(Input));
+    Types.emplace(Input, Calls.decorations());
   auto TreatmentOf = [&](const Function &F) {
     if (Options.force ||
         findBrokenRule(Input, F, Calls.reconvergesMaximally(F)))

@@ -44,7 +44,8 @@ void spreadToCallers(Table<Node, Convergence> &Functions, ArrayRef<Arc> Calls) {
 const Table<Node, Convergence> &CallGraph::reached() const {
   if (Reached.size() == M.functions().size())
     return Reached;
-  UniformAccesses = findUniformAccesses(M);
+  UniformAccesses = findUniformAccesses(
+      M, [&]() -> const Decorations & { return decorations(); });
   for (const Function &F : M.functions()) {
     Convergence Sum{F.Blocks.empty() ? unsigned(Convergence::SeesOthers) : 0};
     for (const Instruction &I : F.All)

@@ -3,6 +3,7 @@
 #ifndef STRUCTURIZE_MEANING_CALLGRAPH_H
 #define STRUCTURIZE_MEANING_CALLGRAPH_H
 
+#include "meaning/Decorations.h"
 #include "meaning/Operations.h"
 
 namespace structurize {
@@ -30,6 +31,11 @@ public:
   /// The first instruction with one of these kinds, or null.
   const Instruction *first(const BasicBlock &Block, unsigned Kinds) const;
 
+  /// Those of the whole module, read once for all who study its functions.
+  const Decorations &decorations() const {
+    return Decorated ? *Decorated : Decorated.emplace(M);
+  }
+
 private:
   Convergence convergenceIn(const Instruction &I) const;
   const Table<Node, Convergence> &reached() const;
@@ -38,6 +44,7 @@ private:
   std::vector<Arc> Calls;
   NodeSet Maximal;
   // A structured module never asks for these.
+  mutable std::optional<Decorations> Decorated;
   mutable Table<Node, Convergence> Reached;
   mutable DenseSet<const Instruction *> UniformAccesses;
   mutable DenseMap<uint32_t, Cooperation> KnownOpcodes;

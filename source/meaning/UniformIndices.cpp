@@ -74,16 +74,17 @@ static void findIn(const Module &M, const Function &F,
       Found.insert(User);
 }
 
-DenseSet<const Instruction *> findUniformAccesses(const Module &M) {
+DenseSet<const Instruction *>
+findUniformAccesses(const Module &M,
+                    function_ref<const Decorations &()> GetDecorations) {
   DenseSet<const Instruction *> Found;
   if (!M.has(spv::Capability::Shader))
     return Found;
-  std::optional<Decorations> Decorated;
   for (const Function &F : M.functions())
     if (llvm::any_of(F.All, [&](const Instruction &I) {
           return uniformIndexOf(M, I) != 0;
         }))
-      findIn(M, F, Decorated ? *Decorated : Decorated.emplace(M), Found);
+      findIn(M, F, GetDecorations(), Found);
   return Found;
 }
 

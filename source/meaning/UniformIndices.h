@@ -3,7 +3,7 @@
 #ifndef STRUCTURIZE_MEANING_UNIFORMINDICES_H
 #define STRUCTURIZE_MEANING_UNIFORMINDICES_H
 
-#include "binary/Module.h"
+#include "meaning/Decorations.h"
 
 namespace structurize {
 
@@ -13,8 +13,11 @@ namespace structurize {
 bool needsUniformIndex(spv::StorageClass Storage, bool IsOutermost);
 
 /// The instructions that use a descriptor or a push constant by such an index,
-/// unless it is known to be uniform. The module must be well-formed.
-DenseSet<const Instruction *> findUniformAccesses(const Module &M);
+/// unless it is known to be uniform. The module must be well-formed. Its
+/// decorations are asked for only if it has such an index.
+DenseSet<const Instruction *>
+findUniformAccesses(const Module &M,
+                    function_ref<const Decorations &()> GetDecorations);
 
 } // namespace structurize
 

@@ -87,7 +87,7 @@ private:
   /// at different times, or go round it by different edges.
   bool canPart(Node Block, const Instruction &Notices) {
     if (!Solved)
-      Solved.emplace(M, F, Decorated.emplace(M));
+      Solved.emplace(M, F, Calls.decorations());
     return divides(Solved->ofCycleAt(Block),
                    Calls.convergenceOf(Notices).group());
   }
@@ -110,7 +110,6 @@ private:
   const Function &F;
   const CallGraph &Calls;
   const MergeReading &Reading;
-  std::optional<Decorations> Decorated;
   std::optional<FunctionUniformity> Solved;
 };
 

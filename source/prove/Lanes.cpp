@@ -111,8 +111,9 @@ Table<Node, Node> findConstructs(const Function &F,
 
 class LaneComparer {
 public:
-  LaneComparer(const Pairing &Both, const std::deque<Route> &Routes)
-      : Both(Both), OldMerges(Both.Before, Both.Old),
+  LaneComparer(const Pairing &Both, const std::deque<Route> &Routes,
+               const CallGraph &Calls)
+      : Both(Both), Calls(Calls), OldMerges(Both.Before, Both.Old),
         NewMerges(Both.After, Both.New), Old(OldMerges), New(NewMerges),
         Kin(NewMerges.all().size()),
         OldLoose(findLooseJoins(Both.Before, Both.Old, OldMerges)),
@@ -182,8 +183,7 @@ private:
   /// Only a difference asks for it.
   const FunctionUniformity &uniformity() {
     return Solved ? *Solved
-                  : Solved.emplace(Both.Before, Both.Old,
-                                   Decorated.emplace(Both.Before));
+                  : Solved.emplace(Both.Before, Both.Old, Calls.decorations());
   }
   Divergence ofAnyBranch() {
     if (!AnyBranch) {
@@ -320,6 +320,7 @@ private:
   }
 
   const Pairing &Both;
+  const CallGraph &Calls;
   MergeReading OldMerges;
   MergeReading NewMerges;
   Rounds Old;
@@ -329,7 +330,6 @@ private:
   Table<Node, Node> NewLoose;
   Table<Node, Node> OldConstructs;
   Table<Node, Promise> Promises;
-  std::optional<Decorations> Decorated;
   std::optional<FunctionUniformity> Solved;
   std::optional<Divergence> AnyBranch;
 };
@@ -344,7 +344,7 @@ void compareLanes(const Pairing &Both, const std::deque<Route> &Routes,
                   const CallGraph &Calls, std::vector<Remark> &Differences) {
   if (!promisesLanes(Both.Old, Calls))
     return;
-  LaneComparer Comparer(Both, Routes);
+  LaneComparer Comparer(Both, Routes, Calls);
   for (Node Block : Both.Order) {
     const BasicBlock &Own = Both.Old.Blocks[Block];
     for (const Instruction &I : Own.Body) {
