@@ -269,4 +269,10 @@ Convergence CalleeTable::reachedBy(Operation *Root) const {
   return Sum;
 }
 
+bool CalleeTable::holdsSensitiveOp(Block &Within) const {
+  return !IsLaneLocal && llvm::any_of(Within, [&](Operation &Inst) {
+    return reachedBy(&Inst).isSensitive();
+  });
+}
+
 } // namespace structurize

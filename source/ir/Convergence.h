@@ -39,10 +39,9 @@ public:
   CalleeTable() = default;
   explicit CalleeTable(Operation *Root);
 
-  /// Whether no op in the root is sensitive to its lanes.
-  bool isLaneLocal() const { return IsLaneLocal; }
   /// Of the op with all that it holds and calls.
   Convergence reachedBy(Operation *Root) const;
+  bool holdsSensitiveOp(Block &Within) const;
 
 private:
   Node calleeOf(Operation *Inst) const;
@@ -54,6 +53,7 @@ private:
   DenseSet<Operation *> GpuFunctions;
   /// Whether a call through a value could reach one of them.
   bool MayCallGpuFunction = false;
+  /// Whether no op in the root is sensitive to its lanes.
   bool IsLaneLocal = false;
   mutable mlir::SymbolTableCollection Symbols;
 };

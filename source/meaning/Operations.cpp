@@ -167,6 +167,24 @@ Convergence convergenceOf(const Module &M, const Instruction &I,
   return {};
 }
 
+/// Whether an exchange gives all its lanes the same result. Operands are the
+/// words after the result id.
+static bool givesOneResult(Op Opcode, ArrayRef<int32_t> Operands) {
+  constexpr auto Reduce = static_cast<int32_t>(spv::GroupOperation::Reduce);
+  if ((Opcode >= OpGroupNonUniformIAdd &&
+       Opcode <= OpGroupNonUniformLogicalXor) ||
+      (Opcode >= OpGroupIAdd && Opcode <= OpGroupSMax) ||
+      Opcode == OpGroupNonUniformBallotBitCount)
+    return Operands.size() > 1 && Operands[1] == Reduce;
+  return isListed(
+      grammarOf(Opcode).Name,
+      "GroupAll GroupAny GroupBroadcast GroupNonUniformAll GroupNonUniformAny "
+      "GroupNonUniformAllEqual GroupNonUniformBroadcast "
+      "GroupNonUniformBroadcastFirst GroupNonUniformBallot "
+      "GroupNonUniformBallotFind SubgroupAll SubgroupAny SubgroupAllEqual "
+      "SubgroupBallot SubgroupFirstInvocation SubgroupReadInvocation");
+}
+
 Variation variationOf(Op Opcode, ArrayRef<int32_t> Operands) {
   // These only look at a mask that they are given.
   bool ReadsMask = Opcode >= OpGroupNonUniformBallotBitCount &&
@@ -184,22 +202,6 @@ Variation variationOf(Op Opcode, ArrayRef<int32_t> Operands) {
                           Opcode));
   return IsFunction || isAccessChain(Opcode) ? Variation::Operands
                                              : Variation::Anything;
-}
-
-bool givesOneResult(Op Opcode, ArrayRef<int32_t> Operands) {
-  constexpr auto Reduce = static_cast<int32_t>(spv::GroupOperation::Reduce);
-  if ((Opcode >= OpGroupNonUniformIAdd &&
-       Opcode <= OpGroupNonUniformLogicalXor) ||
-      (Opcode >= OpGroupIAdd && Opcode <= OpGroupSMax) ||
-      Opcode == OpGroupNonUniformBallotBitCount)
-    return Operands.size() > 1 && Operands[1] == Reduce;
-  return isListed(
-      grammarOf(Opcode).Name,
-      "GroupAll GroupAny GroupBroadcast GroupNonUniformAll GroupNonUniformAny "
-      "GroupNonUniformAllEqual GroupNonUniformBroadcast "
-      "GroupNonUniformBroadcastFirst GroupNonUniformBallot "
-      "GroupNonUniformBallotFind SubgroupAll SubgroupAny SubgroupAllEqual "
-      "SubgroupBallot SubgroupFirstInvocation SubgroupReadInvocation");
 }
 
 bool isAccessChain(Op Opcode) {

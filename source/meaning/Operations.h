@@ -76,10 +76,6 @@ enum class Variation : uint8_t {
 /// Extended instructions count as Anything.
 Variation variationOf(Op Opcode, ArrayRef<int32_t> Operands);
 
-/// Whether an exchange gives all its lanes the same result. Operands are the
-/// words after the result id.
-bool givesOneResult(Op Opcode, ArrayRef<int32_t> Operands);
-
 /// Whether the instruction derives a pointer or a handle from its operands
 /// alone, so that running it again gives the same one.
 bool derivesFromOperands(Op Opcode);

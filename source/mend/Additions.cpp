@@ -129,7 +129,7 @@ Expected<Words> Additions::writeGlobals(function_ref<bool(Id)> Survives) const {
 
   auto Write = [&](ArrayRef<Instruction> Section, const Words &New) {
     for (const Instruction &I : Section)
-      if (!I.is(Op::OpConstantNull) || Survives(I.Result))
+      if (I.Result == 0 || Survives(I.Result))
         copyGlobal(I, Survives, Out);
     llvm::append_range(Out, New);
   };

@@ -31,7 +31,8 @@ public:
   /// Does nothing in a module without names.
   void name(Id Named, const Twine &Name);
 
-  /// The header, and all that comes before rest(), with the additions.
+  /// The header, and all that comes before rest(), with the additions and
+  /// without the ids that do not survive.
   Expected<Words> writeGlobals(function_ref<bool(Id)> Survives) const;
   /// The source's functions, with the line markers before the first.
   ArrayRef<Instruction> rest() const {

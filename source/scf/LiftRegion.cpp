@@ -107,10 +107,8 @@ static void closeConstructs(ScfTarget &Target, LoopVariables &Variables) {
 }
 
 bool holdsSensitiveOp(Region &Body, const CalleeTable &Callees) {
-  return !Callees.isLaneLocal() &&
-         llvm::any_of(Body.getOps(), [&](Operation &Inst) {
-           return Callees.reachedBy(&Inst).isSensitive();
-         });
+  return llvm::any_of(
+      Body, [&](Block &Each) { return Callees.holdsSensitiveOp(Each); });
 }
 
 LogicalResult liftRegion(Region &Body, const ScfOptions &Options) {

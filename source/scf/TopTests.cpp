@@ -167,10 +167,7 @@ void leaveLoopsAtTheirTests(ScfTarget &Target, const engine::Policy &Rules,
   Tree Dominators = dominatorTree(Flow.Graph);
   NodeSet DominatesSensitive(Flow.Graph.size());
   for (Node N : Flow.Graph.nodes())
-    if (!Callees.isLaneLocal() &&
-        llvm::any_of(*Flow.Blocks[N], [&](Operation &Inst) {
-          return Callees.reachedBy(&Inst).isSensitive();
-        }))
+    if (Callees.holdsSensitiveOp(*Flow.Blocks[N]))
       for (Node Above = N; Above != NoNode && !DominatesSensitive[Above];
            Above = Dominators.parent(Above))
         DominatesSensitive[Above] = true;
