@@ -21,10 +21,13 @@ static std::optional<engine::Policy> policyOf(const spvs_graph_policy &Given) {
                             ? engine::Policy::singleExit()
                             : engine::Policy();
   auto Forbid = [&](bool &Entry, uint32_t Rules) { Entry &= !Has(Rules); };
+  auto ForbidAnywhere = [&](engine::Allowed &Entry, uint32_t Rules) {
+    Entry = Has(Rules) ? engine::Allowed::Never : Entry;
+  };
   Forbid(Made.AllowsOneCaseSwitch, SPVS_GRAPH_NO_ONE_CASE_SWITCH);
-  Forbid(Made.AllowsFallthrough, SPVS_GRAPH_NO_FALLTHROUGH);
-  Forbid(Made.AllowsLoopExitFromSwitch, SPVS_GRAPH_NO_LOOP_EXIT_FROM_SWITCH);
-  Forbid(Made.AllowsBranchInContinue, SPVS_GRAPH_PLAIN_CONTINUE);
+  ForbidAnywhere(Made.Fallthrough, SPVS_GRAPH_NO_FALLTHROUGH);
+  ForbidAnywhere(Made.LoopExitFromSwitch, SPVS_GRAPH_NO_LOOP_EXIT_FROM_SWITCH);
+  ForbidAnywhere(Made.BranchInContinue, SPVS_GRAPH_PLAIN_CONTINUE);
   Forbid(Made.AllowsConvergentContinue, SPVS_GRAPH_PLAIN_CONTINUE);
   Forbid(Made.AllowsCodeInContinue, SPVS_GRAPH_EMPTY_CONTINUE);
   Forbid(Made.BreakPathsInside, SPVS_GRAPH_LOOP_EXITS_AFTER);

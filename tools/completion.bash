@@ -40,7 +40,7 @@ _spirv_structurize() {
       --form --loop-exits --guess-lanes --max-depth --portable --force
       --repair-ssa --strict
       --verify --compare --check
-      --normalize-loops --whilify --mem2reg --sccp --thread-jumps
+      --normalize-loops --whilify --mem2reg --sccp --thread-jumps --reg2mem
       --target-env --validate --skip-validation --relax-block-layout
       --uniform-buffer-standard-layout --scalar-block-layout
       --workgroup-scalar-block-layout --skip-block-layout --relax-struct-store

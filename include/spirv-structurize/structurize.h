@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 /* Changes with this header. A library refuses the options of another one. */
-#define SPVS_API_VERSION 5
+#define SPVS_API_VERSION 6
 
 typedef enum spvs_status {
   SPVS_SUCCESS = 0,
@@ -64,7 +64,8 @@ typedef enum spvs_pass {
   SPVS_PASS_WHILIFY = 1,
   SPVS_PASS_MEM2REG = 2,
   SPVS_PASS_SCCP = 3,
-  SPVS_PASS_THREAD_JUMPS = 4
+  SPVS_PASS_THREAD_JUMPS = 4,
+  SPVS_PASS_REG2MEM = 5
 } spvs_pass;
 
 /* What spirv-val's flags --max-struct-members and so on set. */

@@ -14,6 +14,7 @@ static_assert(static_cast<int>(api::Severity::Note) == SPVS_SEVERITY_NOTE);
 static_assert(static_cast<int>(api::Pass::Sccp) == SPVS_PASS_SCCP);
 static_assert(static_cast<int>(api::Pass::ThreadJumps) ==
               SPVS_PASS_THREAD_JUMPS);
+static_assert(static_cast<int>(api::Pass::Reg2Mem) == SPVS_PASS_REG2MEM);
 static_assert(static_cast<int>(api::Limit::IdBound) == SPVS_LIMIT_ID_BOUND);
 static_assert(static_cast<int>(api::Stats::Json) == SPVS_STATS_JSON);
 

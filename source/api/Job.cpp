@@ -4,6 +4,7 @@
 
 #include "api/Diagnose.h"
 #include "api/Load.h"
+#include "api/Options.h"
 #include "check/Portable.h"
 #include "check/Structure.h"
 #include "check/Validate.h"
@@ -39,7 +40,8 @@ Error Job::lift() {
     if (Options.force ||
         findBrokenRule(Input, F, Calls.reconvergesMaximally(F)))
       return Treatment::Rebuilt;
-    if (Types && hasDislikedShape(Input, F, Calls, *Types))
+    if (Types && hasDislikedShape(Input, F, Calls, *Types,
+                                  liftOptionsOf(Options).Rules.MaxDepth))
       return Treatment::MadePortable;
     return rewritesAll(Options) ? Treatment::Kept : Treatment::Copied;
   };

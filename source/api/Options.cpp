@@ -17,7 +17,7 @@ std::string findWrongOption(const api::Options &Options) {
     return "use either --validate=whole or --skip-validation";
   if (llvm::any_of(Options.passes, [](api::Pass Kind) {
         return Kind < api::Pass::NormalizeLoops ||
-               Kind > api::Pass::ThreadJumps;
+               Kind > api::Pass::Reg2Mem;
       }))
     return "unknown pass";
   for (auto [Kind, Value] : Options.validator.limits)

@@ -5,6 +5,7 @@
 #include "api/Options.h"
 #include "check/Constructs.h"
 #include "lift/Headers.h"
+#include "meaning/FunctionUniformity.h"
 #include "passes/Transforms.h"
 #include "support/Limits.h"
 #include "tidy/Tidy.h"
@@ -80,6 +81,8 @@ static LiftOptions liftOptionsFor(const Module &M, const Function &F,
                                .verify = Given.verify,
                                .guess_lanes = true});
   }
+  if (Wanted <= Treatment::Kept || !Given.passes.empty())
+    Options.Phis = PhiLimit::Linear;
   return Options;
 }
 
@@ -97,6 +100,15 @@ Expected<MergeCounts> Workspace::lift(const Module &M, const Function &F,
   LiftOptions Options = liftOptionsFor(M, F, Wanted, Own.Options);
   auto Observe = [&](StringRef Name, auto Print) { finishStage(Name, Print); };
   Options.AfterStage = Observe;
+  auto NoteManyPhis = [&] { Functions.back().HasManyPhis = true; };
+  Options.OnManyPhis = NoteManyPhis;
+  std::optional<FunctionUniformity> Uniform;
+  auto IsUniform = [&](Id Value) {
+    if (!Uniform)
+      Uniform.emplace(M, F, Calls.decorations());
+    return Uniform->ofValue(Value) != Divergence::BetweenLanes;
+  };
+  Options.IsUniformId = IsUniform;
   std::optional<MergeReading> Reading;
   MergeTable Hints;
   Honours Followed;
@@ -144,38 +156,51 @@ static std::pair<StringRef, Transform> transformFor(api::Pass Kind) {
     return {"mem2reg", promoteVariables};
   case api::Pass::ThreadJumps:
     return {"thread-jumps", threadJumps};
+  case api::Pass::Reg2Mem:
+    return {"reg2mem", demotePhis};
   case api::Pass::Sccp:
     break;
   }
   return {"sccp", propagateConstants};
 }
 
-Error Workspace::runPasses(const Module &M) {
+Error Workspace::runPass(const Module &M, api::Pass Kind, Lifted &Each) {
+  auto [Name, Transform] = transformFor(Kind);
   LiftOptions Options = liftOptionsOf(Own.Options);
-  unsigned MaxTotalDepth = Options.Rules.MaxTotalDepth;
+  // The constructs that lifting added are hints now, and still count.
+  Options.Rules.MaxTotalDepth = std::min(
+      Options.Rules.MaxDepth + Each.DeclaredDepth, Options.Rules.MaxTotalDepth);
+  Options.Phis = PhiLimit::Linear;
+  auto NoteManyPhis = [&] { Each.HasManyPhis = true; };
+  Options.OnManyPhis = NoteManyPhis;
+  std::vector<Remark> Warnings;
+  Error Outcome = amend(
+      runTransform(Transform, Each.Body, {Options, Warnings, &M}),
+      [&](Failure &F) { F.What.Text = ("--" + Name + ": " + F.What.Text).str(); });
+  if (Error E = Own.report(M, Each.Result, std::move(Outcome), Warnings))
+    return E;
+  return verify(M, Each, Form::Open, Name);
+}
+
+Error Workspace::runPasses(const Module &M) {
   // Tidying stops short of this, which the passes rely on.
   for (const Lifted &Each : Functions)
     simplifyArguments(Each.Body);
   for (api::Pass Kind : Own.Options.passes) {
-    auto [Name, Transform] = transformFor(Kind);
-    for (const Lifted &Each : Functions) {
-      // The constructs that lifting added are hints now, and still count.
-      Options.Rules.MaxTotalDepth =
-          std::min(Options.Rules.MaxDepth + Each.DeclaredDepth, MaxTotalDepth);
-      std::vector<Remark> Warnings;
-      Error Outcome =
-          amend(runTransform(Transform, Each.Body, {Options, Warnings, &M}),
-                [&](Failure &F) {
-                  F.What.Text = ("--" + Name + ": " + F.What.Text).str();
-                });
-      if (Error E = Own.report(M, Each.Result, std::move(Outcome), Warnings))
+    for (Lifted &Each : Functions)
+      if (Error E = runPass(M, Kind, Each))
         return E;
-      if (Error E = verify(M, Each, Form::Open, Name))
-        return E;
-    }
-    finishStage(Name, [&](auto &Out) { printInAnyForm(*Holder, Out); });
+    finishStage(transformFor(Kind).first,
+                [&](auto &Out) { printInAnyForm(*Holder, Out); });
   }
-  if (Options.IsPortable)
+  // Lifting kept many phis only for the passes. These two say what is wanted.
+  if (!llvm::is_contained(Own.Options.passes, api::Pass::Mem2Reg) &&
+      !llvm::is_contained(Own.Options.passes, api::Pass::Reg2Mem))
+    for (Lifted &Each : Functions)
+      if (Each.HasManyPhis)
+        if (Error E = runPass(M, api::Pass::Reg2Mem, Each))
+          return E;
+  if (Own.Options.portable)
     for (const Lifted &Each : Functions) {
       zeroUnusedValues(Each.Body);
       if (Error E = verify(M, Each, Form::Open, "zeroing"))

@@ -68,9 +68,13 @@ private:
     /// How deep the constructs nest that the input declared. Known only if
     /// there are passes.
     unsigned DeclaredDepth = 0;
+    /// Whether more phis cross added constructs than a driver takes well.
+    bool HasManyPhis = false;
     /// The labels that its loops were last written with.
     std::vector<Id> LoopHeaders;
   };
+
+  Error runPass(const Module &M, api::Pass Kind, Lifted &Each);
 
   void hear(const mlir::Diagnostic &Said);
   /// Why MLIR refuses the text; empty if it does not.

@@ -10,7 +10,6 @@
 #include "apply/Apply.h"
 
 #include "apply/Multiplex.h"
-#include "apply/Slots.h"
 
 namespace structurize {
 namespace {
@@ -40,9 +39,9 @@ struct AddedBlock {
 class Applier {
 public:
   Applier(const engine::Plan &Planned, const BlockTable &Nodes,
-          TargetInterface &Target)
+          SlotTable &Slots, TargetInterface &Target)
       : Planned(Planned), Plan(Planned.Blocks), Nodes(Nodes), Target(Target),
-        Slots(Target), Builder(Target.addedLocation().getContext()),
+        Slots(Slots), Builder(Target.addedLocation().getContext()),
         Added(Plan.size()) {}
 
   void run() {
@@ -98,18 +97,24 @@ private:
   /// Replaces a branch with the operands for whichever edge it takes.
   void select(BlockIndex At) {
     Operation *Branch = &Blocks[At]->back();
-    Jumps Edges = Target.getJumps(Branch);
-    SlotValues IfTrue = Slots.fill(Edges[0]);
-    SlotValues IfFalse = Slots.fill(Edges[1]);
+    Jumps Edges = distinctJumps(Branch);
     Span<Node> Next = Planned.Graph.successors(Plan[At].BranchOf);
     Builder.setInsertionPoint(Branch);
-    auto Choose = [&](Value True, Value False) {
-      return Target.createSelect(Builder, Branch, True, False);
-    };
-    Value FlagIfTrue = flagFor({Next[0]});
-    Value Flag = Choose(FlagIfTrue, flagFor({Next[1]}));
-    Added[At].Held = {NoNode, Flag,
-                      SlotTable::combine(IfTrue, IfFalse, Choose)};
+    // The edge that is taken when no test holds.
+    unsigned Otherwise = Target.isSwitch(Branch) ? 0 : 1;
+    Operands &Held = Added[At].Held = {NoNode, flagFor({Next[Otherwise]}),
+                                       Slots.fill(Edges[Otherwise])};
+    for (unsigned Number : llvm::seq<unsigned>(Edges.size())) {
+      if (Number == Otherwise)
+        continue;
+      Value Taken = Target.createEdgeTest(Builder, Branch, Number);
+      auto Choose = [&](Value True, Value False) {
+        return Target.createSelect(Builder, Taken, True, False);
+      };
+      Held.Flag = Choose(flagFor({Next[Number]}), Held.Flag);
+      Held.Values =
+          SlotTable::combine(Slots.fill(Edges[Number]), Held.Values, Choose);
+    }
     Branch->erase();
   }
 
@@ -231,7 +236,7 @@ private:
   const engine::PlannedBlocks &Plan;
   const BlockTable &Nodes;
   TargetInterface &Target;
-  SlotTable Slots;
+  SlotTable &Slots;
   OpBuilder Builder;
   Table<BlockIndex, Block *> Blocks;
   Table<BlockIndex, AddedBlock> Added;
@@ -259,56 +264,15 @@ Digraph graphOf(const BlockTable &Blocks,
   return {Blocks.size(), Arcs};
 }
 
-/// Every edge into an added join has an operand for every slot. Where that
-/// would outgrow the graph, all blocks with many arguments are spilled, while
-/// the graph still shows which values are live together.
-static void spillIfCrowded(const engine::Plan &Planned,
-                           const BlockTable &Blocks, TargetInterface &Target) {
-  constexpr unsigned Few = 16;
-  size_t Edges = 0;
-  unsigned Widest = 0;
-  auto Reroute = [&](Node To) {
-    if (To < Blocks.size())
-      Widest = std::max(Widest, Blocks[To]->getNumArguments());
-  };
-  for (const engine::Round &Round : Planned.Rounds)
-    for (const engine::Multiplexer &Own : Round.Multiplexers) {
-      llvm::for_each(Own.Targets, Reroute);
-      for (Node To : Own.Targets)
-        Edges += To < Blocks.size()
-                     ? llvm::range_size(Blocks[To]->getPredecessors())
-                     : 0;
-    }
-  Table<BlockIndex, bool> IsEntered(Planned.Blocks.size());
-  for (const PlannedBlock &From : Planned.Blocks)
-    for (const Edge &Out : From.Edges) {
-      if (Planned.Blocks[Out.To].CodeOf != NoNode)
-        continue;
-      if (From.EndsIn == Terminator::Select)
-        llvm::for_each(Planned.Graph.successors(From.BranchOf), Reroute);
-      if (From.EndsIn == Terminator::Original)
-        Reroute(Out.Destination);
-      Edges += IsEntered[Out.To] ? 1 : 0;
-      IsEntered[Out.To] = true;
-    }
-  if (Widest <= Few + (size_t(1) << 16) / (Edges + 1))
-    return;
-  DenseSet<Block *> Crowded;
-  for (Block *Own : Blocks)
-    if (Own->getNumArguments() > Few)
-      Crowded.insert(Own);
-  Target.spillArguments(Crowded);
-}
-
 Error applyPlan(const engine::Plan &Planned, BlockTable Blocks,
                 TargetInterface &Target) {
   assert(Planned.Entry == FirstNode && "nothing branches to a region's entry");
-  spillIfCrowded(Planned, Blocks, Target);
+  SlotTable Slots(Target);
   Blocks.resize(Planned.Graph.size());
   for (const engine::Round &Own : Planned.Rounds)
-    if (Error E = applyRound(Own, Blocks, Target))
+    if (Error E = applyRound(Own, Blocks, Slots, Target))
       return E;
-  Applier(Planned, Blocks, Target).run();
+  Applier(Planned, Blocks, Slots, Target).run();
   return Error::success();
 }
 

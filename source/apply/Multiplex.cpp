@@ -8,16 +8,14 @@
 
 #include "apply/Multiplex.h"
 
-#include "apply/Slots.h"
-
 namespace structurize {
 namespace {
 
 class RoundApplier {
 public:
   RoundApplier(const engine::Round &Planned, BlockTable &Blocks,
-               TargetInterface &Target)
-      : Planned(Planned), Blocks(Blocks), Target(Target), Slots(Target),
+               SlotTable &Slots, TargetInterface &Target)
+      : Planned(Planned), Blocks(Blocks), Target(Target), Slots(Slots),
         Builder(Target.addedLocation().getContext()),
         SharedSlots(Planned.Multiplexers.size()) {}
 
@@ -63,7 +61,7 @@ private:
     for (const engine::Multiplexer::Test &Test : Own.Tests)
       Blocks[Test.Block] = Builder.createBlock(Blocks[Own.Targets.front()]);
     Block *Entry = Blocks[Own.entry()];
-    Value Flag = Entry->addArgument(Target.flagType(), Target.addedLocation());
+    Value Flag = Slots.addFlag(Entry);
     for (Node N : Own.Targets)
       llvm::append_range(Shared, Slots.slotsOf(Blocks[N]));
     SlotValues Held = Slots.addArguments(Entry, Shared);
@@ -130,7 +128,7 @@ private:
   const engine::Round &Planned;
   BlockTable &Blocks;
   TargetInterface &Target;
-  SlotTable Slots;
+  SlotTable &Slots;
   OpBuilder Builder;
   /// Those of each multiplexer's arguments, after the flag.
   std::vector<SmallVector<Slot>> SharedSlots;
@@ -152,14 +150,14 @@ void foldBranch(Operation *Branch, TargetInterface &Target) {
     Both.Arguments.push_back(
         IfTrue == IfFalse
             ? IfTrue
-            : Target.createSelect(Builder, Branch, IfTrue, IfFalse));
+            : Target.createSelect(Builder, Target.createEdgeTest(Builder, Branch, 0), IfTrue, IfFalse));
   Target.createJump(Builder, Branch->getLoc(), Both);
   Branch->erase();
 }
 
 Error applyRound(const engine::Round &Planned, BlockTable &Blocks,
-                 TargetInterface &Target) {
-  return RoundApplier(Planned, Blocks, Target).run();
+                 SlotTable &Slots, TargetInterface &Target) {
+  return RoundApplier(Planned, Blocks, Slots, Target).run();
 }
 
 } // namespace structurize

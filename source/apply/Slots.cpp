@@ -13,17 +13,10 @@ SmallVector<Slot, 4> SlotTable::slotsOf(Block *Own) {
 }
 
 Slot SlotTable::nextSlot(BlockArgument Argument) {
-  Type T = Argument.getType();
-  auto [Found, IsNew] = Rows.try_emplace(T);
-  Row &Own = Found->second;
-  if (IsNew)
-    Own.IsShared = Target.mayShareArgument(T);
-  if (!Own.IsShared) {
-    auto [Known, IsFirst] = Unshared.try_emplace(Argument);
-    if (IsFirst)
-      Known->second = Types.add(T);
+  if (auto Known = Added.find(Argument); Known != Added.end())
     return Known->second;
-  }
+  Type T = Argument.getType();
+  Row &Own = Rows[{T, Target.slotGroupOf(Argument)}];
   if (std::exchange(Own.Visit, Visit) != Visit)
     Own.Taken = 0;
   if (Own.Taken == Own.Slots.size())
@@ -70,10 +63,25 @@ SlotValues SlotTable::addArguments(Block *Join, SmallVectorImpl<Slot> &Slots) {
   llvm::sort(Slots, std::less());
   Slots.erase(llvm::unique(Slots), Slots.end());
   SlotValues Held;
-  for (Slot Own : Slots)
+  for (Slot Own : Slots) {
     Held.emplace_back(Own,
                       Join->addArgument(Types[Own], Target.addedLocation()));
+    Added[Held.back().second] = Own;
+  }
   return Held;
+}
+
+/// One multiplexer's flag may be uniform and the next one's not, so they keep
+/// apart. But a slot for each would take quadratic room where jumps to many of
+/// them cross, so they take turns among a few.
+Value SlotTable::addFlag(Block *Multiplexer) {
+  constexpr size_t MostSlots = 8;
+  if (FlagSlots.size() < MostSlots)
+    FlagSlots.push_back(Types.add(Target.flagType()));
+  Value Flag =
+      Multiplexer->addArgument(Target.flagType(), Target.addedLocation());
+  Added[Flag] = FlagSlots[Flags++ % MostSlots];
+  return Flag;
 }
 
 } // namespace structurize

@@ -1,6 +1,6 @@
 // The block arguments in which operands travel to their block. A lane is bound
-// for one block, so blocks can share them: the nth argument of each type takes
-// the same slot in all.
+// for one block, so blocks can share them: the nth argument of each type and
+// group takes the same slot in all.
 
 #ifndef STRUCTURIZE_APPLY_SLOTS_H
 #define STRUCTURIZE_APPLY_SLOTS_H
@@ -34,11 +34,12 @@ public:
 
   /// Sorts Slots, drops repeats, and gives Join an argument for each.
   SlotValues addArguments(Block *Join, SmallVectorImpl<Slot> &Slots);
+  /// Gives a multiplexer the argument for its flag.
+  Value addFlag(Block *Multiplexer);
 
 private:
-  /// The slots of one type.
+  /// The slots of one type and group.
   struct Row {
-    bool IsShared = false;
     SmallVector<Slot, 4> Slots;
     /// How many of them the block of this visit has taken.
     size_t Visit = 0;
@@ -49,8 +50,11 @@ private:
 
   TargetInterface &Target;
   Table<Slot, Type> Types;
-  DenseMap<Type, Row> Rows;
-  DenseMap<Value, Slot> Unshared;
+  DenseMap<std::pair<Type, uint32_t>, Row> Rows;
+  /// Those of the arguments that were added here.
+  DenseMap<Value, Slot> Added;
+  SmallVector<Slot> FlagSlots;
+  size_t Flags = 0;
   size_t Visit = 0;
 };
 

@@ -39,17 +39,22 @@ public:
   virtual Value flag(uint32_t Number) = 0;
   /// For a path on which the value is never read.
   virtual Value unused(Type T) = 0;
-  /// Whether unrelated values of the type may meet in one block argument.
-  virtual bool mayShareArgument(Type T) = 0;
-  /// IfTrue where the two-way Branch would take its first edge, else IfFalse.
-  /// Branch is a flag test, or one that the engine was told MayFold.
-  virtual Value createSelect(OpBuilder &Builder, Operation *Branch,
-                             Value IfTrue, Value IfFalse) = 0;
+  /// Arguments of different blocks share a slot only if they have one type and
+  /// one group.
+  virtual uint32_t slotGroupOf(BlockArgument Argument) = 0;
+  /// A condition that holds where Branch would go to its nth distinct
+  /// successor, which is the first of a two-way branch and never a switch's
+  /// default. Branch is a flag test, or one that the engine was told MayFold.
+  virtual Value createEdgeTest(OpBuilder &Builder, Operation *Branch,
+                               unsigned Successor) = 0;
+  virtual Value createSelect(OpBuilder &Builder, Value Condition, Value IfTrue,
+                             Value IfFalse) = 0;
 
   // Branches.
 
   /// In the order of the successors. A switch has its default first.
   virtual Jumps getJumps(Operation *Terminator) = 0;
+  virtual bool isSwitch(Operation *Terminator) = 0;
   /// Takes as many jumps as the terminator has.
   virtual void setJumps(Operation *Terminator, ArrayRef<Jump> Edges) = 0;
   /// Takes one jump for each distinct successor, and where its target stands in
@@ -70,9 +75,6 @@ public:
 
   // Values on new paths.
 
-  /// These blocks have too many arguments to pass them through a multiplexer.
-  /// The target may carry them some other way. No edge has been changed yet.
-  virtual void spillArguments(const DenseSet<Block *> &Crowded) = 0;
   /// A dispatch loop has taken dominators away. Each definition still runs
   /// before its uses, and has to dominate them again.
   virtual Error restoreDominance() = 0;

@@ -3,6 +3,7 @@
 #include "check/Portable.h"
 
 #include "check/Constructs.h"
+#include "meaning/Operations.h"
 
 namespace structurize {
 
@@ -38,9 +39,76 @@ static bool hasDislikedBranch(const Function &F, const DeclaredConstructs &Nest,
   });
 }
 
+static bool isDislikedSwitch(const Module &M, const Instruction &Branch) {
+  if (!Branch.is(Op::OpSwitch))
+    return false;
+  uint32_t Width = (*M.definition(M.typeOf(Branch.id(1))))[2];
+  return Width > 32 || llvm::is_contained(llvm::make_second_range(M.cases(Branch)),
+                                          Branch.id(2));
+}
+
+/// Whether the header of a loop only jumps to a test, and its merge block has
+/// phis. write/BlockLayout.h has the reason.
+static bool hasTestAfterHeader(const Function &F, const DeclaredConstructs &Nest,
+                               Node Header) {
+  ArrayRef<Node> Next = F.Graph.successors(Header);
+  auto IsPhi = [](const Instruction &I) { return I.is(Op::OpPhi); };
+  return Nest.continueTarget(Header) != NoNode && Next.size() == 1 &&
+         !F.Blocks[Next[0]].Merge && F.Graph.successors(Next[0]).size() == 2 &&
+         llvm::any_of(F.Blocks[Nest.merge(Header)].Body, IsPhi) &&
+         llvm::all_of(F.Blocks[Header].Body.drop_back(),
+                      [&](const Instruction &I) {
+                        return IsPhi(I) || I.IsDebugInfo ||
+                               isLineMarker(I.opcode()) ||
+                               declaresConstruct(I.opcode());
+                      });
+}
+
+namespace {
+
+/// Finds the access chains that are used outside their construct.
+class PointerScopes {
+public:
+  PointerScopes(const Module &M, const DeclaredConstructs &Nest,
+                const TypeClasses &Types)
+      : M(M), Nest(Nest), Types(Types) {
+    Constructs.addRoot(WholeFunction);
+    for (ConstructIndex Inner : Nest.all().keys().withoutFirst())
+      Constructs.add(Inner, Nest[Inner].Parent);
+  }
+
+  bool usesPointerFromElsewhere(const Instruction &User) const {
+    return !User.is(Op::OpPhi) && llvm::any_of(M.inputs(User), [&](uint16_t Word) {
+      const Instruction &Used = *M.definition(User.id(Word));
+      return Used.InBlock != NoNode && Used.InBlock != User.InBlock &&
+             isLogicalPointer(Types.kind(Used.Type)) &&
+             derivesFromOperands(Used.opcode()) &&
+             !Constructs.encloses(holding(Used.InBlock), holding(User.InBlock));
+    });
+  }
+
+private:
+  /// A selection starts after the code of its header, and a loop before it.
+  ConstructIndex holding(Node Block) const {
+    return Nest.continueTarget(Block) != NoNode ? Nest.within(Block)
+                                                : Nest.around(Block);
+  }
+
+  const Module &M;
+  const DeclaredConstructs &Nest;
+  const TypeClasses &Types;
+  TreeOf<ConstructIndex> Constructs;
+};
+
+} // namespace
+
 bool hasDislikedShape(const Module &M, const Function &F,
-                      const CallGraph &Calls, const TypeClasses &Types) {
+                      const CallGraph &Calls, const TypeClasses &Types,
+                      unsigned MaxDepth) {
   DeclaredConstructs Nest(M, F);
+  if (Nest.depth() > MaxDepth)
+    return true;
+  PointerScopes Pointers(M, Nest, Types);
   Table<Node, unsigned> Labels(F.Graph.size());
   for (const BasicBlock &Own : F.Blocks)
     if (Own.terminator().is(Op::OpSwitch))
@@ -55,10 +123,13 @@ bool hasDislikedShape(const Module &M, const Function &F,
   return llvm::any_of(Nest.order(), [&](Node Block) {
     ConstructIndex Own = Nest.within(Block);
     return hasDislikedBranch(F, Nest, Block) ||
+           isDislikedSwitch(M, F.Blocks[Block].terminator()) ||
+           hasTestAfterHeader(F, Nest, Block) ||
            ((InCrowdedCase[Own] || Nest[Own].InContinue) &&
             Calls.first(F.Blocks[Block], Convergence::Convergent)) ||
            llvm::any_of(F.Blocks[Block].Body, [&](const Instruction &I) {
-             return takesUndefined(M, I, Types);
+             return takesUndefined(M, I, Types) ||
+                    Pointers.usesPointerFromElsewhere(I);
            });
   });
 }

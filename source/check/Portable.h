@@ -10,7 +10,8 @@ namespace structurize {
 
 /// Whether F, which must be structured, has a shape that --portable avoids.
 bool hasDislikedShape(const Module &M, const Function &F,
-                      const CallGraph &Calls, const TypeClasses &Types);
+                      const CallGraph &Calls, const TypeClasses &Types,
+                      unsigned MaxDepth);
 
 } // namespace structurize
 

@@ -73,7 +73,7 @@ static size_t countLoopHints(const Problem &Input) {
 
 static std::optional<Plan> planNested(WorkingGraph &Working,
                                       const Policy &Rules, Choices *Made) {
-  Picker Pick(Made, Working.names());
+  Picker Pick(Made, Working.orderedKeys());
   makeReducible(
       Working, Rules,
       std::min<size_t>(Rules.MaxDepth + countLoopHints(Working.ordered()),
@@ -93,13 +93,8 @@ static std::optional<Plan> planToFit(const Problem &Input,
   WorkingGraph Working(Input);
 
   // First as a person would nest it.
-  Choices Made;
-  bool Searches = isWorthSearching(Input);
-  if (std::optional<Plan> Done =
-          planNested(Working, Rules, Searches ? &Made : nullptr))
-    return Searches ? searchForCheaper(Input, Rules, std::move(*Done),
-                                       std::move(Made))
-                    : std::move(*Done);
+  if (std::optional<Plan> Done = planNested(Working, Rules, nullptr))
+    return searchForCheaper(Input, Rules, std::move(*Done));
 
   // Then with the deep parts laid flat.
   makeReducible(Working, Rules, Rules.maxFlatLoopDepth(), {});

@@ -40,8 +40,7 @@ public:
   Chooser(ScopeTree &Scopes, const Problem &Input, const Policy &Rules,
           Picker Pick)
       : Scopes(Scopes.Scopes), Shape(Scopes.Shape), Input(Input), Rules(Rules),
-        Pick(Pick), WrapsAll(Pick(Choice::WrapAll, FirstNode, 2) != 0),
-        Pending(Scopes.Scopes.size()) {}
+        Pick(Pick), Pending(Scopes.Scopes.size()) {}
 
   void run() {
     for (ScopeIndex N : Scopes.keys().backwards())
@@ -236,11 +235,14 @@ private:
     sortChildren(S);
     if (Pick.isOpen())
       reorderChildren(S);
-    if (isSwitch(S) && Rules.AllowsFallthrough)
+    if (isSwitch(S) && allows(Rules.Fallthrough, S.KeepsHint))
       chooseFallthroughs(N);
 
     Escapes Open = escapesOfConstruct(N);
     size_t Passed = 0;
+    bool WrapsAll = Rules.AllowsEarlyExit && S.Children.size() > 2 &&
+                    Scopes[S.Children.end()[-3]].As == Role::Follow &&
+                    Pick(Choice::WrapAll, S.Block, 2) != 0;
     // A loop's follows of one layer become arms of one dispatch, so they do not
     // cross each other.
     Escapes OfLayer;
@@ -294,7 +296,6 @@ private:
   const Problem &Input;
   const Policy &Rules;
   Picker Pick;
-  bool WrapsAll;
   Table<ScopeIndex, Escapes> Pending;
 };
 

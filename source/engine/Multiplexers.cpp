@@ -76,7 +76,7 @@ private:
         Test.MayFold = true;
       }
       Added.Tests.push_back(
-          {Working.addNode(Test), static_cast<uint32_t>(Cases)});
+          {Working.addNode(Test, Added.Targets.front()), static_cast<uint32_t>(Cases)});
       Untested -= Cases;
     } while (Untested != 0);
     connectTests(Added);
@@ -133,7 +133,7 @@ private:
         Working.facts(From).Size += *Own.SelectSize + 1;
         Result.Folded.push_back(From);
       } else {
-        Node Added = Working.addNode({});
+        Node Added = Working.addNode({}, From);
         // The edge to it has no operands.
         Working.facts(From).SelectSize = 0;
         Result.Forwarders.push_back({Added, From, To});

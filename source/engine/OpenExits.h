@@ -99,7 +99,8 @@ struct OpenExits {
     SwitchBreak = Break;
     if (Continue)
       ++SwitchesInLoops;
-    if (!Rules->AllowsLoopExitFromSwitch)
+    if (!allows(Rules->LoopExitFromSwitch,
+                Break && Break->IsKept && LoopBreak && LoopBreak->IsKept))
       LoopBreak = Continue = nullptr;
   }
 

@@ -288,8 +288,7 @@ private:
         Result.LoopOf[Latches[0]] != L || Input.Blocks[Latches[0]].IsSwitch)
       return NoNode;
     for (Node To : Graph.successors(Latches[0]))
-      if (To != Header && (!Rules.AllowsBranchInContinue ||
-                           Result.Nest.encloses(L, Result.LoopOf[To])))
+      if (To != Header && Result.Nest.encloses(L, Result.LoopOf[To]))
         return NoNode;
     return Latches[0];
   }
@@ -320,8 +319,11 @@ private:
     Node Latch = soleLatch(L);
     if (Latch == NoNode || !Rules.AllowsCodeInContinue)
       return;
-    bool IsShort = !Rules.AllowsBranchInContinue || KeptShort[Loop.Header];
     auto Try = [&](Node Start, bool IsOurChoice) {
+      bool MayBranch = allows(Rules.BranchInContinue, !IsOurChoice && Loop.KeepsHint);
+      if (!MayBranch && Graph.successors(Latch).size() > 1)
+        return false;
+      bool IsShort = !MayBranch || KeptShort[Loop.Header];
       std::vector<Node> Blocks = continueConstruct(L, Start, Latch);
       auto MustStayOut = [&](Node Block) {
         const BlockFacts &Facts = Input.Blocks[Block];

@@ -95,7 +95,7 @@ public:
       std::visit([&](auto &Own) { perform(std::move(Own)); }, Next);
       std::reverse(Tasks.begin() + Waiting, Tasks.end());
     }
-    if (TooDeep)
+    if (TooDeep || !Rules.allowsTotalDepth(Deepest, DeepestDeclared))
       return std::nullopt;
     return Blocks.take();
   }
@@ -176,11 +176,11 @@ private:
         Selects && hasRoom(At, In)
             ? std::min({Own.ConstructEnd, Own.RowBreak, In.limitFrom(At)})
             : At + 1;
-    if (Selects && mayBecomeSelect(Own) &&
-        In.takeOneExit(Own.Successors[0], Own.Successors[1], End)) {
+    if (Selects && mayBecomeSelect(Own) && prefersSelect(Own, End, In)) {
       Blocks[Here].EndsIn = Terminator::Select;
       return then(Follow{
-          Blocks.addEdge(Here, {Own.Successors[0], Own.Successors[1]}), In});
+          Blocks.addEdge(Here, {Own.Successors.begin(), Own.Successors.end()}),
+          In});
     }
 
     std::vector<PendingEdge> Edges;
@@ -219,10 +219,25 @@ private:
     auto TakesSelects = [&](Position To) {
       return Input.Blocks[Items[To].Block].HasSelectablePhis;
     };
-    return Rules.AllowsSelect && !Facts.IsSwitch && Facts.MayFold &&
+    return Rules.AllowsSelect && Facts.MayFold && Own.Successors.size() > 1 &&
            !Facts.Hint.HasControl && !Own.KeepsHint &&
            std::all_of(Own.Successors.begin(), Own.Successors.end(),
                        TakesSelects);
+  }
+
+  /// For a branch whose selection would end at End. A select pays if that has
+  /// nothing in it. It also pays for a switch that sends several targets on
+  /// with a flag and holds one case at most: a test of the flag then takes the
+  /// switch's place, and leaves the exits of the loop open.
+  bool prefersSelect(const Item &Branch, Position End,
+                     const OpenExits &In) const {
+    const std::vector<Position> &Targets = Branch.Successors;
+    if (!Input.Blocks[Branch.Block].IsSwitch)
+      return In.takeOneExit(Targets[0], Targets[1], End);
+    size_t Cases = std::count_if(Targets.begin(), Targets.end(),
+                                 [&](Position To) { return To < End; });
+    bool Pays = Cases <= 1 && Targets.size() - Cases > 1;
+    return Pays != (Pick(Choice::SwitchAsSelect, Branch.Block, 2) != 0);
   }
 
   /// Whether the subtree at At can go one level deeper and still be laid flat.
@@ -235,6 +250,10 @@ private:
   /// it.
   void dispatch(PendingEdge Into, const OpenExits &In) {
     Position First = Into.nearest();
+    if (Position Far = pickEarlyLeaver(Into, In); Far != Nowhere) {
+      std::vector<PendingEdge> Edges = testFlag(std::move(Into), {Far});
+      return breakOff(std::move(Edges[1]), std::move(Edges[0]), In);
+    }
     bool Nests = hasRoom(First, In);
     Position End = std::min(
         {Items[First].End, Items[First].RowBreak, In.limitFrom(First)});
@@ -260,6 +279,21 @@ private:
       placeSelection(Here, std::move(Edges), End, IsSwitch, false, In);
     else
       breakOff(std::move(Edges[0]), std::move(Edges[1]), In);
+  }
+
+  /// A target whose lanes take their exit before the nearer ones are tested
+  /// for, or Nowhere. That spares them those tests, and costs the others one.
+  Position pickEarlyLeaver(const PendingEdge &Into, const OpenExits &In) const {
+    constexpr size_t MostTried = 3;
+    if (!Pick.isOpen() || !Rules.AllowsEarlyExit || Into.Targets.size() < 3)
+      return Nowhere;
+    std::vector<Position> Options{Nowhere};
+    for (auto At = Into.Targets.rbegin();
+         *At >= In.End && Options.size() <= MostTried; ++At)
+      if (In.canBreak({{}, {Into.nearest()}}, {{}, {*At}}))
+        Options.push_back(*At);
+    return Options[Pick(Choice::ExitFirst, Items[Into.nearest()].Block,
+                        Options.size())];
   }
 
   /// Sends on an edge whose targets all lie beyond In.End.
@@ -409,6 +443,8 @@ private:
     Inner.NewDepth += IsKept ? 0 : 1;
     TooDeep |=
         Inner.NewDepth > Rules.MaxDepth || Inner.Depth > Rules.MaxTotalDepth;
+    Deepest = std::max(Deepest, Inner.Depth);
+    DeepestDeclared = std::max(DeepestDeclared, Inner.Depth - Inner.NewDepth);
     return {Header, Merge, Outer, Inner};
   }
 
@@ -481,6 +517,8 @@ private:
   /// The last one runs next.
   std::vector<Task> Tasks;
   bool TooDeep = false;
+  unsigned Deepest = 0;
+  unsigned DeepestDeclared = 0;
 };
 
 } // namespace

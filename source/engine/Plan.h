@@ -6,6 +6,7 @@
 
 #include "engine/graph/Digraph.h"
 
+#include <algorithm>
 #include <set>
 
 namespace structurize::engine {
@@ -62,8 +63,7 @@ struct Edge {
 enum class Terminator : uint8_t {
   /// That of BranchOf, with one edge for each of its successors.
   Original,
-  /// Stands for the two-way branch of BranchOf, when both edges would go to the
-  /// same block. It has one edge, and selects the flag.
+  /// Stands for the branch of BranchOf. It has one edge, and selects the flag.
   Select,
   Jump,
   /// Compares the flag with the destination of each edge but the last, which
@@ -130,6 +130,14 @@ struct Warning {
 /// The input's blocks keep their numbers, and the nodes that the engine adds
 /// follow them.
 struct Plan {
+  /// If not, every path through the plan is a path of the input.
+  bool hasFlags() const {
+    return !Rounds.empty() ||
+           std::any_of(Blocks.begin(), Blocks.end(), [](const PlannedBlock &B) {
+             return B.EndsIn == Terminator::Dispatch;
+           });
+  }
+
   std::vector<Round> Rounds;
   /// The reachable graph after those rounds, without repeated arcs.
   Digraph Graph;

@@ -18,10 +18,30 @@ enum class CycleCuts : uint8_t {
   Anywhere,
 };
 
+/// Where a shape may stand.
+enum class Allowed : uint8_t {
+  Never,
+  /// Only in constructs that the input declared, and that are kept.
+  IfDeclared,
+  Always,
+};
+
+constexpr bool allows(Allowed Where, bool IsDeclared) {
+  return Where == Allowed::Always ||
+         (Where == Allowed::IfDeclared && IsDeclared);
+}
+
+/// lavapipe computes wrong values past 80 levels of nesting, of which it adds
+/// some itself. This many are known to work.
+constexpr unsigned SafeDepth = 64;
+
 struct Policy {
   /// The deepest nesting of constructs that the input did not declare. The
   /// default is WGSL's limit.
   unsigned MaxDepth = 127;
+  /// Declared constructs that take the whole nesting past MaxDepth. IfDeclared
+  /// allows that only where they nest deeper than MaxDepth by themselves.
+  Allowed DeeperWithDeclared = Allowed::Always;
   /// The deepest nesting of all constructs. The default is SPIR-V's limit.
   unsigned MaxTotalDepth = 1023;
   /// A plan may nest this deep, past those two, if it would otherwise change
@@ -46,16 +66,19 @@ struct Policy {
   CycleCuts Cuts = CycleCuts::Anywhere;
 
   /// A switch with one case, added so that a forward jump is a break. FXC
-  /// mishandles it.
+  /// mishandles it, and SPIRV-Cross prints it as a do-while, which captures a
+  /// continue.
   bool AllowsOneCaseSwitch = true;
-  /// A case that runs on into the next. FXC and Tint reject it.
-  bool AllowsFallthrough = true;
-  /// A break or continue of a loop from inside a switch. FXC, naga and older
-  /// drivers mishandle it.
-  bool AllowsLoopExitFromSwitch = true;
+  /// A case that runs on into the next. FXC and Tint reject it, and naga
+  /// computes wrong values.
+  Allowed Fallthrough = Allowed::Always;
+  /// A break or continue of a loop from inside a switch. naga takes that break
+  /// for the switch's, and FXC rejects the continue. It counts as declared if
+  /// both the loop and the switch are.
+  Allowed LoopExitFromSwitch = Allowed::Always;
   /// A conditional back edge, or any other branching in a continue construct.
-  /// naga rejects it.
-  bool AllowsBranchInContinue = true;
+  /// naga has rejected it.
+  Allowed BranchInContinue = Allowed::Always;
   /// A convergent block in a continue construct that the input declared.
   /// SPIRV-Cross copies that construct to each continue.
   bool AllowsConvergentContinue = true;
@@ -79,13 +102,25 @@ struct Policy {
   /// instead. Constructs that the input declared stay as they are.
   bool AvoidsMesaLostContinue = true;
 
-  /// Without the shapes that are legal, but disliked downstream.
-  static Policy portable() {
+  /// Adds no shape that a consumer gets wrong, and keeps those of the input.
+  static Policy safe() {
     Policy Rules;
+    Rules.MaxDepth = SafeDepth;
+    Rules.DeeperWithDeclared = Allowed::IfDeclared;
     Rules.AllowsOneCaseSwitch = false;
-    Rules.AllowsFallthrough = false;
-    Rules.AllowsLoopExitFromSwitch = false;
-    Rules.AllowsBranchInContinue = false;
+    Rules.Fallthrough = Allowed::IfDeclared;
+    Rules.LoopExitFromSwitch = Allowed::IfDeclared;
+    Rules.BranchInContinue = Allowed::IfDeclared;
+    return Rules;
+  }
+
+  /// Without those shapes, wherever they come from.
+  static Policy portable() {
+    Policy Rules = safe();
+    Rules.DeeperWithDeclared = Allowed::Never;
+    Rules.Fallthrough = Allowed::Never;
+    Rules.LoopExitFromSwitch = Allowed::Never;
+    Rules.BranchInContinue = Allowed::Never;
     Rules.AllowsConvergentContinue = false;
     return Rules;
   }
@@ -93,6 +128,8 @@ struct Policy {
   /// For targets such as MLIR's scf dialect, whose constructs have one way out.
   static Policy singleExit() {
     Policy Rules = portable();
+    Rules.MaxDepth = Policy().MaxDepth;
+    Rules.DeeperWithDeclared = Allowed::Always;
     Rules.AllowsCodeInContinue = false;
     Rules.AllowsEarlyExit = false;
     Rules.MaxNestedGuards = 8;
@@ -101,6 +138,14 @@ struct Policy {
     Rules.AvoidsMesaLostContinue = false;
     Rules.Cuts = CycleCuts::AtEntries;
     return Rules;
+  }
+
+  /// Whether a plan may nest that deep in all, if that many levels at most are
+  /// the input's.
+  bool allowsTotalDepth(unsigned Total, unsigned Declared) const {
+    return Total <= MaxTotalDepth &&
+           (Total <= MaxDepth ||
+            allows(DeeperWithDeclared, Declared > MaxDepth));
   }
 
   /// With both limits of depth at least that high.

@@ -100,8 +100,8 @@ struct BlockFacts {
   /// How many instructions it has. The larger way out of a loop is the likelier
   /// to be the code after it.
   uint32_t Size = 1;
-  /// Ends in a two-way branch that may become a jump, with selects on its
-  /// condition.
+  /// Its branch may become a jump, with selects on the way that it would go.
+  /// For a switch that takes a comparison for each case.
   bool MayFold = false;
   /// How many instructions it takes to choose between those operands of its two
   /// edges that share a phi. Nothing if no select can.

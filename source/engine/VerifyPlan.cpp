@@ -43,6 +43,8 @@ public:
       return Found;
     if (Flaw Found = Regions.find(Blocks))
       return Found;
+    for (const PlanRegion &Each : Regions.All)
+      DeepestDeclared = std::max(DeepestDeclared, Each.Depth - Each.NewDepth);
     findEarlyExits();
     findCrossedSelections();
     for (auto Check :
@@ -70,6 +72,29 @@ private:
   static bool isInSelection(const PlanRegion &Own) {
     return Own.Is == Kind::Selection || Own.Is == Kind::Switch ||
            Own.Is == Kind::Case;
+  }
+
+  bool isKept(RegionIndex At) const {
+    return Blocks[Regions.All[At].Header].IsKept;
+  }
+
+  /// The innermost continue construct around a region that is in one.
+  RegionIndex continueAround(RegionIndex At) const {
+    while (Regions.All[At].Is != Kind::Continue)
+      At = Regions.All[At].Parent;
+    return At;
+  }
+
+  /// Whether the policy lets a jump from there cross the switches between it
+  /// and its loop.
+  bool mayLeaveLoop(const PlanRegion &From) const {
+    if (From.Loop == NoRegion)
+      return true;
+    for (RegionIndex Switch = From.Switch; Switch != NoRegion;
+         Switch = Regions.All[Regions.All[Switch].Parent].Switch)
+      if (!allows(Rules.LoopExitFromSwitch, isKept(Switch) && isKept(From.Loop)))
+        return false;
+    return true;
   }
 
   bool hasEdge(BlockIndex From, BlockIndex To) const {
@@ -202,7 +227,8 @@ private:
     const PlannedBlock &Own = Blocks[At];
     const PlanRegion &Region = regionOf(At);
     Exits Open = exitsOf(At);
-    if (Region.NewDepth > Rules.MaxDepth || Region.Depth > Rules.MaxTotalDepth)
+    if (Region.NewDepth > Rules.MaxDepth ||
+        !Rules.allowsTotalDepth(Region.Depth, DeepestDeclared))
       return flawAt(At, "it nests too deep");
     bool TestsFlag =
         Own.EndsIn == Terminator::Dispatch ||
@@ -211,13 +237,14 @@ private:
       return flawAt(At, "its switch has too many cases");
     if (!Rules.AllowsOneCaseSwitch && Own.EndsIn == Terminator::OneCaseSwitch)
       return flawAt(At, "the policy allows no switch with one case");
-    if (!Rules.AllowsFallthrough && hasEdge(At, Open.NextCase))
+    if (hasEdge(At, Open.NextCase) && !allows(Rules.Fallthrough, isKept(Region.Switch)))
       return flawAt(At, "the policy allows no fallthrough");
-    if (!Rules.AllowsLoopExitFromSwitch && Region.Switch != NoRegion &&
+    if (!mayLeaveLoop(Region) &&
         (hasEdge(At, Open.LoopBreak) || hasEdge(At, Open.Continue)))
       return flawAt(At, "the policy allows no loop exit from a switch");
-    if (!Rules.AllowsBranchInContinue && Region.InContinue &&
-        (Own.Edges.size() > 1 || Own.Heads != Construct::None))
+    if (Region.InContinue &&
+        (Own.Edges.size() > 1 || Own.Heads != Construct::None) &&
+        !allows(Rules.BranchInContinue, isKept(continueAround(Regions.Within[At]))))
       return flawAt(At, "the policy allows no branch in a continue construct");
     if (!Rules.AllowsCodeInContinue && Region.InContinue &&
         Own.CodeOf != NoNode)
@@ -283,7 +310,7 @@ private:
       return std::nullopt;
     if (const PlanRegion &Around = Regions.All[Regions.Around[At]];
         Blocks[At].Heads == Construct::Switch && Around.Switch != NoRegion &&
-        Around.Loop != NoRegion && Rules.AllowsLoopExitFromSwitch &&
+        Around.Loop != NoRegion && mayLeaveLoop(Around) &&
         hasEdge(At, Blocks[At].Merge))
       return flawAt(At, "a switch inside another one names its merge block");
     if (LeftEarly[Regions.Within[At]].Added > 1 &&
@@ -304,7 +331,7 @@ private:
     if (Blocks[Own.From].EndsIn == Terminator::Dispatch &&
         hasEdge(Own.From, Open.NextCase) && Own.To == Open.SwitchBreak)
       return std::nullopt;
-    if (!Rules.AllowsLoopExitFromSwitch && Region.Switch != NoRegion)
+    if (!mayLeaveLoop(Region))
       Open.LoopBreak = Open.Continue = Closed;
     if (Own.Nearest >= Open.LoopBreak)
       Open.Continue = Closed;
@@ -343,6 +370,7 @@ private:
   const Problem &Input;
   const Policy &Rules;
   PlanRegions Regions;
+  unsigned DeepestDeclared = 0;
   /// Whether an edge from the same region has been seen to lead to a block.
   Table<BlockIndex, bool> IsJoined;
   /// The same for a break or continue.

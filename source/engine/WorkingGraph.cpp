@@ -8,8 +8,12 @@
 namespace structurize::engine {
 
 WorkingGraph::WorkingGraph(const Problem &Input)
-    : Input(Input), Facts(Input.Blocks), HintOwner(Facts.size(), NoNode) {
+    : Input(Input), Facts(Input.Blocks), HintOwner(Facts.size(), NoNode),
+      AddedFor(Facts.size()) {
   assert(Facts.size() != 0 && Facts.size() == Input.Graph.size());
+  Keys.reserve(Facts.size());
+  for (Node Block : Facts.keys())
+    Keys.add({Block, 0});
   std::vector<Arc> Arcs;
   Arcs.reserve(Input.Graph.arcCount() + 1);
   Table<Node, Node> LastSource(Facts.size(), NoNode);
@@ -24,7 +28,7 @@ WorkingGraph::WorkingGraph(const Problem &Input)
       HintOwner[From] = From;
   }
   if (LastSource[FirstNode] != NoNode) {
-    Result.Entry = addNode({});
+    Result.Entry = addNode({}, FirstNode);
     Arcs.push_back({Result.Entry, FirstNode});
   }
   Result.Graph = Digraph(Facts.size(), Arcs);
@@ -35,9 +39,10 @@ void WorkingGraph::order() {
   std::vector<Node> Order = reversePostorder(Result.Graph, Result.Entry);
   Ordered = {renumber(Result.Graph, Order), {}};
   Names = {};
+  OrderedKeys = Table<Node, NodeKey>(Order.size());
   Table<Node, Node> InOrder(Facts.size(), NoNode);
   for (Node Name : Order)
-    InOrder[Name] = Names.add(Name);
+    OrderedKeys[InOrder[Name] = Names.add(Name)] = Keys[Name];
   Ordered.Blocks.reserve(Order.size());
   for (Node Name : Order) {
     BlockFacts Own = Facts[Name];
@@ -51,7 +56,9 @@ void WorkingGraph::order() {
   }
 }
 
-Node WorkingGraph::addNode(const BlockFacts &Own) {
+Node WorkingGraph::addNode(const BlockFacts &Own, Node For) {
+  Node Block = Keys[For].first;
+  Keys.add({Block, ++AddedFor[Block]});
   HintOwner.add(NoNode);
   return Facts.add(Own);
 }

@@ -3,6 +3,7 @@
 #ifndef STRUCTURIZE_ENGINE_WORKINGGRAPH_H
 #define STRUCTURIZE_ENGINE_WORKINGGRAPH_H
 
+#include "engine/Choices.h"
 #include "engine/Plan.h"
 #include "engine/Problem.h"
 
@@ -22,7 +23,7 @@ public:
   bool isAdded(Node InOrder) const {
     return Names[InOrder] >= Input.Graph.size();
   }
-  const Table<Node, Node> &names() const { return Names; }
+  const Table<Node, NodeKey> &orderedKeys() const { return OrderedKeys; }
 
   // These take nodes in order.
   void warn(Warning::Cause Why, Node Block);
@@ -41,7 +42,8 @@ public:
   // These take and give names.
   const Digraph &graph() const { return Result.Graph; }
   BlockFacts &facts(Node Name) { return Facts[Name]; }
-  Node addNode(const BlockFacts &Own);
+  /// For is the node that it is added for.
+  Node addNode(const BlockFacts &Own, Node For);
   /// Takes the hint from one node, and gives it to another if that has none. It
   /// names no blocks there.
   void moveHint(Node From, Node To);
@@ -58,7 +60,11 @@ private:
   Table<Node, uint32_t> Growth;
   /// The input block whose hint each node has.
   Table<Node, Node> HintOwner;
+  Table<Node, NodeKey> Keys;
+  /// How many nodes were added for each input block.
+  Table<Node, uint32_t> AddedFor;
   Problem Ordered;
+  Table<Node, NodeKey> OrderedKeys;
   Table<Node, Node> Names;
 };
 

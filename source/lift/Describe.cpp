@@ -2,7 +2,6 @@
 
 #include "lift/Describe.h"
 
-#include "apply/Slots.h"
 #include "ir/Instructions.h"
 #include "ir/ValueRules.h"
 #include "lift/DescribeLanes.h"
@@ -15,23 +14,36 @@ namespace structurize {
 
 using engine::MergeHint;
 
-/// Only the operands that share a slot need a select.
-static std::optional<uint32_t> selectSizeOf(Operation *Branch,
-                                            SlotTable &Slots) {
-  Jumps Edges = getJumps(Branch);
+/// Only operands of one type can share a slot, and need a select. Which do is
+/// not known yet.
+static std::optional<uint32_t> selectSizeOf(Operation *Branch) {
+  llvm::SmallDenseMap<Type, unsigned, 4> Unpaired;
+  for (Type T : Branch->getSuccessor(0)->getArgumentTypes())
+    ++Unpaired[T];
   uint32_t Size = 0;
-  bool IsPossible = true;
-  SlotTable::combine(Slots.fill(Edges[0]), Slots.fill(Edges[1]),
-                     [&](Value IfTrue, Value IfFalse) {
-                       IsPossible &= canSelect(IfTrue, IfFalse);
-                       Size += needsSelect(IfTrue, IfFalse) ? 1 : 0;
-                       return IfTrue;
-                     });
-  return IsPossible ? std::optional(Size) : std::nullopt;
+  for (Type T : Branch->getSuccessor(1)->getArgumentTypes()) {
+    unsigned &Count = Unpaired[T];
+    if (Count == 0)
+      continue;
+    if (!isSelectable(T))
+      return std::nullopt;
+    --Count;
+    ++Size;
+  }
+  return Size;
 }
 
-static engine::BlockFacts factsOf(Block *B, SlotTable &Slots,
-                                  ValueRules &Rules) {
+/// Each label would take a comparison and a select.
+static bool isShortSwitch(Operation *Branch) {
+  constexpr size_t MostLabels = 4;
+  size_t Edges = Branch->getNumSuccessors();
+  return isa<spirv::SwitchOp>(Branch) && Edges <= MostLabels + 1 &&
+         llvm::SmallPtrSet<Block *, 8>(llvm::from_range,
+                                       Branch->getSuccessors())
+                 .size() == Edges;
+}
+
+static engine::BlockFacts factsOf(Block *B, ValueRules &Rules) {
   engine::BlockFacts Facts;
   Facts.IsSwitch = isa<spirv::SwitchOp>(B->back());
   Facts.HasSelectablePhis = llvm::all_of(B->getArgumentTypes(), isSelectable);
@@ -45,9 +57,9 @@ static engine::BlockFacts factsOf(Block *B, SlotTable &Slots,
   };
   if (Weights)
     Facts.Weights = {Weight(0), Weight(1)};
-  Facts.MayFold = Branch && !Weights;
-  if (Facts.MayFold)
-    Facts.SelectSize = selectSizeOf(Branch, Slots);
+  Facts.MayFold = Branch ? !Weights : isShortSwitch(&B->back());
+  if (Branch)
+    Facts.SelectSize = selectSizeOf(Branch);
   Facts.IsDeadEnd = opcodeOf(&B->back()) == Op::OpUnreachable;
   Facts.Size = 0;
   for (Operation &Inst : *B) {
@@ -91,13 +103,12 @@ static Table<Node, uint32_t> growthUnder(const engine::Dominates &Dominates,
 
 engine::Problem describeBlocks(const BlockTable &Blocks, SpirvTarget &Target,
                                const CalleeTable &Callees) {
-  SlotTable Slots(Target);
   ValueRules Rules(Target.Function);
   DenseMap<Block *, Node> Numbers = numbersOf(Blocks);
   engine::Problem Input{graphOf(Blocks, Numbers)};
   Input.Blocks.reserve(Blocks.size());
   for (Block *B : Blocks)
-    Input.Blocks.add(factsOf(B, Slots, Rules));
+    Input.Blocks.add(factsOf(B, Rules));
   Input.GrowthUnder = [&](const engine::Dominates &Dominates) {
     return growthUnder(Dominates, Blocks, Target.Function);
   };

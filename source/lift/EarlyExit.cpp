@@ -1,7 +1,9 @@
 // The default form: the engine plans, and the plan is applied.
 
 #include "engine/Engine.h"
+#include "lift/Carriers.h"
 #include "lift/Forms.h"
+#include "lift/Switches.h"
 #include "meaning/LoopControls.h"
 
 namespace structurize {
@@ -30,6 +32,21 @@ static void reportHonoured(const engine::Plan &Planned, const Lifting &Own) {
     Report(Header, false);
 }
 
+/// The switches that the input declared stay as they are, unless the result is
+/// to be portable.
+static void simplifySwitches(const engine::Plan &Planned, Lifting &Own) {
+  bool IsPortable = Own.Options.IsPortable;
+  for (const engine::PlannedBlock &Header : Planned.Blocks) {
+    if (Header.Heads != engine::Construct::Switch ||
+        Header.BranchOf >= Own.Blocks.size() || (Header.IsKept && !IsPortable))
+      continue;
+    Block *Ended = Own.Blocks[Header.BranchOf];
+    dropLabelsOfDefault(cast<spirv::SwitchOp>(Ended->back()));
+    if (IsPortable)
+      narrowSelector(cast<spirv::SwitchOp>(Ended->back()), Own.Target.Pool);
+  }
+}
+
 Error liftEarlyExit(Lifting &Own) {
   const LiftOptions &Options = Own.Options;
   std::optional<engine::Plan> Planned = planStructure(Own.Input, Options.Rules);
@@ -54,7 +71,9 @@ Error liftEarlyExit(Lifting &Own) {
   dropFalseAssertions(*Planned, Own);
   if (Options.OnHonoured)
     reportHonoured(*Planned, Own);
-  Own.Target.Variables.follow(std::move(Own.Input.Graph), Own.Blocks);
+  simplifySwitches(*Planned, Own);
+  if (Error E = chooseCarriers(Own, *Planned))
+    return E;
   Own.Input = {};
   return applyPlan(*Planned, std::move(Own.Blocks), Own.Target);
 }

@@ -21,7 +21,7 @@ static Block *addOuterHeader(Block *Header, const DenseSet<Block *> &Inner) {
   OpBuilder Builder(Added.getContext());
   Block *Outer = Builder.createBlock(
       Header, Header->getArgumentTypes(),
-      SmallVector<Location>(Header->getNumArguments(), Added));
+      llvm::map_to_vector(Header->getArguments(), copyLocation));
   spirv::BranchOp::create(Builder, Added, Header, Outer->getArguments());
   for (Operation *Branch : Branches)
     if (!Inner.contains(Branch->getBlock()))

@@ -45,10 +45,14 @@ static Error lift(Lifting &Own) {
 }
 
 static Error repair(Lifting &Own) {
-  return restoreDominance(
-      Own.Function, Own.Flow.emplace(Own.Function, FlowGraph::Form::Flat),
-      Own.Target.Pool, Own.Target.Variables,
-      Own.Options.SingleExit ? Carrier::Variables : Carrier::Phis);
+  FlowGraph &Flow = Own.Flow.emplace(Own.Function, FlowGraph::Form::Flat);
+  if (Error E = restoreDominance(Own.Function, Flow, Own.Target.Pool,
+                                 Own.Options.SingleExit ? Carrier::Variables
+                                                        : Carrier::Phis))
+    return E;
+  return Own.Options.IsPortable
+             ? keepPointersInConstructs(Own.Function, Flow, Own.Target.Merges)
+             : Error::success();
 }
 
 static Error tidy(Lifting &Own) {
@@ -64,9 +68,11 @@ static Error tidy(Lifting &Own) {
     simplifyArguments(Flow);
   testConditionsDirectly(Flow, Own.Target.Pool);
   returnPhiIds(Flow);
-  spillWidePhis(Own.Function, Flow);
+  demoteWidePhis(Own.Function, Flow);
   if (Own.Options.IsPortable)
     zeroUnusedValues(Own.Function);
+  else if (!Own.Options.SingleExit && !getenv("NOZ"))
+    zeroFirstValuesOfLoops(Flow, Own.Target.Pool);
   eraseUnusedOps(Own.Function);
   return Error::success();
 }
@@ -128,17 +134,20 @@ std::optional<spirv_structurize::LoopExits> parseLoopExits(StringRef Given) {
 LiftOptions LiftOptions::of(const spirv_structurize::Options &Given) {
   using spirv_structurize::LoopExits;
   LiftOptions Options;
-  if (Given.portable)
-    Options.Rules = engine::Policy::portable();
+  Options.Rules =
+      Given.portable ? engine::Policy::portable() : engine::Policy::safe();
   Options.IsPortable = Given.portable;
   Options.GuessesLanes = Given.guess_lanes;
   Options.Verifies = Given.verify;
   Options.Rules.BreakPathsInside = Given.loop_exits != LoopExits::After;
   Options.Rules.BreakPathsAreKnown = Given.loop_exits != LoopExits::Unspecified;
-  if (Given.max_depth != 0)
-    Options.Rules.MaxDepth = Given.max_depth;
-  else
+  if (Given.max_depth == 0) {
     Options.Rules.MaxDepthForLanes = limits::Nesting;
+  } else {
+    Options.Rules.MaxDepth = Given.max_depth;
+    if (!Given.portable)
+      Options.Rules.DeeperWithDeclared = engine::Allowed::Always;
+  }
   Options.Rules.MaxTotalDepth = limits::Nesting;
   Options.Rules.MaxCases = limits::SwitchCases;
   return Options;

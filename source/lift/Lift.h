@@ -9,6 +9,17 @@
 
 namespace structurize {
 
+/// For how many values the phis of a function stay, where those values cross
+/// added constructs. Past that, each web of phis becomes a local variable.
+enum class PhiLimit : uint8_t {
+  /// As many as a driver's compiler takes well.
+  Few,
+  /// As many as keep the function's size linear. Passes see more in phis.
+  Linear,
+  /// No phi stays that can be a variable, whether it crosses anything or not.
+  None,
+};
+
 struct LiftOptions {
   /// What the user's options ask for, in the early-exit form whatever they say.
   static LiftOptions of(const spirv_structurize::Options &Given);
@@ -16,9 +27,16 @@ struct LiftOptions {
   bool SingleExit = false;
   engine::Policy Rules;
   /// Also avoids the disliked shapes that the engine knows nothing of:
-  /// undefined values, a declared switch with one body, and a convergent
-  /// operation in a declared case with several labels.
+  /// undefined values, wide selectors, pointers that leave their construct, and
+  /// in a declared switch one body, a label with the default's target, or a
+  /// convergent operation under several labels.
   bool IsPortable = false;
+  PhiLimit Phis = PhiLimit::Few;
+  /// Called if more than a few values stay in phis.
+  function_ref<void()> OnManyPhis;
+  /// Says whether the value with an id of the input is uniform in each
+  /// subgroup. Without this the ops are studied, which cannot be verbatim ones.
+  function_ref<bool(Id)> IsUniformId;
   /// Where lanes are in doubt, warns instead of failing.
   bool GuessesLanes = false;
   /// Null unless the function's calls are a host's.

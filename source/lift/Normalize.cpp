@@ -174,7 +174,11 @@ BlockTable normalizeBranches(FuncOp Function, MergeTable &Hints,
   for (Block &B : Function.getBody()) {
     if (B.getNumSuccessors() > limits::SwitchCases + 1)
       splitWideSwitch(cast<spirv::SwitchOp>(B.getTerminator()));
-    separateParallelEdges(B.getTerminator(), Hints.contains(&B) && !IsPortable);
+    auto Hint = Hints.find(&B);
+    separateParallelEdges(B.getTerminator(),
+                          Hint != Hints.end() && !IsPortable &&
+                              (Hint->second.NamesBlocks ||
+                               Hint->second.Control[0] != 0));
   }
   BlockTable Live = orderLiveBlocks(Function, Hints);
   return joinCrowdedCases(Live, Hints, IsPortable)

@@ -23,6 +23,12 @@ public:
   /// For each of those ops, its block and a value that stands for what it
   /// needs.
   ArrayRef<std::pair<Node, ValueIndex>> indices() const { return Indices; }
+  /// False for a value that was added since.
+  bool isUniformInSubgroup(Value V) const {
+    auto Found = Values.find(V);
+    return Found != Values.end() &&
+           Solver.ofValue(Found->second.Value) != Divergence::BetweenLanes;
+  }
   /// Whether Pointer leads into a global variable of which each lane has one.
   bool isPrivate(Value Pointer) const {
     return Values.lookup(Pointer).IsPrivate;

@@ -190,7 +190,7 @@ Error liftSingleExit(Lifting &Own) {
 
   // The driver passes each value that leaves a loop through phis, of any type.
   FlowGraph Flow(Function);
-  if (Error E = recomputeValues(Function, Flow, [&](Node From, Node To) {
+  if (Error E = recomputeValues(Function, Flow, [&](Value, Node From, Node To) {
         return !Cycles.sharesCycle(Flow.block(From), Flow.block(To));
       }))
     return E;

@@ -9,15 +9,27 @@
 
 namespace structurize {
 
-bool SpirvTarget::mayShareArgument(Type T) {
-  return passageOf(kindOf(T, Function)).MayShare;
+uint32_t SpirvTarget::slotGroupOf(BlockArgument Argument) {
+  // The groups that were given are fewer than their phis, so this one is new.
+  return SlotGroups.try_emplace(Argument, SlotGroups.size()).first->second;
 }
 
-Value SpirvTarget::createSelect(OpBuilder &Builder, Operation *Branch,
+/// A switch that may fold has no two labels with one target.
+Value SpirvTarget::createEdgeTest(OpBuilder &Builder, Operation *Branch,
+                                  unsigned Successor) {
+  auto Switch = dyn_cast<spirv::SwitchOp>(Branch);
+  if (!Switch)
+    return cast<spirv::BranchConditionalOp>(Branch).getCondition();
+  Value Selector = Switch.getSelector();
+  return spirv::IEqualOp::create(
+      Builder, Pool.Added, Selector,
+      Pool.constant(Selector.getType(), caseLiterals(Switch)[Successor - 1]));
+}
+
+Value SpirvTarget::createSelect(OpBuilder &Builder, Value Condition,
                                 Value IfTrue, Value IfFalse) {
-  return structurize::createSelect(
-      Builder, Pool.Added,
-      cast<spirv::BranchConditionalOp>(Branch).getCondition(), IfTrue, IfFalse);
+  return structurize::createSelect(Builder, Pool.Added, Condition, IfTrue,
+                                   IfFalse);
 }
 
 Jumps SpirvTarget::getJumps(Operation *Terminator) {
@@ -101,16 +113,9 @@ void SpirvTarget::createUnreachable(OpBuilder &Builder) {
   spirv::UnreachableOp::create(Builder, Pool.Added);
 }
 
-void SpirvTarget::spillArguments(const DenseSet<Block *> &Crowded) {
-  FlowGraph Flow(Function);
-  structurize::spillArguments(Function, Flow, Pool, [&](Node N) {
-    return Crowded.contains(Flow.block(N));
-  });
-}
-
 Error SpirvTarget::restoreDominance() {
   FlowGraph Flow(Function, FlowGraph::Form::Flat);
-  return structurize::restoreDominance(Function, Flow, Pool, Variables,
+  return structurize::restoreDominance(Function, Flow, Pool,
                                        Carrier::Variables);
 }
 

@@ -5,7 +5,7 @@
 #define STRUCTURIZE_LIFT_SPIRVTARGET_H
 
 #include "ir/Regions.h"
-#include "repair/SharedVariables.h"
+#include "ir/ValuePool.h"
 
 namespace structurize {
 
@@ -18,11 +18,16 @@ public:
   Type flagType() override { return Pool.flagType(); }
   Value flag(uint32_t Number) override { return Pool.flag(Number); }
   Value unused(Type T) override { return Pool.unused(T); }
-  bool mayShareArgument(Type T) override;
-  Value createSelect(OpBuilder &Builder, Operation *Branch, Value IfTrue,
+  uint32_t slotGroupOf(BlockArgument Argument) override;
+  Value createEdgeTest(OpBuilder &Builder, Operation *Branch,
+                       unsigned Successor) override;
+  Value createSelect(OpBuilder &Builder, Value Condition, Value IfTrue,
                      Value IfFalse) override;
 
   Jumps getJumps(Operation *Terminator) override;
+  bool isSwitch(Operation *Terminator) override {
+    return isa<spirv::SwitchOp>(Terminator);
+  }
   void setJumps(Operation *Terminator, ArrayRef<Jump> Edges) override;
   void redirect(Operation *Terminator, ArrayRef<Jump> Edges,
                 ArrayRef<engine::BlockIndex> Places) override;
@@ -34,7 +39,6 @@ public:
                         ArrayRef<Jump> Edges) override;
   void createUnreachable(OpBuilder &Builder) override;
 
-  void spillArguments(const DenseSet<Block *> &Crowded) override;
   Error restoreDominance() override;
 
   void declareConstruct(Block *Header, const DeclaredConstruct &Own,
@@ -47,7 +51,8 @@ public:
 
   FuncOp Function;
   ValuePool Pool;
-  SharedVariables Variables{Pool};
+  /// For the phis that can meet others on their way.
+  DenseMap<Value, uint32_t> SlotGroups;
   /// The merge instructions of the input, and those of the output.
   MergeTable Hints;
   MergeTable Merges;

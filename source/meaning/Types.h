@@ -31,6 +31,11 @@ enum class TypeKind : uint8_t {
   BindlessHandle,
 };
 
+constexpr bool isLogicalPointer(TypeKind Kind) {
+  return Kind == TypeKind::Pointer || Kind == TypeKind::Resource ||
+         Kind == TypeKind::VariablePointer;
+}
+
 /// How a value may get from one block to another.
 struct Passage {
   /// Preferred to carrying it, if its instruction can run again.

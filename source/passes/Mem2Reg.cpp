@@ -1,13 +1,12 @@
-// Promotes local variables in one walk in the order of the text, after Brandis
-// and Moessenboeck, "Single-Pass Generation of Static Single-Assignment Form
-// for Structured Languages" (TOPLAS 1994). A join can only need phis for the
-// variables that are stored between its immediate dominator and itself, and a
-// loop header for those stored in the loop; the phis that prove needless go
-// afterwards.
+// Promotes local variables to pruned SSA form, after Cytron and others,
+// "Efficiently Computing Static Single Assignment Form and the Control
+// Dependence Graph" (TOPLAS 1991). A variable gets a phi at each join in the
+// iterated dominance frontier of its stores at which it is live. One walk in
+// the order of the text then gives each load its value.
 //
-//      D: store x, y --> A: store x      J gets a phi for x, and keeps D's y.
-//      |                 |
-//      '---------------> J
+//      D: store x, y --> A: store x, z     J gets a phi for x. It keeps D's y,
+//      |                 |                 and nothing reads z any more.
+//      '---------------> J: load x, y
 
 #include "ir/Instructions.h"
 #include "ir/ValuePool.h"
@@ -25,9 +24,12 @@ struct Variable {
   Operation *Definition;
   Type Held;
   SmallVector<InstOp, 1> Declares;
-  /// The phi entries that it takes, and the last join that counted for those.
+  /// The nodes that load it before they store it, and those that store it.
+  SmallVector<Node, 2> Readers;
+  SmallVector<Node, 2> Writers;
+  /// Where it needs phis, and how many entries those have.
+  SmallVector<Node, 2> Joins;
   size_t Entries = 0;
-  Node LastJoin = NoNode;
 };
 
 class Promoter {
@@ -41,8 +43,12 @@ public:
     findVariables();
     if (Variables.empty())
       return true;
-    logStores();
-    bool AreAll = keepCheapest(BaseEntries + EntriesPerOp * Ops);
+    indexVariables();
+    size_t MaxEntries = BaseEntries + EntriesPerOp * findAccesses();
+    if (!findFrontiers(MaxEntries))
+      return false;
+    placePhis(MaxEntries);
+    bool AreAll = keepCheapest(MaxEntries);
     if (!Variables.empty())
       promote();
     return AreAll;
@@ -50,6 +56,11 @@ public:
 
 private:
   void promote() {
+    indexVariables();
+    PhisAt.resize(Flow.size());
+    for (auto [Index, Each] : llvm::enumerate(Variables))
+      for (Node Join : Each.Joins)
+        PhisAt[Join].push_back(Index);
     for (Node N : Flow.nodes()) {
       Contents Now = contentsAtStart(N);
       for (Operation &Inst : llvm::make_early_inc_range(Flow.ops(N)))
@@ -128,48 +139,81 @@ private:
     return std::nullopt;
   }
 
-  void logStores() {
+  void indexVariables() {
     IndexOf.clear();
-    for (auto [Index, Own] : llvm::enumerate(Variables))
-      IndexOf[Own.Definition->getResult(0)] = Index;
-    FirstStore.clear();
-    Stores.clear();
-    Ops = 0;
-    for (Node N : Flow.nodes()) {
-      FirstStore.push_back(Stores.size());
-      for (Operation &Inst : Flow.ops(N)) {
-        ++Ops;
-        if (auto Index = accessed(Inst);
-            Index && opcodeOf(&Inst) == Op::OpStore)
-          Stores.push_back(*Index);
-      }
-    }
-    FirstStore.push_back(Stores.size());
+    for (auto [Index, Each] : llvm::enumerate(Variables))
+      IndexOf[Each.Definition->getResult(0)] = Index;
   }
 
-  /// Visits the index of each variable that may need a phi at N.
-  void forEachPhi(Node N, function_ref<void(unsigned)> Visit) {
-    if (!Flow.isReachable(N) || Flow.incoming(N).size() < 2)
-      return;
-    Node Last = N - 1;
-    for (const FlowGraph::Edge &E : Flow.incoming(N))
-      Last = std::max(Last, E.From);
-    for (size_t At = FirstStore[Flow.dominators().parent(N) + 1];
-         At < FirstStore[Last + 1]; ++At)
-      if (std::exchange(Variables[Stores[At]].LastJoin, N) != N)
-        Visit(Stores[At]);
+  /// Returns the number of ops.
+  size_t findAccesses() {
+    size_t Ops = 0;
+    for (Node N : Flow.nodes())
+      for (Operation &Inst : Flow.ops(N)) {
+        ++Ops;
+        std::optional<unsigned> Index = accessed(Inst);
+        if (!Index || !Flow.isReachable(N))
+          continue;
+        Variable &Accessed = Variables[*Index];
+        if (!Accessed.Writers.empty() && Accessed.Writers.back() == N)
+          continue;
+        if (opcodeOf(&Inst) == Op::OpStore)
+          Accessed.Writers.push_back(N);
+        else if (opcodeOf(&Inst) == Op::OpLoad)
+          Accessed.Readers.push_back(N);
+      }
+    return Ops;
+  }
+
+  /// A node of a structured function has a handful of joins in its frontier at
+  /// most. False if a host's function has too many in all.
+  bool findFrontiers(size_t MaxEntries) {
+    const Tree &Dominators = Flow.dominators();
+    std::vector<Arc> Arcs;
+    Table<Node, Node> LatestJoin(Flow.size(), NoNode);
+    for (Node Join : Flow.nodes()) {
+      for (const FlowGraph::Edge &E : Flow.incoming(Join))
+        for (Node N = E.From;
+             Flow.isReachable(N) && N != Dominators.parent(Join) &&
+             std::exchange(LatestJoin[N], Join) != Join;
+             N = Dominators.parent(N))
+          Arcs.push_back({N, Join});
+      if (Arcs.size() > MaxEntries + 8 * Flow.size())
+        return false;
+    }
+    Frontiers = Digraph(Flow.size(), Arcs);
+    return true;
+  }
+
+  /// Once there are far too many entries, it gives up on each further variable
+  /// that needs more than a few.
+  void placePhis(size_t MaxEntries) {
+    constexpr size_t FewEntries = 64;
+    StepCap Cap(Flow.graph());
+    Liveness Live(Flow.graph(), Cap);
+    Table<Node, const Variable *> LatestPhi(Flow.size());
+    size_t Total = 0;
+    for (Variable &Each : Variables) {
+      bool IsPruned = Live.follow(Each.Readers, Each.Writers);
+      SmallVector<Node, 2> Work = Each.Writers;
+      while (!Work.empty() && (Total < 2 * MaxEntries || Each.Entries < FewEntries))
+        for (Node Join : Frontiers.successors(Work.pop_back_val()))
+          if ((!IsPruned || Live.isLiveIn(Join)) &&
+              std::exchange(LatestPhi[Join], &Each) != &Each) {
+            Each.Joins.push_back(Join);
+            Each.Entries += Flow.incoming(Join).size();
+            Work.push_back(Join);
+          }
+      Total += Each.Entries;
+      if (!Work.empty())
+        Each.Entries = MaxEntries + 1;
+    }
   }
 
   bool keepCheapest(size_t MaxEntries) {
-    for (Node N : Flow.nodes())
-      forEachPhi(N, [&](unsigned Index) {
-        Variables[Index].Entries += Flow.incoming(N).size();
-      });
     size_t Entries = 0;
-    for (Variable &Own : Variables) {
-      Entries += Own.Entries;
-      Own.LastJoin = NoNode;
-    }
+    for (const Variable &Each : Variables)
+      Entries += Each.Entries;
     if (Entries <= MaxEntries)
       return true;
     llvm::sort(Variables, [](const Variable &A, const Variable &B) {
@@ -181,7 +225,6 @@ private:
       Entries -= Variables.back().Entries;
       Variables.pop_back();
     }
-    logStores();
     return false;
   }
 
@@ -206,12 +249,12 @@ private:
     if (N == 0 || !Flow.isReachable(N))
       return Maps.getEmptyMap();
     Contents Now = AtEnd[Flow.dominators().parent(N)];
-    forEachPhi(N, [&](unsigned Index) {
+    for (unsigned Index : PhisAt[N]) {
       BlockArgument Phi =
           Phis.add(N, Variables[Index].Held, placeOfPhi(Variables[Index]));
       Pending.emplace_back(Phi, Index);
       Now = Maps.add(Now, Index, Phi.getAsOpaquePointer());
-    });
+    }
     return Now;
   }
 
@@ -289,10 +332,9 @@ private:
   Contents::Factory Maps;
   std::vector<Variable> Variables;
   DenseMap<Value, unsigned> IndexOf;
-  /// The variable of each store, and where each node's stores start.
-  std::vector<unsigned> Stores;
-  std::vector<size_t> FirstStore;
-  size_t Ops = 0;
+  /// From each node to the joins in its dominance frontier.
+  Digraph Frontiers;
+  Table<Node, SmallVector<unsigned, 0>> PhisAt;
   std::vector<Contents> AtEnd;
   std::vector<std::pair<BlockArgument, unsigned>> Pending;
   std::vector<Operation *> Spent;
@@ -309,7 +351,7 @@ Error promoteVariables(FuncOp Function, const PassContext &Context) {
                                 "the variables that need the most phis"});
   FlowGraph Flow(Function);
   simplifyArguments(Flow);
-  spillWidePhis(Function, Flow);
+  demoteWidePhis(Function, Flow);
   return Error::success();
 }
 

@@ -13,6 +13,7 @@ namespace structurize {
 
 #define GEN_PASS_DEF_MEM2REGPASS
 #define GEN_PASS_DEF_NORMALIZELOOPSPASS
+#define GEN_PASS_DEF_REG2MEMPASS
 #define GEN_PASS_DEF_SCCPPASS
 #define GEN_PASS_DEF_STRUCTURIZEPASS
 #define GEN_PASS_DEF_THREADJUMPSPASS
@@ -135,8 +136,10 @@ public:
   using FunctionsPass<Generated>::FunctionsPass;
 
   void runOnOperation() override {
-    auto Work = [&](FuncOp Function, PassContext Context) {
-      Context.Reports = reports();
+    auto Work = [&](FuncOp Function, const PassContext &Given) {
+      LiftOptions Options = Given.Options;
+      Options.Phis = PhiLimit::Linear;
+      PassContext Context{Options, Given.Warnings, Given.Globals, reports()};
       if (!flowsForward(Function))
         if (Error E = Context.liftAgain(Function, {}))
           return E;
@@ -152,6 +155,10 @@ private:
 
 struct Mem2Reg
     : TransformPass<impl::Mem2RegPassBase<Mem2Reg>, promoteVariables> {
+  using TransformPass::TransformPass;
+};
+
+struct Reg2Mem : TransformPass<impl::Reg2MemPassBase<Reg2Mem>, demotePhis> {
   using TransformPass::TransformPass;
 };
 

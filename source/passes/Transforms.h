@@ -30,13 +30,14 @@ struct PassContext {
 using Transform = Error (*)(FuncOp, const PassContext &);
 
 Error promoteVariables(FuncOp Function, const PassContext &Context);
+Error demotePhis(FuncOp Function, const PassContext &Context);
 Error normalizeLoops(FuncOp Function, const PassContext &Context);
 Error whilify(FuncOp Function, const PassContext &Context);
 Error propagateConstants(FuncOp Function, const PassContext &Context);
 Error threadJumps(FuncOp Function, const PassContext &Context);
 
 /// For analyses: promotes as many variables as take little time, and leaves the
-/// needless phis. Returns whether those were all.
+/// phis that have one value. Returns whether those were all.
 bool promoteCheapVariables(FuncOp Function);
 
 /// Runs one of those, and erases what it leaves unused.

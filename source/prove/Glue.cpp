@@ -4,8 +4,8 @@
 
 namespace structurize {
 
-/// Flags are tested through a comparison and a select or two.
-static constexpr unsigned MaxDepth = 8;
+/// Flags are tested through a few levels of comparisons and selects.
+static constexpr unsigned MaxDepth = 12;
 
 bool isScalar(const Module &M, Id Type) {
   return M.definition(Type, Op::OpTypeBool) ||
@@ -76,12 +76,15 @@ std::optional<uint64_t> GlueEvaluator::compute(const Instruction &Glue,
       Known != Decided.end() && Known->second.second == At.PathIndex)
     return Known->second.first;
   At.Before = &Glue;
-  std::optional<uint64_t> Left = decide(Glue.id(3), At, Depth + 1);
+  std::optional<uint64_t> Right;
+  if (Glue.is(Op::OpIEqual) || Glue.is(Op::OpINotEqual))
+    Right = Both.After.scalarConstant(Glue.id(4));
+  std::optional<uint64_t> Left = decide(
+      {Glue.id(3)}, Both.After.typeOf(Glue.id(3)), At, Depth + 1, Right);
   if (!Left)
     return std::nullopt;
   if (Glue.is(Op::OpLogicalNot))
     return *Left == 0;
-  std::optional<uint64_t> Right = Both.After.scalarConstant(Glue.id(4));
   if (!Right)
     return std::nullopt;
   if (UsedSubject)
@@ -89,8 +92,21 @@ std::optional<uint64_t> GlueEvaluator::compute(const Instruction &Glue,
   return (*Left == *Right) == Glue.is(Op::OpIEqual);
 }
 
+/// Whether all the values that a route stands for give what its choice does.
+/// Until the routes are final, those that do not get routes of their own.
+bool GlueEvaluator::answersAlike(const Route &Along,
+                                 std::optional<uint64_t> Comparand) const {
+  if (!Along.IsRepresentative || !RoutesAreFinal)
+    return true;
+  const Instruction &Switch = Both.Old.Blocks[Along.OldPath[0]].terminator();
+  return Comparand && llvm::is_contained(
+                          llvm::make_first_range(Both.Before.cases(Switch)),
+                          *Comparand);
+}
+
 std::optional<uint64_t> GlueEvaluator::decide(NewTerm T, Id Type, Point At,
-                                              unsigned Depth) {
+                                              unsigned Depth,
+                                              std::optional<uint64_t> Comparand) {
   if (Depth > MaxDepth)
     return std::nullopt;
   PassedRelaxed = false;
@@ -105,7 +121,7 @@ std::optional<uint64_t> GlueEvaluator::decide(NewTerm T, Id Type, Point At,
     return PassedRelaxed && *Bits > INT16_MAX ? std::nullopt : Bits;
   const Route *Along = At.Along;
   if (!Along || Along->Subject == 0 ||
-      (Along->IsRepresentative && RoutesAreFinal) ||
+      !answersAlike(*Along, Comparand) ||
       Type != Both.Before.typeOf(Along->Subject))
     return std::nullopt;
   // Nothing else that is unknown may steer the new function.

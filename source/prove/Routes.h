@@ -70,8 +70,10 @@ public:
   std::optional<uint64_t> decide(Id Value, Point At, unsigned Depth = 0) {
     return decide({Value}, Both.After.typeOf(Value), At, Depth);
   }
+  /// Comparand is the constant that they are only to be compared with, if any.
   std::optional<uint64_t> decide(NewTerm T, Id Type, Point At,
-                                 unsigned Depth = 0);
+                                 unsigned Depth = 0,
+                                 std::optional<uint64_t> Comparand = {});
 
   const GuardRows Guards;
   /// Terms that decide took for the route's subject; these have to be proved.
@@ -91,6 +93,8 @@ public:
 private:
   std::optional<uint64_t> compute(const Instruction &Glue, Point At,
                                   unsigned Depth);
+  bool answersAlike(const Route &Along,
+                    std::optional<uint64_t> Comparand) const;
 
   const Pairing &Both;
   const GlueRules &Rules;

@@ -10,16 +10,17 @@ Needs::Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
              const TypeTable &Types, const CallGraph &Calls, FuncOp Body)
     : M(M), F(F), Types(Types),
       Entry(F.Graph.predecessors(FirstNode).empty() ? FirstNode : NoNode),
-      Ops(F.All.size()), Values(F.All.size()), Rules(Body) {
+      Ops(F.All.size()), Values(F.All.size()), Passed(F.All.size()), Rules(Body) {
   // Only a phi can come before what it uses.
   for (const Instruction &I : F.All)
     if (I.is(Op::OpPhi)) {
       Ops.set(indexOf(I));
       for (size_t Word = 3; Word < I.size(); Word += 2)
-        if (const Instruction &Passed = *M.definition(I.id(Word));
-            Passed.InBlock != NoNode)
-          Values.set(indexOf(Passed));
+        if (const Instruction &Operand = *M.definition(I.id(Word));
+            Operand.InBlock != NoNode)
+          Passed.set(indexOf(Operand));
     }
+  Values = Passed;
   for (Node Index : llvm::reverse(Order))
     for (const Instruction &I : llvm::reverse(F.Blocks[Index].Body))
       if (!I.is(Op::OpPhi) && !declaresConstruct(I.opcode()))
@@ -44,7 +45,7 @@ bool Needs::operand(const Instruction &User,
     return false;
   if (Definition.InBlock == User.InBlock)
     return Definition.is(Op::OpPhi);
-  return Definition.InBlock != Entry ||
+  return Definition.InBlock != Entry || Passed[indexOf(Definition)] ||
          passage(Definition).Remade == Passage::Remake::InEachBlock;
 }
 

@@ -44,6 +44,8 @@ private:
   Node Entry;
   BitVector Ops;
   BitVector Values;
+  /// The operands of phis, which may be kept in a variable with those.
+  BitVector Passed;
   mutable ValueRules Rules;
 };
 

@@ -10,72 +10,45 @@
 
 #include "repair/Repair.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace structurize {
 namespace {
 
-using Uses = SmallVector<OpOperand *, 2>;
-
-class DominanceRestorer {
+class PhiPlacer {
 public:
-  DominanceRestorer(FlowGraph &Flow, ValuePool &Pool,
-                    SharedVariables &Variables)
-      : Flow(Flow), Pool(Pool), Variables(Variables), Arguments(Flow),
-        SharedEntries(4096 + 2 * int64_t(Flow.size())) {}
+  PhiPlacer(const FlowGraph &Flow, ArgumentAdder &Arguments, ValuePool &Pool)
+      : Flow(Flow), Arguments(Arguments), Pool(Pool) {}
 
-  Error run(FuncOp Function, Carrier Preferred) {
-    // Most functions have nothing to recompute, and are then walked once.
-    ValueRules Rules(Function);
-    if (!findBrokenUses([&](Value V, bool IsFromEntry) {
-          const Passage &Way = Rules.passage(V);
-          return IsFromEntry
-                     ? Way.Remade != Passage::Remake::InEachBlock
-                     : Way.isFree() && !V.getDefiningOp<spirv::UndefOp>();
-        })) {
-      if (Error E = recomputeValues(Function, Flow, [&](Node From, Node To) {
-            return breaks(From, To);
-          }))
-        return E;
-      findBrokenUses([](Value, bool) { return true; });
-    }
-    for (auto &[V, Own] : Broken) {
-      if (Preferred == Carrier::Phis && carryInPhis(V, Own))
-        continue;
-      if (const Passage &Way = Rules.passage(V); Way.ByVariable)
-        carryInVariable(V, Own,
-                        Way.MayShare ? Variables.variableFor(V, Own)
-                                     : Pool.variable(V.getType()));
-      else
-        carryThroughJoins(Flow, Arguments, Pool, V, {{Flow.nodeOf(V), V}}, Own);
-    }
-    Arguments.commit();
-    return Error::success();
+  void carry(Value V, ArrayRef<OpOperand *> Uses) {
+    Node Definition = Flow.nodeOf(V.getParentBlock());
+    llvm::SmallSetVector<Node, 8> Joins;
+    auto Require = [&](Node At) {
+      if (Node Found = holder(Definition, At);
+          Found != NoNode && Found != Definition)
+        Joins.insert(Found);
+    };
+    for (OpOperand *Use : Uses)
+      Require(Flow.nodeOf(Use->getOwner()->getBlock()));
+    for (size_t Index = 0; Index < Joins.size(); ++Index)
+      for (const FlowGraph::Edge &E : Flow.incoming(Joins[Index]))
+        Require(E.From);
+
+    llvm::SmallDenseMap<Node, Value, 8> Held{{Definition, V}};
+    for (Node Join : Joins)
+      Held[Join] = Arguments.add(Join, V.getType(), copyLocation(V));
+    auto ValueAt = [&](Node At) {
+      Node Found = holder(Definition, At);
+      return Found == NoNode ? Pool.unused(V.getType()) : Held[Found];
+    };
+    for (Node Join : Joins)
+      for (auto [Index, E] : llvm::enumerate(Flow.incoming(Join)))
+        Arguments.pass(cast<BlockArgument>(Held[Join]), Index, ValueAt(E.From));
+    for (OpOperand *Use : Uses)
+      Use->set(ValueAt(Flow.nodeOf(Use->getOwner()->getBlock())));
   }
 
 private:
-  bool breaks(Node Definition, Node At) const {
-    return Flow.isReachable(At) && !Flow.dominates(Definition, At);
-  }
-
-  /// Gives up at a value from another block for which MayCross is false.
-  template <typename Predicate> bool findBrokenUses(Predicate MayCross) {
-    Broken.clear();
-    for (Node At : Flow.nodes())
-      for (Operation &User : *Flow.block(At))
-        for (OpOperand &Use : User.getOpOperands()) {
-          Block *Home = Use.get().getParentBlock();
-          if (Home == Flow.block(At))
-            continue;
-          if (!MayCross(Use.get(), Home == Flow.block(FirstNode)))
-            return false;
-          if (Home != Flow.block(FirstNode) && breaks(Flow.nodeOf(Home), At))
-            Broken[Use.get()].push_back(&Use);
-        }
-    return true;
-  }
-
   /// The node whose phi holds the value of Definition at the end of At;
   /// Definition itself if it dominates At; NoNode if it cannot have run.
   Node holder(Node Definition, Node At) const {
@@ -90,70 +63,9 @@ private:
     return Flow.incoming(First).size() > 1 ? First : NoNode;
   }
 
-  bool carryInPhis(Value V, const Uses &Own) {
-    Node Definition = Flow.nodeOf(V.getParentBlock());
-    llvm::SmallSetVector<Node, 8> Joins;
-    auto Require = [&](Node At) {
-      if (Node Found = holder(Definition, At);
-          Found != NoNode && Found != Definition)
-        Joins.insert(Found);
-    };
-    for (OpOperand *Use : Own)
-      Require(Flow.nodeOf(Use->getOwner()->getBlock()));
-
-    // A search that gives up is charged too, or failing would be quadratic.
-    int64_t Entries = -OwnEntries;
-    for (size_t Index = 0; Index < Joins.size(); ++Index) {
-      ArrayRef<FlowGraph::Edge> Incoming = Flow.incoming(Joins[Index]);
-      auto Count = static_cast<int64_t>(Incoming.size());
-      if (Entries + Count > SharedEntries) {
-        SharedEntries -= std::max<int64_t>(Entries, 0);
-        return false;
-      }
-      Entries += Count;
-      for (const FlowGraph::Edge &E : Incoming)
-        Require(E.From);
-    }
-    SharedEntries -= std::max<int64_t>(Entries, 0);
-
-    llvm::SmallDenseMap<Node, Value, 8> Held{{Definition, V}};
-    for (Node Join : Joins)
-      Held[Join] = Arguments.add(Join, V.getType(), copyLocation(V));
-    auto ValueAt = [&](Node At) {
-      Node Found = holder(Definition, At);
-      return Found == NoNode ? Pool.unused(V.getType()) : Held[Found];
-    };
-    for (Node Join : Joins)
-      for (auto [Index, E] : llvm::enumerate(Flow.incoming(Join)))
-        Arguments.pass(cast<BlockArgument>(Held[Join]), Index, ValueAt(E.From));
-    for (OpOperand *Use : Own)
-      Use->set(ValueAt(Flow.nodeOf(Use->getOwner()->getBlock())));
-    return true;
-  }
-
-  /// At the ends of blocks, because a VerbatimOp has no places inside it.
-  void carryInVariable(Value V, const Uses &Own, Value Variable) {
-    OpBuilder Builder(&V.getParentBlock()->back());
-    spirv::StoreOp::create(Builder, Pool.Added, Variable, V);
-    Value Loaded;
-    for (OpOperand *Use : Own) {
-      if (!Loaded || Loaded.getParentBlock() != Use->getOwner()->getBlock()) {
-        Builder = builderAtStart(*Use->getOwner()->getBlock());
-        Loaded = spirv::LoadOp::create(Builder, copyLocation(V), Variable);
-      }
-      Use->set(Loaded);
-    }
-  }
-
-  /// Each value may take this many phi entries, and more from a shared stock.
-  static constexpr int64_t OwnEntries = 12;
-
   const FlowGraph &Flow;
+  ArgumentAdder &Arguments;
   ValuePool &Pool;
-  SharedVariables &Variables;
-  ArgumentAdder Arguments;
-  int64_t SharedEntries;
-  llvm::MapVector<Value, Uses> Broken;
 };
 
 } // namespace
@@ -192,8 +104,26 @@ size_t carryThroughJoins(const FlowGraph &Flow, ArgumentAdder &Phis,
 }
 
 Error restoreDominance(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
-                       SharedVariables &Variables, Carrier Preferred) {
-  return DominanceRestorer(Flow, Pool, Variables).run(Function, Preferred);
+                       Carrier Preferred) {
+  Expected<CrossingUses> Broken =
+      findCrossingUses(Function, Flow, [&](Value, Node From, Node To) {
+        return Flow.isReachable(To) && !Flow.dominates(From, To);
+      });
+  if (!Broken)
+    return Broken.takeError();
+  ValueRules Rules(Function);
+  ArgumentAdder Arguments(Flow);
+  std::vector<Value> Demoted;
+  for (auto &[V, Uses] : *Broken)
+    if (Preferred == Carrier::Phis)
+      PhiPlacer(Flow, Arguments, Pool).carry(V, Uses);
+    else if (Rules.passage(V).ByVariable)
+      Demoted.push_back(V);
+    else
+      carryThroughJoins(Flow, Arguments, Pool, V, {{Flow.nodeOf(V), V}}, Uses);
+  Arguments.commit();
+  demote(Function, Flow, Pool, {}, Demoted, nullptr);
+  return Error::success();
 }
 
 } // namespace structurize

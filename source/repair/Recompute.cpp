@@ -15,7 +15,7 @@ using Remake = Passage::Remake;
 class Recomputer {
 public:
   Recomputer(FuncOp Function, const FlowGraph &Flow,
-             function_ref<bool(Node, Node)> Crosses)
+             CrossingTest Crosses)
       : Function(Function), Flow(Flow), Crosses(Crosses) {}
 
   Error run() {
@@ -50,7 +50,7 @@ private:
     bool IsRecomputed = Rules.canRecompute(V);
     bool WantsCopy = Way.Remade == Remake::InEachBlock && IsRecomputed;
     Node From = Flow.nodeOf(V.getParentBlock());
-    if (!WantsCopy && (From == 0 || !Crosses(From, At)))
+    if (!WantsCopy && (From == 0 || !Crosses(V, From, At)))
       return Error::success();
     if (auto Undefined = V.getDefiningOp<spirv::UndefOp>()) {
       Undefined->moveBefore(&Function.front().back());
@@ -179,7 +179,7 @@ private:
 
   FuncOp Function;
   const FlowGraph &Flow;
-  function_ref<bool(Node, Node)> Crosses;
+  CrossingTest Crosses;
   int64_t Allowance = 1 << 16;
   SmallVector<OpOperand *> Uses;
   ValueRules Rules{Function};
@@ -194,8 +194,43 @@ private:
 } // namespace
 
 Error recomputeValues(FuncOp Function, const FlowGraph &Flow,
-                      function_ref<bool(Node, Node)> Crosses) {
+                      CrossingTest Crosses) {
   return Recomputer(Function, Flow, Crosses).run();
+}
+
+/// Gives up at a value from another block for which IsCarried is false.
+template <typename Predicate>
+static std::optional<CrossingUses>
+collectUses(const FlowGraph &Flow, CrossingTest Crosses, Predicate IsCarried) {
+  CrossingUses Found;
+  for (Node At : Flow.nodes())
+    for (Operation &User : *Flow.block(At))
+      for (OpOperand &Use : User.getOpOperands()) {
+        Block *Home = Use.get().getParentBlock();
+        if (Home == Flow.block(At))
+          continue;
+        bool IsFromEntry = Home == Flow.block(FirstNode);
+        if (!IsCarried(Use.get(), IsFromEntry))
+          return std::nullopt;
+        if (!IsFromEntry && Crosses(Use.get(), Flow.nodeOf(Home), At))
+          Found[Use.get()].push_back(&Use);
+      }
+  return Found;
+}
+
+Expected<CrossingUses> findCrossingUses(FuncOp Function, const FlowGraph &Flow,
+                                        CrossingTest Crosses) {
+  // Most functions have nothing to recompute, and are then walked once.
+  ValueRules Rules(Function);
+  if (auto Found = collectUses(Flow, Crosses, [&](Value V, bool IsFromEntry) {
+        const Passage &Way = Rules.passage(V);
+        return IsFromEntry ? Way.Remade != Remake::InEachBlock
+                           : Way.isFree() && !V.getDefiningOp<spirv::UndefOp>();
+      }))
+    return std::move(*Found);
+  if (Error E = recomputeValues(Function, Flow, Crosses))
+    return E;
+  return *collectUses(Flow, Crosses, [](Value, bool) { return true; });
 }
 
 } // namespace structurize

@@ -12,9 +12,9 @@ Value ScfTarget::flag(uint32_t Number) {
   return Glue.constant(mlir::IntegerAttr::get(flagType(), APInt(32, Number)));
 }
 
-Value ScfTarget::createSelect(OpBuilder &Builder, Operation *Branch,
+Value ScfTarget::createSelect(OpBuilder &Builder, Value Condition,
                               Value IfTrue, Value IfFalse) {
-  return Glue.select(Builder, cast<cf::CondBranchOp>(Branch).getCondition(),
+  return Glue.select(Builder, Condition,
                      IfTrue, IfFalse);
 }
 

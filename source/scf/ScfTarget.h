@@ -17,11 +17,17 @@ public:
   Type flagType() override;
   Value flag(uint32_t Number) override;
   Value unused(Type T) override { return Glue.poison(T); }
-  bool mayShareArgument(Type) override { return true; }
-  Value createSelect(OpBuilder &Builder, Operation *Branch, Value IfTrue,
+  uint32_t slotGroupOf(BlockArgument) override { return 0; }
+  Value createEdgeTest(OpBuilder &, Operation *Branch, unsigned) override {
+    return cast<cf::CondBranchOp>(Branch).getCondition();
+  }
+  Value createSelect(OpBuilder &Builder, Value Condition, Value IfTrue,
                      Value IfFalse) override;
 
   Jumps getJumps(Operation *Terminator) override;
+  bool isSwitch(Operation *Terminator) override {
+    return isa<cf::SwitchOp>(Terminator);
+  }
   void setJumps(Operation *Terminator, ArrayRef<Jump> Edges) override;
   void redirect(Operation *Terminator, ArrayRef<Jump> Edges,
                 ArrayRef<engine::BlockIndex> Places) override;
@@ -34,7 +40,6 @@ public:
   void createUnreachable(OpBuilder &Builder) override;
 
   /// Memory cannot hold a value of every type, so all stay arguments.
-  void spillArguments(const DenseSet<Block *> &) override {}
   /// LoopVariables has left nothing to restore.
   Error restoreDominance() override { return Error::success(); }
 

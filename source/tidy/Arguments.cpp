@@ -172,6 +172,18 @@ void zeroUnusedValues(FuncOp Function) {
     }
 }
 
+void zeroFirstValuesOfLoops(const FlowGraph &Flow, ValuePool &Pool) {
+  for (Node N : Flow.nodes()) {
+    ArrayRef<FlowGraph::Edge> Incoming = Flow.incoming(N);
+    if (Incoming.size() < 2 || Incoming.back().From < N)
+      continue;
+    for (BlockArgument Phi : Flow.arguments(N))
+      if (OpOperand &First = Incoming.front().operand(Phi);
+          ValuePool::isUnused(First.get()))
+        First.set(Pool.null(Phi.getType()));
+  }
+}
+
 void eraseUnusedOps(FuncOp Function) {
   Function.getBody().walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>(
       [](Operation *Inst) {

@@ -54,6 +54,10 @@ ArmChanges removeEmptyArms(FuncOp Function, MergeTable &Merges);
 /// compilers that reject them.
 void zeroUnusedValues(FuncOp Function);
 
+/// Makes only those zero that were added as a loop variable's first value,
+/// which FXC rejects. Needs the layout of a plan.
+void zeroFirstValuesOfLoops(const FlowGraph &Flow, ValuePool &Pool);
+
 /// Erases the added ops that have no effect and no use.
 void eraseUnusedOps(FuncOp Function);
 

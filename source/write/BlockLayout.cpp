@@ -58,6 +58,35 @@ BlockLayout::BlockLayout(const FlowGraph &Flow)
     if (Label)
       Blocks.back().Label = Id(Label.getId());
   }
+  addSpacers();
+}
+
+bool BlockLayout::needsSpacer(const OutputBlock &Header) const {
+  auto Loop = dyn_cast_or_null<spirv::LoopOp>(Header.Heads);
+  ArrayRef<Node> Next = Flow.graph().successors(Header.Last);
+  if (!Loop || Loop.getMergeBlock()->getNumArguments() == 0 || Next.size() != 1)
+    return false;
+  for (Node N : IndexRange(Header.First, Header.Last + 1))
+    for (Operation &Inst : Flow.ops(N))
+      if (!isa<LabelOp>(Inst) && !isGlobal(&Inst) &&
+          debugOpOf(&Inst) == DebugOp::None)
+        return false;
+  const OutputBlock &Test = Blocks[arrival(Next[0])];
+  return !Test.Heads && Flow.graph().successors(Test.Last).size() == 2;
+}
+
+void BlockLayout::addSpacers() {
+  std::vector<OutputBlock> Spaced;
+  Table<OutputIndex, OutputIndex> Moved;
+  for (const OutputBlock &Each : Blocks) {
+    Moved.add(OutputIndex(Spaced.size()));
+    Spaced.push_back(Each);
+    if (needsSpacer(Each))
+      Spaced.push_back({.Last = Each.Last, .IsSpacer = true});
+  }
+  for (OutputIndex &At : BlockOf)
+    At = Moved[At];
+  Blocks = std::move(Spaced);
 }
 
 } // namespace structurize

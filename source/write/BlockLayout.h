@@ -20,6 +20,11 @@ public:
     Id Label;
     /// The construct whose merge instruction stands here.
     Operation *Heads = nullptr;
+    /// It has no node, and only jumps from the block before it to the next.
+    /// SPIRV-Cross makes a `for` of a loop whose header only jumps to a test,
+    /// and before March 2024 it then lost what that test passed to a phi of the
+    /// merge block. A spacer after such a header keeps it from doing so.
+    bool IsSpacer = false;
   };
 
   explicit BlockLayout(const FlowGraph &Flow);
@@ -31,11 +36,15 @@ public:
   }
   /// The block that a jump from N leaves.
   OutputIndex departure(Node N) const {
-    return BlockOf[Bypassed[N] ? Flow.incoming(N)[0].From : N];
+    OutputIndex From = BlockOf[Bypassed[N] ? Flow.incoming(N)[0].From : N];
+    bool HasSpacer = From + 1 < Blocks.size() && Blocks[From + 1].IsSpacer;
+    return HasSpacer ? From + 1 : From;
   }
 
 private:
   bool canBypass(Node N) const;
+  bool needsSpacer(const OutputBlock &Header) const;
+  void addSpacers();
 
   const FlowGraph &Flow;
   std::vector<OutputBlock> Blocks;

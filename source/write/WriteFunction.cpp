@@ -147,6 +147,8 @@ private:
   void writeBlock(const BlockLayout::OutputBlock &B, Id Label) {
     appendInstruction(Out, Op::OpLabel, {Label});
     Line = {};
+    if (B.IsSpacer)
+      return writeJump(Layout.arrival(Flow.graph().successors(B.Last)[0]));
     for (BlockArgument Argument : Flow.arguments(B.First))
       writePhi(Argument, B.First);
     for (Node N : IndexRange(B.First, B.Last + 1))
@@ -167,9 +169,15 @@ private:
       writeSwitch(Switch);
     else if (auto Branch = dyn_cast<spirv::BranchConditionalOp>(Terminator))
       writeConditional(Branch);
+    else if (OutputIndex From = Layout.departure(B.Last);
+             Layout.blocks()[From].IsSpacer)
+      writeJump(From);
     else
-      appendInstruction(Out, Op::OpBranch,
-                        {Labels[Layout.arrival(Successors[0])]});
+      writeJump(Layout.arrival(Successors[0]));
+  }
+
+  void writeJump(OutputIndex To) {
+    appendInstruction(Out, Op::OpBranch, {Labels[To]});
   }
 
   void writePhi(BlockArgument Argument, Node At) {

@@ -79,7 +79,7 @@ int main(int Count, char **Arguments) {
   registerSurroundingDialects(Registry);
   structurize::registerStructurizePasses();
   for (const char *Short :
-       {"normalize-loops", "whilify", "mem2reg", "sccp", "thread-jumps"})
+       {"normalize-loops", "whilify", "mem2reg", "reg2mem", "sccp", "thread-jumps"})
     registerShortName(Short, "Short for the structurize- pass of this name");
   mlir::PassPipelineRegistration<>("upstream-sccp",
                                    "MLIR's own sccp, for comparison",

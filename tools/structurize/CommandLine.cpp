@@ -36,7 +36,7 @@ Structure:
                             stands. Without it, a module whose subgroup
                             operations could tell is refused.
   --guess-lanes             Where lanes are in doubt, guess and warn.
-  --max-depth=<n>           The deepest new nesting, up to 1023. Default: 127,
+  --max-depth=<n>           The deepest new nesting, up to 1023. Default: 64,
                             and more only to keep lanes.
   --portable                Avoid shapes that some compilers dislike.
   --force                   Ignore the input's merge blocks and rebuild.
@@ -56,6 +56,7 @@ Passes, run after structurizing in the order given:
   --mem2reg                 Promote local variables to phis.
   --sccp                    Propagate constants, and fold decided branches.
   --thread-jumps            Undo dispatch loops and flags.
+  --reg2mem                 Carry each web of phis in one local variable.
 
 Validation, as in spirv-val:
   --target-env <env>        Such as vulkan1.3. Turns on block layout checks.
@@ -139,6 +140,7 @@ static bool applySwitch(const std::string &Flag, Command &Into) {
       {"--normalize-loops", api::Pass::NormalizeLoops},
       {"--whilify", api::Pass::Whilify},
       {"--mem2reg", api::Pass::Mem2Reg},
+      {"--reg2mem", api::Pass::Reg2Mem},
       {"--sccp", api::Pass::Sccp},
       {"--thread-jumps", api::Pass::ThreadJumps}};
   const std::map<std::string_view, Command::Verb> Verbs{

@@ -46,6 +46,10 @@ def Mem2RegPass : TransformPass<"structurize-mem2reg"> {
   let summary = "Promote local variables that are only loaded and stored whole";
 }
 
+def Reg2MemPass : TransformPass<"structurize-reg2mem"> {
+  let summary = "Carry each web of phis in one local variable";
+}
+
 def SccpPass : TransformPass<"structurize-sccp", [
     Option<"report", "report", "bool", "false",
            "Emit a remark with the counts of ops, op visits and constants">]> {
