@@ -52,9 +52,31 @@ set(launcher "${CMAKE_COMMAND}" -E env ${environment})
 add_library(test-device STATIC support/Device.cpp)
 target_link_libraries(test-device PRIVATE Vulkan::Vulkan)
 
+# The compilers that come after this tool. A test skips one whose program is not built.
+add_library(test-consumers STATIC consumers/Consumers.cpp)
+target_link_libraries(test-consumers PUBLIC test-programs test-device)
+target_compile_definitions(test-consumers PUBLIC
+                           STRUCTURIZE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+find_library(STRUCTURIZE_WGPU wgpu_native HINTS "${STRUCTURIZE_EXTERNAL}/lib")
+find_path(STRUCTURIZE_WGPU_HEADERS wgpu.h HINTS "${STRUCTURIZE_EXTERNAL}/include")
+if(STRUCTURIZE_WGPU AND STRUCTURIZE_WGPU_HEADERS)
+  add_executable(naga-run consumers/NagaRun.cpp)
+  target_include_directories(naga-run SYSTEM PRIVATE "${STRUCTURIZE_WGPU_HEADERS}")
+  target_link_libraries(naga-run PRIVATE test-programs "${STRUCTURIZE_WGPU}")
+  add_dependencies(test-consumers naga-run)
+endif()
+find_file(STRUCTURIZE_RADV NAMES radeon_icd.${CMAKE_SYSTEM_PROCESSOR}.json radeon_icd.json
+          PATHS /usr/share/vulkan/icd.d NO_DEFAULT_PATH)
+if(STRUCTURIZE_RADV)
+  add_executable(radv-stats consumers/RadvStats.cpp)
+  target_compile_definitions(radv-stats PRIVATE STRUCTURIZE_RADV="${STRUCTURIZE_RADV}")
+  target_link_libraries(radv-stats PRIVATE test-programs Vulkan::Vulkan ${CMAKE_DL_LIBS})
+  add_dependencies(test-consumers radv-stats)
+endif()
+
 add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.cpp
   driver/LoopsTest.cpp driver/OracleTest.cpp driver/ShadersTest.cpp
-  analysis/FactsTest.cpp
+  analysis/FactsTest.cpp consumers/ConsumersTest.cpp consumers/OccupancyTest.cpp
   apply/ToyTargetTest.cpp binary/GeneratorTest.cpp check/ValidateTest.cpp ir/FormsTest.cpp
   lift/PortableTest.cpp lift/ShapesTest.cpp
   lanes/CheckTest.cpp lanes/DoubtTest.cpp lanes/SalvageTest.cpp lanes/TrialsTest.cpp
@@ -64,7 +86,7 @@ add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.
   passes/ThreadJumpsTest.cpp passes/WhilifyTest.cpp
   prove/MutationTest.cpp prove/RoutesTest.cpp prove/ShortcutsTest.cpp
   repair/RegistersTest.cpp)
-target_link_libraries(structurize-tests PRIVATE test-oracle test-device GTest::gmock_main)
+target_link_libraries(structurize-tests PRIVATE test-oracle test-consumers GTest::gmock_main)
 target_compile_definitions(structurize-tests PRIVATE
                            STRUCTURIZE_GRAMMAR="${STRUCTURIZE_GRAMMAR}")
 target_precompile_headers(structurize-tests PRIVATE <gmock/gmock.h> <llvm/Support/Error.h>)
@@ -127,7 +149,6 @@ add_executable(library-client bench/LibraryClient.cpp)
 target_link_libraries(library-client PRIVATE structurize-library)
 add_executable(structurize-bench ${bench_sources} engine/Walk.cpp)
 add_dependencies(structurize-bench library-client)
-target_link_libraries(structurize-bench PRIVATE test-oracle test-device structurize-graph)
+target_link_libraries(structurize-bench PRIVATE test-oracle test-consumers structurize-graph)
 target_compile_definitions(structurize-bench PRIVATE
-  STRUCTURIZE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   STRUCTURIZE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")

@@ -63,3 +63,5 @@ for name in ("VK_DRIVER_FILES", "XDG_RUNTIME_DIR", "GLIBC_TUNABLES"):
 
 if spirv_tools_year(config.environment) >= 2025:
     config.available_features.add("current-spirv-tools")
+elif os.environ.get("STRUCTURIZE_NO_SKIPS"):
+    lit_config.fatal("some tests need SPIRV-Tools of 2025 or later")

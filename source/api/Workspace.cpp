@@ -77,12 +77,11 @@ static LiftOptions liftOptionsFor(const Module &M, const Function &F,
   } else if (Wanted == Treatment::MadePortable) {
     Options.Rules.BreakPathsInside = true;
   } else {
-    Options = LiftOptions::of({.max_depth = limits::Nesting,
-                               .verify = Given.verify,
+    Options = LiftOptions::of({.verify = Given.verify,
                                .guess_lanes = true});
+    Options.Rules = engine::Policy().deepenedTo(limits::Nesting);
+    Options.Phis = PhiLimit::Any;
   }
-  if (Wanted <= Treatment::Kept || !Given.passes.empty())
-    Options.Phis = PhiLimit::Linear;
   return Options;
 }
 
@@ -100,8 +99,7 @@ Expected<MergeCounts> Workspace::lift(const Module &M, const Function &F,
   LiftOptions Options = liftOptionsFor(M, F, Wanted, Own.Options);
   auto Observe = [&](StringRef Name, auto Print) { finishStage(Name, Print); };
   Options.AfterStage = Observe;
-  auto NoteManyPhis = [&] { Functions.back().HasManyPhis = true; };
-  Options.OnManyPhis = NoteManyPhis;
+  Options.Spilled = &Functions.back().Spilled;
   std::optional<FunctionUniformity> Uniform;
   auto IsUniform = [&](Id Value) {
     if (!Uniform)
@@ -170,12 +168,9 @@ Error Workspace::runPass(const Module &M, api::Pass Kind, Lifted &Each) {
   // The constructs that lifting added are hints now, and still count.
   Options.Rules.MaxTotalDepth = std::min(
       Options.Rules.MaxDepth + Each.DeclaredDepth, Options.Rules.MaxTotalDepth);
-  Options.Phis = PhiLimit::Linear;
-  auto NoteManyPhis = [&] { Each.HasManyPhis = true; };
-  Options.OnManyPhis = NoteManyPhis;
   std::vector<Remark> Warnings;
   Error Outcome = amend(
-      runTransform(Transform, Each.Body, {Options, Warnings, &M}),
+      runTransform(Transform, Each.Body, {Options, Warnings, &M, false, &Each.HasManyPhis}),
       [&](Failure &F) { F.What.Text = ("--" + Name + ": " + F.What.Text).str(); });
   if (Error E = Own.report(M, Each.Result, std::move(Outcome), Warnings))
     return E;
@@ -183,9 +178,12 @@ Error Workspace::runPass(const Module &M, api::Pass Kind, Lifted &Each) {
 }
 
 Error Workspace::runPasses(const Module &M) {
-  // Tidying stops short of this, which the passes rely on.
-  for (const Lifted &Each : Functions)
+  for (Lifted &Each : Functions) {
+    Each.HasManyPhis = !Each.Spilled.empty();
+    promoteSpilled(Each.Body, std::exchange(Each.Spilled, {}));
+    // Tidying stops short of this, which the passes rely on.
     simplifyArguments(Each.Body);
+  }
   for (api::Pass Kind : Own.Options.passes) {
     for (Lifted &Each : Functions)
       if (Error E = runPass(M, Kind, Each))
@@ -193,7 +191,8 @@ Error Workspace::runPasses(const Module &M) {
     finishStage(transformFor(Kind).first,
                 [&](auto &Out) { printInAnyForm(*Holder, Out); });
   }
-  // Lifting kept many phis only for the passes. These two say what is wanted.
+  // Many values were in phis only for the passes, unless one of these says
+  // where the user wants them.
   if (!llvm::is_contained(Own.Options.passes, api::Pass::Mem2Reg) &&
       !llvm::is_contained(Own.Options.passes, api::Pass::Reg2Mem))
     for (Lifted &Each : Functions)

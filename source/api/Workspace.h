@@ -68,6 +68,8 @@ private:
     /// How deep the constructs nest that the input declared. Known only if
     /// there are passes.
     unsigned DeclaredDepth = 0;
+    /// The variables that lifting made of many phis, until the passes start.
+    std::vector<Value> Spilled;
     /// Whether more phis cross added constructs than a driver takes well.
     bool HasManyPhis = false;
     /// The labels that its loops were last written with.

@@ -46,6 +46,7 @@ public:
 
   void run() {
     countPredecessors();
+    findLastTests();
     layOutBlocks();
     // A block's operands are known once all earlier blocks have sent theirs,
     // and its jumps can be made once all blocks have their arguments.
@@ -69,6 +70,15 @@ private:
     for (const PlannedBlock &From : Plan)
       for (const Edge &Out : From.Edges)
         Added[Out.To].Predecessors += hasCode(Out.To) ? 0 : 1;
+  }
+
+  void findLastTests() {
+    for (BlockIndex At : Plan.keys())
+      if (Plan[At].EndsIn == Terminator::Dispatch)
+        for (const Edge &Out : Plan[At].Edges)
+          if (Out.Destination != NoNode)
+            for (Slot Needed : Slots.slotsOf(Nodes[Out.Destination]))
+              LastTest[Needed] = At;
   }
 
   void layOutBlocks() {
@@ -163,6 +173,11 @@ private:
     const Operands &Held = Added[At].Held;
     for (const Edge &Out : Own.Edges) {
       Operands &Taken = Each.emplace_back(Held);
+      // Or a long row of tests would carry the slots of all that it has passed.
+      if (Out.Destination == NoNode && Own.EndsIn == Terminator::Dispatch)
+        llvm::erase_if(Taken.Values, [&](const auto &Carried) {
+          return LastTest.lookup(Carried.first) <= At;
+        });
       if (Out.Destination == NoNode || Out.Destination == Held.Destination)
         continue;
       Taken.Destination = Out.Destination;
@@ -240,6 +255,8 @@ private:
   OpBuilder Builder;
   Table<BlockIndex, Block *> Blocks;
   Table<BlockIndex, AddedBlock> Added;
+  /// The last dispatch that singles out a node with this slot.
+  DenseMap<Slot, BlockIndex> LastTest;
 };
 
 } // namespace

@@ -211,13 +211,16 @@ private:
           return leavesLoopBody(N, E.Target);
         });
     bool LoopHelps = Needs == Need::Switch || Needs == Need::Loop;
-    return LoopHelps && !HidesLoop ? Wrapper::Loop : Wrapper::None;
+    return LoopHelps && !HidesLoop && Rules.AllowsRunOnceLoop ? Wrapper::Loop : Wrapper::None;
   }
 
   Wrapper pickWrapper(const Scope &Follow) const {
-    // The last is the one that a policy may forbid.
-    constexpr Wrapper Kinds[] = {Wrapper::None, Wrapper::Loop, Wrapper::Switch};
-    unsigned Count = Rules.AllowsOneCaseSwitch ? 3 : 2;
+    Wrapper Kinds[3] = {Wrapper::None};
+    unsigned Count = 1;
+    if (Rules.AllowsRunOnceLoop)
+      Kinds[Count++] = Wrapper::Loop;
+    if (Rules.AllowsOneCaseSwitch)
+      Kinds[Count++] = Wrapper::Switch;
     size_t Usual = std::find(Kinds, Kinds + Count, Follow.WrappedBy) - Kinds;
     return Kinds[(Usual + Count - Pick(Choice::Wrapper, Follow.Block, Count)) %
                  Count];

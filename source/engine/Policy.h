@@ -69,6 +69,9 @@ struct Policy {
   /// mishandles it, and SPIRV-Cross prints it as a do-while, which captures a
   /// continue.
   bool AllowsOneCaseSwitch = true;
+  /// A loop that runs once, for the same purpose. On AMD's compiler its breaks
+  /// cost more than flags do, the more so the more registers are live.
+  bool AllowsRunOnceLoop = true;
   /// A case that runs on into the next. FXC and Tint reject it, and naga
   /// computes wrong values.
   Allowed Fallthrough = Allowed::Always;

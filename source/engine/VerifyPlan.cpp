@@ -78,6 +78,12 @@ private:
     return Blocks[Regions.All[At].Header].IsKept;
   }
 
+  bool neverRepeats(const PlannedBlock &Loop) const {
+    return Blocks[Loop.Merge - 1].BranchOf == NoNode &&
+           Blocks[Loop.Merge - 1].Edges.size() == 1 &&
+           Blocks[Loop.Merge - 1].Edges[0].Destination == NoNode;
+  }
+
   /// The innermost continue construct around a region that is in one.
   RegionIndex continueAround(RegionIndex At) const {
     while (Regions.All[At].Is != Kind::Continue)
@@ -237,6 +243,9 @@ private:
       return flawAt(At, "its switch has too many cases");
     if (!Rules.AllowsOneCaseSwitch && Own.EndsIn == Terminator::OneCaseSwitch)
       return flawAt(At, "the policy allows no switch with one case");
+    if (!Rules.AllowsRunOnceLoop && Own.Heads == Construct::Loop &&
+        !Own.IsKept && neverRepeats(Own))
+      return flawAt(At, "the policy allows no loop that runs once");
     if (hasEdge(At, Open.NextCase) && !allows(Rules.Fallthrough, isKept(Region.Switch)))
       return flawAt(At, "the policy allows no fallthrough");
     if (!mayLeaveLoop(Region) &&

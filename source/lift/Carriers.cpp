@@ -30,9 +30,8 @@ namespace {
 using engine::BlockIndex;
 using engine::PlannedBlock;
 
-/// Up to this pressure, phis and variables cost about the same on AMD's
-/// compiler.
-const size_t FewValues = getenv("FEW") ? atoi(getenv("FEW")) : 12;
+/// Up to this pressure, what phis cost more does not lower a GPU's occupancy.
+constexpr size_t FewValues = 8;
 
 /// The blocks from First to Last; none while First is none.
 struct BlockSpan {
@@ -69,8 +68,10 @@ public:
     findDetours();
     auto IsUniform = [&](Value V) { return isUniform(V); };
     if (Lift.Options.Phis == PhiLimit::None || !keepsPhis()) {
-      demoteWebs(Lift.Function, Flow, Lift.Target.Pool, brokenValues(),
-                 IsUniform);
+      std::vector<Value> Variables = demoteWebs(
+          Lift.Function, Flow, Lift.Target.Pool, brokenValues(), IsUniform);
+      if (Lift.Options.Spilled)
+        llvm::append_range(*Lift.Options.Spilled, Variables);
       groupSlots(Sharing::AcrossWebs);
     } else if (llvm::any_of(Planned.Rounds, [](const engine::Round &Each) {
                  return Each.BreaksDominance;
@@ -114,18 +115,26 @@ private:
     return Values;
   }
 
-  /// Finds, for each node, the added blocks that the operands for its phis
+  /// Finds, for each node, the added joins that the operands for its phis
   /// pass.
   void findDetours() {
     Detours.resize(Planned.Graph.size());
+    Table<BlockIndex, unsigned> Predecessors(Plan.size());
+    for (const PlannedBlock &From : Plan)
+      for (const engine::Edge &Out : From.Edges)
+        ++Predecessors[Out.To];
     for (BlockIndex At : Plan.keys()) {
       if (Plan[At].EndsIn == engine::Terminator::Select)
         for (Node To : Planned.Graph.successors(Plan[At].BranchOf))
           Detours[To].add(At);
-      for (const engine::Edge &Out : Plan[At].Edges)
-        if (Out.Destination != NoNode &&
-            (Plan[At].BranchOf == NoNode || Plan[Out.To].CodeOf == NoNode))
-          Detours[Out.Destination].add(BlockSpan{At, std::max(At, Out.To)});
+      for (const engine::Edge &Out : Plan[At].Edges) {
+        if (Out.Destination == NoNode)
+          continue;
+        if (Plan[At].EndsIn == engine::Terminator::Dispatch)
+          Detours[Out.Destination].add(At);
+        if (Plan[Out.To].CodeOf == NoNode && Predecessors[Out.To] > 1)
+          Detours[Out.Destination].add(Out.To);
+      }
     }
     Table<Node, BlockIndex> CodeAt(Planned.Graph.size());
     for (BlockIndex At : Plan.keys())
@@ -223,25 +232,14 @@ private:
     return *llvm::max_element(Steps);
   }
 
+  /// Webs keep their slots to themselves while those stay few.
   bool keepsPhis() {
-    if (!getenv("ACROSS")) {
-    groupSlots(Sharing::WithinWebs);
-    if (pressure() <= FewValues)
-      return true;
+    for (Sharing Allowed : {Sharing::WithinWebs, Sharing::AcrossWebs}) {
+      groupSlots(Allowed);
+      if (pressure() <= FewValues)
+        return true;
     }
-    groupSlots(Sharing::AcrossWebs);
-    size_t Pressure = pressure();
-    if (getenv("SAY")) llvm::errs() << "pressure " << Pressure << "\n";
-    if (Pressure <= FewValues)
-      return true;
-    // Each edge into an added block may have an operand for each value.
-    constexpr size_t SpareOperands = 1 << 17;
-    if (Lift.Options.Phis == PhiLimit::Few ||
-        Pressure > FewValues + SpareOperands / Plan.size())
-      return false;
-    if (Lift.Options.OnManyPhis)
-      Lift.Options.OnManyPhis();
-    return true;
+    return Lift.Options.Phis == PhiLimit::Any;
   }
 
   Lifting &Lift;
@@ -258,6 +256,14 @@ private:
 };
 
 } // namespace
+
+bool hasManyRegisters(const BlockTable &Blocks) {
+  constexpr size_t Many = 2 * FewValues;
+  auto IsVariable = [](Operation &Inst) { return isVariable(opcodeOf(&Inst)); };
+  return size_t(llvm::count_if(*Blocks[FirstNode], IsVariable)) > Many ||
+         llvm::any_of(llvm::drop_begin(Blocks),
+                      [](Block *B) { return B->getNumArguments() > Many; });
+}
 
 Error chooseCarriers(Lifting &Lift, const engine::Plan &Planned) {
   if (!Planned.hasFlags() &&

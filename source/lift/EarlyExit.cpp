@@ -49,7 +49,9 @@ static void simplifySwitches(const engine::Plan &Planned, Lifting &Own) {
 
 Error liftEarlyExit(Lifting &Own) {
   const LiftOptions &Options = Own.Options;
-  std::optional<engine::Plan> Planned = planStructure(Own.Input, Options.Rules);
+  engine::Policy Rules = Options.Rules;
+  Rules.AllowsRunOnceLoop &= !hasManyRegisters(Own.Blocks);
+  std::optional<engine::Plan> Planned = planStructure(Own.Input, Rules);
   if (!Planned)
     return fail(Fault::Unsupported,
                 "it does not fit --max-depth=" + Twine(Options.Rules.MaxDepth) +
@@ -64,7 +66,7 @@ Error liftEarlyExit(Lifting &Own) {
       });
     });
   if (Options.Verifies)
-    if (auto Flaw = verifyPlan(*Planned, Own.Input, Options.Rules))
+    if (auto Flaw = verifyPlan(*Planned, Own.Input, Rules))
       return fail(Fault::Internal, "the plan is unsound: " + *Flaw);
   if (Error E = Own.answer(Planned->Warnings))
     return E;

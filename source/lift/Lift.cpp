@@ -71,7 +71,7 @@ static Error tidy(Lifting &Own) {
   demoteWidePhis(Own.Function, Flow);
   if (Own.Options.IsPortable)
     zeroUnusedValues(Own.Function);
-  else if (!Own.Options.SingleExit && !getenv("NOZ"))
+  else if (!Own.Options.SingleExit)
     zeroFirstValuesOfLoops(Flow, Own.Target.Pool);
   eraseUnusedOps(Own.Function);
   return Error::success();
@@ -112,14 +112,13 @@ Error liftFunction(FuncOp Function, MergeTable Hints,
   return Error::success();
 }
 
-Error liftAgain(FuncOp Function, const LiftOptions &Options,
-                std::vector<Remark> &Warnings,
-                function_ref<void(MergeTable &)> Edit) {
+MergeTable flattenForLifting(FuncOp Function,
+                             function_ref<void(MergeTable &)> Edit) {
   MergeTable Hints = flattenRegions(Function);
   if (Edit)
     Edit(Hints);
   simplifyArguments(Function);
-  return liftFunction(Function, std::move(Hints), Options, Warnings);
+  return Hints;
 }
 
 std::optional<spirv_structurize::LoopExits> parseLoopExits(StringRef Given) {

@@ -12,10 +12,10 @@ namespace structurize {
 /// For how many values the phis of a function stay, where those values cross
 /// added constructs. Past that, each web of phis becomes a local variable.
 enum class PhiLimit : uint8_t {
+  /// For a function that is structured already.
+  Any,
   /// As many as a driver's compiler takes well.
   Few,
-  /// As many as keep the function's size linear. Passes see more in phis.
-  Linear,
   /// No phi stays that can be a variable, whether it crosses anything or not.
   None,
 };
@@ -32,8 +32,8 @@ struct LiftOptions {
   /// convergent operation under several labels.
   bool IsPortable = false;
   PhiLimit Phis = PhiLimit::Few;
-  /// Called if more than a few values stay in phis.
-  function_ref<void()> OnManyPhis;
+  /// If set, gets the variables that took the place of too many phis.
+  std::vector<Value> *Spilled = nullptr;
   /// Says whether the value with an id of the input is uniform in each
   /// subgroup. Without this the ops are studied, which cannot be verbatim ones.
   function_ref<bool(Id)> IsUniformId;
@@ -61,12 +61,11 @@ std::optional<spirv_structurize::LoopExits> parseLoopExits(StringRef Given);
 Error liftFunction(FuncOp Function, MergeTable Hints,
                    const LiftOptions &Options, std::vector<Remark> &Warnings);
 
-/// Lifts an open function anew, with the constructs that it has as hints. Edit
-/// may change its branches and those hints while it is flat, and every jump
-/// names its target.
-Error liftAgain(FuncOp Function, const LiftOptions &Options,
-                std::vector<Remark> &Warnings,
-                function_ref<void(MergeTable &)> Edit = {});
+/// Makes an open function ready to be lifted anew, and gives the constructs that
+/// it has as hints. Edit may change its branches and those hints while it is
+/// flat, and every jump names its target.
+MergeTable flattenForLifting(FuncOp Function,
+                             function_ref<void(MergeTable &)> Edit = {});
 
 } // namespace structurize
 

@@ -34,8 +34,9 @@ struct Variable {
 
 class Promoter {
 public:
-  explicit Promoter(FuncOp Function)
-      : Function(Function), Flow(Function), Pool(Function), Phis(Flow),
+  /// Takes all variables unless Only names some.
+  explicit Promoter(FuncOp Function, ArrayRef<Value> Only = {})
+      : Function(Function), Only(llvm::from_range, Only), Flow(Function), Pool(Function), Phis(Flow),
         Maps(false) {}
 
   /// The cheapest variables come first. Returns whether those were all.
@@ -114,7 +115,8 @@ private:
 
   void findVariables() {
     for (Operation &Inst : Function.front()) {
-      if (opcodeOf(&Inst) != Op::OpVariable || Inst.getNumResults() != 1)
+      if (opcodeOf(&Inst) != Op::OpVariable || Inst.getNumResults() != 1 ||
+          (!Only.empty() && !Only.contains(Inst.getResult(0))))
         continue;
       auto Pointer = dyn_cast<spirv::PointerType>(Inst.getResult(0).getType());
       if (!Pointer || !Rules.passage(Pointer.getPointeeType()).isFree() ||
@@ -325,6 +327,7 @@ private:
   }
 
   FuncOp Function;
+  DenseSet<Value> Only;
   FlowGraph Flow;
   ValuePool Pool;
   ValueRules Rules{Function};
@@ -345,14 +348,24 @@ private:
 // In a dispatch loop, each variable takes an entry for each edge. The two
 // budgets keep that from growing with the square of the function.
 
-Error promoteVariables(FuncOp Function, const PassContext &Context) {
-  if (!Promoter(Function).run(size_t(1) << 22, 16))
-    Context.Warnings.push_back({"--mem2reg has used up its budget, and leaves "
-                                "the variables that need the most phis"});
+static bool promoteWithinBudget(FuncOp Function, ArrayRef<Value> Only) {
+  bool AreAll = Promoter(Function, Only).run(size_t(1) << 22, 16);
   FlowGraph Flow(Function);
   simplifyArguments(Flow);
   demoteWidePhis(Function, Flow);
+  return AreAll;
+}
+
+Error promoteVariables(FuncOp Function, const PassContext &Context) {
+  if (!promoteWithinBudget(Function, {}))
+    Context.Warnings.push_back({"--mem2reg has used up its budget, and leaves "
+                                "the variables that need the most phis"});
   return Error::success();
+}
+
+void promoteSpilled(FuncOp Function, ArrayRef<Value> Variables) {
+  if (!Variables.empty())
+    promoteWithinBudget(Function, Variables);
 }
 
 bool promoteCheapVariables(FuncOp Function) {

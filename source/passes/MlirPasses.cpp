@@ -115,7 +115,7 @@ struct Structurize : FunctionsPass<impl::StructurizePassBase<Structurize>> {
             [&](FuncOp Function, const PassContext &Context) {
               LiftOptions Options = Context.Options;
               Options.SingleExit = IsSingleExit;
-              return liftAgain(Function, Options, Context.Warnings);
+              return liftFunction(Function, flattenForLifting(Function), Options, Context.Warnings);
             })))
       return mlir::failure();
     if (IsSingleExit)
@@ -136,10 +136,8 @@ public:
   using FunctionsPass<Generated>::FunctionsPass;
 
   void runOnOperation() override {
-    auto Work = [&](FuncOp Function, const PassContext &Given) {
-      LiftOptions Options = Given.Options;
-      Options.Phis = PhiLimit::Linear;
-      PassContext Context{Options, Given.Warnings, Given.Globals, reports()};
+    auto Work = [&](FuncOp Function, PassContext Context) {
+      Context.Reports = reports();
       if (!flowsForward(Function))
         if (Error E = Context.liftAgain(Function, {}))
           return E;

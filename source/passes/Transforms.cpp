@@ -34,6 +34,23 @@ static void hideRefusedConstants(FuncOp Function) {
   }
 }
 
+Error PassContext::lift(FuncOp Function, MergeTable Hints) const {
+  std::vector<Value> Spilled;
+  LiftOptions Noting = Options;
+  Noting.Spilled = &Spilled;
+  if (Error E = liftFunction(Function, std::move(Hints), Noting, Warnings))
+    return E;
+  promoteSpilled(Function, Spilled);
+  if (HasManyPhis && !Spilled.empty())
+    *HasManyPhis = true;
+  return Error::success();
+}
+
+Error PassContext::liftAgain(FuncOp Function,
+                             function_ref<void(MergeTable &)> Edit) const {
+  return lift(Function, flattenForLifting(Function, Edit));
+}
+
 Error runTransform(Transform Own, FuncOp Function, const PassContext &Context) {
   assert(!Context.Options.SingleExit);
   if (Error E = Own(Function, Context))

@@ -12,10 +12,10 @@
 namespace structurize {
 
 struct PassContext {
-  Error liftAgain(FuncOp Function,
-                  function_ref<void(MergeTable &)> Edit) const {
-    return structurize::liftAgain(Function, Options, Warnings, Edit);
-  }
+  /// These lift a flat and an open function, and leave its values in phis for
+  /// the passes that follow.
+  Error lift(FuncOp Function, MergeTable Hints) const;
+  Error liftAgain(FuncOp Function, function_ref<void(MergeTable &)> Edit) const;
 
   /// The user's, for a pass that has to lift the function again. The form must
   /// be early-exit, which keeps the constructs that are there, of either form.
@@ -25,6 +25,9 @@ struct PassContext {
   const Module *Globals = nullptr;
   /// Emits a remark with the pass's counts, if it keeps any.
   bool Reports = false;
+  /// If given, is set when lifting finds more values than it would leave in
+  /// phis.
+  bool *HasManyPhis = nullptr;
 };
 
 using Transform = Error (*)(FuncOp, const PassContext &);
@@ -39,6 +42,11 @@ Error threadJumps(FuncOp Function, const PassContext &Context);
 /// For analyses: promotes as many variables as take little time, and leaves the
 /// phis that have one value. Returns whether those were all.
 bool promoteCheapVariables(FuncOp Function);
+
+/// Promotes the variables of LiftOptions::Spilled. Unlike the phis that lifting
+/// could have placed, these still share as the variables did, so that
+/// demotePhis finds those again.
+void promoteSpilled(FuncOp Function, ArrayRef<Value> Variables);
 
 /// Runs one of those, and erases what it leaves unused.
 Error runTransform(Transform Own, FuncOp Function, const PassContext &Context);

@@ -26,7 +26,7 @@ public:
       : Flow(Flow), Pool(Pool), Rules(Function), MayShare(IsUniform),
         Cap(Flow.graph()), Live(Flow.graph(), Cap), Ranges(IsUniform, Cap) {}
 
-  void run(ArrayRef<BlockArgument> Phis, ArrayRef<Value> Values) {
+  std::vector<Value> run(ArrayRef<BlockArgument> Phis, ArrayRef<Value> Values) {
     for (BlockArgument Phi : Phis)
       Demoted[Phi].OfOperands = addOperandRange(Phi);
     for (Value V : Values)
@@ -48,6 +48,8 @@ public:
     eraseArguments(Flow, [&](Node, BlockArgument Phi) {
       return !Demoted.lookup(Phi).OfOperands.isNone();
     });
+    auto Made = llvm::make_second_range(Variables);
+    return {Made.begin(), Made.end()};
   }
 
 private:
@@ -181,7 +183,7 @@ private:
   Colouring Ranges;
   llvm::MapVector<Value, Demotion> Demoted;
   Table<RangeIndex, Colour> Colours;
-  DenseMap<Colour, Value> Variables;
+  llvm::MapVector<Colour, Value> Variables;
   DenseSet<std::pair<Colour, Node>> Stored;
 };
 
@@ -200,7 +202,7 @@ void demote(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
     Demoter(Function, Flow, Pool, IsUniform).run(Phis, Values);
 }
 
-void demoteWebs(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
+std::vector<Value> demoteWebs(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
                 ArrayRef<Value> Further, UniformityTest IsUniform) {
   ValueRules Rules(Function);
   std::vector<BlockArgument> Phis;
@@ -223,7 +225,7 @@ void demoteWebs(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
           AddToWeb(Passed);
     }
   Values.insert_range(Further);
-  demote(Function, Flow, Pool, Phis, Values.getArrayRef(), IsUniform);
+  return Demoter(Function, Flow, Pool, IsUniform).run(Phis, Values.getArrayRef());
 }
 
 void demoteWidePhis(FuncOp Function, FlowGraph &Flow) {

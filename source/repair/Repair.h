@@ -65,8 +65,8 @@ void demote(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
             UniformityTest IsUniform);
 
 /// Demotes all phis that can be, with their operands, so that each web of them
-/// is one variable. Further values are demoted with those.
-void demoteWebs(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
+/// is one variable. Further values are demoted with those. Returns the variables.
+std::vector<Value> demoteWebs(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
                 ArrayRef<Value> Further, UniformityTest IsUniform);
 
 /// Demotes the phis that have more entries than an instruction can hold. Also

@@ -81,7 +81,7 @@ static void checkRepair(void) {
 
 int main(void) {
   const size_t Size = sizeof Endless / sizeof Endless[0];
-  const uint32_t Passes[] = {SPVS_PASS_SCCP, SPVS_PASS_THREAD_JUMPS, 99};
+  const uint32_t Passes[] = {SPVS_PASS_SCCP, SPVS_PASS_REG2MEM, 99};
   int Named = 0;
   spvs_binary Result;
   spvs_options Options = SPVS_OPTIONS_INIT;

@@ -63,8 +63,12 @@ public:
       } else if (Name == "toy.code") {
         Trace.emplace_back(Numbers.at(At),
                            Operands.empty() ? 0 : Held[Operands[0]]);
+      } else if (Name == "toy.way") {
+        uint32_t Way = Decide(Operands, 2);
+        Held[At->getResult(0)] = Way;
       } else if (Name == "toy.select") {
-        uint32_t Chosen = Held[Operands[Decide(Operands.drop_front(2), 2)]];
+        uint32_t Way = Held[Operands[2]];
+        uint32_t Chosen = Held[Operands[Way]];
         Held[At->getResult(0)] = Chosen;
       } else if (Name == "toy.construct") {
         Next = &At->getRegion(0).front().front();
@@ -93,12 +97,18 @@ public:
     return Known;
   }
   Value unused(Type) override { return flag(999999); }
-  bool mayShareArgument(Type) override { return true; }
-  Value createSelect(OpBuilder &At, Operation *Branch, Value IfTrue,
+  uint32_t slotGroupOf(BlockArgument) override { return 0; }
+  Value createEdgeTest(OpBuilder &At, Operation *Branch, unsigned) override {
+    return create(At, "toy.way", testedBy(Branch), flagType())
+        ->getResult(0);
+  }
+  Value createSelect(OpBuilder &At, Value Condition, Value IfTrue,
                      Value IfFalse) override {
-    SmallVector<Value> Operands{IfTrue, IfFalse};
-    llvm::append_range(Operands, testedBy(Branch));
-    return create(At, "toy.select", Operands, flagType())->getResult(0);
+    return create(At, "toy.select", {IfTrue, IfFalse, Condition}, flagType())
+        ->getResult(0);
+  }
+  bool isSwitch(Operation *Terminator) override {
+    return Terminator->getNumSuccessors() > 2;
   }
 
   Jumps getJumps(Operation *Terminator) override {
@@ -151,7 +161,6 @@ public:
   }
 
   // Values are looked up by name when the toy runs, so they need no repair.
-  void spillArguments(const DenseSet<Block *> &) override {}
   Error restoreDominance() override { return Error::success(); }
 
   void declareConstruct(Block *Header, const DeclaredConstruct &Own,

@@ -60,6 +60,7 @@ void benchShaders();
 void benchHlsl(uint32_t Count);
 void benchMending(uint32_t MaxBlocks);
 void benchDriver();
+void benchAmd();
 void benchConstants();
 void benchLoops();
 void benchThreads();

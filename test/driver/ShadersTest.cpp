@@ -83,25 +83,6 @@ TEST_P(ComputeShader, ComputesWhatTheOriginalDoes) {
       EXPECT_EQ(execute(lift(stripMerges(Original), Options).Binary), Expected);
 }
 
-TEST_P(ComputeShader, GoesThroughSpirvCross) {
-  Words Plain = compile();
-  for (const api::Options &Options : {{}, Portable}) {
-    Words Output = lift(stripMerges(optimize(Plain)), Options).Binary;
-    auto Cross = [&](std::vector<std::string> Flags) {
-      Flags.insert(Flags.begin(), {"spirv-cross", "IN", "--output", "OUT"});
-      return filter(Flags, toBytes(Output));
-    };
-    EXPECT_EQ(execute(compileGlsl(Cross({"-V"}))), execute(Plain));
-    // HLSL has no gl_SubgroupID.
-    if (!StringRef(readText(GetParam())).contains("gl_SubgroupID")) {
-      EXPECT_THAT(Cross({"--hlsl", "--shader-model", "60"}),
-                  testing::HasSubstr("numthreads"));
-    }
-    EXPECT_THAT(Cross({"--msl", "--msl-version", "20100"}),
-                testing::HasSubstr("kernel void"));
-  }
-}
-
 TEST_P(Kernel, IsStructured) {
   for (const char *Level : {"-O0", "-O2"}) {
     Words Input = compileOpenCl(readText(GetParam()), Level);

@@ -117,7 +117,7 @@ static void addRandomFacts(Problem &Input, std::mt19937 &Random) {
     Own.HasCall = Random() % 8 == 0;
     Own.HasSelectablePhis = Random() % 8 != 0;
     Own.HasUndefinablePhis = Own.HasSelectablePhis || Random() % 2 == 0;
-    Own.MayFold &= Random() % 8 != 0;
+    Own.MayFold = Random() % 8 != 0;
     Own.Size = 1 + Random() % 8;
     if (Random() % 8 == 0)
       Own.SelectSize.reset();
@@ -133,6 +133,17 @@ static void addRandomFacts(Problem &Input, std::mt19937 &Random) {
 TEST_P(UnderPolicy, RandomGraphsArePlanned) {
   for (uint32_t Seed = 0; Seed < 5000; ++Seed) {
     Problem Input = problemOf(randomGraph(Seed));
+    std::mt19937 Random(Seed);
+    if (Seed % 2 == 0)
+      addRandomFacts(Input, Random);
+    ASSERT_TRUE(isPlanned(Input, GetParam().Rules)) << "\nseed " << Seed;
+  }
+}
+
+// These are cut into regions.
+TEST_P(UnderPolicy, LargeRandomGraphsArePlanned) {
+  for (uint32_t Seed = 0; Seed < 40; ++Seed) {
+    Problem Input = problemOf(chainOfRandomGraphs(Seed, 12, Seed % 4 < 2 ? Chain::Straight : Chain::InLoop));
     std::mt19937 Random(Seed);
     if (Seed % 2 == 0)
       addRandomFacts(Input, Random);
@@ -164,7 +175,10 @@ TEST_P(UnderPolicy, FamiliesArePlanned) {
 INSTANTIATE_TEST_SUITE_P(
     , UnderPolicy,
     testing::Values(
-        NamedPolicy{"Spirv", {}}, NamedPolicy{"Portable", Policy::portable()},
+        NamedPolicy{"Spirv", {}}, NamedPolicy{"Safe", Policy::safe()},
+        NamedPolicy{"SafeWithoutWrappers",
+                    with(&Policy::AllowsRunOnceLoop, false, Policy::safe())},
+        NamedPolicy{"Portable", Policy::portable()},
         NamedPolicy{"SingleExit", Policy::singleExit()},
         NamedPolicy{"SingleExitAtDepthFour",
                     with(&Policy::MaxDepth, 4U, Policy::singleExit())},
@@ -178,11 +192,11 @@ INSTANTIATE_TEST_SUITE_P(
         NamedPolicy{"TwoCases", with(&Policy::MaxCases, 2U)},
         NamedPolicy{"NoOneCaseSwitch",
                     with(&Policy::AllowsOneCaseSwitch, false)},
-        NamedPolicy{"NoFallthrough", with(&Policy::AllowsFallthrough, false)},
+        NamedPolicy{"NoFallthrough", with(&Policy::Fallthrough, Allowed::Never)},
         NamedPolicy{"NoLoopExitFromSwitch",
-                    with(&Policy::AllowsLoopExitFromSwitch, false)},
+                    with(&Policy::LoopExitFromSwitch, Allowed::Never)},
         NamedPolicy{"NoBranchInContinue",
-                    with(&Policy::AllowsBranchInContinue, false)},
+                    with(&Policy::BranchInContinue, Allowed::Never)},
         NamedPolicy{"NoMesaWorkaround",
                     with(&Policy::AvoidsMesaLostContinue, false)}),
     [](const auto &Info) { return Info.param.Name; });

@@ -58,6 +58,26 @@ TEST(Search, ComesWithinFivePercentOfTheFloor) {
   EXPECT_LE(Searched, Floor * 105 / 100);
 }
 
+TEST(Search, GainsAsMuchInALargeFunctionAsInItsPieces) {
+  Policy Rules = Policy::safe();
+  auto GainIn = [&](const Graph &Targets) {
+    Problem Input = problemOf(Targets);
+    return static_cast<double>(
+               takenIn(planNested(Input, Rules, nullptr).value(), Input)) -
+           static_cast<double>(
+               takenIn(planStructure(Input, Rules).value(), Input));
+  };
+  constexpr uint32_t Pieces = 120;
+  double Apart = 0;
+  for (uint32_t Seed = 0; Seed < Pieces; ++Seed)
+    Apart += GainIn(chainOfRandomGraphs(Seed, 1, Chain::Straight));
+  ASSERT_GT(Apart, 10 * OneRun);
+  EXPECT_GT(GainIn(chainOfRandomGraphs(0, Pieces, Chain::Straight)),
+            0.8 * Apart);
+  // The loop runs about three times.
+  EXPECT_GT(GainIn(chainOfRandomGraphs(0, Pieces, Chain::InLoop)), 1.5 * Apart);
+}
+
 TEST(Search, FollowsBranchWeights) {
   Written Own("e:ab a:bx b:ax");
   auto DirectArcs = [&](char Hot, char Cold) {

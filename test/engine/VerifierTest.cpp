@@ -39,6 +39,12 @@ static Policy without(bool Policy::*Entry) {
   return Rules;
 }
 
+static Policy without(Allowed Policy::*Entry, Allowed But = Allowed::Never) {
+  Policy Rules;
+  Rules.*Entry = But;
+  return Rules;
+}
+
 // PlanTest.cpp shows the plans of most of these graphs.
 constexpr const char *IfElse = "a:bc b:d c:d";
 constexpr const char *OrElse = "a:tb b:tf t:j f:j";
@@ -152,13 +158,16 @@ TEST(Verifier, TheGraphIsWhatTheRoundsMakeOfTheInput) {
 TEST(Verifier, HoldsAPlanToItsPolicy) {
   EXPECT_THAT(flawUnder(OrElse, without(&Policy::AllowsOneCaseSwitch)),
               HasSubstr("no switch with one case"));
-  EXPECT_THAT(flawUnder("s:abj a:b b:j", without(&Policy::AllowsFallthrough)),
+  EXPECT_THAT(flawUnder("s:abj a:b b:j", without(&Policy::Fallthrough)),
               HasSubstr("no fallthrough"));
   EXPECT_THAT(flawUnder("e:h h:abx a:h b:hx",
-                        without(&Policy::AllowsLoopExitFromSwitch)),
+                        without(&Policy::LoopExitFromSwitch)),
               HasSubstr("no loop exit from a switch"));
-  EXPECT_THAT(flawUnder(TwoLoops, without(&Policy::AllowsBranchInContinue)),
+  EXPECT_THAT(flawUnder(TwoLoops, without(&Policy::BranchInContinue)),
               HasSubstr("no branch in a continue construct"));
+  EXPECT_THAT(flawUnder(OrElse, without(&Policy::AllowsRunOnceLoop),
+                        without(&Policy::AllowsOneCaseSwitch)),
+              HasSubstr("no loop that runs once"));
   for (auto Limit : {&Policy::MaxDepth, &Policy::MaxTotalDepth}) {
     Policy Shallow;
     Shallow.*Limit = 1;
@@ -168,6 +177,14 @@ TEST(Verifier, HoldsAPlanToItsPolicy) {
   Narrow.MaxCases = 2;
   EXPECT_THAT(flawUnder("e:abcd a:b b:c c:d d:ax", Narrow),
               HasSubstr("too many cases"));
+}
+
+TEST(Verifier, TellsADeclaredShapeFromAnAddedOne) {
+  Written Switch("s:abj a:b b:j");
+  Policy Rules = without(&Policy::Fallthrough, Allowed::IfDeclared);
+  EXPECT_THAT(flawUnder(Switch, Rules), HasSubstr("no fallthrough"));
+  Switch['s'].Hint = {MergeHint::Kind::Selection, true, false, Switch.node('j')};
+  EXPECT_EQ(flawUnder(Switch, Rules), "sound");
 }
 
 TEST(Verifier, FindsTheShapeThatMesaMiscompiles) {

@@ -105,7 +105,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     return 0;
   Options.passes = {api::Pass::Mem2Reg, api::Pass::ThreadJumps,
                     api::Pass::Whilify, api::Pass::Sccp,
-                    api::Pass::NormalizeLoops};
+                    api::Pass::NormalizeLoops, api::Pass::Reg2Mem};
   Options.stats = api::Stats::Text;
   test::liftOrDie({Data, Size}, Options, true);
   return 0;

@@ -11,8 +11,6 @@
 namespace structurize::test {
 namespace {
 
-constexpr size_t BufferWords = 16384;
-
 /// All that does not depend on the shader.
 struct Device {
   Device() {
@@ -106,7 +104,7 @@ struct Recording {
     for (; Repeats != 0; --Repeats) {
       Work->fillBuffer(*Shared.Buffer, 0, VK_WHOLE_SIZE, 0);
       awaitWrites(*Work, vk::PipelineStageFlagBits::eComputeShader);
-      Work->dispatch(4, 1, 1);
+      Work->dispatch(Workgroups, 1, 1);
       awaitWrites(*Work, vk::PipelineStageFlagBits::eTransfer |
                              vk::PipelineStageFlagBits::eHost);
     }

@@ -3,14 +3,18 @@
 #ifndef STRUCTURIZE_TEST_DEVICE_H
 #define STRUCTURIZE_TEST_DEVICE_H
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <vector>
 
 namespace structurize::test {
 
-/// Runs a compute shader in 4 workgroups on the first Vulkan device, and
-/// returns the storage buffer at set 0, binding 0: 64 KiB, zeroed at the start.
+constexpr uint32_t Workgroups = 4;
+constexpr size_t BufferWords = 16384;
+
+/// Runs a compute shader in that many workgroups on the first Vulkan device,
+/// and returns the storage buffer at set 0, binding 0, which starts as zeros.
 /// Throws if Vulkan fails.
 std::vector<uint32_t> execute(const std::vector<uint32_t> &Shader);
 

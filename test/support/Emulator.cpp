@@ -1,4 +1,5 @@
-// The emulator's assembly in both forms, and the same arithmetic in C++.
+// The emulator's assembly in both forms, and the same arithmetic in LLVM's text
+// and in C++.
 
 #include "support/Emulator.h"
 
@@ -145,6 +146,58 @@ private:
 Words Emulator::binary(Held Form) const {
   return llvm::cantFail(
       assemble(Writer(*this, Form).run(), SPV_ENV_UNIVERSAL_1_5));
+}
+
+std::string Emulator::asAmdgpuKernel() const {
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  unsigned Computed = 0;
+  auto Compute = [&](const Twine &Instruction) {
+    std::string Result = formatv("%v{0}", Computed++);
+    Out << Result << " = " << Instruction << "\n";
+    return Result;
+  };
+  auto Read = [&](uint32_t Register) {
+    return Compute("load i32, ptr addrspace(5) %r" + Twine(Register));
+  };
+  auto Write = [&](uint32_t Register, const std::string &Value) {
+    Out << formatv("store i32 {0}, ptr addrspace(5) %r{1}\n", Value, Register);
+    return Value;
+  };
+  auto Stir = [&](const std::string &Left, const std::string &Right) {
+    return Compute("add i32 " + Compute("mul i32 3, " + Left) + ", " + Right);
+  };
+
+  uint32_t Counter = Registers;
+  Out << "define amdgpu_kernel void @main(ptr addrspace(1) %buffer) {\n"
+         "%lane = call i32 @llvm.amdgcn.workitem.id.x()\n";
+  for (uint32_t Register : llvm::seq(Counter + 1))
+    Out << formatv("%r{0} = alloca i32, addrspace(5)\n", Register);
+  for (uint32_t Register : llvm::seq(Registers))
+    Write(Register, Compute("add i32 %lane, " + Twine(Register + 1)));
+  Write(Counter, "0");
+  Out << "br label %b0\n";
+  for (auto [Index, Each] : llvm::enumerate(Blocks)) {
+    Out << formatv("b{0}:\n", Index);
+    std::string Left = Read(Each.Left);
+    std::string Sum = Write(Each.Sum, Stir(Left, Read(Each.Right)));
+    Write(Each.Copy, Read(Each.Source));
+    std::string Used = Write(Counter, Compute("add i32 1, " + Read(Counter)));
+    std::string Spent =
+        Compute("icmp ugt i32 " + Used + ", " + Twine(EmulatorFuel));
+    std::string Roll = Compute("urem i32 " + Sum + ", 3");
+    std::string Stays =
+        Compute("or i1 " + Spent + ", " + Compute("icmp ne i32 0, " + Roll));
+    Out << formatv("br i1 {0}, label %b{1}, label %b{2}\n", Stays, Index + 1,
+                   Each.JumpsTo);
+  }
+  Out << formatv("b{0}:\n", Blocks.size());
+  std::string Hash = "0";
+  for (uint32_t Register : llvm::seq(Registers))
+    Hash = Stir(Hash, Read(Register));
+  Out << "%place = getelementptr i64, ptr addrspace(1) %buffer, i32 %lane\n"
+      << "store i32 " << Hash << ", ptr addrspace(1) %place\nret void\n}\n";
+  return Text;
 }
 
 std::vector<uint32_t> Emulator::predict() const {

@@ -18,6 +18,8 @@ public:
   Emulator(uint32_t Blocks, uint32_t Registers, uint32_t Seed);
 
   Words binary(Held Form) const;
+  /// The same graph and arithmetic as LLVM's text, with variables.
+  std::string asAmdgpuKernel() const;
   /// The first two words for each lane.
   std::vector<uint32_t> predict() const;
 

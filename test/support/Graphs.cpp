@@ -61,6 +61,25 @@ Graph randomGraph(uint32_t Seed) {
   return randomGraph(3 + Pick(24), Seed % 3 * 18, Pick);
 }
 
+Graph chainOfRandomGraphs(uint32_t Seed, uint32_t Count, Chain Shape) {
+  Graph Whole{{1}, {2}};
+  for (uint32_t Piece = 0; Piece < Count; ++Piece) {
+    Graph Part = randomGraph(Seed + Piece);
+    auto First = static_cast<uint32_t>(Whole.size());
+    for (std::vector<uint32_t> &Targets : Part) {
+      if (Targets.empty())
+        Targets.push_back(Part.size());
+      for (uint32_t &To : Targets)
+        To += First;
+    }
+    Whole.insert(Whole.end(), Part.begin(), Part.end());
+  }
+  if (Shape == Chain::InLoop)
+    Whole.push_back({1, static_cast<uint32_t>(Whole.size() + 1)});
+  Whole.emplace_back();
+  return Whole;
+}
+
 Graph reducibleGraph(uint32_t Size,
                      const std::function<uint32_t(uint32_t)> &Pick) {
   Graph Targets(Size);

@@ -29,6 +29,11 @@ Graph randomGraph(uint32_t Size, unsigned BackPercent,
 /// Acyclic, with few or with many back edges, by turns.
 Graph randomGraph(uint32_t Seed);
 
+enum class Chain : uint8_t { Straight, InLoop };
+/// The random graphs from that seed on. Each goes on to the next where it would
+/// have returned.
+Graph chainOfRandomGraphs(uint32_t Seed, uint32_t Count, Chain Shape);
+
 /// Has many loops, each with one entry.
 Graph reducibleGraph(uint32_t Size,
                      const std::function<uint32_t(uint32_t)> &Pick);

@@ -1,0 +1,72 @@
+// Starts each consumer as a program, and reads what it leaves.
+
+#include "consumers/Consumers.h"
+
+#include "support/Device.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
+#include <sstream>
+
+namespace structurize::test {
+
+static constexpr const char *NagaRun = STRUCTURIZE_BIN "/naga-run";
+static constexpr const char *RadvStats = STRUCTURIZE_BIN "/radv-stats";
+
+bool hasNaga() { return std::filesystem::exists(NagaRun); }
+bool hasRadv() { return std::filesystem::exists(RadvStats); }
+
+std::vector<uint32_t> executeThroughNaga(ArrayRef<uint32_t> Shader) {
+  return toWords(filter({NagaRun, "IN", "OUT"}, toBytes(Shader)));
+}
+
+std::vector<uint32_t> executeThroughSpirvCross(ArrayRef<uint32_t> Shader) {
+  auto PrintAs = [&](const char *Language, const char *Option,
+                     const char *Version) {
+    filter({"spirv-cross", "IN", "--output", "OUT", Language, Option, Version},
+           toBytes(Shader));
+  };
+  std::string Glsl = printGlsl(Shader);
+  PrintAs("--msl", "--msl-version", "20100");
+  if (!StringRef(Glsl).contains("gl_SubgroupID"))
+    PrintAs("--hlsl", "--shader-model", "60");
+  return execute(compileGlsl(Glsl));
+}
+
+GpuCost costOnRadv(ArrayRef<uint32_t> Shader) {
+  GpuCost Cost;
+  std::istringstream(filter({RadvStats, "IN", "OUT"}, toBytes(Shader))) >>
+      Cost.Registers >> Cost.Instructions;
+  return Cost;
+}
+
+GpuCost costByLlc(StringRef Ir) {
+  std::string Listing =
+      filter({"llc-22", "-O2", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx1030",
+              "-mattr=+wavefrontsize64", "IN", "-o", "OUT"},
+             filter({"opt-22", "-passes=mem2reg", "-S", "IN", "-o", "OUT"}, Ir,
+                    "in.ll"),
+             "in.ll");
+  GpuCost Cost;
+  for (StringRef Line : llvm::split(Listing, '\n'))
+    if (Line.consume_front("; NumVgprs: "))
+      Cost.Registers = std::stod(Line.str());
+    else if (Line.consume_front("\t") && !Line.empty() &&
+             llvm::isLower(Line.front()))
+      ++Cost.Instructions;
+  return Cost;
+}
+
+GpuCost meanOf(ArrayRef<GpuCost> Costs) {
+  GpuCost Logarithms;
+  for (const GpuCost &Each : Costs) {
+    Logarithms.Registers += std::log(Each.Registers);
+    Logarithms.Instructions += std::log(Each.Instructions);
+  }
+  auto Count = static_cast<double>(Costs.size());
+  return {std::exp(Logarithms.Registers / Count),
+          std::exp(Logarithms.Instructions / Count)};
+}
+
+} // namespace structurize::test

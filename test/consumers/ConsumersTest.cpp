@@ -1,0 +1,180 @@
+// Results go through the compilers that come next, and are run.
+
+#include "consumers/Consumers.h"
+#include "support/Fixture.h"
+#include "support/SoundDriver.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace structurize::test {
+namespace {
+
+class Consumers : public testing::Test {
+protected:
+  void SetUp() override {
+    if (!driverIsSound())
+      GTEST_SKIP() << UnsoundDriver;
+    if (!hasNaga())
+      GTEST_SKIP() << "needs wgpu-native";
+  }
+
+  /// Expected may be the start of the buffer.
+  static void expectAllCompute(const Words &Shader,
+                               const std::vector<uint32_t> &Expected) {
+    expectAllButNagaCompute(Shader, Expected);
+    EXPECT_EQ(startOf(executeThroughNaga(Shader), Expected), Expected);
+  }
+
+  static void expectAllButNagaCompute(const Words &Shader,
+                                      const std::vector<uint32_t> &Expected) {
+    EXPECT_EQ(startOf(execute(Shader), Expected), Expected);
+    EXPECT_EQ(startOf(execute(optimize(Shader)), Expected), Expected);
+    EXPECT_EQ(startOf(executeThroughSpirvCross(Shader), Expected), Expected);
+  }
+
+private:
+  static std::vector<uint32_t> startOf(std::vector<uint32_t> Buffer,
+                                       const std::vector<uint32_t> &Like) {
+    Buffer.resize(Like.size());
+    return Buffer;
+  }
+};
+
+class ConsumersOfGraphs : public Consumers,
+                          public testing::WithParamInterface<uint32_t> {};
+class ConsumersOfShaders : public Consumers,
+                           public testing::WithParamInterface<Path> {};
+
+} // namespace
+
+TEST_P(ConsumersOfGraphs, ComputeWhatIsPredicted) {
+  for (uint32_t Seed : llvm::seq(GetParam(), GetParam() + 8)) {
+    SCOPED_TRACE(Seed);
+    Program Shader(randomGraph(Seed));
+    if (!Shader.terminates())
+      continue;
+    // Only --portable takes the input's pointers out of naga's way.
+    expectAllButNagaCompute(lift(Shader.binary()).Binary, Shader.predict());
+    expectAllCompute(lift(Shader.binary(), Portable).Binary, Shader.predict());
+    Shader.UsesPointers = false;
+    expectAllCompute(
+        lift(Shader.binary(), Seed % 4 == 0 ? AllPasses : api::Options())
+            .Binary,
+        Shader.predict());
+  }
+}
+
+TEST_P(ConsumersOfShaders, ComputeWhatTheOriginalDoes) {
+  Words Plain = compileGlsl(readText(GetParam()));
+  std::vector<uint32_t> Expected = execute(Plain);
+  // naga lacks some instructions, whatever the control flow is.
+  bool NagaReads = GetParam().stem() != "NONE";
+  for (const Words &Input : {stripMerges(Plain), stripMerges(optimize(Plain))})
+    for (const api::Options &Options : {{}, Portable})
+      (NagaReads ? expectAllCompute : expectAllButNagaCompute)(
+          lift(Input, Options).Binary, Expected);
+}
+
+static Words computing(StringRef Body) {
+  return compileGlsl((R"(#version 460
+    #extension GL_EXT_shader_explicit_arithmetic_types_int64 : enable
+    layout(local_size_x = 32) in;
+    layout(binding = 0) buffer Out { uint words[]; };
+    void main() {
+      uint lane = gl_GlobalInvocationID.x;
+      )" + Body + "}")
+                         .str());
+}
+
+static std::vector<uint32_t> forEachLane(uint32_t (*Result)(uint32_t Lane)) {
+  auto Results = llvm::map_range(llvm::seq(Program::Lanes), Result);
+  return {Results.begin(), Results.end()};
+}
+
+TEST_F(Consumers, TakeALongLadder) {
+  std::string Body;
+  for (uint32_t Rung : llvm::seq(Program::Lanes))
+    Body += llvm::formatv("if (lane <= {0}u) words[lane] = {1}u; else ", Rung,
+                          5 * Rung + 2);
+  Words Ladder = computing(Body + "{}");
+  std::vector<uint32_t> Expected =
+      forEachLane([](uint32_t Lane) { return 5 * Lane + 2; });
+  unsigned Seen = 0;
+  Words Third = stripMerges(Ladder, [&] { return ++Seen % 3 != 0; });
+  for (const Words &Output : {lift(stripMerges(Ladder)).Binary,
+                              lift(Third).Binary, lift(Ladder, Portable).Binary})
+    expectAllCompute(Output, Expected);
+}
+
+TEST_F(Consumers, KeepTheValueOfATestAfterTheHeader) {
+  Words Loop = computing(R"(
+    uint found = 7u;
+    for (uint i = 0u; i < lane; ++i) {
+      if (i * i > 90u) { found = 1u; break; }
+      found += 2u;
+    }
+    words[lane] = found;)");
+  std::vector<uint32_t> Expected =
+      forEachLane([](uint32_t Lane) { return Lane > 10 ? 1 : 7 + 2 * Lane; });
+  Words WithPhis = toWords(
+      filter({"spirv-opt", "--ssa-rewrite", "--eliminate-dead-code-aggressive",
+              "IN", "-o", "OUT"},
+             toBytes(Loop)));
+  for (const Words &Output :
+       {lift(Loop, {.passes = {api::Pass::Mem2Reg}}).Binary,
+        lift(stripMerges(WithPhis)).Binary, lift(WithPhis, Portable).Binary})
+    expectAllCompute(Output, Expected);
+}
+
+TEST_F(Consumers, TakeALabelThatSharesTheDefault) {
+  Words Switch = computing(R"(
+    switch (lane % 5u) {
+    case 1u: words[lane] = 4u; break;
+    case 3u: default: words[lane] = 9u; break;
+    case 4u: words[lane] = 6u;
+    })");
+  std::vector<uint32_t> Expected = forEachLane([](uint32_t Lane) {
+    return Lane % 5 == 1 ? 4U : Lane % 5 == 4 ? 6U : 9U;
+  });
+  expectAllCompute(lift(stripMerges(Switch)).Binary, Expected);
+  expectAllCompute(lift(Switch, Portable).Binary, Expected);
+}
+
+TEST_F(Consumers, TakeAWideSelectorOncePortable) {
+  std::string Text = startOfShader(R"(
+    %long = OpTypeInt 64 0
+    %k0 = OpConstant %u 0
+    %k1 = OpConstant %u 1
+    %k2 = OpConstant %u 2
+    %k31 = OpConstant %u 31
+    )",
+                                   "");
+  Words Wide = llvm::cantFail(assemble("OpCapability Int64\n" + Text + R"(
+    %1000 = OpLabel
+    %wide = OpUConvert %long %lane
+    %key = OpShiftLeftLogical %long %wide %k31
+    OpSelectionMerge %end None
+    OpSwitch %key %end 2147483648 %low 6442450944 %high
+    %low = OpLabel
+    OpBranch %end
+    %high = OpLabel
+    OpBranch %end
+    %end = OpLabel
+    %result = OpPhi %u %k31 %1000 %k1 %low %k2 %high
+    %place = OpAccessChain %toWord %buffer %k0 %lane
+    OpStore %place %result
+    OpReturn
+    OpFunctionEnd)",
+                                       SPV_ENV_UNIVERSAL_1_5));
+  EXPECT_THROW(printGlsl(lift(Wide).Binary), std::runtime_error);
+  expectAllButNagaCompute(lift(Wide, Portable).Binary,
+                          forEachLane([](uint32_t Lane) {
+                            return Lane == 1 ? 1U : Lane == 3 ? 2U : 31U;
+                          }));
+}
+
+INSTANTIATE_TEST_SUITE_P(, ConsumersOfGraphs, testing::Range(0U, 40U, 8U));
+INSTANTIATE_TEST_SUITE_P(, ConsumersOfShaders,
+                         testing::ValuesIn(shadersIn("glsl", ".comp")), nameOf);
+
+} // namespace structurize::test

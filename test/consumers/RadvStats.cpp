@@ -1,0 +1,57 @@
+// radv-stats IN OUT: compiles a compute shader with one storage buffer for an
+// RDNA 2 chip that need not be there, and writes its vector registers and its
+// instructions to OUT. It is a program of its own because the loader takes its
+// driver from the environment.
+
+#include "support/Compilers.h"
+
+#include "llvm/ADT/StringMap.h"
+
+#define VULKAN_HPP_NO_SPACESHIP_OPERATOR
+#include <vulkan/vulkan.hpp>
+
+namespace structurize::test {
+
+static llvm::StringMap<uint64_t> compileForStatistics(const Words &Shader) {
+  vk::ApplicationInfo Application("test", 1, nullptr, 0, VK_API_VERSION_1_2);
+  vk::Instance Instance = vk::createInstance({{}, &Application});
+  float Priority = 1;
+  vk::DeviceQueueCreateInfo Queues({}, 0, 1, &Priority);
+  const char *Extension = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
+  vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR Feature(VK_TRUE);
+  vk::Device Device = Instance.enumeratePhysicalDevices().at(0).createDevice(
+      {{}, Queues, {}, Extension, nullptr, &Feature});
+
+  constexpr auto Compute = vk::ShaderStageFlagBits::eCompute;
+  vk::DescriptorSetLayoutBinding Binding(0, vk::DescriptorType::eStorageBuffer,
+                                         1, Compute);
+  vk::DescriptorSetLayout Set = Device.createDescriptorSetLayout({{}, Binding});
+  vk::ComputePipelineCreateInfo Wanted(
+      vk::PipelineCreateFlagBits::eCaptureStatisticsKHR,
+      {{}, Compute, Device.createShaderModule({{}, Shader}), "main"},
+      Device.createPipelineLayout({{}, Set}));
+  vk::Pipeline Pipeline = Device.createComputePipeline({}, Wanted).value;
+
+  vk::DispatchLoaderDynamic Calls(Instance, vkGetInstanceProcAddr, Device);
+  llvm::StringMap<uint64_t> Figures;
+  for (const vk::PipelineExecutableStatisticKHR &Each :
+       Device.getPipelineExecutableStatisticsKHR({Pipeline, 0}, Calls))
+    Figures[Each.name.data()] = Each.value.u64;
+  return Figures;
+}
+
+} // namespace structurize::test
+
+int main(int Count, char **Arguments) {
+  using namespace structurize::test;
+  if (Count != 3)
+    return 1;
+  setenv("VK_DRIVER_FILES", STRUCTURIZE_RADV, /*overwrite=*/1);
+  setenv("RADV_FORCE_FAMILY", "navi21", /*overwrite=*/1);
+  setenv("MESA_SHADER_CACHE_DISABLE", "true", /*overwrite=*/1);
+  auto Figures = compileForStatistics(toWords(readText(Arguments[1])));
+  // The final count is rounded up, and the scheduler spends what is spare.
+  writeText(Arguments[2], std::to_string(Figures["Pre-Sched VGPRs"]) + " " +
+                              std::to_string(Figures["Instructions"]));
+  return 0;
+}
