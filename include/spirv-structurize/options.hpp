@@ -16,7 +16,14 @@ enum class Form { EarlyExit, SingleExit };
 enum class LoopExits { Unspecified, Inside, After };
 enum class Emit { Binary, Assembly, Mlir, Dot };
 enum class Stats { None, Text, Json };
-enum class Pass { NormalizeLoops, Whilify, Mem2Reg, Sccp, ThreadJumps, Reg2Mem };
+enum class Pass {
+  NormalizeLoops,
+  Whilify,
+  Mem2Reg,
+  Sccp,
+  ThreadJumps,
+  Reg2Mem
+};
 
 /// What spirv-val's flags --max-struct-members and so on set.
 enum class Limit {

@@ -36,11 +36,17 @@ public:
   ThreadFinder(FuncOp Function, const FlowGraph &Flow,
                const ThreadLimits &Limits)
       : Flow(Flow), Limits(Limits), Rules(Function), Maps(false),
-        Outgoing(Flow.size()), MaySkip(Flow.size()), LastWalk(Flow.size()) {
+        Outgoing(Flow.size()), MaySkip(Flow.size()), Visited(Flow.size()) {
     for (Node N : Flow.nodes())
       Outgoing[N].resize(Flow.graph().successors(N).size());
     for (Node N : Flow.nodes())
       survey(N);
+    // The second sweep knows what the back edges show.
+    AtNode = Table<Node, Shown>(Flow.size(), Maps.getEmptyMap());
+    for (int Sweep = 0; Sweep < 2; ++Sweep)
+      for (Node N : Flow.nodes().withoutFirst())
+        if (Flow.isReachable(N))
+          AtNode[N] = findKnownAt(N);
   }
 
   Threads run() {
@@ -87,12 +93,6 @@ private:
         LiteralOf[{N, JumpNumber(Index + 1)}] = Literal.getZExtValue();
       }
 
-    AtNode.add(
-        N == 0 || !Flow.isReachable(N) ? Maps.getEmptyMap()
-        : Flow.incoming(N).size() == 1
-            ? learn(AtNode[Flow.incoming(N)[0].From], Flow.incoming(N)[0])
-            : AtNode[Flow.dominators().parent(N)]);
-
     MaySkip[N] =
         N != 0 && !Outgoing[N].empty() &&
         (Limits.Fixed.empty() || !Limits.Fixed[N]) &&
@@ -114,6 +114,26 @@ private:
     for (Operation &Inst : Flow.ops(N))
       if (debugOpOf(&Inst) == DebugOp::None)
         llvm::for_each(Inst.getResults(), NoteUses);
+  }
+
+  Shown findKnownAt(Node N) {
+    ArrayRef<FlowEdge> Incoming = Flow.incoming(N);
+    if (Incoming.size() == 1)
+      return learn(AtNode[Incoming[0].From], Incoming[0]);
+    Shown Known = AtNode[Flow.dominators().parent(N)];
+    if (Incoming.size() != 2 || Incoming[1].From < N)
+      return Known;
+    // The flag of a loop that tests it at its end has one value in the header.
+    Shown GoingRound = learn(AtNode[Incoming[1].From], Incoming[1]);
+    for (BlockArgument Phi : Flow.arguments(N))
+      if (std::optional<APInt> First =
+              constantOf(Incoming[0].operand(Phi).get());
+          First && isNumber(Phi.getType()) && Rules.traits(Phi).isExact())
+        if (const uint64_t *Later = GoingRound.lookup(
+                Incoming[1].operand(Phi).get().getAsOpaquePointer());
+            Later && *First == *Later)
+          Known = with(Known, Phi, *Later);
+    return Known;
   }
 
   Shown with(const Shown &Known, Value V, uint64_t Bits) {
@@ -275,9 +295,15 @@ private:
     ++Walks;
     for (const FlowEdge *Taken = &Start; Taken;) {
       Node N = Taken->To;
-      // To land there would keep alive the very join that was skipped.
-      if (std::exchange(LastWalk[N], Walks) == Walks)
+      // A dispatch loop is passed twice by an edge to a state that only clears
+      // the loop's flag. To land in the second round would keep alive the very
+      // join that was skipped.
+      Visits &Passes = Visited[N];
+      Passes.Count =
+          std::exchange(Passes.Walk, Walks) == Walks ? Passes.Count + 1 : 1;
+      if (Passes.Count > 2)
         break;
+      MayLand &= Passes.Count == 1;
       SmallVector<Seen> Passed;
       for (BlockArgument Phi : Flow.arguments(N))
         Passed.push_back(See(Taken->operand(Phi).get()));
@@ -334,7 +360,13 @@ private:
       }
     }
     Done.Best.Skipped.assign(ArrayRef(Own.Skipped).take_front(Skipped));
-    Done.Best.Defined.assign(ArrayRef(Own.Defined).take_front(Defined));
+    // Of a node that was passed twice, the later values count.
+    llvm::SmallDenseSet<Value> Listed;
+    for (const auto &Each :
+         llvm::reverse(ArrayRef(Own.Defined).take_front(Defined)))
+      if (Listed.insert(Each.first).second)
+        Done.Best.Defined.push_back(Each);
+    std::ranges::reverse(Done.Best.Defined);
     return Done;
   }
 
@@ -356,7 +388,12 @@ private:
   DenseMap<std::pair<Node, JumpNumber>, uint64_t> LiteralOf;
   BitVector MaySkip;
   DenseSet<Value> UsedElsewhere;
-  Table<Node, size_t> LastWalk;
+  /// The latest walk that came to a node, and how often.
+  struct Visits {
+    size_t Walk = 0;
+    unsigned Count = 0;
+  };
+  Table<Node, Visits> Visited;
   size_t Walks = 0;
   int64_t Budget = int64_t(1) << 22;
 };

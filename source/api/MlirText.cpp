@@ -117,7 +117,8 @@ Expected<Words> Workspace::writeText(StringRef Text, TextUse Use) {
     noteTraits(Function, typesOf(*M).decorations());
     Error Outcome = openForeignFunction(Function);
     if (!Outcome && Use == TextUse::Lifted)
-      Outcome = liftFunction(Function, flattenForLifting(Function), liftOptionsOf(Own.Options), Warnings);
+      Outcome = liftFunction(Function, flattenForLifting(Function),
+                             liftOptionsOf(Own.Options), Warnings);
     if (Error E = Own.report(*M, Result, std::move(Outcome), Warnings))
       return E;
   }

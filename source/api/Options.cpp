@@ -16,8 +16,7 @@ std::string findWrongOption(const api::Options &Options) {
   if (Options.validate_whole && !Options.validate)
     return "use either --validate=whole or --skip-validation";
   if (llvm::any_of(Options.passes, [](api::Pass Kind) {
-        return Kind < api::Pass::NormalizeLoops ||
-               Kind > api::Pass::Reg2Mem;
+        return Kind < api::Pass::NormalizeLoops || Kind > api::Pass::Reg2Mem;
       }))
     return "unknown pass";
   for (auto [Kind, Value] : Options.validator.limits)

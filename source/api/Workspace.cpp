@@ -77,8 +77,7 @@ static LiftOptions liftOptionsFor(const Module &M, const Function &F,
   } else if (Wanted == Treatment::MadePortable) {
     Options.Rules.BreakPathsInside = true;
   } else {
-    Options = LiftOptions::of({.verify = Given.verify,
-                               .guess_lanes = true});
+    Options = LiftOptions::of({.verify = Given.verify, .guess_lanes = true});
     Options.Rules = engine::Policy().deepenedTo(limits::Nesting);
     Options.Phis = PhiLimit::Any;
   }
@@ -168,10 +167,16 @@ Error Workspace::runPass(const Module &M, api::Pass Kind, Lifted &Each) {
   // The constructs that lifting added are hints now, and still count.
   Options.Rules.MaxTotalDepth = std::min(
       Options.Rules.MaxDepth + Each.DeclaredDepth, Options.Rules.MaxTotalDepth);
+  // But they are no excuse for an unsafe shape.
+  if (Each.DeclaredDepth == 0 && Own.Options.form == api::Form::EarlyExit)
+    Options.Rules.allowUnsafeShapes(engine::Allowed::Never);
   std::vector<Remark> Warnings;
-  Error Outcome = amend(
-      runTransform(Transform, Each.Body, {Options, Warnings, &M, false, &Each.HasManyPhis}),
-      [&](Failure &F) { F.What.Text = ("--" + Name + ": " + F.What.Text).str(); });
+  Error Outcome =
+      amend(runTransform(Transform, Each.Body,
+                         {Options, Warnings, &M, false, &Each.HasManyPhis}),
+            [&](Failure &F) {
+              F.What.Text = ("--" + Name + ": " + F.What.Text).str();
+            });
   if (Error E = Own.report(M, Each.Result, std::move(Outcome), Warnings))
     return E;
   return verify(M, Each, Form::Open, Name);

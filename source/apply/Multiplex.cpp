@@ -150,7 +150,9 @@ void foldBranch(Operation *Branch, TargetInterface &Target) {
     Both.Arguments.push_back(
         IfTrue == IfFalse
             ? IfTrue
-            : Target.createSelect(Builder, Target.createEdgeTest(Builder, Branch, 0), IfTrue, IfFalse));
+            : Target.createSelect(Builder,
+                                  Target.createEdgeTest(Builder, Branch, 0),
+                                  IfTrue, IfFalse));
   Target.createJump(Builder, Branch->getLoc(), Both);
   Branch->erase();
 }

@@ -1,4 +1,4 @@
-// Looks for the shapes that docs/command-line.md lists under portable output.
+// Looks for the shapes that docs/consumers.md lists.
 
 #include "check/Portable.h"
 
@@ -43,25 +43,43 @@ static bool isDislikedSwitch(const Module &M, const Instruction &Branch) {
   if (!Branch.is(Op::OpSwitch))
     return false;
   uint32_t Width = (*M.definition(M.typeOf(Branch.id(1))))[2];
-  return Width > 32 || llvm::is_contained(llvm::make_second_range(M.cases(Branch)),
-                                          Branch.id(2));
+  return Width > 32 ||
+         llvm::is_contained(llvm::make_second_range(M.cases(Branch)),
+                            Branch.id(2));
 }
 
 /// Whether the header of a loop only jumps to a test, and its merge block has
 /// phis. write/BlockLayout.h has the reason.
-static bool hasTestAfterHeader(const Function &F, const DeclaredConstructs &Nest,
-                               Node Header) {
+static bool hasTestAfterHeader(const Function &F,
+                               const DeclaredConstructs &Nest, Node Header) {
   ArrayRef<Node> Next = F.Graph.successors(Header);
   auto IsPhi = [](const Instruction &I) { return I.is(Op::OpPhi); };
   return Nest.continueTarget(Header) != NoNode && Next.size() == 1 &&
          !F.Blocks[Next[0]].Merge && F.Graph.successors(Next[0]).size() == 2 &&
          llvm::any_of(F.Blocks[Nest.merge(Header)].Body, IsPhi) &&
-         llvm::all_of(F.Blocks[Header].Body.drop_back(),
-                      [&](const Instruction &I) {
-                        return IsPhi(I) || I.IsDebugInfo ||
-                               isLineMarker(I.opcode()) ||
-                               declaresConstruct(I.opcode());
-                      });
+         llvm::all_of(
+             F.Blocks[Header].Body.drop_back(), [&](const Instruction &I) {
+               return IsPhi(I) || I.IsDebugInfo || isLineMarker(I.opcode()) ||
+                      declaresConstruct(I.opcode());
+             });
+}
+
+/// Whether one arm of the block's selection has several edges to its merge
+/// block, and no other has any.
+static bool hasLoneArmExits(const Function &F, const DeclaredConstructs &Nest,
+                            Node Header) {
+  Node Merge = Nest.merge(Header);
+  if (Merge == NoNode || Nest.continueTarget(Header) != NoNode)
+    return false;
+  const Tree &Dominators = Nest.dominators();
+  Node Above = NoNode;
+  size_t Edges = 0;
+  for (Node From : F.Graph.predecessors(Merge))
+    if (Dominators.contains(From) && !Dominators.encloses(Merge, From)) {
+      Above = Dominators.commonAncestor(Above, From);
+      ++Edges;
+    }
+  return Edges > 1 && Above != Header;
 }
 
 namespace {
@@ -78,13 +96,15 @@ public:
   }
 
   bool usesPointerFromElsewhere(const Instruction &User) const {
-    return !User.is(Op::OpPhi) && llvm::any_of(M.inputs(User), [&](uint16_t Word) {
-      const Instruction &Used = *M.definition(User.id(Word));
-      return Used.InBlock != NoNode && Used.InBlock != User.InBlock &&
-             isLogicalPointer(Types.kind(Used.Type)) &&
-             derivesFromOperands(Used.opcode()) &&
-             !Constructs.encloses(holding(Used.InBlock), holding(User.InBlock));
-    });
+    return !User.is(Op::OpPhi) &&
+           llvm::any_of(M.inputs(User), [&](uint16_t Word) {
+             const Instruction &Used = *M.definition(User.id(Word));
+             return Used.InBlock != NoNode && Used.InBlock != User.InBlock &&
+                    isLogicalPointer(Types.kind(Used.Type)) &&
+                    derivesFromOperands(Used.opcode()) &&
+                    !Constructs.encloses(holding(Used.InBlock),
+                                         holding(User.InBlock));
+           });
   }
 
 private:
@@ -125,6 +145,7 @@ bool hasDislikedShape(const Module &M, const Function &F,
     return hasDislikedBranch(F, Nest, Block) ||
            isDislikedSwitch(M, F.Blocks[Block].terminator()) ||
            hasTestAfterHeader(F, Nest, Block) ||
+           hasLoneArmExits(F, Nest, Block) ||
            ((InCrowdedCase[Own] || Nest[Own].InContinue) &&
             Calls.first(F.Blocks[Block], Convergence::Convergent)) ||
            llvm::any_of(F.Blocks[Block].Body, [&](const Instruction &I) {

@@ -7,10 +7,12 @@ set_target_properties(structurize-engine PROPERTIES
   OUTPUT_NAME spirv-structurize-engine CXX_STANDARD 17)
 
 # The graph library must stay under 300 KB. CMake's -O3 makes it a tenth larger and no
-# faster, and the study of lanes runs only for a graph with convergent blocks.
+# faster. The files that are built for size run only for a graph with convergent blocks, or
+# take little time beside the plans that they ask for.
 if(NOT MSVC)
   target_compile_options(structurize-engine PRIVATE $<$<CONFIG:Release>:-O2>)
   set_source_files_properties(
     Doubts.cpp Iterations.cpp LaneEvidence.cpp LoopExtents.cpp uniformity/ControlDivergence.cpp
+    Cost.cpp Engine.cpp Multiplexers.cpp Search.cpp SearchRegions.cpp
     PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 endif()

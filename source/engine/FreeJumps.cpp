@@ -211,7 +211,8 @@ private:
           return leavesLoopBody(N, E.Target);
         });
     bool LoopHelps = Needs == Need::Switch || Needs == Need::Loop;
-    return LoopHelps && !HidesLoop && Rules.AllowsRunOnceLoop ? Wrapper::Loop : Wrapper::None;
+    return LoopHelps && !HidesLoop && Rules.AllowsRunOnceLoop ? Wrapper::Loop
+                                                              : Wrapper::None;
   }
 
   Wrapper pickWrapper(const Scope &Follow) const {

@@ -75,8 +75,8 @@ private:
         Test.Size = 2;
         Test.MayFold = true;
       }
-      Added.Tests.push_back(
-          {Working.addNode(Test, Added.Targets.front()), static_cast<uint32_t>(Cases)});
+      Added.Tests.push_back({Working.addNode(Test, Added.Targets.front()),
+                             static_cast<uint32_t>(Cases)});
       Untested -= Cases;
     } while (Untested != 0);
     connectTests(Added);

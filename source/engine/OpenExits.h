@@ -99,9 +99,12 @@ struct OpenExits {
     SwitchBreak = Break;
     if (Continue)
       ++SwitchesInLoops;
+    bool IsKept = Break && Break->IsKept;
+    if (!allows(Rules->LoopExitFromSwitch, IsKept))
+      Continue = nullptr;
     if (!allows(Rules->LoopExitFromSwitch,
-                Break && Break->IsKept && LoopBreak && LoopBreak->IsKept))
-      LoopBreak = Continue = nullptr;
+                IsKept && LoopBreak && LoopBreak->IsKept))
+      LoopBreak = nullptr;
   }
 
   /// CodeFollows says that the branch has another edge, which stays here.

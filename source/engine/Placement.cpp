@@ -320,16 +320,18 @@ private:
     if (Latch == NoNode || !Rules.AllowsCodeInContinue)
       return;
     auto Try = [&](Node Start, bool IsOurChoice) {
-      bool MayBranch = allows(Rules.BranchInContinue, !IsOurChoice && Loop.KeepsHint);
+      bool MayBranch =
+          allows(Rules.BranchInContinue, !IsOurChoice && Loop.KeepsHint);
       if (!MayBranch && Graph.successors(Latch).size() > 1)
         return false;
       bool IsShort = !MayBranch || KeptShort[Loop.Header];
       std::vector<Node> Blocks = continueConstruct(L, Start, Latch);
       auto MustStayOut = [&](Node Block) {
         const BlockFacts &Facts = Input.Blocks[Block];
-        return IsOurChoice ? Facts.Lanes.isConvergent() || Facts.HasCall
-                           : Facts.Lanes.isConvergent() &&
-                                 !Rules.AllowsConvergentContinue;
+        if (!IsOurChoice)
+          return Facts.Lanes.isConvergent() && !Rules.AllowsConvergentContinue;
+        return Facts.Lanes.isConvergent() || Facts.HasCall ||
+               (Facts.SharesAccessChain && !Rules.AllowsAccessChainInContinue);
       };
       if (Blocks.empty() || (IsShort && Blocks.size() > 1) ||
           (IsOurChoice && MergeOf[Start] != NoNode) ||

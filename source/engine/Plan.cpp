@@ -360,6 +360,9 @@ private:
     OpenConstruct Selection =
         open(Header, IsSwitch ? Construct::Switch : Construct::Selection, End,
              Outer, IsKept);
+    Selection.Merge->TakesOneEdge =
+        !allows(Rules.LoneArmExits, IsKept) && Edges.size() > 1 &&
+        countWaysToMerge(Edges, Selection.Inner) < 2;
 
     auto CaseFor = [&](auto Arm) -> Exit * {
       bool IsCase = Arm != Leaving && Items[Arm->nearest()].As == Role::Case &&
@@ -382,6 +385,19 @@ private:
     Edges.erase(Edges.begin(), Leaving);
     then(SendOut{std::move(Edges), IsSwitch, Selection.Inner});
     close(Selection);
+  }
+
+  /// How many edges of a header are sure to bring lanes to its merge block.
+  size_t countWaysToMerge(const std::vector<PendingEdge> &Edges,
+                          const OpenExits &In) const {
+    return std::count_if(Edges.begin(), Edges.end(), [&](const PendingEdge &E) {
+      if (E.nearest() >= In.End)
+        return In.exitFor(E.nearest()) == In.Merge;
+      const Item &Arm = Items[E.nearest()];
+      return Arm.End > In.End ||
+             (Arm.FallsInto == Nowhere && Arm.NearestEscape != Nowhere &&
+              In.exitFor(Arm.NearestEscape) == In.Merge);
+    });
   }
 
   /// Whether those arms would leave without the merge of a new selection.

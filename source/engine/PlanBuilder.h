@@ -41,8 +41,12 @@ struct Exit {
   bool IsLeftEarly = false;
   bool HoldsContinue = false;
   bool MustStayWhole = false;
+  /// Only the end of its one arm may go there, by Policy::LoneArmExits.
+  bool TakesOneEdge = false;
 
-  bool mayLeaveEarly() const { return IsKept || IsLeftEarly || !MustStayWhole; }
+  bool mayLeaveEarly() const {
+    return !TakesOneEdge && (IsKept || IsLeftEarly || !MustStayWhole);
+  }
 
   void receive(PendingEdge Sent) {
     assert(Sent.nearest() >= At && "an exit must not pass a target");

@@ -76,15 +76,22 @@ struct Policy {
   /// computes wrong values.
   Allowed Fallthrough = Allowed::Always;
   /// A break or continue of a loop from inside a switch. naga takes that break
-  /// for the switch's, and FXC rejects the continue. It counts as declared if
-  /// both the loop and the switch are.
+  /// for the switch's, and FXC rejects the continue. A continue counts as
+  /// declared if the switch is, and a break if the loop is too.
   Allowed LoopExitFromSwitch = Allowed::Always;
   /// A conditional back edge, or any other branching in a continue construct.
   /// naga has rejected it.
   Allowed BranchInContinue = Allowed::Always;
+  /// A merge block that one arm or case reaches by several edges, and no other
+  /// does. SPIRV-Cross declares that arm's values inside it, and so prints code
+  /// that does not compile.
+  Allowed LoneArmExits = Allowed::Always;
   /// A convergent block in a continue construct that the input declared.
   /// SPIRV-Cross copies that construct to each continue.
   bool AllowsConvergentContinue = true;
+  /// A block that shares an access chain, as the continue target that we
+  /// choose. SPIRV-Cross can fail an assertion on that.
+  bool AllowsAccessChainInContinue = true;
   /// Any block in a continue construct. Most languages have no place for one.
   bool AllowsCodeInContinue = true;
   /// A branch that only chooses a flag's value. It saves a selection.
@@ -105,15 +112,18 @@ struct Policy {
   /// instead. Constructs that the input declared stay as they are.
   bool AvoidsMesaLostContinue = true;
 
+  void allowUnsafeShapes(Allowed Where) {
+    Fallthrough = LoopExitFromSwitch = BranchInContinue = LoneArmExits = Where;
+  }
+
   /// Adds no shape that a consumer gets wrong, and keeps those of the input.
   static Policy safe() {
     Policy Rules;
     Rules.MaxDepth = SafeDepth;
     Rules.DeeperWithDeclared = Allowed::IfDeclared;
     Rules.AllowsOneCaseSwitch = false;
-    Rules.Fallthrough = Allowed::IfDeclared;
-    Rules.LoopExitFromSwitch = Allowed::IfDeclared;
-    Rules.BranchInContinue = Allowed::IfDeclared;
+    Rules.AllowsAccessChainInContinue = false;
+    Rules.allowUnsafeShapes(Allowed::IfDeclared);
     return Rules;
   }
 
@@ -121,9 +131,7 @@ struct Policy {
   static Policy portable() {
     Policy Rules = safe();
     Rules.DeeperWithDeclared = Allowed::Never;
-    Rules.Fallthrough = Allowed::Never;
-    Rules.LoopExitFromSwitch = Allowed::Never;
-    Rules.BranchInContinue = Allowed::Never;
+    Rules.allowUnsafeShapes(Allowed::Never);
     Rules.AllowsConvergentContinue = false;
     return Rules;
   }

@@ -91,6 +91,8 @@ struct BlockFacts {
   /// It has no code but its terminator.
   bool IsEmpty = false;
   bool HasCall = false;
+  /// It uses an access chain from another block, or makes one for another.
+  bool SharesAccessChain = false;
   Waterfall EndsWaterfall = Waterfall::No;
   /// Whether a select can choose each value that its phis take.
   bool HasSelectablePhis = true;

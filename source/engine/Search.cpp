@@ -102,7 +102,8 @@ static NodeSet findFlagged(const Plan &Planned, const Problem &Input,
     for (const Edge &Out : From.Edges) {
       const PlannedBlock &To = Planned.Blocks[Out.To];
       if (To.EndsIn == Terminator::Dispatch ||
-          (To.EndsIn == Terminator::Jump && To.Edges[0].Destination == NoNode)) {
+          (To.EndsIn == Terminator::Jump &&
+           To.Edges[0].Destination == NoNode)) {
         Mark(From.BranchOf);
         Mark(Out.Destination);
       }

@@ -85,7 +85,8 @@ void SearchRegions::summarize(Node Block) {
   // An exit that is high in the tree stays one for longest. So if few are left
   // of the highest, none of those that were forgotten is.
   auto IsHigher = [&](Node A, Node B) {
-    return std::pair(Dominators.depth(A), A) < std::pair(Dominators.depth(B), B);
+    return std::pair(Dominators.depth(A), A) <
+           std::pair(Dominators.depth(B), B);
   };
   for (Node To : Exits) {
     if (To == Block || Dominators.depth(To) > Dominators.depth(Block))

@@ -45,6 +45,7 @@ public:
       return Found;
     for (const PlanRegion &Each : Regions.All)
       DeepestDeclared = std::max(DeepestDeclared, Each.Depth - Each.NewDepth);
+    findPredecessors();
     findEarlyExits();
     findCrossedSelections();
     for (auto Check :
@@ -78,6 +79,27 @@ private:
     return Blocks[Regions.All[At].Header].IsKept;
   }
 
+  void findPredecessors() {
+    Predecessors.resize(Blocks.size());
+    for (BlockIndex At : Blocks.keys())
+      for (const Edge &Out : Blocks[At].Edges)
+        Predecessors[Out.To].push_back(At);
+  }
+
+  bool hasLoneArmExits(BlockIndex At) const {
+    const PlannedBlock &Header = Blocks[At];
+    if (Header.Heads == Construct::None || Header.Heads == Construct::Loop ||
+        Header.Edges.size() < 2)
+      return false;
+    // Arms are ranges, so one holds all those edges if none starts among them.
+    const std::vector<BlockIndex> &Sources = Predecessors[Header.Merge];
+    return Sources.size() > 1 &&
+           std::none_of(
+               Header.Edges.begin(), Header.Edges.end(), [&](const Edge &Out) {
+                 return Out.To > Sources.front() && Out.To <= Sources.back();
+               });
+  }
+
   bool neverRepeats(const PlannedBlock &Loop) const {
     return Blocks[Loop.Merge - 1].BranchOf == NoNode &&
            Blocks[Loop.Merge - 1].Edges.size() == 1 &&
@@ -91,16 +113,19 @@ private:
     return At;
   }
 
-  /// Whether the policy lets a jump from there cross the switches between it
-  /// and its loop.
-  bool mayLeaveLoop(const PlanRegion &From) const {
-    if (From.Loop == NoRegion)
-      return true;
+  /// Whether the policy lets a continue from there, or a break, cross the
+  /// switches between it and its loop.
+  bool mayContinue(const PlanRegion &From) const {
     for (RegionIndex Switch = From.Switch; Switch != NoRegion;
          Switch = Regions.All[Regions.All[Switch].Parent].Switch)
-      if (!allows(Rules.LoopExitFromSwitch, isKept(Switch) && isKept(From.Loop)))
+      if (!allows(Rules.LoopExitFromSwitch, isKept(Switch)))
         return false;
     return true;
+  }
+  bool mayBreak(const PlanRegion &From) const {
+    return From.Switch == NoRegion || From.Loop == NoRegion ||
+           (mayContinue(From) &&
+            allows(Rules.LoopExitFromSwitch, isKept(From.Loop)));
   }
 
   bool hasEdge(BlockIndex From, BlockIndex To) const {
@@ -246,15 +271,19 @@ private:
     if (!Rules.AllowsRunOnceLoop && Own.Heads == Construct::Loop &&
         !Own.IsKept && neverRepeats(Own))
       return flawAt(At, "the policy allows no loop that runs once");
-    if (hasEdge(At, Open.NextCase) && !allows(Rules.Fallthrough, isKept(Region.Switch)))
+    if (hasEdge(At, Open.NextCase) &&
+        !allows(Rules.Fallthrough, isKept(Region.Switch)))
       return flawAt(At, "the policy allows no fallthrough");
-    if (!mayLeaveLoop(Region) &&
-        (hasEdge(At, Open.LoopBreak) || hasEdge(At, Open.Continue)))
+    if ((hasEdge(At, Open.LoopBreak) && !mayBreak(Region)) ||
+        (hasEdge(At, Open.Continue) && !mayContinue(Region)))
       return flawAt(At, "the policy allows no loop exit from a switch");
     if (Region.InContinue &&
         (Own.Edges.size() > 1 || Own.Heads != Construct::None) &&
-        !allows(Rules.BranchInContinue, isKept(continueAround(Regions.Within[At]))))
+        !allows(Rules.BranchInContinue,
+                isKept(continueAround(Regions.Within[At]))))
       return flawAt(At, "the policy allows no branch in a continue construct");
+    if (hasLoneArmExits(At) && !allows(Rules.LoneArmExits, Own.IsKept))
+      return flawAt(At, "the policy allows a lone arm one edge to its merge");
     if (!Rules.AllowsCodeInContinue && Region.InContinue &&
         Own.CodeOf != NoNode)
       return flawAt(At, "the policy allows no code in a continue construct");
@@ -319,7 +348,7 @@ private:
       return std::nullopt;
     if (const PlanRegion &Around = Regions.All[Regions.Around[At]];
         Blocks[At].Heads == Construct::Switch && Around.Switch != NoRegion &&
-        Around.Loop != NoRegion && mayLeaveLoop(Around) &&
+        Around.Loop != NoRegion && mayContinue(Around) &&
         hasEdge(At, Blocks[At].Merge))
       return flawAt(At, "a switch inside another one names its merge block");
     if (LeftEarly[Regions.Within[At]].Added > 1 &&
@@ -340,20 +369,31 @@ private:
     if (Blocks[Own.From].EndsIn == Terminator::Dispatch &&
         hasEdge(Own.From, Open.NextCase) && Own.To == Open.SwitchBreak)
       return std::nullopt;
-    if (!mayLeaveLoop(Region))
-      Open.LoopBreak = Open.Continue = Closed;
-    if (Own.Nearest >= Open.LoopBreak)
+    if (Own.Nearest >= Open.LoopBreak || !mayContinue(Region))
       Open.Continue = Closed;
+    if (!mayBreak(Region))
+      Open.LoopBreak = Closed;
     // A continue takes no lane that is bound elsewhere, so those are sorted out
     // at the next merge.
     if (!Own.IsSingle && Own.Nearest >= Open.Continue)
       return std::nullopt;
+    // Which arms would reach a merge block is known only before the plan is.
+    if (Region.Switch != NoRegion &&
+        !allows(Rules.LoneArmExits, isKept(Region.Switch)) &&
+        mayHaveLoneArm(Region.Switch))
+      Open.SwitchBreak = Closed;
     if (Rules.AvoidsMesaLostContinue)
       closeForMesa(Own.From, Open);
     for (BlockIndex Other : {Open.SwitchBreak, Open.Continue, Open.LoopBreak})
       if (Other > Own.To && Other <= Own.Nearest)
         return flawAt(Own.From, "a jump does not take the outermost open exit");
     return std::nullopt;
+  }
+
+  /// Whether no case takes a second edge to the merge block.
+  bool mayHaveLoneArm(RegionIndex Switch) const {
+    const PlannedBlock &Header = Blocks[Regions.All[Switch].Header];
+    return Predecessors[Header.Merge].size() <= Header.Edges.size();
   }
 
   /// The workaround closes exits as it goes, so the finished plan shows only
@@ -380,6 +420,8 @@ private:
   const Policy &Rules;
   PlanRegions Regions;
   unsigned DeepestDeclared = 0;
+  /// In ascending order.
+  Table<BlockIndex, std::vector<BlockIndex>> Predecessors;
   /// Whether an edge from the same region has been seen to lead to a block.
   Table<BlockIndex, bool> IsJoined;
   /// The same for a break or continue.

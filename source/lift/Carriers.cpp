@@ -101,9 +101,8 @@ private:
     Tree Dominators = dominatorTree(Digraph(Plan.size(), Arcs));
     return findCrossingUses(Lift.Function, Flow,
                             [&](Value, Node From, Node To) {
-                              return !Dominators.encloses(
-                                  asNode(Places[From]),
-                                  asNode(Places[To]));
+                              return !Dominators.encloses(asNode(Places[From]),
+                                                          asNode(Places[To]));
                             })
         .moveInto(Broken);
   }
@@ -226,7 +225,8 @@ private:
         if (!Join.isNone() && Plan[Join].CodeOf < Lift.Blocks.size() &&
             Join != 0 && Detours[Plan[Join].CodeOf].First.isNone() &&
             !std::exchange(IsCounted[Join], true))
-          Cover({Join, Join}, Lift.Blocks[Plan[Join].CodeOf]->getNumArguments());
+          Cover({Join, Join},
+                Lift.Blocks[Plan[Join].CodeOf]->getNumArguments());
     }
     std::partial_sum(Steps.begin(), Steps.end(), Steps.begin());
     return *llvm::max_element(Steps);

@@ -6,6 +6,7 @@
 #include "ir/ValueRules.h"
 #include "lift/DescribeLanes.h"
 #include "lift/Normalize.h"
+#include "meaning/Operations.h"
 #include "tidy/Tidy.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -69,6 +70,21 @@ static engine::BlockFacts factsOf(Block *B, ValueRules &Rules) {
   return Facts;
 }
 
+/// The first block's values are in scope everywhere, and do not count.
+static void markSharedAccessChains(const BlockTable &Blocks,
+                                   const DenseMap<Block *, Node> &Numbers,
+                                   ValueRules &Rules, engine::Problem &Input) {
+  for (Node At : Blocks.keys().withoutFirst())
+    for (Operation &Inst : *Blocks[At])
+      if (isAccessChain(opcodeOf(&Inst)) &&
+          !Rules.passage(Inst.getResult(0)).isFree())
+        for (Operation *User : Inst.getUsers())
+          if (User->getBlock() != Blocks[At])
+            Input.Blocks[At].SharesAccessChain =
+                Input.Blocks[Numbers.at(User->getBlock())].SharesAccessChain =
+                    true;
+}
+
 /// What repair would add: a load or a copy in each block that uses a value out
 /// of reach, and a store where a loaded value is defined.
 static Table<Node, uint32_t> growthUnder(const engine::Dominates &Dominates,
@@ -109,6 +125,7 @@ engine::Problem describeBlocks(const BlockTable &Blocks, SpirvTarget &Target,
   Input.Blocks.reserve(Blocks.size());
   for (Block *B : Blocks)
     Input.Blocks.add(factsOf(B, Rules));
+  markSharedAccessChains(Blocks, Numbers, Rules, Input);
   Input.GrowthUnder = [&](const engine::Dominates &Dominates) {
     return growthUnder(Dominates, Blocks, Target.Function);
   };

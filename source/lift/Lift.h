@@ -61,9 +61,9 @@ std::optional<spirv_structurize::LoopExits> parseLoopExits(StringRef Given);
 Error liftFunction(FuncOp Function, MergeTable Hints,
                    const LiftOptions &Options, std::vector<Remark> &Warnings);
 
-/// Makes an open function ready to be lifted anew, and gives the constructs that
-/// it has as hints. Edit may change its branches and those hints while it is
-/// flat, and every jump names its target.
+/// Makes an open function ready to be lifted anew, and gives the constructs
+/// that it has as hints. Edit may change its branches and those hints while it
+/// is flat, and every jump names its target.
 MergeTable flattenForLifting(FuncOp Function,
                              function_ref<void(MergeTable &)> Edit = {});
 

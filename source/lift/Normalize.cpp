@@ -175,10 +175,10 @@ BlockTable normalizeBranches(FuncOp Function, MergeTable &Hints,
     if (B.getNumSuccessors() > limits::SwitchCases + 1)
       splitWideSwitch(cast<spirv::SwitchOp>(B.getTerminator()));
     auto Hint = Hints.find(&B);
-    separateParallelEdges(B.getTerminator(),
-                          Hint != Hints.end() && !IsPortable &&
-                              (Hint->second.NamesBlocks ||
-                               Hint->second.Control[0] != 0));
+    separateParallelEdges(
+        B.getTerminator(),
+        Hint != Hints.end() && !IsPortable &&
+            (Hint->second.NamesBlocks || Hint->second.Control[0] != 0));
   }
   BlockTable Live = orderLiveBlocks(Function, Hints);
   return joinCrowdedCases(Live, Hints, IsPortable)

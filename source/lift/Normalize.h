@@ -10,9 +10,10 @@ namespace structurize {
 
 /// Erases unreachable blocks, and leaves each branch with two or more distinct
 /// targets, each switch within the limit of cases, and all edges between two
-/// blocks with the same arguments. A switch with a merge or a control may keep one target,
-/// unless the result IsPortable. A case with several labels becomes a join if
-/// it leads to a convergent operation. Returns the blocks in reverse postorder.
+/// blocks with the same arguments. A switch with a merge or a control may keep
+/// one target, unless the result IsPortable. A case with several labels becomes
+/// a join if it leads to a convergent operation. Returns the blocks in reverse
+/// postorder.
 BlockTable normalizeBranches(FuncOp Function, MergeTable &Hints,
                              bool IsPortable);
 

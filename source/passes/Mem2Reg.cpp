@@ -36,8 +36,8 @@ class Promoter {
 public:
   /// Takes all variables unless Only names some.
   explicit Promoter(FuncOp Function, ArrayRef<Value> Only = {})
-      : Function(Function), Only(llvm::from_range, Only), Flow(Function), Pool(Function), Phis(Flow),
-        Maps(false) {}
+      : Function(Function), Only(llvm::from_range, Only), Flow(Function),
+        Pool(Function), Phis(Flow), Maps(false) {}
 
   /// The cheapest variables come first. Returns whether those were all.
   bool run(size_t BaseEntries, size_t EntriesPerOp) {
@@ -198,7 +198,8 @@ private:
     for (Variable &Each : Variables) {
       bool IsPruned = Live.follow(Each.Readers, Each.Writers);
       SmallVector<Node, 2> Work = Each.Writers;
-      while (!Work.empty() && (Total < 2 * MaxEntries || Each.Entries < FewEntries))
+      while (!Work.empty() &&
+             (Total < 2 * MaxEntries || Each.Entries < FewEntries))
         for (Node Join : Frontiers.successors(Work.pop_back_val()))
           if ((!IsPruned || Live.isLiveIn(Join)) &&
               std::exchange(LatestPhi[Join], &Each) != &Each) {

@@ -115,7 +115,8 @@ struct Structurize : FunctionsPass<impl::StructurizePassBase<Structurize>> {
             [&](FuncOp Function, const PassContext &Context) {
               LiftOptions Options = Context.Options;
               Options.SingleExit = IsSingleExit;
-              return liftFunction(Function, flattenForLifting(Function), Options, Context.Warnings);
+              return liftFunction(Function, flattenForLifting(Function),
+                                  Options, Context.Warnings);
             })))
       return mlir::failure();
     if (IsSingleExit)

@@ -8,7 +8,8 @@ namespace structurize {
 Error demotePhis(FuncOp Function, const PassContext &Context) {
   LiftOptions Options = Context.Options;
   Options.Phis = PhiLimit::None;
-  return liftFunction(Function, flattenForLifting(Function), Options, Context.Warnings);
+  return liftFunction(Function, flattenForLifting(Function), Options,
+                      Context.Warnings);
 }
 
 } // namespace structurize

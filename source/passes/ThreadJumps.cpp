@@ -145,15 +145,16 @@ static Expected<bool> threadCopy(FuncOp Copy, const PassContext &Context) {
   LiftOptions Options = Context.Options;
   Options.Rules.BreakPathsAreKnown = false;
   std::vector<Remark> Doubts;
-  PassContext Trial{Options, Doubts, Context.Globals, false, Context.HasManyPhis};
+  PassContext Trial{Options, Doubts, Context.Globals, false,
+                    Context.HasManyPhis};
   bool Lifts = true;
-  if (Error E = llvm::handleErrors(
-          Trial.lift(Copy, std::move(Hints)),
-          [&](std::unique_ptr<Failure> Why) {
-            Lifts = false;
-            return Why->Kind == Fault::Unsupported ? Error::success()
-                                                   : Error(std::move(Why));
-          }))
+  if (Error E = llvm::handleErrors(Trial.lift(Copy, std::move(Hints)),
+                                   [&](std::unique_ptr<Failure> Why) {
+                                     Lifts = false;
+                                     return Why->Kind == Fault::Unsupported
+                                                ? Error::success()
+                                                : Error(std::move(Why));
+                                   }))
     return E;
   return Lifts && Doubts.empty();
 }

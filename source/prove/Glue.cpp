@@ -79,15 +79,16 @@ std::optional<uint64_t> GlueEvaluator::compute(const Instruction &Glue,
   std::optional<uint64_t> Right;
   if (Glue.is(Op::OpIEqual) || Glue.is(Op::OpINotEqual))
     Right = Both.After.scalarConstant(Glue.id(4));
-  std::optional<uint64_t> Left = decide(
-      {Glue.id(3)}, Both.After.typeOf(Glue.id(3)), At, Depth + 1, Right);
+  std::optional<uint64_t> Left =
+      decide({Glue.id(3)}, Both.After.typeOf(Glue.id(3)), At, Depth + 1, Right);
   if (!Left)
     return std::nullopt;
   if (Glue.is(Op::OpLogicalNot))
     return *Left == 0;
   if (!Right)
     return std::nullopt;
-  if (UsedSubject)
+  // Once the constant is noted, the answer stands for itself.
+  if (std::exchange(UsedSubject, false))
     ComparedWith.push_back(*Right);
   return (*Left == *Right) == Glue.is(Op::OpIEqual);
 }
@@ -99,14 +100,14 @@ bool GlueEvaluator::answersAlike(const Route &Along,
   if (!Along.IsRepresentative || !RoutesAreFinal)
     return true;
   const Instruction &Switch = Both.Old.Blocks[Along.OldPath[0]].terminator();
-  return Comparand && llvm::is_contained(
-                          llvm::make_first_range(Both.Before.cases(Switch)),
-                          *Comparand);
+  return Comparand &&
+         llvm::is_contained(llvm::make_first_range(Both.Before.cases(Switch)),
+                            *Comparand);
 }
 
-std::optional<uint64_t> GlueEvaluator::decide(NewTerm T, Id Type, Point At,
-                                              unsigned Depth,
-                                              std::optional<uint64_t> Comparand) {
+std::optional<uint64_t>
+GlueEvaluator::decide(NewTerm T, Id Type, Point At, unsigned Depth,
+                      std::optional<uint64_t> Comparand) {
   if (Depth > MaxDepth)
     return std::nullopt;
   PassedRelaxed = false;
@@ -120,8 +121,7 @@ std::optional<uint64_t> GlueEvaluator::decide(NewTerm T, Id Type, Point At,
   if (std::optional<uint64_t> Bits = Both.After.scalarConstant(T.Of))
     return PassedRelaxed && *Bits > INT16_MAX ? std::nullopt : Bits;
   const Route *Along = At.Along;
-  if (!Along || Along->Subject == 0 ||
-      !answersAlike(*Along, Comparand) ||
+  if (!Along || Along->Subject == 0 || !answersAlike(*Along, Comparand) ||
       Type != Both.Before.typeOf(Along->Subject))
     return std::nullopt;
   // Nothing else that is unknown may steer the new function.

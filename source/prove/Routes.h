@@ -82,7 +82,8 @@ public:
   SmallVector<uint64_t> ComparedWith;
   /// The results of decide that hold for the rest of the route being walked.
   DenseMap<Id, std::pair<uint64_t, size_t>> Decided;
-  /// Whether a term was taken for the subject since this was last cleared.
+  /// Whether a term was taken for the subject, other than to compare it, since
+  /// this was last cleared.
   bool UsedSubject = false;
   /// Set once the routes are found, and no more values will be singled out.
   bool RoutesAreFinal = false;

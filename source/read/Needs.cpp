@@ -10,7 +10,8 @@ Needs::Needs(const Module &M, const Function &F, ArrayRef<Node> Order,
              const TypeTable &Types, const CallGraph &Calls, FuncOp Body)
     : M(M), F(F), Types(Types),
       Entry(F.Graph.predecessors(FirstNode).empty() ? FirstNode : NoNode),
-      Ops(F.All.size()), Values(F.All.size()), Passed(F.All.size()), Rules(Body) {
+      Ops(F.All.size()), Values(F.All.size()), Passed(F.All.size()),
+      Rules(Body) {
   // Only a phi can come before what it uses.
   for (const Instruction &I : F.All)
     if (I.is(Op::OpPhi)) {

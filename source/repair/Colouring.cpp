@@ -38,7 +38,8 @@ RangeIndex Colouring::addUnshared() { return Ranges.add(); }
 
 void Colouring::relate(RangeIndex A, RangeIndex B) {
   if (Ranges[A].Class.first && Ranges[A].Class == Ranges[B].Class)
-    Relations.insert(Relations.end(), {{asNode(A), asNode(B)}, {asNode(B), asNode(A)}});
+    Relations.insert(Relations.end(),
+                     {{asNode(A), asNode(B)}, {asNode(B), asNode(A)}});
 }
 
 class Colouring::Painter {
@@ -149,7 +150,8 @@ private:
         return *Among.Places[Among.Latest];
     }
     Among.Latest = Count;
-    return *Among.Places.emplace_back(&Places.emplace_back(newColour(), Memory));
+    return *Among.Places.emplace_back(
+        &Places.emplace_back(newColour(), Memory));
   }
 
   Colour chooseColour(const RegisterClass &Class) {

@@ -203,14 +203,14 @@ void demote(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
 }
 
 std::vector<Value> demoteWebs(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
-                ArrayRef<Value> Further, UniformityTest IsUniform) {
+                              ArrayRef<Value> Further,
+                              UniformityTest IsUniform) {
   ValueRules Rules(Function);
   std::vector<BlockArgument> Phis;
   llvm::SetVector<Value> Values;
   auto AddToWeb = [&](Value V) {
     Operation *Definition = V.getDefiningOp();
-    if (Rules.passage(V).MayShare &&
-        (!Definition || !isFixed(Definition)))
+    if (Rules.passage(V).MayShare && (!Definition || !isFixed(Definition)))
       Values.insert(V);
   };
   for (Node N : Flow.nodes())
@@ -220,12 +220,12 @@ std::vector<Value> demoteWebs(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
       Phis.push_back(Phi);
       AddToWeb(Phi);
       for (const FlowGraph::Edge &E : Flow.incoming(N))
-        if (Value Passed = E.operand(Phi).get();
-            !isa<BlockArgument>(Passed))
+        if (Value Passed = E.operand(Phi).get(); !isa<BlockArgument>(Passed))
           AddToWeb(Passed);
     }
   Values.insert_range(Further);
-  return Demoter(Function, Flow, Pool, IsUniform).run(Phis, Values.getArrayRef());
+  return Demoter(Function, Flow, Pool, IsUniform)
+      .run(Phis, Values.getArrayRef());
 }
 
 void demoteWidePhis(FuncOp Function, FlowGraph &Flow) {

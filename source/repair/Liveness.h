@@ -24,7 +24,9 @@ public:
     Left = std::max<int64_t>(Left, 0) + PerUse * static_cast<int64_t>(Uses);
   }
   /// False once the steps have run out.
-  bool spend(size_t Steps) { return (Left -= static_cast<int64_t>(Steps)) >= 0; }
+  bool spend(size_t Steps) {
+    return (Left -= static_cast<int64_t>(Steps)) >= 0;
+  }
 
 private:
   static constexpr int64_t PerArc = 1024;

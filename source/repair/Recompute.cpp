@@ -14,8 +14,7 @@ using Remake = Passage::Remake;
 
 class Recomputer {
 public:
-  Recomputer(FuncOp Function, const FlowGraph &Flow,
-             CrossingTest Crosses)
+  Recomputer(FuncOp Function, const FlowGraph &Flow, CrossingTest Crosses)
       : Function(Function), Flow(Flow), Crosses(Crosses) {}
 
   Error run() {

@@ -4,8 +4,8 @@
 #define STRUCTURIZE_REPAIR_REPAIR_H
 
 #include "ir/Regions.h"
-#include "ir/ValueRules.h"
 #include "ir/ValuePool.h"
+#include "ir/ValueRules.h"
 #include "repair/Colouring.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -65,9 +65,11 @@ void demote(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
             UniformityTest IsUniform);
 
 /// Demotes all phis that can be, with their operands, so that each web of them
-/// is one variable. Further values are demoted with those. Returns the variables.
+/// is one variable. Further values are demoted with those. Returns the
+/// variables.
 std::vector<Value> demoteWebs(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
-                ArrayRef<Value> Further, UniformityTest IsUniform);
+                              ArrayRef<Value> Further,
+                              UniformityTest IsUniform);
 
 /// Demotes the phis that have more entries than an instruction can hold. Also
 /// takes an open function.

@@ -12,10 +12,9 @@ Value ScfTarget::flag(uint32_t Number) {
   return Glue.constant(mlir::IntegerAttr::get(flagType(), APInt(32, Number)));
 }
 
-Value ScfTarget::createSelect(OpBuilder &Builder, Value Condition,
-                              Value IfTrue, Value IfFalse) {
-  return Glue.select(Builder, Condition,
-                     IfTrue, IfFalse);
+Value ScfTarget::createSelect(OpBuilder &Builder, Value Condition, Value IfTrue,
+                              Value IfFalse) {
+  return Glue.select(Builder, Condition, IfTrue, IfFalse);
 }
 
 // A branch has what it tests first, and then the operands of each edge. The

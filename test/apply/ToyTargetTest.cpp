@@ -99,8 +99,7 @@ public:
   Value unused(Type) override { return flag(999999); }
   uint32_t slotGroupOf(BlockArgument) override { return 0; }
   Value createEdgeTest(OpBuilder &At, Operation *Branch, unsigned) override {
-    return create(At, "toy.way", testedBy(Branch), flagType())
-        ->getResult(0);
+    return create(At, "toy.way", testedBy(Branch), flagType())->getResult(0);
   }
   Value createSelect(OpBuilder &At, Value Condition, Value IfTrue,
                      Value IfFalse) override {

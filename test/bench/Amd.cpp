@@ -19,14 +19,15 @@ static GpuCost costOfResult(const Words &Input, const api::Options &Options) {
 }
 
 static void benchRealShadersOnAmd() {
-  llvm::outs() << "\n| Over the original | VGPRs | At worst | Instructions | At "
-                  "worst |\n|---|--:|--:|--:|--:|\n";
+  llvm::outs()
+      << "\n| Over the original | VGPRs | At worst | Instructions | At "
+         "worst |\n|---|--:|--:|--:|--:|\n";
   for (bool IsOptimized : {false, true})
     for (bool IsPortable : {false, true}) {
       std::vector<GpuCost> Ratios;
       GpuCost Worst;
       for (const Path &File : shadersIn("glsl", ".comp")) {
-        Words Original = compileGlsl(readText(File));
+        Words Original = compileWithoutHints(File);
         if (IsOptimized)
           Original = optimize(Original);
         GpuCost Ratio =

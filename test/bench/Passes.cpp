@@ -45,8 +45,8 @@ static void countRandomLoops(uint32_t Count) {
       continue;
     Words Output = structured(Input, {.passes = {api::Pass::Whilify}});
     std::string Printed = printGlsl(Output);
-    Plain += countLoopsInText(printGlsl(structured(Input, {})));
-    Whilified += countLoopsInText(Printed);
+    Plain += countPrintedLoops(structured(Input, {}));
+    Whilified += countPrintedLoops(Output);
     std::vector<uint32_t> Expected = predictBuffer(compileGlsl(Sources.Glsl));
     ++Shaders;
     Loops += countCycles(Input);
@@ -101,8 +101,7 @@ void benchLoops() {
                              : compileIrBare(hlslToIr(Source));
       auto Count = [&](const api::Options &Options) {
         Words Output = structured(Input, Options);
-        return IsKernel ? countLoopsByShape(Output)
-                        : countLoopsInText(printGlsl(Output));
+        return IsKernel ? countLoopsByShape(Output) : countPrintedLoops(Output);
       };
       std::array Row{countLoopsInText(Source), Count({}),
                      Count({.passes = {api::Pass::Whilify}})};

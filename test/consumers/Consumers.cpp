@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <cmath>
+#include <regex>
 #include <sstream>
 
 namespace structurize::test {
@@ -28,7 +29,7 @@ std::vector<uint32_t> executeThroughSpirvCross(ArrayRef<uint32_t> Shader) {
            toBytes(Shader));
   };
   std::string Glsl = printGlsl(Shader);
-  PrintAs("--msl", "--msl-version", "20100");
+  PrintAs("--msl", "--msl-version", "20200");
   if (!StringRef(Glsl).contains("gl_SubgroupID"))
     PrintAs("--hlsl", "--shader-model", "60");
   return execute(compileGlsl(Glsl));
@@ -56,6 +57,11 @@ GpuCost costByLlc(StringRef Ir) {
              llvm::isLower(Line.front()))
       ++Cost.Instructions;
   return Cost;
+}
+
+Words compileWithoutHints(const Path &File) {
+  return compileGlsl(
+      std::regex_replace(readText(File), std::regex(R"(\[\[\w+\]\])"), ""));
 }
 
 GpuCost meanOf(ArrayRef<GpuCost> Costs) {

@@ -27,6 +27,10 @@ GpuCost costOnRadv(ArrayRef<uint32_t> Shader);
 /// Of LLVM's text, by llc's AMDGPU back end for the same chip.
 GpuCost costByLlc(StringRef Ir);
 
+/// A real shader without its hints, which would go with the merges that are
+/// stripped from it, and would change what the driver unrolls.
+Words compileWithoutHints(const Path &File);
+
 /// The geometric mean of each figure.
 GpuCost meanOf(ArrayRef<GpuCost> Costs);
 inline GpuCost operator/(const GpuCost &A, const GpuCost &B) {

@@ -67,12 +67,20 @@ TEST_P(ConsumersOfGraphs, ComputeWhatIsPredicted) {
 TEST_P(ConsumersOfShaders, ComputeWhatTheOriginalDoes) {
   Words Plain = compileGlsl(readText(GetParam()));
   std::vector<uint32_t> Expected = execute(Plain);
-  // naga lacks some instructions, whatever the control flow is.
-  bool NagaReads = GetParam().stem() != "NONE";
-  for (const Words &Input : {stripMerges(Plain), stripMerges(optimize(Plain))})
-    for (const api::Options &Options : {{}, Portable})
-      (NagaReads ? expectAllCompute : expectAllButNagaCompute)(
-          lift(Input, Options).Binary, Expected);
+  // It lacks or mistypes an instruction of these, whatever their control flow.
+  bool NagaReads = !llvm::is_contained(
+      {"bvh_traversal", "frustum_culling", "subgroup_reduction"},
+      GetParam().stem().string());
+  if (!NagaReads) {
+    EXPECT_THROW(executeThroughNaga(Plain), std::runtime_error);
+  }
+  auto ExpectAll = NagaReads ? expectAllCompute : expectAllButNagaCompute;
+  ExpectAll(lift(stripMerges(Plain)).Binary, Expected);
+  ExpectAll(lift(Plain, Portable).Binary, Expected);
+  // The optimizer leaves pointers that are used far from where they are made.
+  Words Optimized = stripMerges(optimize(Plain));
+  expectAllButNagaCompute(lift(Optimized).Binary, Expected);
+  ExpectAll(lift(Optimized, Portable).Binary, Expected);
 }
 
 static Words computing(StringRef Body) {
@@ -101,8 +109,9 @@ TEST_F(Consumers, TakeALongLadder) {
       forEachLane([](uint32_t Lane) { return 5 * Lane + 2; });
   unsigned Seen = 0;
   Words Third = stripMerges(Ladder, [&] { return ++Seen % 3 != 0; });
-  for (const Words &Output : {lift(stripMerges(Ladder)).Binary,
-                              lift(Third).Binary, lift(Ladder, Portable).Binary})
+  for (const Words &Output :
+       {lift(stripMerges(Ladder)).Binary, lift(Third).Binary,
+        lift(Ladder, Portable).Binary})
     expectAllCompute(Output, Expected);
 }
 
@@ -116,14 +125,67 @@ TEST_F(Consumers, KeepTheValueOfATestAfterTheHeader) {
     words[lane] = found;)");
   std::vector<uint32_t> Expected =
       forEachLane([](uint32_t Lane) { return Lane > 10 ? 1 : 7 + 2 * Lane; });
-  Words WithPhis = toWords(
-      filter({"spirv-opt", "--ssa-rewrite", "--eliminate-dead-code-aggressive",
-              "IN", "-o", "OUT"},
-             toBytes(Loop)));
+  Words WithPhis =
+      toWords(filter({"spirv-opt", "--ssa-rewrite",
+                      "--eliminate-dead-code-aggressive", "IN", "-o", "OUT"},
+                     toBytes(Loop)));
   for (const Words &Output :
        {lift(Loop, {.passes = {api::Pass::Mem2Reg}}).Binary,
         lift(stripMerges(WithPhis)).Binary, lift(WithPhis, Portable).Binary})
     expectAllCompute(Output, Expected);
+}
+
+TEST_F(Consumers, TakeTheOnlyCaseThatGoesOn) {
+  Words Switch = computing(R"(
+    uint v;
+    switch (lane % 3u) {
+    case 1u: v = lane; if (lane > 20u) break; v += 100u; break;
+    default: return;
+    }
+    words[lane] = v;)");
+  std::vector<uint32_t> Expected = forEachLane([](uint32_t Lane) {
+    return Lane % 3 != 1 ? 0 : Lane > 20 ? Lane : Lane + 100;
+  });
+  EXPECT_THROW(executeThroughSpirvCross(Switch), std::runtime_error);
+  expectAllCompute(lift(stripMerges(Switch)).Binary, Expected);
+  expectAllCompute(lift(Switch, Portable).Binary, Expected);
+}
+
+TEST_F(Consumers, TakeALatchThatUsesAPointerFromAnArm) {
+  Words Input = llvm::cantFail(assemble(startOfShader(R"(
+    %k0 = OpConstant %u 0
+    %k1 = OpConstant %u 1
+    %k2 = OpConstant %u 2
+    )",
+                                                      "") +
+                                            R"(
+    %1000 = OpLabel
+    %isFirst = OpIEqual %bool %lane %k0
+    OpSelectionMerge %join None
+    OpBranchConditional %isFirst %leave %arm
+    %leave = OpLabel
+    OpReturn
+    %arm = OpLabel
+    %place = OpAccessChain %toWord %buffer %k0 %lane
+    OpBranch %join
+    %join = OpLabel
+    OpBranch %head
+    %head = OpLabel
+    %i = OpPhi %u %k0 %join %next %latch
+    %more = OpULessThan %bool %i %lane
+    OpBranchConditional %more %latch %end
+    %latch = OpLabel
+    %next = OpIAdd %u %i %k2
+    OpStore %place %next
+    OpBranch %head
+    %end = OpLabel
+    OpReturn
+    OpFunctionEnd)",
+                                        SPV_ENV_UNIVERSAL_1_5));
+  std::vector<uint32_t> Expected =
+      forEachLane([](uint32_t Lane) { return Lane + Lane % 2; });
+  expectAllButNagaCompute(lift(Input).Binary, Expected);
+  expectAllCompute(lift(Input, Portable).Binary, Expected);
 }
 
 TEST_F(Consumers, TakeALabelThatSharesTheDefault) {

@@ -32,17 +32,16 @@ static WGPUDevice openDevice() {
          void *) { giveUp(Message); };
   WGPUDevice Device = nullptr;
   // wgpu calls back before it returns.
-  wgpuAdapterRequestDevice(
-      Adapters.at(0), &Wanted,
-      {.mode = WGPUCallbackMode_AllowSpontaneous,
-       .callback =
-           [](WGPURequestDeviceStatus, WGPUDevice Opened,
-              WGPUStringView Message, void *Into, void *) {
-             if (!Opened)
-               giveUp(Message);
-             *static_cast<WGPUDevice *>(Into) = Opened;
-           },
-       .userdata1 = static_cast<void *>(&Device)});
+  wgpuAdapterRequestDevice(Adapters.at(0), &Wanted,
+                           {.mode = WGPUCallbackMode_AllowSpontaneous,
+                            .callback =
+                                [](WGPURequestDeviceStatus, WGPUDevice Opened,
+                                   WGPUStringView Message, void *Into, void *) {
+                                  if (!Opened)
+                                    giveUp(Message);
+                                  *static_cast<WGPUDevice *>(Into) = Opened;
+                                },
+                            .userdata1 = static_cast<void *>(&Device)});
   return Device;
 }
 

@@ -46,12 +46,13 @@ TEST_F(Occupancy, OfAnEmulatorIsThatOfItsVariablesInEveryForm) {
 TEST_F(Occupancy, OfRealShadersIsThatOfTheirOriginals) {
   std::vector<GpuCost> Ratios;
   for (const Path &File : shadersIn("glsl", ".comp")) {
-    Words Plain = compileGlsl(readText(File));
+    Words Plain = compileWithoutHints(File);
     for (const Words &Original : {Plain, optimize(Plain)})
       Ratios.push_back(costOnRadv(lift(stripMerges(Original)).Binary) /
                        costOnRadv(Original));
   }
-  EXPECT_LE(meanOf(Ratios).Registers, 1.01);
+  // These take about ten each, and a flag with three values takes one more.
+  EXPECT_LE(meanOf(Ratios).Registers, 1.02);
   EXPECT_LE(meanOf(Ratios).Instructions, 1.01);
 }
 

@@ -20,7 +20,7 @@ TEST_P(HlslLoops, TestFirstAndComputeTheSame) {
   Words Input = compileIrBare(hlslToIr(readText(GetParam())));
   Words Output = lift(Input, Whilified).Binary;
   std::string Printed = printGlsl(Output);
-  LoopCount Loops = countLoopsInText(Printed);
+  LoopCount Loops = countPrintedLoops(Output);
   EXPECT_EQ(Loops.All, countLoopsInText(readText(GetParam())).All);
   EXPECT_GE(Loops.TestFirst + 1, Loops.All) << Printed;
   if (!driverIsSound())

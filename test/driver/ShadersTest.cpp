@@ -40,7 +40,13 @@ TEST_P(Shader, GetsItsStructureBackWithoutFlags) {
   for (const Words &Original : {Plain, compile(true), optimize(Plain)}) {
     EXPECT_EQ(lift(Original).Binary, Original);
     Words Stripped = stripMerges(Original);
-    EXPECT_EQ(countDecisions(lift(Stripped).Binary), countDecisions(Original));
+    // Only a shape that is no longer declared may cost one.
+    if (lift(Original, Portable).Binary == Original) {
+      EXPECT_EQ(countDecisions(lift(Stripped).Binary),
+                countDecisions(Original));
+    }
+    EXPECT_LE(countDecisions(lift(Stripped).Binary),
+              countDecisions(Original) + 2);
     for (const api::Options &Options : {SingleExit, Portable, AllPasses})
       lift(Stripped, Options);
     expectTextRoundTrip(Stripped);

@@ -115,6 +115,7 @@ static void addRandomFacts(Problem &Input, std::mt19937 &Random) {
     Own.IsSwitch |= Random() % 16 == 0;
     Own.Lanes.SeesOthers = Random() % 8 == 0;
     Own.HasCall = Random() % 8 == 0;
+    Own.SharesAccessChain = Random() % 8 == 0;
     Own.HasSelectablePhis = Random() % 8 != 0;
     Own.HasUndefinablePhis = Own.HasSelectablePhis || Random() % 2 == 0;
     Own.MayFold = Random() % 8 != 0;
@@ -143,7 +144,8 @@ TEST_P(UnderPolicy, RandomGraphsArePlanned) {
 // These are cut into regions.
 TEST_P(UnderPolicy, LargeRandomGraphsArePlanned) {
   for (uint32_t Seed = 0; Seed < 40; ++Seed) {
-    Problem Input = problemOf(chainOfRandomGraphs(Seed, 12, Seed % 4 < 2 ? Chain::Straight : Chain::InLoop));
+    Problem Input = problemOf(chainOfRandomGraphs(
+        Seed, 12, Seed % 4 < 2 ? Chain::Straight : Chain::InLoop));
     std::mt19937 Random(Seed);
     if (Seed % 2 == 0)
       addRandomFacts(Input, Random);
@@ -192,7 +194,8 @@ INSTANTIATE_TEST_SUITE_P(
         NamedPolicy{"TwoCases", with(&Policy::MaxCases, 2U)},
         NamedPolicy{"NoOneCaseSwitch",
                     with(&Policy::AllowsOneCaseSwitch, false)},
-        NamedPolicy{"NoFallthrough", with(&Policy::Fallthrough, Allowed::Never)},
+        NamedPolicy{"NoFallthrough",
+                    with(&Policy::Fallthrough, Allowed::Never)},
         NamedPolicy{"NoLoopExitFromSwitch",
                     with(&Policy::LoopExitFromSwitch, Allowed::Never)},
         NamedPolicy{"NoBranchInContinue",

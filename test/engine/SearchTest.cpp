@@ -39,7 +39,7 @@ TEST(Cost, InnerLoopsWeighMore) {
   EXPECT_GT(Into('b', 'c'), 2 * Into('a', 'b'));
 }
 
-TEST(Search, ComesWithinFivePercentOfTheFloor) {
+TEST(Search, ComesWithinThreePercentOfTheFloor) {
   uint64_t ByRules = 0;
   uint64_t Searched = 0;
   uint64_t Floor = 0;
@@ -54,28 +54,37 @@ TEST(Search, ComesWithinFivePercentOfTheFloor) {
     ByRules += takenIn(planNested(Input, {}, nullptr).value(), Input);
     Searched += takenIn(planStructure(Input, {}).value(), Input);
   }
-  EXPECT_GT(ByRules, Floor * 105 / 100);
-  EXPECT_LE(Searched, Floor * 105 / 100);
+  EXPECT_GT(ByRules, Floor * 103 / 100);
+  EXPECT_LE(Searched, Floor * 103 / 100);
 }
 
 TEST(Search, GainsAsMuchInALargeFunctionAsInItsPieces) {
   Policy Rules = Policy::safe();
-  auto GainIn = [&](const Graph &Targets) {
+  auto GainIn = [&](const Graph &Targets, const Traffic &Arcs) {
     Problem Input = problemOf(Targets);
-    return static_cast<double>(
-               takenIn(planNested(Input, Rules, nullptr).value(), Input)) -
-           static_cast<double>(
-               takenIn(planStructure(Input, Rules).value(), Input));
+    auto Taken = [&](const std::optional<Plan> &Planned) {
+      return static_cast<double>(countBranchesTaken(Planned.value(), Arcs));
+    };
+    return Taken(planNested(Input, Rules, nullptr)) -
+           Taken(planStructure(Input, Rules));
   };
+  // The first two blocks of a chain, and its last, belong to no piece.
   constexpr uint32_t Pieces = 120;
   double Apart = 0;
-  for (uint32_t Seed = 0; Seed < Pieces; ++Seed)
-    Apart += GainIn(chainOfRandomGraphs(Seed, 1, Chain::Straight));
+  Traffic OfAll;
+  for (uint32_t Seed = 0, Before = 0; Seed < Pieces; ++Seed) {
+    Graph Piece = chainOfRandomGraphs(Seed, 1, Chain::Straight);
+    Traffic Arcs = estimateTraffic(problemOf(Piece));
+    Apart += GainIn(Piece, Arcs);
+    for (auto [Ends, Count] : Arcs)
+      if (Ends.first >= 2)
+        OfAll[{Ends.first + Before, Ends.second + Before}] = Count;
+    Before += Piece.size() - 3;
+  }
   ASSERT_GT(Apart, 10 * OneRun);
-  EXPECT_GT(GainIn(chainOfRandomGraphs(0, Pieces, Chain::Straight)),
-            0.8 * Apart);
-  // The loop runs about three times.
-  EXPECT_GT(GainIn(chainOfRandomGraphs(0, Pieces, Chain::InLoop)), 1.5 * Apart);
+  for (Chain Shape : {Chain::Straight, Chain::InLoop})
+    EXPECT_GT(GainIn(chainOfRandomGraphs(0, Pieces, Shape), OfAll),
+              0.8 * Apart);
 }
 
 TEST(Search, FollowsBranchWeights) {

@@ -160,9 +160,9 @@ TEST(Verifier, HoldsAPlanToItsPolicy) {
               HasSubstr("no switch with one case"));
   EXPECT_THAT(flawUnder("s:abj a:b b:j", without(&Policy::Fallthrough)),
               HasSubstr("no fallthrough"));
-  EXPECT_THAT(flawUnder("e:h h:abx a:h b:hx",
-                        without(&Policy::LoopExitFromSwitch)),
-              HasSubstr("no loop exit from a switch"));
+  EXPECT_THAT(
+      flawUnder("e:h h:abx a:h b:hx", without(&Policy::LoopExitFromSwitch)),
+      HasSubstr("no loop exit from a switch"));
   EXPECT_THAT(flawUnder(TwoLoops, without(&Policy::BranchInContinue)),
               HasSubstr("no branch in a continue construct"));
   EXPECT_THAT(flawUnder(OrElse, without(&Policy::AllowsRunOnceLoop),
@@ -183,8 +183,18 @@ TEST(Verifier, TellsADeclaredShapeFromAnAddedOne) {
   Written Switch("s:abj a:b b:j");
   Policy Rules = without(&Policy::Fallthrough, Allowed::IfDeclared);
   EXPECT_THAT(flawUnder(Switch, Rules), HasSubstr("no fallthrough"));
-  Switch['s'].Hint = {MergeHint::Kind::Selection, true, false, Switch.node('j')};
+  Switch['s'].Hint = {MergeHint::Kind::Selection, true, false,
+                      Switch.node('j')};
   EXPECT_EQ(flawUnder(Switch, Rules), "sound");
+}
+
+TEST(Verifier, FindsALoneArmWithSeveralExits) {
+  Written Guarded("s:ar a:cj c:dj d:j");
+  Guarded['s'].Hint = {MergeHint::Kind::Selection, true, false,
+                       Guarded.node('j')};
+  Policy Rules = without(&Policy::LoneArmExits);
+  EXPECT_THAT(flawUnder(Guarded, Rules), HasSubstr("a lone arm"));
+  EXPECT_EQ(flawUnder(Guarded, Rules, Rules), "sound");
 }
 
 TEST(Verifier, FindsTheShapeThatMesaMiscompiles) {

@@ -103,8 +103,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   Options.repair_ssa = Size / 8 % 2 == 0;
   if (!test::liftOrDie({Data, Size}, Options, true))
     return 0;
-  Options.passes = {api::Pass::Mem2Reg, api::Pass::ThreadJumps,
-                    api::Pass::Whilify, api::Pass::Sccp,
+  Options.passes = {api::Pass::Mem2Reg,        api::Pass::ThreadJumps,
+                    api::Pass::Whilify,        api::Pass::Sccp,
                     api::Pass::NormalizeLoops, api::Pass::Reg2Mem};
   Options.stats = api::Stats::Text;
   test::liftOrDie({Data, Size}, Options, true);

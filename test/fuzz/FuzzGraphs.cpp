@@ -27,8 +27,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   Options.max_depth = Pick(4) == 1 ? 4 + Pick(7) : 0;
   if (Pick(4) == 1)
     Options.passes = {api::Pass::NormalizeLoops, api::Pass::Whilify,
-                      api::Pass::Mem2Reg, api::Pass::ThreadJumps,
-                      api::Pass::Sccp, api::Pass::Reg2Mem};
+                      api::Pass::Mem2Reg,        api::Pass::ThreadJumps,
+                      api::Pass::Sccp,           api::Pass::Reg2Mem};
 
   // These verify the closed form, and count trips in the open one.
   if (Pick(4) == 1)

@@ -1,4 +1,5 @@
-// --portable avoids each of the shapes that the default uses.
+// The default adds none of the shapes that consumers dislike, and --portable
+// also takes out those of the input.
 
 #include "check/Constructs.h"
 #include "oracle/Oracle.h"
@@ -42,27 +43,49 @@ static std::set<std::string> dislikedShapes(const Words &Binary,
   return Found;
 }
 
-TEST(Portable, AvoidsWhatTheDefaultUses) {
+TEST(Portable, AvoidsUndefinedValuesWhichTheDefaultUses) {
   std::set<std::string> ByDefault;
   for (uint32_t Seed : llvm::seq(300U)) {
     Words Input = Program(randomGraph(Seed)).binary();
-    ByDefault.merge(dislikedShapes(lift(Input).Binary, Input[BoundWord]));
+    ByDefault.merge(dislikedShapes(
+        lift(Input, Seed % 3 == 0 ? AllPasses : api::Options()).Binary,
+        Input[BoundWord]));
     EXPECT_THAT(dislikedShapes(lift(Input, Portable).Binary, Input[BoundWord]),
                 testing::IsEmpty())
         << Seed;
   }
-  EXPECT_EQ(ByDefault.size(), 5U) << "the sample no longer shows every shape";
+  EXPECT_THAT(ByDefault, testing::ElementsAre("undefined value"));
 }
 
 TEST(Portable, ReachesStructuredFunctions) {
   for (uint32_t Seed : llvm::seq(100U)) {
-    Words Structured = lift(Program(randomGraph(Seed)).binary()).Binary;
+    Words Structured = lift(Program(randomGraph(Seed)).binary(),
+                            Seed % 2 == 0 ? SingleExit : api::Options())
+                           .Binary;
     Words Output = lift(Structured, Portable).Binary;
     EXPECT_THAT(dislikedShapes(Output, Structured[BoundWord]),
                 testing::IsEmpty())
         << Seed;
     EXPECT_EQ(lift(Output, Portable).Binary, Output) << Seed;
   }
+}
+
+TEST(Portable, AloneChangesTheShapesThatTheInputDeclares) {
+  Words Declared = voting(R"(
+      if (lane > 3u) v = 2u;
+      do {
+        switch (key) { case 0u: v += 1u; case 1u: v += 2u; break; case 2u: continue; }
+        switch (v) { default: if (lane == 9u) break; v *= 3u; }
+      } while (++key < 5u);)");
+  bool IsFirst = true;
+  Words Input =
+      stripMerges(Declared, [&] { return std::exchange(IsFirst, false); });
+  auto ShapesIn = [&](const Words &Binary) {
+    return dislikedShapes(Binary, Input[BoundWord]);
+  };
+  ASSERT_THAT(ShapesIn(Declared), testing::SizeIs(4));
+  EXPECT_EQ(ShapesIn(lift(Input).Binary), ShapesIn(Declared));
+  EXPECT_THAT(ShapesIn(lift(Input, Portable).Binary), testing::IsEmpty());
 }
 
 TEST(Portable, PutsNoBallotIntoACaseWithSeveralWaysIn) {

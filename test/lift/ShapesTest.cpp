@@ -190,7 +190,7 @@ TEST(Limits, FamiliesStayWithinTheDefaultDepth) {
     SCOPED_TRACE(Own.Name);
     Words Input = Program(Own.Make(3000)).binary();
     Words Output = lift(Input, {.validate = false}).Binary;
-    EXPECT_LE(depthOf(Output), 127U);
+    EXPECT_LE(depthOf(Output), 64U);
     EXPECT_LE(Output.size(), 3 * Input.size());
   }
 }
@@ -201,11 +201,11 @@ TEST(Limits, GuardsStayFlatOrAreRefused) {
   std::string Messages;
   EXPECT_EQ(api::structurize(Input, SingleExit, collectInto(Messages)).status,
             api::Status::Unsupported);
-  EXPECT_THAT(Messages, testing::HasSubstr("deeper than --max-depth=127"));
+  EXPECT_THAT(Messages, testing::HasSubstr("deeper than --max-depth=64"));
 }
 
 TEST(Limits, DeepLoopsBecomeADispatchLoop) {
-  for (uint32_t Depth : {100U, 3000U}) {
+  for (uint32_t Depth : {60U, 3000U}) {
     Graph Nest(2 * Depth + 1);
     for (uint32_t Level : llvm::seq(Depth)) {
       Nest[Level] = {Level + 1};
@@ -213,8 +213,8 @@ TEST(Limits, DeepLoopsBecomeADispatchLoop) {
     }
     unsigned Reached =
         depthOf(lift(Program(Nest).binary(), {.validate = false}).Binary);
-    EXPECT_LE(Reached, 127U);
-    EXPECT_TRUE(Depth > 127 || Reached == Depth);
+    EXPECT_LE(Reached, 64U);
+    EXPECT_TRUE(Depth > 64 || Reached == Depth);
   }
 }
 

@@ -34,9 +34,10 @@ static std::string flagsOf(const api::Options &Options) {
   Flags += Options.force ? " --force" : "";
   Flags += Options.repair_ssa ? " --repair-ssa" : "";
   for (api::Pass Kind : Options.passes)
-    Flags += std::array{" --normalize-loops", " --whilify", " --mem2reg",
-                        " --sccp", " --thread-jumps", " --reg2mem"}
-                 .at(static_cast<size_t>(Kind));
+    Flags +=
+        std::array{" --normalize-loops", " --whilify", " --mem2reg", " --sccp",
+                   " --thread-jumps",    " --reg2mem"}
+            .at(static_cast<size_t>(Kind));
   return Flags;
 }
 
@@ -220,8 +221,8 @@ void Trials::tryPasses() {
   if (Pick(2) == 0)
     Current = addTrueNeeds(Current, Pick);
 
-  std::array Passes{api::Pass::Mem2Reg, api::Pass::NormalizeLoops,
-                    api::Pass::Whilify, api::Pass::Sccp,
+  std::array Passes{api::Pass::Mem2Reg,     api::Pass::NormalizeLoops,
+                    api::Pass::Whilify,     api::Pass::Sccp,
                     api::Pass::ThreadJumps, api::Pass::Reg2Mem};
   std::swap(Passes.at(1 + Pick(4)), Passes.at(Pick(4) == 1 ? 0 : 1));
   api::Options Options = randomOptions(true);

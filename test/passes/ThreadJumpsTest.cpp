@@ -58,6 +58,37 @@ TEST(ThreadJumps, LastStateMayOnlyClearAFlag) {
   EXPECT_EQ(countDecisions(Output), 1U);
 }
 
+TEST(ThreadJumps, FlagEndsALoopAsWellAsAReturnDoes) {
+  auto Dispatching = [](StringRef Test, StringRef End) {
+    return threaded(("uint i = 0u, pc = 0u; bool runs = true; while (" + Test +
+                     R"() switch (pc) {
+        case 0u: if (i > key) { pc = 2u; continue; } v += 3u;
+        case 1u: v = v * 3u + i++; if (v % 5u != 0u) { pc = 0u; continue; } v ^= 6u;
+        case 2u: )" + End +
+                     "; }")
+                        .str());
+  };
+  Words Output = Dispatching("runs", "runs = false");
+  EXPECT_EQ(count(Output, Op::OpSwitch), 0U);
+  EXPECT_EQ(count(Output, Op::OpLoopMerge), 1U);
+  EXPECT_EQ(countDecisions(Output),
+            countDecisions(Dispatching("true", "words[lane] = v; return")));
+}
+
+TEST(ThreadJumps, FlagMayBeTestedAtTheEnd) {
+  constexpr StringRef Cases = R"(switch (pc) {
+      case 0u: if (i < key) pc = 1u; else pc = 2u; break;
+      case 1u: v = v * 3u + i; i++; pc = 0u; break;
+      case 2u: v ^= lane; runs = false; break;
+      })";
+  for (const std::string &Loop :
+       {("do " + Cases + " while (runs);").str(),
+        ("for (;;) { " + Cases + " if (!runs) break; }").str()})
+    EXPECT_EQ(countDecisions(
+                  threaded("uint i = 0u, pc = 0u; bool runs = true; " + Loop)),
+              1U);
+}
+
 TEST(ThreadJumps, GuestWithoutALoopLeavesNone) {
   Words Output = threaded(R"(
       for (uint pc = key < 4u ? 0u : 1u; pc != 9u;)

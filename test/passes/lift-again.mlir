@@ -3,15 +3,13 @@
 // RUN: spirv-structurize-opt %s --mem2reg=verify=true | FileCheck %s --check-prefix=NESTED
 // RUN: spirv-structurize-opt %s --mem2reg="max-depth=2 verify=true" | FileCheck %s --check-prefix=FLAT
 // RUN: spirv-structurize-opt %s --sccp="max-depth=2 verify=true" | FileCheck %s --check-prefix=FLAT
-// RUN: spirv-structurize-opt %s --mem2reg=portable=true | FileCheck %s --check-prefix=PORTABLE
-// RUN: spirv-structurize-opt %s --normalize-loops=portable=true | FileCheck %s --check-prefix=PORTABLE
+// RUN: spirv-structurize-opt %s --reg2mem="max-depth=2 verify=true" | FileCheck %s --check-prefix=FLAT
 
 // NESTED-COUNT-3: spirv.mlir.loop
-// NESTED: spirv.BranchConditional %arg1, ^bb1,
-// A portable loop's back edge is a plain branch.
-// PORTABLE: spirv.BranchConditional %arg1, ^[[LATCH:bb[0-9]+]],
-// PORTABLE-NEXT: ^[[LATCH]]:
-// PORTABLE-NEXT: spirv.Branch ^bb1
+// An added loop's back edge is a plain branch.
+// NESTED: spirv.BranchConditional %arg1, ^[[LATCH:bb[0-9]+]],
+// NESTED-NEXT: ^[[LATCH]]:
+// NESTED-NEXT: spirv.Branch ^bb1
 // FLAT: spirv.mlir.loop
 // FLAT-NOT: spirv.mlir.loop
 spirv.func @three_loops(%again: i1, %more: i1) "None" {

@@ -82,7 +82,7 @@ spirv.func @loop(%a: i1, %b: i1, %c: i1, %x: i32) -> i32 "None" {
 ^latch:
   %next = spirv.Load "Function" %v : i32
   %stay = spirv.SLessThan %next, %x : i32
-  spirv.BranchConditional %stay, ^head, ^exit
+  spirv.Branch ^head
 ^exit:
   %result = spirv.Load "Function" %v : i32
   spirv.ReturnValue %result : i32

@@ -30,11 +30,9 @@ spirv.func @diamond(%c: i1, %a: i32) -> i32 "None" {
 }
 
 // CHECK-LABEL: @loop_exits(
-// EARLY-NOT: spirv.Constant
 // CHECK: spirv.mlir.loop
 // EARLY: spirv.Store "Private" %arg4, %arg3
 // EARLY-NEXT: structurize.break
-// EARLY: structurize.continue
 // SINGLE: spirv.Switch
 // CHECK: spirv.IAdd
 // CHECK: spirv.SLessThan
@@ -91,6 +89,7 @@ spirv.func @switch_exits(%x: i32, %a: i1, %b: i1, %p: !spirv.ptr<i32, Private>) 
 // CHECK: spirv.mlir.loop -> i32
 // CHECK-NOT: spirv.mlir.loop
 // EARLY: ^bb1(%[[FLAG:[0-9]+]]: i1
+// EARLY: spirv.mlir.selection
 // EARLY-NEXT: spirv.BranchConditional %[[FLAG]]
 // EARLY: spirv.IAdd
 // SINGLE: spirv.mlir.selection

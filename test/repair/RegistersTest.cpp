@@ -1,9 +1,12 @@
 // Functions in which many values are live at once.
 
+#include "meaning/FunctionUniformity.h"
 #include "oracle/Oracle.h"
 #include "support/Emulator.h"
 #include "support/Fixture.h"
 #include "support/SoundDriver.h"
+
+#include "llvm/Support/FormatVariadic.h"
 
 namespace structurize::test {
 
@@ -22,8 +25,7 @@ TEST(Registers, KeepTheirValuesInSharedVariables) {
   for (uint32_t Seed : llvm::seq(4U)) {
     Emulator Own(250 + 50 * Seed, 256 - 32 * Seed, Seed);
     Words Output =
-        lift(Own.binary(InPhis), {.max_depth = Seed % 2 == 0 ? 4U : 127U})
-            .Binary;
+        lift(Own.binary(InPhis), {.max_depth = Seed % 2 == 0 ? 4U : 0U}).Binary;
     EXPECT_GT(count(Output, Op::OpVariable), 100U) << Seed;
     std::vector<uint32_t> Expected = Own.predict();
     Simulation Run = simulate(parsed(Output), LooseJoins::Meet, 2, 2);
@@ -55,6 +57,92 @@ TEST(Registers, ThatCrossADispatchLoopShareVariables) {
   };
   EXPECT_GT(VariablesAt(90), 0U);
   EXPECT_EQ(VariablesAt(900), VariablesAt(90));
+}
+
+TEST(Registers, StayInPhisWhileTheyAreFew) {
+  for (uint32_t Seed : llvm::seq(20U)) {
+    auto VariablesOf = [&](uint32_t Registers) {
+      Words Input = Emulator(12, Registers, Seed).binary(InPhis);
+      expectSameWordsInFullDetail(Input);
+      return count(lift(Input).Binary, Op::OpVariable);
+    };
+    EXPECT_EQ(VariablesOf(2), 0U) << Seed;
+    EXPECT_THAT(VariablesOf(24),
+                testing::AllOf(testing::Gt(12U), testing::Lt(37U)))
+        << Seed;
+  }
+}
+
+TEST(Registers, AreInPhisForThePassesAndThenInVariablesAgain) {
+  using enum api::Pass;
+  Emulator Guest(12, 24, 1);
+  auto After = [&](std::vector<api::Pass> Passes) {
+    Words Output =
+        lift(Guest.binary(InPhis), {.passes = std::move(Passes)}).Binary;
+    std::vector<uint32_t> Expected = Guest.predict();
+    Expected.resize(8);
+    EXPECT_EQ(simulate(parsed(Output), LooseJoins::Meet, 4, 4).buffer(8),
+              Expected);
+    return Output;
+  };
+  EXPECT_EQ(count(After({Mem2Reg}), Op::OpVariable), 0U);
+  EXPECT_EQ(count(After({Sccp}), Op::OpPhi), 0U);
+  EXPECT_EQ(count(After({Mem2Reg, ThreadJumps, Reg2Mem}), Op::OpPhi), 0U);
+}
+
+/// A cycle with two entries, each of which has phis for a uniform counter and
+/// for that many values of each lane's own, in opposite orders.
+static Words twoEntryCycle(uint32_t PerLane) {
+  std::string Text = startOfShader(R"(
+      %k0 = OpConstant %u 0
+      %k1 = OpConstant %u 1
+      %k2 = OpConstant %u 2
+      %start = OpSpecConstant %u 3
+      %k20 = OpConstant %u 20
+      )",
+                                   "") +
+                     R"(
+      %1000 = OpLabel
+      %odd = OpIEqual %bool %start %k1
+      OpBranchConditional %odd %a %b
+      )";
+  for (auto [Here, There] : {std::pair('a', 'b'), std::pair('b', 'a')}) {
+    auto Phi = [&](const std::string &Name, StringRef First) {
+      return llvm::formatv("%{0}{1} = OpPhi %u {3} %1000 %next{0}{2} %{2}\n",
+                           Name, Here, There, First)
+          .str();
+    };
+    std::string Phis, Code;
+    for (uint32_t Number : llvm::seq(PerLane)) {
+      Phis += Phi("x" + std::to_string(Number), "%k0");
+      Code +=
+          llvm::formatv("%nextx{0}{1} = OpIAdd %u %x{0}{1} %lane\n"
+                        "%at{0}{1} = OpAccessChain %toWord %buffer %k0 %even\n"
+                        "OpStore %at{0}{1} %nextx{0}{1}\n",
+                        Number, Here);
+    }
+    Text += llvm::formatv(
+        "%{0} = OpLabel\n{2}{3}%nextn{0} = OpIAdd %u %n{0} %k1\n"
+        "%go{0} = OpULessThan %bool %nextn{0} %k20\n"
+        "OpBranchConditional %go{0} %{1} %end\n",
+        Here, There,
+        Here == 'a' ? Phi("n", "%k0") + Phis : Phis + Phi("n", "%k0"), Code);
+  }
+  return llvm::cantFail(assemble(Text + "%end = OpLabel OpReturn OpFunctionEnd",
+                                 SPV_ENV_UNIVERSAL_1_5));
+}
+
+TEST(Registers, ThatAreUniformShareWithNoOthers) {
+  for (uint32_t PerLane : {1, 7, 20})
+    for (const api::Options &Options :
+         {api::Options(), {.passes = {api::Pass::Reg2Mem}}}) {
+      Module M = parsed(lift(twoEntryCycle(PerLane), Options).Binary);
+      const Function &F = M.functions().front();
+      Decorations Decorated(M);
+      FunctionUniformity Uniform(M, F, Decorated);
+      for (Node Block : reversePostorder(F.Graph))
+        EXPECT_EQ(Uniform.ofBranch(Block), Divergence::None) << PerLane;
+    }
 }
 
 TEST(Registers, StopTripCountsAtTheirBudget) {

@@ -2,6 +2,8 @@
 
 #include "support/LoopCount.h"
 
+#include "support/Compilers.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -14,9 +16,23 @@ LoopCount countLoopsInText(StringRef Text) {
   for (StringRef Line : llvm::split(Text, '\n')) {
     Found.All += Loop.match(Line) ? 1 : 0;
     Found.TestFirst += Loop.match(Line) && Tests.match(Line) ? 1 : 0;
-    // A switch with one case is printed as such a loop.
-    Found.All -= Line.contains("} while(false);") ? 1 : 0;
   }
+  return Found;
+}
+
+/// Such a loop only stands for forward jumps.
+static bool runsOnce(const Module &M, const Function &F,
+                     const Instruction &Merge) {
+  return F.Graph.predecessors(M.block(F, Merge.id(2))).empty();
+}
+
+LoopCount countPrintedLoops(const Words &Binary) {
+  LoopCount Found = countLoopsInText(printGlsl(Binary));
+  Module M = llvm::cantFail(Module::parse(Binary));
+  for (const Function &F : M.functions())
+    Found.All -= llvm::count_if(F.All, [&](const Instruction &I) {
+      return I.is(Op::OpLoopMerge) && runsOnce(M, F, I);
+    });
   return Found;
 }
 
@@ -41,7 +57,7 @@ LoopCount countLoopsByShape(const Words &Binary) {
       continue;
     const Function &F = *M.function(Entry.id(2));
     for (const Instruction &Merge : F.All) {
-      if (!Merge.is(Op::OpLoopMerge))
+      if (!Merge.is(Op::OpLoopMerge) || runsOnce(M, F, Merge))
         continue;
       const BasicBlock &Header = F.Blocks[Merge.InBlock];
       ++Found.All;

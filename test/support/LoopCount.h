@@ -22,6 +22,9 @@ struct LoopCount {
 /// test is a comparison.
 LoopCount countLoopsInText(StringRef Text);
 
+/// In what SPIRV-Cross prints, leaving out the loops that cannot repeat.
+LoopCount countPrintedLoops(const Words &Binary);
+
 /// In the entry points of a structured module that SPIRV-Cross cannot print, by
 /// its rules: the header holds one expression and branches to the merge block,
 /// which has no phi, and the continue block ends in a plain branch.

@@ -78,8 +78,8 @@ int main(int Count, char **Arguments) {
   Registry.insert<mlir::spirv::SPIRVDialect, structurize::StructurizeDialect>();
   registerSurroundingDialects(Registry);
   structurize::registerStructurizePasses();
-  for (const char *Short :
-       {"normalize-loops", "whilify", "mem2reg", "reg2mem", "sccp", "thread-jumps"})
+  for (const char *Short : {"normalize-loops", "whilify", "mem2reg", "reg2mem",
+                            "sccp", "thread-jumps"})
     registerShortName(Short, "Short for the structurize- pass of this name");
   mlir::PassPipelineRegistration<>("upstream-sccp",
                                    "MLIR's own sccp, for comparison",

@@ -38,7 +38,7 @@ Structure:
   --guess-lanes             Where lanes are in doubt, guess and warn.
   --max-depth=<n>           The deepest new nesting, up to 1023. Default: 64,
                             and more only to keep lanes.
-  --portable                Avoid shapes that some compilers dislike.
+  --portable                Also remove the input's own unsafe shapes.
   --force                   Ignore the input's merge blocks and rebuild.
   --repair-ssa              Accept a use that its definition does not dominate,
                             and a phi that lacks a parent. The value is

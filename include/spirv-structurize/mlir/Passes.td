@@ -7,7 +7,7 @@ def LoopExitsOption : Option<"loopExits", "loop-exits", "std::string", "\"\"",
 def MaxDepthOption : Option<"maxDepth", "max-depth", "unsigned", "0",
                             "The deepest new nesting; 0 for the default">;
 def PortableOption : Option<"portable", "portable", "bool", "false",
-                            "Avoid shapes that are disliked downstream">;
+                            "Also remove the input's own unsafe shapes">;
 def StrictOption : Option<"strict", "strict", "bool", "false", "Make warnings errors">;
 def GuessLanesOption : Option<"guessLanes", "guess-lanes", "bool", "false",
                               "Where lanes are in doubt, guess and warn instead of failing">;
