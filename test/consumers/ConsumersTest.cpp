@@ -67,20 +67,30 @@ TEST_P(ConsumersOfGraphs, ComputeWhatIsPredicted) {
 TEST_P(ConsumersOfShaders, ComputeWhatTheOriginalDoes) {
   Words Plain = compileGlsl(readText(GetParam()));
   std::vector<uint32_t> Expected = execute(Plain);
-  // It lacks or mistypes an instruction of these, whatever their control flow.
-  bool NagaReads = !llvm::is_contained(
-      {"bvh_traversal", "frustum_culling", "subgroup_reduction"},
-      GetParam().stem().string());
-  if (!NagaReads) {
-    EXPECT_THROW(executeThroughNaga(Plain), std::runtime_error);
-  }
-  auto ExpectAll = NagaReads ? expectAllCompute : expectAllButNagaCompute;
-  ExpectAll(lift(stripMerges(Plain)).Binary, Expected);
-  ExpectAll(lift(Plain, Portable).Binary, Expected);
+  // naga cannot read an instruction of these, whatever their control flow is.
+  auto ExpectAll = [&](const Words &Original, const Words &Output,
+                       ArrayRef<std::string> Unreadable) {
+    if (!llvm::is_contained(Unreadable, GetParam().stem()))
+      return expectAllCompute(Output, Expected);
+    EXPECT_THROW(executeThroughNaga(Original), std::runtime_error);
+    expectAllButNagaCompute(Output, Expected);
+  };
+  std::vector<std::string> Unreadable{"bvh_traversal", "frustum_culling"};
+  ExpectAll(Plain, lift(stripMerges(Plain)).Binary, Unreadable);
+  ExpectAll(Plain, lift(Plain, Portable).Binary, Unreadable);
+
   // The optimizer leaves pointers that are used far from where they are made.
-  Words Optimized = stripMerges(optimize(Plain));
-  expectAllButNagaCompute(lift(Optimized).Binary, Expected);
-  ExpectAll(lift(Optimized, Portable).Binary, Expected);
+  Words Optimized = optimize(Plain);
+  Unreadable.emplace_back("subgroup_reduction");
+  expectAllButNagaCompute(lift(stripMerges(Optimized)).Binary, Expected);
+  ExpectAll(Optimized, lift(stripMerges(Optimized), Portable).Binary,
+            Unreadable);
+}
+
+static Words withPhis(const Words &Binary) {
+  return toWords(filter({"spirv-opt", "--ssa-rewrite",
+                         "--eliminate-dead-code-aggressive", "IN", "-o", "OUT"},
+                        toBytes(Binary)));
 }
 
 static Words computing(StringRef Body) {
@@ -125,10 +135,7 @@ TEST_F(Consumers, KeepTheValueOfATestAfterTheHeader) {
     words[lane] = found;)");
   std::vector<uint32_t> Expected =
       forEachLane([](uint32_t Lane) { return Lane > 10 ? 1 : 7 + 2 * Lane; });
-  Words WithPhis =
-      toWords(filter({"spirv-opt", "--ssa-rewrite",
-                      "--eliminate-dead-code-aggressive", "IN", "-o", "OUT"},
-                     toBytes(Loop)));
+  Words WithPhis = withPhis(Loop);
   for (const Words &Output :
        {lift(Loop, {.passes = {api::Pass::Mem2Reg}}).Binary,
         lift(stripMerges(WithPhis)).Binary, lift(WithPhis, Portable).Binary})
@@ -146,7 +153,7 @@ TEST_F(Consumers, TakeTheOnlyCaseThatGoesOn) {
   std::vector<uint32_t> Expected = forEachLane([](uint32_t Lane) {
     return Lane % 3 != 1 ? 0 : Lane > 20 ? Lane : Lane + 100;
   });
-  EXPECT_THROW(executeThroughSpirvCross(Switch), std::runtime_error);
+  EXPECT_THROW(executeThroughSpirvCross(withPhis(Switch)), std::runtime_error);
   expectAllCompute(lift(stripMerges(Switch)).Binary, Expected);
   expectAllCompute(lift(Switch, Portable).Binary, Expected);
 }

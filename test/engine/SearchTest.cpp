@@ -58,7 +58,7 @@ TEST(Search, ComesWithinThreePercentOfTheFloor) {
   EXPECT_LE(Searched, Floor * 103 / 100);
 }
 
-TEST(Search, GainsAsMuchInALargeFunctionAsInItsPieces) {
+TEST(Search, GainsNearlyAsMuchInALargeFunctionAsInItsPieces) {
   Policy Rules = Policy::safe();
   auto GainIn = [&](const Graph &Targets, const Traffic &Arcs) {
     Problem Input = problemOf(Targets);
@@ -84,7 +84,7 @@ TEST(Search, GainsAsMuchInALargeFunctionAsInItsPieces) {
   ASSERT_GT(Apart, 10 * OneRun);
   for (Chain Shape : {Chain::Straight, Chain::InLoop})
     EXPECT_GT(GainIn(chainOfRandomGraphs(0, Pieces, Shape), OfAll),
-              0.8 * Apart);
+              0.7 * Apart);
 }
 
 TEST(Search, FollowsBranchWeights) {

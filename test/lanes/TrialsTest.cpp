@@ -28,7 +28,9 @@ protected:
         return;
       for (uint32_t Kind : llvm::seq(Trials::Kinds))
         EXPECT_NO_THROW(Sample.run(Kind));
-      EXPECT_NO_THROW(Sample.tryPlantedFault());
+      // Few of these change any lanes.
+      for (int Try = 0; Try < 3; ++Try)
+        EXPECT_NO_THROW(Sample.tryPlantedFault());
     });
   }
 

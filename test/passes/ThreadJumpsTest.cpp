@@ -93,7 +93,7 @@ TEST(ThreadJumps, GuestWithoutALoopLeavesNone) {
   Words Output = threaded(R"(
       for (uint pc = key < 4u ? 0u : 1u; pc != 9u;)
         switch (pc) {
-        case 0u: v += 5u; pc = 1u; break;
+        case 0u: v += lane; pc = 1u; break;
         case 1u: v = v * 3u + lane; pc = 9u; break;
         })");
   EXPECT_EQ(count(Output, Op::OpLoopMerge), 0U);

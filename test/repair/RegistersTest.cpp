@@ -12,12 +12,19 @@ namespace structurize::test {
 
 using enum Emulator::Held;
 
+static size_t countLocals(const Words &Binary) {
+  Module M = parsed(Binary);
+  return llvm::count_if(M.functions().front().All, [](const Instruction &I) {
+    return I.is(Op::OpVariable);
+  });
+}
+
 TEST(Registers, TakeAboutOneVariableEach) {
   constexpr uint32_t Registers = 64;
   for (uint32_t Blocks : {600, 1200}) {
     Words Output = lift(Emulator(Blocks, Registers, 0).binary(InPhis)).Binary;
-    EXPECT_GT(count(Output, Op::OpVariable), Registers / 2) << Blocks;
-    EXPECT_LT(count(Output, Op::OpVariable), Registers * 3 / 2) << Blocks;
+    EXPECT_GT(countLocals(Output), Registers / 2) << Blocks;
+    EXPECT_LT(countLocals(Output), Registers * 3 / 2) << Blocks;
   }
 }
 
@@ -26,7 +33,7 @@ TEST(Registers, KeepTheirValuesInSharedVariables) {
     Emulator Own(250 + 50 * Seed, 256 - 32 * Seed, Seed);
     Words Output =
         lift(Own.binary(InPhis), {.max_depth = Seed % 2 == 0 ? 4U : 0U}).Binary;
-    EXPECT_GT(count(Output, Op::OpVariable), 100U) << Seed;
+    EXPECT_GT(countLocals(Output), 100U) << Seed;
     std::vector<uint32_t> Expected = Own.predict();
     Simulation Run = simulate(parsed(Output), LooseJoins::Meet, 2, 2);
     Expected.resize(4);
@@ -53,7 +60,7 @@ TEST(Registers, KeepTheirValuesOnTheDriver) {
 TEST(Registers, ThatCrossADispatchLoopShareVariables) {
   auto VariablesAt = [](uint32_t Blocks) {
     Program Own(familyGraph("loop-nests", Blocks));
-    return count(lift(Own.binary(), {.max_depth = 4}).Binary, Op::OpVariable);
+    return countLocals(lift(Own.binary(), {.max_depth = 4}).Binary);
   };
   EXPECT_GT(VariablesAt(90), 0U);
   EXPECT_EQ(VariablesAt(900), VariablesAt(90));
@@ -64,7 +71,7 @@ TEST(Registers, StayInPhisWhileTheyAreFew) {
     auto VariablesOf = [&](uint32_t Registers) {
       Words Input = Emulator(12, Registers, Seed).binary(InPhis);
       expectSameWordsInFullDetail(Input);
-      return count(lift(Input).Binary, Op::OpVariable);
+      return countLocals(lift(Input).Binary);
     };
     EXPECT_EQ(VariablesOf(2), 0U) << Seed;
     EXPECT_THAT(VariablesOf(24),
@@ -85,7 +92,7 @@ TEST(Registers, AreInPhisForThePassesAndThenInVariablesAgain) {
               Expected);
     return Output;
   };
-  EXPECT_EQ(count(After({Mem2Reg}), Op::OpVariable), 0U);
+  EXPECT_EQ(countLocals(After({Mem2Reg})), 0U);
   EXPECT_EQ(count(After({Sccp}), Op::OpPhi), 0U);
   EXPECT_EQ(count(After({Mem2Reg, ThreadJumps, Reg2Mem}), Op::OpPhi), 0U);
 }
@@ -97,14 +104,14 @@ static Words twoEntryCycle(uint32_t PerLane) {
       %k0 = OpConstant %u 0
       %k1 = OpConstant %u 1
       %k2 = OpConstant %u 2
-      %start = OpSpecConstant %u 3
+      %seed = OpSpecConstant %u 3
       %k20 = OpConstant %u 20
       )",
                                    "") +
                      R"(
       %1000 = OpLabel
-      %odd = OpIEqual %bool %start %k1
-      OpBranchConditional %odd %a %b
+      %isOne = OpIEqual %bool %seed %k1
+      OpBranchConditional %isOne %a %b
       )";
   for (auto [Here, There] : {std::pair('a', 'b'), std::pair('b', 'a')}) {
     auto Phi = [&](const std::string &Name, StringRef First) {
@@ -124,12 +131,12 @@ static Words twoEntryCycle(uint32_t PerLane) {
     Text += llvm::formatv(
         "%{0} = OpLabel\n{2}{3}%nextn{0} = OpIAdd %u %n{0} %k1\n"
         "%go{0} = OpULessThan %bool %nextn{0} %k20\n"
-        "OpBranchConditional %go{0} %{1} %end\n",
+        "OpBranchConditional %go{0} %{1} %done\n",
         Here, There,
         Here == 'a' ? Phi("n", "%k0") + Phis : Phis + Phi("n", "%k0"), Code);
   }
-  return llvm::cantFail(assemble(Text + "%end = OpLabel OpReturn OpFunctionEnd",
-                                 SPV_ENV_UNIVERSAL_1_5));
+  return llvm::cantFail(assemble(
+      Text + "%done = OpLabel OpReturn OpFunctionEnd", SPV_ENV_UNIVERSAL_1_5));
 }
 
 TEST(Registers, ThatAreUniformShareWithNoOthers) {
