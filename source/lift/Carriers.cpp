@@ -48,6 +48,26 @@ struct BlockSpan {
   BlockIndex Last;
 };
 
+/// How many values cross each block.
+class Pressure {
+public:
+  explicit Pressure(size_t Blocks) : Steps(Blocks + 1) {}
+
+  void add(const BlockSpan &Span, unsigned Values) {
+    Steps[Span.First] += Values;
+    Steps[Span.Last + 1] -= Values;
+  }
+  size_t highest() const {
+    std::vector<int64_t> Sums(Steps.size());
+    std::partial_sum(Steps.begin(), Steps.end(), Sums.begin());
+    return *llvm::max_element(Sums);
+  }
+
+private:
+  /// What each block has more than the one before.
+  std::vector<int64_t> Steps;
+};
+
 Node asNode(BlockIndex At) { return Node(static_cast<uint32_t>(At)); }
 
 class CarrierChooser {
@@ -67,7 +87,7 @@ public:
         return E;
     findDetours();
     auto IsUniform = [&](Value V) { return isUniform(V); };
-    if (Lift.Options.Phis == PhiLimit::None || !keepsPhis()) {
+    if (!keepsPhis()) {
       std::vector<Value> Variables = demoteWebs(
           Lift.Function, Flow, Lift.Target.Pool, brokenValues(), IsUniform);
       if (Lift.Options.Spilled)
@@ -193,13 +213,33 @@ private:
     });
   }
 
-  size_t pressure() const {
-    // What each block has more than the one before.
-    std::vector<ptrdiff_t> Steps(Plan.size() + 1);
-    auto Cover = [&](const BlockSpan &Span, size_t Count) {
-      Steps[Span.First] += static_cast<ptrdiff_t>(Count);
-      Steps[Span.Last + 1] -= static_cast<ptrdiff_t>(Count);
-    };
+  /// Of all but the slots.
+  Pressure findFixedPressure() const {
+    Pressure Found(Plan.size());
+    for (const auto &[V, Uses] : Broken) {
+      BlockSpan Span;
+      Span.add(Places[Flow.nodeOf(Value(V).getParentBlock())]);
+      for (OpOperand *Use : Uses)
+        Span.add(Places[Flow.nodeOf(Use->getOwner()->getBlock())]);
+      Found.add(Span, 1);
+    }
+    // A block can be the merge of one construct and the header of another.
+    DenseSet<Node> Counted{FirstNode};
+    for (BlockIndex At : Plan.keys()) {
+      const PlannedBlock &Header = Plan[At];
+      if (Header.IsKept || (Header.Heads != engine::Construct::Switch &&
+                            Header.Heads != engine::Construct::Loop))
+        continue;
+      for (BlockIndex Join : {At, Header.Merge, Header.Continue})
+        if (Node Code = Join.isNone() ? NoNode : Plan[Join].CodeOf;
+            Code < Lift.Blocks.size() && Detours[Code].First.isNone() &&
+            Counted.insert(Code).second)
+          Found.add({Join, Join}, Lift.Blocks[Code]->getNumArguments());
+    }
+    return Found;
+  }
+
+  Pressure withSlots(Pressure Sum) const {
     std::vector<BlockSpan> Slots;
     forEachDetoured([&](Node N, BlockArgument Phi) {
       uint32_t Group = Lift.Target.slotGroupOf(Phi);
@@ -207,39 +247,27 @@ private:
       Slots[Group].add(Detours[N]);
     });
     for (const BlockSpan &Span : Slots)
-      Cover(Span, 1);
-    for (const auto &[V, Uses] : Broken) {
-      BlockSpan Span;
-      Span.add(Places[Flow.nodeOf(Value(V).getParentBlock())]);
-      for (OpOperand *Use : Uses)
-        Span.add(Places[Flow.nodeOf(Use->getOwner()->getBlock())]);
-      Cover(Span, 1);
-    }
-    // A block can be the merge of one construct and the header of another.
-    Table<BlockIndex, uint8_t> IsCounted(Plan.size());
-    for (BlockIndex At : Plan.keys()) {
-      const PlannedBlock &Header = Plan[At];
-      if (Header.IsKept || Header.Heads < engine::Construct::Switch)
-        continue;
-      for (BlockIndex Join : {At, Header.Merge, Header.Continue})
-        if (!Join.isNone() && Plan[Join].CodeOf < Lift.Blocks.size() &&
-            Join != 0 && Detours[Plan[Join].CodeOf].First.isNone() &&
-            !std::exchange(IsCounted[Join], true))
-          Cover({Join, Join},
-                Lift.Blocks[Plan[Join].CodeOf]->getNumArguments());
-    }
-    std::partial_sum(Steps.begin(), Steps.end(), Steps.begin());
-    return *llvm::max_element(Steps);
+      Sum.add(Span, 1);
+    return Sum;
   }
 
   /// Webs keep their slots to themselves while those stay few.
   bool keepsPhis() {
-    for (Sharing Allowed : {Sharing::WithinWebs, Sharing::AcrossWebs}) {
-      groupSlots(Allowed);
-      if (pressure() <= FewValues)
-        return true;
-    }
-    return Lift.Options.Phis == PhiLimit::Any;
+    if (Lift.Options.Phis == PhiLimit::Any)
+      groupSlots(Sharing::AcrossWebs);
+    if (Lift.Options.Phis != PhiLimit::Few)
+      return Lift.Options.Phis == PhiLimit::Any;
+    Pressure Fixed = findFixedPressure();
+    bool IsHigh = Fixed.highest() > FewValues;
+    forEachDetoured([&](Node, BlockArgument Phi) {
+      IsHigh |= Phi.getArgNumber() >= FewValues;
+    });
+    return !IsHigh &&
+           llvm::any_of(std::array{Sharing::WithinWebs, Sharing::AcrossWebs},
+                        [&](Sharing Allowed) {
+                          groupSlots(Allowed);
+                          return withSlots(Fixed).highest() <= FewValues;
+                        });
   }
 
   Lifting &Lift;
@@ -266,9 +294,11 @@ bool hasManyRegisters(const BlockTable &Blocks) {
 }
 
 Error chooseCarriers(Lifting &Lift, const engine::Plan &Planned) {
+  // Without flags, only the phis of one block cross anything together.
+  size_t Staying = Lift.Options.Phis == PhiLimit::None ? 0 : FewValues;
   if (!Planned.hasFlags() &&
       llvm::all_of(llvm::drop_begin(Lift.Blocks),
-                   [](Block *B) { return B->getNumArguments() == 0; }))
+                   [&](Block *B) { return B->getNumArguments() <= Staying; }))
     return Error::success();
   return CarrierChooser(Lift, Planned).run();
 }

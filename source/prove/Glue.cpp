@@ -58,16 +58,37 @@ const Instruction *GlueEvaluator::pullBack(NewTerm &T, Point &At,
     } else if (Source->is(Op::OpLoad) && Both.isCell(Source->id(3))) {
       T = {Source->id(3), true};
     } else if (Source->is(Op::OpSelect) && isScalar(Both.After, Source->Type)) {
-      std::optional<uint64_t> Condition =
-          decide(Source->id(3), There, Depth + 1);
-      if (!Condition)
+      std::optional<Id> Chosen = choose(There, Depth + 1);
+      if (!Chosen)
         return Source;
-      T = {Source->id(*Condition != 0 ? 4 : 5)};
+      T = {*Chosen};
     } else {
       return Source;
     }
     At = There;
   }
+}
+
+std::optional<Id> GlueEvaluator::choose(Point Select, unsigned Depth) {
+  const Instruction &Last = *Select.Before;
+  if (Select.Along && Select.Along->Subject != 0) {
+    Node From = Select.Along->OldPath[0];
+    auto [Known, IsNew] = Renumberings.try_emplace({Last.Result, From});
+    if (IsNew)
+      Known->second = readRenumbering(Both, Rules, Last,
+                                      Both.Old.Blocks[From].terminator());
+    if (const std::optional<Renumbering> &Row = Known->second) {
+      std::optional<uint64_t> Bits =
+          decide({Row->Tested}, Both.After.typeOf(Row->Tested), Select, Depth,
+                 Row->Values.begin()->first);
+      // The switch's labels all have their routes.
+      UsedSubject = false;
+      return Bits ? std::optional(Row->valueFor(*Bits)) : std::nullopt;
+    }
+  }
+  std::optional<uint64_t> Condition = decide(Last.id(3), Select, Depth);
+  return Condition ? std::optional(Last.id(*Condition != 0 ? 4 : 5))
+                   : std::nullopt;
 }
 
 std::optional<uint64_t> GlueEvaluator::compute(const Instruction &Glue,

@@ -5,6 +5,7 @@
 #define STRUCTURIZE_PROVE_ROUTES_H
 
 #include "prove/Guards.h"
+#include "prove/Renumbering.h"
 
 #include <deque>
 
@@ -94,6 +95,8 @@ public:
 private:
   std::optional<uint64_t> compute(const Instruction &Glue, Point At,
                                   unsigned Depth);
+  /// The operand that a select of scalars takes.
+  std::optional<Id> choose(Point Select, unsigned Depth);
   bool answersAlike(const Route &Along,
                     std::optional<uint64_t> Comparand) const;
 
@@ -101,6 +104,8 @@ private:
   const GlueRules &Rules;
   /// Whether pullBack has seen through a value with relaxed precision.
   bool PassedRelaxed = false;
+  /// By a row's last select, and the old block with the switch.
+  std::map<std::pair<Id, Node>, std::optional<Renumbering>> Renumberings;
 };
 
 /// Fails if the two functions part on some way out of an anchor.

@@ -14,7 +14,6 @@
 #include "support/Limits.h"
 
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SetVector.h"
 
 namespace structurize {
 namespace {
@@ -24,13 +23,18 @@ public:
   Demoter(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
           UniformityTest IsUniform)
       : Flow(Flow), Pool(Pool), Rules(Function), MayShare(IsUniform),
-        Cap(Flow.graph()), Live(Flow.graph(), Cap), Ranges(IsUniform, Cap) {}
+        Cap(Flow.graph()), Live(Flow.graph(), Cap), Ranges(IsUniform, Cap) {
+    for (Node N : Flow.nodes())
+      OfArguments.add(std::vector<Demotion>(Flow.block(N)->getNumArguments()));
+  }
 
   std::vector<Value> run(ArrayRef<BlockArgument> Phis, ArrayRef<Value> Values) {
     for (BlockArgument Phi : Phis)
-      Demoted[Phi].OfOperands = addOperandRange(Phi);
-    for (Value V : Values)
-      Demoted[V].OfValue = addValueRange(V);
+      demotionOf(Phi).OfOperands = addOperandRange(Phi);
+    for (Value V : Values) {
+      RangeIndex Range = addValueRange(V);
+      demotionOf(V).OfValue = Range;
+    }
     for (BlockArgument Phi : Phis)
       relateToOperands(Phi);
     Colours = Ranges.run(Sharing::AcrossWebs);
@@ -43,10 +47,13 @@ public:
     for (BlockArgument Phi : Phis)
       for (const FlowGraph::Edge &E : edgesInto(Phi))
         E.operand(Phi).set(Pool.unused(Phi.getType()));
-    for (const auto &[V, Where] : Demoted)
-      loadAtUses(V, Where);
-    eraseArguments(Flow, [&](Node, BlockArgument Phi) {
-      return !Demoted.lookup(Phi).OfOperands.isNone();
+    for (BlockArgument Phi : Phis)
+      loadAtUses(Phi);
+    for (Value V : Values)
+      if (lookUp(V).OfOperands.isNone())
+        loadAtUses(V);
+    eraseArguments(Flow, [&](Node N, BlockArgument Phi) {
+      return !OfArguments[N][Phi.getArgNumber()].OfOperands.isNone();
     });
     auto Made = llvm::make_second_range(Variables);
     return {Made.begin(), Made.end()};
@@ -60,6 +67,15 @@ private:
     /// Whether a node other than its own uses the value.
     bool LeavesNode = false;
   };
+
+  Demotion &demotionOf(Value V) {
+    auto Phi = dyn_cast<BlockArgument>(V);
+    return Phi ? OfArguments[Flow.nodeOf(Phi.getOwner())][Phi.getArgNumber()]
+               : OfResults[V];
+  }
+  Demotion lookUp(Value V) {
+    return isa<BlockArgument>(V) ? demotionOf(V) : OfResults.lookup(V);
+  }
 
   bool mayShare(Value V) { return MayShare && Rules.passage(V).MayShare; }
 
@@ -89,7 +105,7 @@ private:
     // The order of uses depends on how the function was read.
     llvm::sort(Readers, std::less());
     Readers.erase(llvm::unique(Readers), Readers.end());
-    Demoted[V].LeavesNode = !Readers.empty();
+    demotionOf(V).LeavesNode = !Readers.empty();
     if (!mayShare(V) || !Live.follow(Readers, Home))
       return Ranges.addUnshared();
     SmallVector<LiveSegment> Wanted;
@@ -99,11 +115,11 @@ private:
   }
 
   void relateToOperands(BlockArgument Phi) {
-    Demotion Where = Demoted.lookup(Phi);
+    Demotion Where = lookUp(Phi);
     if (!Where.OfValue.isNone())
       Ranges.relate(Where.OfOperands, Where.OfValue);
     for (const FlowGraph::Edge &E : edgesInto(Phi))
-      if (RangeIndex Passed = Demoted.lookup(E.operand(Phi).get()).OfValue;
+      if (RangeIndex Passed = lookUp(E.operand(Phi).get()).OfValue;
           !Passed.isNone())
         Ranges.relate(Where.OfOperands, Passed);
   }
@@ -127,16 +143,16 @@ private:
   }
 
   void storeValue(Value V) {
-    Demotion Where = Demoted.lookup(V);
+    Demotion Where = lookUp(V);
     if (Where.LeavesNode && !haveOneColour(Where.OfOperands, Where.OfValue))
       store(V, Where.OfValue, Flow.nodeOf(V.getParentBlock()));
   }
 
   void storeOperands(BlockArgument Phi) {
-    RangeIndex Into = Demoted.lookup(Phi).OfOperands;
+    RangeIndex Into = lookUp(Phi).OfOperands;
     for (const FlowGraph::Edge &E : edgesInto(Phi)) {
       Value Passed = E.operand(Phi).get();
-      Demotion Source = Demoted.lookup(Passed);
+      Demotion Source = lookUp(Passed);
       // The range that the node starts with, if the operand comes in by one.
       RangeIndex Arriving = Flow.nodeOf(Passed.getParentBlock()) == E.From
                                 ? Source.OfOperands
@@ -154,7 +170,8 @@ private:
     return Builder;
   }
 
-  void loadAtUses(Value V, const Demotion &Where) {
+  void loadAtUses(Value V) {
+    Demotion Where = lookUp(V);
     Block *Home = V.getParentBlock();
     llvm::SmallDenseMap<Block *, Value, 4> Loads;
     for (OpOperand &Use : llvm::make_early_inc_range(V.getUses())) {
@@ -181,7 +198,8 @@ private:
   StepCap Cap;
   Liveness Live;
   Colouring Ranges;
-  llvm::MapVector<Value, Demotion> Demoted;
+  Table<Node, std::vector<Demotion>> OfArguments;
+  DenseMap<Value, Demotion> OfResults;
   Table<RangeIndex, Colour> Colours;
   llvm::MapVector<Colour, Value> Variables;
   DenseSet<std::pair<Colour, Node>> Stored;
@@ -207,25 +225,26 @@ std::vector<Value> demoteWebs(FuncOp Function, FlowGraph &Flow, ValuePool &Pool,
                               UniformityTest IsUniform) {
   ValueRules Rules(Function);
   std::vector<BlockArgument> Phis;
-  llvm::SetVector<Value> Values;
-  auto AddToWeb = [&](Value V) {
-    Operation *Definition = V.getDefiningOp();
-    if (Rules.passage(V).MayShare && (!Definition || !isFixed(Definition)))
-      Values.insert(V);
-  };
+  std::vector<Value> Values;
+  DenseSet<Value> Results;
+  auto JoinsWeb = [&](Value V) { return Rules.passage(V).MayShare; };
   for (Node N : Flow.nodes())
     for (BlockArgument Phi : Flow.arguments(N)) {
       if (!Rules.passage(Phi).ByVariable)
         continue;
       Phis.push_back(Phi);
-      AddToWeb(Phi);
+      if (JoinsWeb(Phi))
+        Values.push_back(Phi);
       for (const FlowGraph::Edge &E : Flow.incoming(N))
-        if (Value Passed = E.operand(Phi).get(); !isa<BlockArgument>(Passed))
-          AddToWeb(Passed);
+        if (Value Passed = E.operand(Phi).get();
+            !isa<BlockArgument>(Passed) && !isFixed(Passed.getDefiningOp()) &&
+            JoinsWeb(Passed) && Results.insert(Passed).second)
+          Values.push_back(Passed);
     }
-  Values.insert_range(Further);
-  return Demoter(Function, Flow, Pool, IsUniform)
-      .run(Phis, Values.getArrayRef());
+  llvm::copy_if(Further, std::back_inserter(Values), [&](Value V) {
+    return isa<BlockArgument>(V) ? !JoinsWeb(V) : !Results.contains(V);
+  });
+  return Demoter(Function, Flow, Pool, IsUniform).run(Phis, Values);
 }
 
 void demoteWidePhis(FuncOp Function, FlowGraph &Flow) {

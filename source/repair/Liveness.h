@@ -29,7 +29,7 @@ public:
   }
 
 private:
-  static constexpr int64_t PerArc = 1024;
+  static constexpr int64_t PerArc = 512;
   static constexpr int64_t PerUse = 64;
 
   int64_t Left;

@@ -100,7 +100,7 @@ static size_t longestRowOfGuards(const Module &Before, const Module &After) {
 }
 
 TEST(Prover, CatchesMutantsAmongTheGuardsThatItLeapsOver) {
-  constexpr uint32_t Blocks = 20;
+  constexpr uint32_t Blocks = 28;
   size_t Caught = 0, LongestRow = 0;
   for (uint32_t Seed : llvm::seq(6U)) {
     std::mt19937 Random(Seed);

@@ -3,6 +3,8 @@
 #include "prove/Routes.h"
 #include "support/Fixture.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 namespace structurize::test {
 
 // A dispatch loop's switch must not lend its cases to the input's switches.
@@ -22,6 +24,35 @@ TEST(Prover, WalksOneRouteForEachEdge) {
     StartAndEdges +=
         std::max<size_t>(Before.targets(Block.terminator()).size(), 1);
   EXPECT_LE(llvm::cantFail(findRoutes(Both, Glue)).size(), StartAndEdges);
+}
+
+TEST(Prover, FollowsALongRowOfSelectsInOneStep) {
+  constexpr uint64_t Cases = 12000;
+  std::string Switch, Blocks;
+  for (uint64_t Case : llvm::seq(Cases)) {
+    Switch += llvm::formatv(" {0} %b{1}", Case << 31, Case);
+    Blocks += llvm::formatv("%b{0} = OpLabel OpReturnValue %key\n", Case);
+  }
+  Words Input = llvm::cantFail(assemble(
+      "OpCapability Shader OpCapability Int64 OpCapability Linkage "
+      "OpMemoryModel Logical GLSL450 %long = OpTypeInt 64 0 "
+      "%type = OpTypeFunction %long %long %f = OpFunction %long None %type "
+      "%key = OpFunctionParameter %long %start = OpLabel OpSwitch %key %end" +
+          Switch + "\n" + Blocks +
+          "%end = OpLabel OpReturnValue %key OpFunctionEnd",
+      SPV_ENV_UNIVERSAL_1_3));
+  Words Output = lift(Input, Portable).Binary;
+
+  // A select that gives the number of another label is caught.
+  Module M = parsed(Output);
+  auto Selects =
+      llvm::make_filter_range(M.instructions(), [](const Instruction &I) {
+        return I.is(Op::OpSelect);
+      });
+  const Instruction &First = *Selects.begin();
+  Words Mutant = Output;
+  Mutant[First.Begin - M.words().data() + 4] = (*std::next(Selects.begin()))[4];
+  EXPECT_EQ(api::compare(Input, Mutant), api::Status::Different);
 }
 
 } // namespace structurize::test

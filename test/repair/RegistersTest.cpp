@@ -60,7 +60,7 @@ TEST(Registers, KeepTheirValuesOnTheDriver) {
 TEST(Registers, ThatCrossADispatchLoopShareVariables) {
   auto VariablesAt = [](uint32_t Blocks) {
     Program Own(familyGraph("loop-nests", Blocks));
-    return countLocals(lift(Own.binary(), {.max_depth = 4}).Binary);
+    return countLocals(lift(Own.binary(), {.max_depth = 3}).Binary);
   };
   EXPECT_GT(VariablesAt(90), 0U);
   EXPECT_EQ(VariablesAt(900), VariablesAt(90));
