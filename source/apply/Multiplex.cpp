@@ -23,6 +23,7 @@ public:
     std::vector<Block *> Sources;
     llvm::copy_if(Blocks, std::back_inserter(Sources),
                   [](Block *B) { return B != nullptr; });
+    Slots.startRound();
     for (auto [Own, Shared] : llvm::zip(Planned.Multiplexers, SharedSlots))
       addMultiplexer(Own, Shared);
     for (const engine::Forwarder &Own : Planned.Forwarders)

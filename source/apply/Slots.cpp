@@ -73,7 +73,7 @@ SlotValues SlotTable::addArguments(Block *Join, SmallVectorImpl<Slot> &Slots) {
 
 /// One multiplexer's flag may be uniform and the next one's not, so they keep
 /// apart. But a slot for each would take quadratic room where jumps to many of
-/// them cross, so they take turns among a few.
+/// them cross, so those of one round take turns among a few.
 Value SlotTable::addFlag(Block *Multiplexer) {
   constexpr size_t MostSlots = 8;
   if (FlagSlots.size() < MostSlots)
@@ -82,6 +82,11 @@ Value SlotTable::addFlag(Block *Multiplexer) {
       Multiplexer->addArgument(Target.flagType(), Target.addedLocation());
   Added[Flag] = FlagSlots[Flags++ % MostSlots];
   return Flag;
+}
+
+void SlotTable::startRound() {
+  FlagSlots.clear();
+  Flags = 0;
 }
 
 } // namespace structurize

@@ -36,6 +36,9 @@ public:
   SlotValues addArguments(Block *Join, SmallVectorImpl<Slot> &Slots);
   /// Gives a multiplexer the argument for its flag.
   Value addFlag(Block *Multiplexer);
+  /// A multiplexer carries the flags of those from earlier rounds that it leads
+  /// to, so the flags from here on get other slots.
+  void startRound();
 
 private:
   /// The slots of one type and group.
@@ -53,6 +56,7 @@ private:
   DenseMap<std::pair<Type, uint32_t>, Row> Rows;
   /// Those of the arguments that were added here.
   DenseMap<Value, Slot> Added;
+  /// Of this round.
   SmallVector<Slot> FlagSlots;
   size_t Flags = 0;
   size_t Visit = 0;

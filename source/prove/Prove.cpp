@@ -87,7 +87,10 @@ private:
 
   /// What repeats an instruction has its decorations compared with that one's.
   bool isUnderstood(const Instruction &I) const {
-    if (I.is(Op::OpPhi) && Before.definition(I.Result))
+    bool LoadsCell = I.is(Op::OpLoad) && Both.isCell(I.id(3));
+    // A phi that has become a load keeps its id, and so its decorations.
+    if ((I.is(Op::OpPhi) && Before.definition(I.Result)) ||
+        (LoadsCell && Before.definition(I.Result, Op::OpPhi)))
       return true;
     if (Pairing::isSilent(I))
       return !Both.isCell(I.Result) || Rules.onlyCarries(I.Result);
@@ -96,8 +99,7 @@ private:
     bool Carries = I.is(Op::OpPhi) || I.is(Op::OpStore) ||
                    I.is(Op::OpLogicalNot) ||
                    (I.is(Op::OpSelect) && isScalar(After, I.Type)) ||
-                   Rules.isPlainConversion(I) ||
-                   (I.is(Op::OpLoad) && Both.isCell(I.id(3)));
+                   Rules.isPlainConversion(I) || LoadsCell;
     return Carries ? Rules.onlyCarries(I.Result)
                    : Rules.isRepeatable(I) || Rules.isUnchangingLoad(I);
   }

@@ -35,12 +35,19 @@ static Traffic randomTraffic(const Digraph &Graph) {
 namespace {
 struct Sums {
   void add(const Graph &Targets, bool FindsFloor) {
+    add(Targets, randomTraffic(toDigraph(Targets)), FindsFloor);
+  }
+
+  void add(const Graph &Targets, const Traffic &Arcs, bool FindsFloor) {
+    Policy Rules = Policy::safe();
     Problem Input = problemOf(Targets);
     Input.Graph = toDigraph(Targets);
-    Traffic Arcs = randomTraffic(Input.Graph);
+    for (BlockFacts &Facts : Input.Blocks)
+      Facts.MayFold = true;
     uint64_t Least = UINT64_MAX;
     uint64_t Tried = 0;
-    if (FindsFloor && !forEachPlan(Input, {}, MostPlans, [&](const Plan &Own) {
+    if (FindsFloor &&
+        !forEachPlan(Input, Rules, MostPlans, [&](const Plan &Own) {
           ++Tried;
           Least = std::min(Least, countBranchesTaken(Own, Arcs));
         })) {
@@ -52,10 +59,10 @@ struct Sums {
     Floor += FindsFloor ? Least : 0;
     for (auto [Ends, Count] : Arcs)
       Before += Input.Graph.successors(Ends.first).size() > 1 ? Count : 0;
-    ByRules += countBranchesTaken(*planNested(Input, {}, nullptr), Arcs);
-    Searched += countBranchesTaken(*planStructure(Input, {}), Arcs);
-    RuleSeconds += bestOf(3, [&] { planNested(Input, {}, nullptr); });
-    SearchSeconds += bestOf(3, [&] { planStructure(Input, {}); });
+    ByRules += countBranchesTaken(*planNested(Input, Rules, nullptr), Arcs);
+    Searched += countBranchesTaken(*planStructure(Input, Rules), Arcs);
+    RuleSeconds += bestOf(3, [&] { planNested(Input, Rules, nullptr); });
+    SearchSeconds += bestOf(3, [&] { planStructure(Input, Rules); });
   }
 
   void print(const Twine &Name) const {
@@ -116,6 +123,16 @@ void benchFloor() {
       Own.add(seededGraph(Seed, Fewest, Most), false);
     Own.print(Twine(Fewest) + " to " + Twine(Most) + " blocks");
   }
+  constexpr uint32_t Pieces = 600;
+  Graph Whole = chainOfRandomGraphs(0, Pieces, Chain::Straight);
+  Sums Chained;
+  Chained.add(Whole,
+              trafficOfChain(Pieces,
+                             [](const Graph &Piece) {
+                               return randomTraffic(toDigraph(Piece));
+                             }),
+              false);
+  Chained.print(Twine(Whole.size()) + " blocks, of small graphs in a row");
 }
 
 } // namespace structurize::test

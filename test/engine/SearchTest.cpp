@@ -68,19 +68,13 @@ TEST(Search, GainsNearlyAsMuchInALargeFunctionAsInItsPieces) {
     return Taken(planNested(Input, Rules, nullptr)) -
            Taken(planStructure(Input, Rules));
   };
-  // The first two blocks of a chain, and its last, belong to no piece.
   constexpr uint32_t Pieces = 120;
   double Apart = 0;
-  Traffic OfAll;
-  for (uint32_t Seed = 0, Before = 0; Seed < Pieces; ++Seed) {
-    Graph Piece = chainOfRandomGraphs(Seed, 1, Chain::Straight);
+  Traffic OfAll = trafficOfChain(Pieces, [&](const Graph &Piece) {
     Traffic Arcs = estimateTraffic(problemOf(Piece));
     Apart += GainIn(Piece, Arcs);
-    for (auto [Ends, Count] : Arcs)
-      if (Ends.first >= 2)
-        OfAll[{Ends.first + Before, Ends.second + Before}] = Count;
-    Before += Piece.size() - 3;
-  }
+    return Arcs;
+  });
   ASSERT_GT(Apart, 10 * OneRun);
   for (Chain Shape : {Chain::Straight, Chain::InLoop})
     EXPECT_GT(GainIn(chainOfRandomGraphs(0, Pieces, Shape), OfAll),

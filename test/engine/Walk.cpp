@@ -23,6 +23,20 @@ Problem problemOf(const Graph &Targets) {
   return Input;
 }
 
+Traffic trafficOfChain(uint32_t Pieces,
+                       const std::function<Traffic(const Graph &)> &OfPiece) {
+  Traffic OfAll;
+  // The first two blocks of a chain, and its last, belong to no piece.
+  for (uint32_t Seed = 0, Before = 0; Seed < Pieces; ++Seed) {
+    Graph Piece = chainOfRandomGraphs(Seed, 1, Chain::Straight);
+    for (auto [Ends, Count] : OfPiece(Piece))
+      if (Ends.first >= 2)
+        OfAll[{Ends.first + Before, Ends.second + Before}] = Count;
+    Before += Piece.size() - 3;
+  }
+  return OfAll;
+}
+
 namespace {
 
 class Walker {

@@ -4,6 +4,7 @@
 #ifndef STRUCTURIZE_TEST_ENGINE_WALK_H
 #define STRUCTURIZE_TEST_ENGINE_WALK_H
 
+#include "engine/Cost.h"
 #include "engine/Engine.h"
 #include "support/Graphs.h"
 
@@ -11,6 +12,12 @@ namespace structurize::test {
 
 /// Two-way branches may become selects; there are no hints.
 engine::Problem problemOf(const Graph &Targets);
+
+/// For chainOfRandomGraphs from seed 0: each piece has the traffic that it
+/// would have as a chain by itself.
+engine::Traffic
+trafficOfChain(uint32_t Pieces,
+               const std::function<engine::Traffic(const Graph &)> &OfPiece);
 
 /// Takes each edge of the input through the plan. Empty if each leads to the
 /// block that it did in the input; otherwise says which does not.

@@ -185,6 +185,16 @@ TEST(Flags, TakeTheNumbersOfEarlierOnes) {
   expectPrediction(Own, {});
 }
 
+TEST(Flags, OfCyclesStayApartFromThatOfADispatchLoopAroundThem) {
+  for (uint32_t Pieces : llvm::seq(4U, 24U)) {
+    SCOPED_TRACE(Pieces);
+    for (Chain Shape : {Chain::Straight, Chain::InLoop})
+      for (unsigned Depth : {3U, 4U})
+        expectPrediction(Program(chainOfRandomGraphs(Pieces, Pieces, Shape)),
+                         {.max_depth = Depth});
+  }
+}
+
 TEST(Limits, FamiliesStayWithinTheDefaultDepth) {
   for (const Family &Own : families()) {
     SCOPED_TRACE(Own.Name);

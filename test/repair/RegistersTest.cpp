@@ -1,6 +1,7 @@
 // Functions in which many values are live at once.
 
 #include "meaning/FunctionUniformity.h"
+#include "oracle/Lane.h"
 #include "oracle/Oracle.h"
 #include "support/Emulator.h"
 #include "support/Fixture.h"
@@ -99,7 +100,7 @@ TEST(Registers, AreInPhisForThePassesAndThenInVariablesAgain) {
 
 /// A cycle with two entries, each of which has phis for a uniform counter and
 /// for that many values of each lane's own, in opposite orders.
-static Words twoEntryCycle(uint32_t PerLane) {
+static Words twoEntryCycle(uint32_t PerLane, const std::string &Notes = "") {
   std::string Text = startOfShader(R"(
       %k0 = OpConstant %u 0
       %k1 = OpConstant %u 1
@@ -113,6 +114,7 @@ static Words twoEntryCycle(uint32_t PerLane) {
       %isOne = OpIEqual %bool %seed %k1
       OpBranchConditional %isOne %a %b
       )";
+  Text.insert(Text.find("OpDecorate"), Notes + "\n");
   for (auto [Here, There] : {std::pair('a', 'b'), std::pair('b', 'a')}) {
     auto Phi = [&](const std::string &Name, StringRef First) {
       return llvm::formatv("%{0}{1} = OpPhi %u {3} %1000 %next{0}{2} %{2}\n",
@@ -150,6 +152,20 @@ TEST(Registers, ThatAreUniformShareWithNoOthers) {
       for (Node Block : reversePostorder(F.Graph))
         EXPECT_EQ(Uniform.ofBranch(Block), Divergence::None) << PerLane;
     }
+}
+
+TEST(Registers, KeepTheDecorationsOfTheirPhis) {
+  for (auto [Name, Kind] :
+       {std::pair("Uniform", spv::Decoration::Uniform),
+        std::pair("NoContraction", spv::Decoration::NoContraction),
+        std::pair("RelaxedPrecision", spv::Decoration::RelaxedPrecision)}) {
+    Words Input = twoEntryCycle(20, std::string("OpDecorate %na ") + Name);
+    Module M = parsed(lift(Input).Binary);
+    DecorationSet Decorated = decorationsOf(M);
+    EXPECT_TRUE(llvm::any_of(M.instructions(), [&](const Instruction &I) {
+      return I.is(Op::OpLoad) && Decorated.contains({I.Result, Kind});
+    })) << Name;
+  }
 }
 
 TEST(Registers, StopTripCountsAtTheirBudget) {
