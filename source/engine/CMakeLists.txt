@@ -13,6 +13,6 @@ if(NOT MSVC)
   target_compile_options(structurize-engine PRIVATE $<$<CONFIG:Release>:-O2>)
   set_source_files_properties(
     Doubts.cpp Iterations.cpp LaneEvidence.cpp LoopExtents.cpp uniformity/ControlDivergence.cpp
-    Cost.cpp Engine.cpp Multiplexers.cpp Search.cpp SearchRegions.cpp
+    Cost.cpp Engine.cpp ImpliedDepth.cpp Multiplexers.cpp Search.cpp SearchRegions.cpp
     PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 endif()

@@ -4,6 +4,7 @@
 #include "engine/Engine.h"
 
 #include "engine/FlagNumbers.h"
+#include "engine/ImpliedDepth.h"
 #include "engine/Multiplexers.h"
 #include "engine/Planner.h"
 #include "engine/Rows.h"
@@ -47,6 +48,8 @@ static std::optional<Plan> planReducible(WorkingGraph &Working,
     Outline Items = layOut(std::move(Scopes));
     if (Rules.MaxNestedGuards != 0)
       breakRowsOfGuards(Items, Rules.MaxNestedGuards);
+    if (unsigned Limit = Rules.maxImpliedDepth())
+      limitImpliedDepth(Items, Limit);
     std::optional<PlannedBlocks> Blocks =
         planBlocks(Input, Rules, Laid, Items, Pick);
     if (!Blocks)

@@ -19,7 +19,8 @@ struct Item : ScopeFacts {
   std::vector<Position> Successors;
   /// For a loop, its continue construct or else its latch.
   Position Continue = Nowhere;
-  /// The follows that have a wrapper.
+  /// The ends of the wrappers that start here, in ascending order. Each is a
+  /// loop, unless the item there is WrappedBy a switch.
   std::vector<Position> Wrapped;
   /// Where its arms, cases and continue construct end, and where its follows
   /// do.

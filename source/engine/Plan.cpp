@@ -133,9 +133,9 @@ private:
         Into = Blocks.addEdge(Code, {At});
         HasCode = false;
       }
-      Wrappers.push_back(Items[Child].WrappedBy == Wrapper::Loop
-                             ? openLoop(Into, nullptr, Child, In)
-                             : openOneCaseSwitch(Into, Child, In));
+      Wrappers.push_back(Items[Child].WrappedBy == Wrapper::Switch
+                             ? openOneCaseSwitch(Into, Child, In)
+                             : openLoop(Into, nullptr, Child, In));
       In = Wrappers.back().body();
     }
 
@@ -250,6 +250,15 @@ private:
   /// it.
   void dispatch(PendingEdge Into, const OpenExits &In) {
     Position First = Into.nearest();
+    // A wrapper that holds a second target has to hold the test for it.
+    const std::vector<Position> &Ends = Items[First].Wrapped;
+    if (auto Past = std::lower_bound(Ends.begin(), Ends.end(), In.End);
+        Past != Ends.begin() && Past[-1] > Items[First].End &&
+        Past[-1] > *std::next(Into.Targets.begin()) && hasRoom(First, In)) {
+      OpenConstruct Loop = openLoop(Into, nullptr, Past[-1], In);
+      then(Follow{std::move(Into), Loop.body()});
+      return close(Loop);
+    }
     if (Position Far = pickEarlyLeaver(Into, In); Far != Nowhere) {
       std::vector<PendingEdge> Edges = testFlag(std::move(Into), {Far});
       return breakOff(std::move(Edges[1]), std::move(Edges[0]), In);

@@ -111,6 +111,10 @@ struct Policy {
   /// two of those. The jump that would complete that shape takes a flag
   /// instead. Constructs that the input declared stay as they are.
   bool AvoidsMesaLostContinue = true;
+  /// Mesa nests what follows an early exit, so that lavapipe computes wrong
+  /// values after a long row of them. Loops that run once cut such a row up,
+  /// whatever AllowsRunOnceLoop says.
+  bool LimitsImpliedDepth = false;
 
   void allowUnsafeShapes(Allowed Where) {
     Fallthrough = LoopExitFromSwitch = BranchInContinue = LoneArmExits = Where;
@@ -121,6 +125,7 @@ struct Policy {
     Policy Rules;
     Rules.MaxDepth = SafeDepth;
     Rules.DeeperWithDeclared = Allowed::IfDeclared;
+    Rules.LimitsImpliedDepth = true;
     Rules.AllowsOneCaseSwitch = false;
     Rules.AllowsAccessChainInContinue = false;
     Rules.allowUnsafeShapes(Allowed::IfDeclared);
@@ -147,6 +152,7 @@ struct Policy {
     // Here each also costs its guards, which nest.
     Rules.MaxIrreducibleDepth = 2;
     Rules.AvoidsMesaLostContinue = false;
+    Rules.LimitsImpliedDepth = false;
     Rules.Cuts = CycleCuts::AtEntries;
     return Rules;
   }
@@ -165,6 +171,15 @@ struct Policy {
     Rules.MaxDepth = std::max(MaxDepth, Depth);
     Rules.MaxTotalDepth = std::max(MaxTotalDepth, Depth);
     return Rules;
+  }
+
+  /// The depth, with early exits as levels, past which their rows are cut up.
+  /// Zero if they are not, as where the loops for that would not fit.
+  unsigned maxImpliedDepth() const {
+    constexpr unsigned RoomForLoops = 8;
+    return LimitsImpliedDepth && MaxDepth >= RoomForLoops
+               ? std::max(MaxDepth, SafeDepth)
+               : 0;
   }
 
   /// How deep loops may nest in flat code, which takes two levels for each

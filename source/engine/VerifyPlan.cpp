@@ -268,8 +268,8 @@ private:
       return flawAt(At, "its switch has too many cases");
     if (!Rules.AllowsOneCaseSwitch && Own.EndsIn == Terminator::OneCaseSwitch)
       return flawAt(At, "the policy allows no switch with one case");
-    if (!Rules.AllowsRunOnceLoop && Own.Heads == Construct::Loop &&
-        !Own.IsKept && neverRepeats(Own))
+    if (!Rules.AllowsRunOnceLoop && Rules.maxImpliedDepth() == 0 &&
+        Own.Heads == Construct::Loop && !Own.IsKept && neverRepeats(Own))
       return flawAt(At, "the policy allows no loop that runs once");
     if (hasEdge(At, Open.NextCase) &&
         !allows(Rules.Fallthrough, isKept(Region.Switch)))

@@ -6,6 +6,7 @@
 #include "lift/Doubts.h"
 #include "lift/Forms.h"
 #include "lift/Normalize.h"
+#include "lift/Switches.h"
 #include "repair/Repair.h"
 #include "support/Limits.h"
 #include "tidy/Tidy.h"
@@ -34,6 +35,8 @@ Error Lifting::answer(ArrayRef<engine::Warning> Doubts) {
 }
 
 static Error normalize(Lifting &Own) {
+  if (!Own.Options.SingleExit)
+    joinReturnsOfWideSwitch(Own.Function, Own.Target.Hints);
   Own.Blocks =
       normalizeBranches(Own.Function, Own.Target.Hints, Own.Options.IsPortable);
   Own.Input = describeBlocks(Own.Blocks, Own.Target, Own.callees());

@@ -1,9 +1,9 @@
-// Each makes a new switch in the old one's place, with the same successors in
-// the same order.
+// A switch that is rewritten keeps its successors, in the same order.
 
 #include "lift/Switches.h"
 
 #include "ir/Jumps.h"
+#include "ir/ValueRules.h"
 
 namespace structurize {
 
@@ -41,6 +41,38 @@ void narrowSelector(spirv::SwitchOp Switch, ValuePool &Pool) {
   }
   createSwitch(Builder, Switch.getLoc(), Narrow, Numbers, getJumps(Switch));
   Switch.erase();
+}
+
+void joinReturnsOfWideSwitch(FuncOp Function, const MergeTable &Hints) {
+  constexpr size_t Many = 32;
+  bool HasWideSwitch = false;
+  std::vector<Operation *> Returns;
+  for (Block &B : Function.getBody()) {
+    HasWideSwitch |= B.getNumSuccessors() > Many && !Hints.contains(&B);
+    if (isa<spirv::ReturnOp, spirv::ReturnValueOp>(B.back()))
+      Returns.push_back(&B.back());
+  }
+  if (!HasWideSwitch || Returns.size() <= Many)
+    return;
+  ValueRules Rules(Function);
+  if (!llvm::all_of(Returns, [&](Operation *Return) {
+        return Return->getNumOperands() == 0 ||
+               Rules.passage(Return->getOperand(0)).isFree();
+      }))
+    return;
+
+  Location Added = addedLocation(Function.getContext());
+  Block &Join = Function.getBody().emplaceBlock();
+  Operation *Shared = OpBuilder::atBlockEnd(&Join).clone(*Returns.front());
+  Shared->setLoc(Added);
+  for (OpOperand &Result : Shared->getOpOperands())
+    Result.set(Join.addArgument(Result.get().getType(), Added));
+  for (Operation *Return : Returns) {
+    OpBuilder Builder(Return);
+    spirv::BranchOp::create(Builder, Return->getLoc(), &Join,
+                            Return->getOperands());
+    Return->erase();
+  }
 }
 
 } // namespace structurize

@@ -3,6 +3,7 @@
 #ifndef STRUCTURIZE_LIFT_SWITCHES_H
 #define STRUCTURIZE_LIFT_SWITCHES_H
 
+#include "ir/Regions.h"
 #include "ir/ValuePool.h"
 
 namespace structurize {
@@ -14,6 +15,11 @@ void dropLabelsOfDefault(spirv::SwitchOp Switch);
 /// Gives a switch on more than 32 bits a selector that numbers its labels.
 /// GLSL and HLSL have no such switch, and SPIRV-Cross refuses it.
 void narrowSelector(spirv::SwitchOp Switch, ValuePool &Pool);
+
+/// Leads all returns to one block, if a switch without a merge could have many
+/// cases that return. Mesa nests each such case in the one before, and lavapipe
+/// computes wrong values at that depth.
+void joinReturnsOfWideSwitch(FuncOp Function, const MergeTable &Hints);
 
 } // namespace structurize
 

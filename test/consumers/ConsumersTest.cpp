@@ -93,11 +93,12 @@ static Words withPhis(const Words &Binary) {
                         toBytes(Binary)));
 }
 
-static Words computing(StringRef Body) {
+static Words computing(StringRef Body, StringRef Functions = "") {
   return compileGlsl((R"(#version 460
     #extension GL_EXT_shader_explicit_arithmetic_types_int64 : enable
     layout(local_size_x = 32) in;
     layout(binding = 0) buffer Out { uint words[]; };
+    )" + Functions + R"(
     void main() {
       uint lane = gl_GlobalInvocationID.x;
       )" + Body + "}")
@@ -123,6 +124,45 @@ TEST_F(Consumers, TakeALongLadder) {
        {lift(stripMerges(Ladder)).Binary, lift(Third).Binary,
         lift(Ladder, Portable).Binary})
     expectAllCompute(Output, Expected);
+}
+
+TEST_F(Consumers, TakeALongRowOfEarlyExits) {
+  // One more level of loops is needed past 144.
+  constexpr uint32_t Exits = 150;
+  std::vector<uint32_t> Expected =
+      forEachLane([](uint32_t Lane) { return 5 * (Lane + 20) + 2; });
+  const char *Guard = "if (key <= {0}u) {{ words[lane] += {1}u; {2}; }";
+  const char *Case = "case {0}u: words[lane] += {1}u; {2};";
+  const char *Loop = "for (uint key = lane + 20u; words[lane] == 0u; ++key) {";
+  for (auto [Opening, Each, Exit, Closing] :
+       {std::tuple("{", Guard, "return", "}"),
+        std::tuple("switch (key) {", Case, "return", "}"),
+        std::tuple("do {", Guard, "break", "} while (false);"),
+        std::tuple(Loop, Guard, "continue", "words[lane] = 1u; }"),
+        std::tuple(Loop, Case, "continue", "} words[lane] = 1u; }")}) {
+    std::string Body = std::string("uint key = lane + 20u; ") + Opening;
+    if (Opening == Loop && Each == Case)
+      Body += "switch (key) {";
+    for (uint32_t Number : llvm::seq(Exits))
+      Body += llvm::formatv(Each, Number, 5 * Number + 2, Exit);
+    SCOPED_TRACE(Body.substr(0, 150));
+    expectAllCompute(lift(stripMerges(computing(Body + Closing))).Binary,
+                     Expected);
+  }
+}
+
+TEST_F(Consumers, TakeManyCasesThatReturnAValue) {
+  std::string Pick = "uint pick(uint key) { switch (key) {";
+  for (uint32_t Case : llvm::seq(Program::Lanes))
+    Pick += llvm::formatv("case {0}u: words[key] = key; return {1}u;", Case,
+                          4 * Case + 2);
+  Words Output =
+      lift(stripMerges(computing("uint more = pick(lane); words[lane] += more;",
+                                 Pick + "} return 0u; }")))
+          .Binary;
+  EXPECT_EQ(count(Output, Op::OpSwitch), 1U);
+  expectAllCompute(Output,
+                   forEachLane([](uint32_t Lane) { return 5 * Lane + 2; }));
 }
 
 TEST_F(Consumers, KeepTheValueOfATestAfterTheHeader) {
