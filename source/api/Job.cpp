@@ -40,8 +40,8 @@ Error Job::lift() {
     if (Options.force ||
         findBrokenRule(Input, F, Calls.reconvergesMaximally(F)))
       return Treatment::Rebuilt;
-    if (Types && hasDislikedShape(Input, F, Calls, *Types,
-                                  liftOptionsOf(Options).Rules.MaxDepth))
+    if (Types &&
+        hasDislikedShape(Input, F, Calls, *Types, liftOptionsOf(Options).Rules))
       return Treatment::MadePortable;
     return rewritesAll(Options) ? Treatment::Kept : Treatment::Copied;
   };

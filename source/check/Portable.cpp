@@ -4,6 +4,7 @@
 
 #include "check/Constructs.h"
 #include "meaning/Operations.h"
+#include "support/Limits.h"
 
 namespace structurize {
 
@@ -82,6 +83,50 @@ static bool hasLoneArmExits(const Function &F, const DeclaredConstructs &Nest,
   return Edges > 1 && Above != Header;
 }
 
+static bool returns(const BasicBlock &B) {
+  return B.terminator().is(Op::OpReturn) ||
+         B.terminator().is(Op::OpReturnValue);
+}
+
+/// The nesting with each early exit as a level, as Mesa makes it.
+static unsigned impliedDepth(const Function &F,
+                             const DeclaredConstructs &Nest) {
+  const Tree &Dominators = Nest.dominators();
+  // The depth, among the dominators, of the outermost block that is jumped to:
+  // from all that a block dominates, and from that before its merge block.
+  Table<Node, unsigned> Reach(F.Graph.size(), UINT_MAX);
+  Table<Node, unsigned> ReachOfConstruct = Reach;
+  for (Node Block : llvm::reverse(Nest.order().drop_front())) {
+    unsigned &Inside = ReachOfConstruct[Block];
+    if (returns(F.Blocks[Block]))
+      Inside = 0;
+    for (Node To : F.Graph.successors(Block))
+      if (!Dominators.encloses(To, Block))
+        Inside = std::min(Inside, Dominators.depth(To));
+    Reach[Block] = std::min(Reach[Block], Inside);
+    Node Parent = Dominators.parent(Block);
+    unsigned &Above =
+        Nest.merge(Parent) == Block ? Reach[Parent] : ReachOfConstruct[Parent];
+    Above = std::min(Above, Reach[Block]);
+  }
+  Table<Node, unsigned> Depths(F.Graph.size());
+  for (Node Block : Nest.order().drop_front()) {
+    Node Parent = Dominators.parent(Block);
+    bool Nests = Nest.merge(Parent) == Block
+                     ? ReachOfConstruct[Parent] <= Dominators.depth(Parent)
+                     : Nest.graph().successors(Parent).size() > 1;
+    Depths[Block] = Depths[Parent] + (Nests ? 1 : 0);
+  }
+  return *llvm::max_element(Depths);
+}
+
+static bool mayReturnFromManyCases(const Function &F) {
+  return size_t(llvm::count_if(F.Blocks, returns)) > limits::ReturningCases &&
+         llvm::any_of(F.Graph.nodes(), [&](Node Block) {
+           return F.Graph.successors(Block).size() > limits::ReturningCases;
+         });
+}
+
 namespace {
 
 /// Finds the access chains that are used outside their construct.
@@ -124,9 +169,11 @@ private:
 
 bool hasDislikedShape(const Module &M, const Function &F,
                       const CallGraph &Calls, const TypeClasses &Types,
-                      unsigned MaxDepth) {
+                      const engine::Policy &Rules) {
   DeclaredConstructs Nest(M, F);
-  if (Nest.depth() > MaxDepth)
+  if (Nest.depth() > Rules.MaxDepth || mayReturnFromManyCases(F) ||
+      (Rules.maxImpliedDepth() != 0 &&
+       impliedDepth(F, Nest) > Rules.maxImpliedDepth()))
     return true;
   PointerScopes Pointers(M, Nest, Types);
   Table<Node, unsigned> Labels(F.Graph.size());

@@ -3,6 +3,7 @@
 #ifndef STRUCTURIZE_CHECK_PORTABLE_H
 #define STRUCTURIZE_CHECK_PORTABLE_H
 
+#include "engine/Policy.h"
 #include "meaning/CallGraph.h"
 #include "meaning/Types.h"
 
@@ -11,7 +12,7 @@ namespace structurize {
 /// Whether F, which must be structured, has a shape that --portable avoids.
 bool hasDislikedShape(const Module &M, const Function &F,
                       const CallGraph &Calls, const TypeClasses &Types,
-                      unsigned MaxDepth);
+                      const engine::Policy &Rules);
 
 } // namespace structurize
 

@@ -48,8 +48,7 @@ static std::optional<Plan> planReducible(WorkingGraph &Working,
     Outline Items = layOut(std::move(Scopes));
     if (Rules.MaxNestedGuards != 0)
       breakRowsOfGuards(Items, Rules.MaxNestedGuards);
-    if (unsigned Limit = Rules.maxImpliedDepth())
-      limitImpliedDepth(Items, Limit);
+    limitImpliedDepth(Items, Rules);
     std::optional<PlannedBlocks> Blocks =
         planBlocks(Input, Rules, Laid, Items, Pick);
     if (!Blocks)

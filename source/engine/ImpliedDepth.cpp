@@ -64,12 +64,11 @@ static void measure(const Outline &Items, Position At,
 }
 
 static void wrapRow(Outline &Items, const Table<Position, Subtree> &Subtrees,
-                    Position First) {
+                    Position First, Allowed Stays) {
   std::vector<Position> Cuts{First};
   for (Position At = First + 1; At < Items[First].End;
        At = Subtrees[At].ContinuesRow ? At + 1 : Items[At].End)
-    // A loop that ended at a kept merge block would take its place.
-    if (Subtrees[At].IsAfterExit && !Items[At].IsPinned)
+    if (Subtrees[At].IsAfterExit && !allows(Stays, Items[At].IsPinned))
       Cuts.push_back(At);
   for (size_t Stride = ExitsInLoop; Stride < Cuts.size(); Stride *= ExitsInLoop)
     for (size_t From = 0; From + Stride < Cuts.size(); From += Stride) {
@@ -79,8 +78,9 @@ static void wrapRow(Outline &Items, const Table<Position, Subtree> &Subtrees,
     }
 }
 
-void limitImpliedDepth(Outline &Items, unsigned Limit) {
-  if (Items.size() <= Limit)
+void limitImpliedDepth(Outline &Items, const Policy &Rules) {
+  unsigned Limit = Rules.maxImpliedDepth();
+  if (Limit == 0 || Items.size() <= Limit)
     return;
   Table<Position, Subtree> Subtrees(Items.size());
   for (Position At : Items.keys().backwards())
@@ -89,7 +89,7 @@ void limitImpliedDepth(Outline &Items, unsigned Limit) {
     return;
   for (Position At : Items.keys())
     if (!Subtrees[At].ContinuesRow)
-      wrapRow(Items, Subtrees, At);
+      wrapRow(Items, Subtrees, At, Rules.LongRowOfExits);
 }
 
 } // namespace structurize::engine

@@ -7,9 +7,9 @@
 
 namespace structurize::engine {
 
-/// If the outline would nest deeper than Limit with each early exit as a level,
+/// If the outline would nest too deep with each early exit as a level,
 /// adds to Item::Wrapped so that only a few of a row stand in one construct.
-void limitImpliedDepth(Outline &Items, unsigned Limit);
+void limitImpliedDepth(Outline &Items, const Policy &Rules);
 
 } // namespace structurize::engine
 

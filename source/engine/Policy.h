@@ -114,10 +114,11 @@ struct Policy {
   /// Mesa nests what follows an early exit, so that lavapipe computes wrong
   /// values after a long row of them. Loops that run once cut such a row up,
   /// whatever AllowsRunOnceLoop says.
-  bool LimitsImpliedDepth = false;
+  Allowed LongRowOfExits = Allowed::Always;
 
   void allowUnsafeShapes(Allowed Where) {
     Fallthrough = LoopExitFromSwitch = BranchInContinue = LoneArmExits = Where;
+    LongRowOfExits = Where;
   }
 
   /// Adds no shape that a consumer gets wrong, and keeps those of the input.
@@ -125,7 +126,6 @@ struct Policy {
     Policy Rules;
     Rules.MaxDepth = SafeDepth;
     Rules.DeeperWithDeclared = Allowed::IfDeclared;
-    Rules.LimitsImpliedDepth = true;
     Rules.AllowsOneCaseSwitch = false;
     Rules.AllowsAccessChainInContinue = false;
     Rules.allowUnsafeShapes(Allowed::IfDeclared);
@@ -152,7 +152,7 @@ struct Policy {
     // Here each also costs its guards, which nest.
     Rules.MaxIrreducibleDepth = 2;
     Rules.AvoidsMesaLostContinue = false;
-    Rules.LimitsImpliedDepth = false;
+    Rules.LongRowOfExits = Allowed::Always;
     Rules.Cuts = CycleCuts::AtEntries;
     return Rules;
   }
@@ -177,7 +177,7 @@ struct Policy {
   /// Zero if they are not, as where the loops for that would not fit.
   unsigned maxImpliedDepth() const {
     constexpr unsigned RoomForLoops = 8;
-    return LimitsImpliedDepth && MaxDepth >= RoomForLoops
+    return LongRowOfExits != Allowed::Always && MaxDepth >= RoomForLoops
                ? std::max(MaxDepth, SafeDepth)
                : 0;
   }

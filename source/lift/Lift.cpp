@@ -36,7 +36,8 @@ Error Lifting::answer(ArrayRef<engine::Warning> Doubts) {
 
 static Error normalize(Lifting &Own) {
   if (!Own.Options.SingleExit)
-    joinReturnsOfWideSwitch(Own.Function, Own.Target.Hints);
+    joinReturnsOfWideSwitch(Own.Function, Own.Target.Hints,
+                            Own.Options.Rules.LongRowOfExits);
   Own.Blocks =
       normalizeBranches(Own.Function, Own.Target.Hints, Own.Options.IsPortable);
   Own.Input = describeBlocks(Own.Blocks, Own.Target, Own.callees());

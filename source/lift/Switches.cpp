@@ -4,6 +4,7 @@
 
 #include "ir/Jumps.h"
 #include "ir/ValueRules.h"
+#include "support/Limits.h"
 
 namespace structurize {
 
@@ -43,16 +44,17 @@ void narrowSelector(spirv::SwitchOp Switch, ValuePool &Pool) {
   Switch.erase();
 }
 
-void joinReturnsOfWideSwitch(FuncOp Function, const MergeTable &Hints) {
-  constexpr size_t Many = 32;
+void joinReturnsOfWideSwitch(FuncOp Function, const MergeTable &Hints,
+                             engine::Allowed Stays) {
   bool HasWideSwitch = false;
   std::vector<Operation *> Returns;
   for (Block &B : Function.getBody()) {
-    HasWideSwitch |= B.getNumSuccessors() > Many && !Hints.contains(&B);
+    HasWideSwitch |= B.getNumSuccessors() > limits::ReturningCases &&
+                     !allows(Stays, Hints.contains(&B));
     if (isa<spirv::ReturnOp, spirv::ReturnValueOp>(B.back()))
       Returns.push_back(&B.back());
   }
-  if (!HasWideSwitch || Returns.size() <= Many)
+  if (!HasWideSwitch || Returns.size() <= limits::ReturningCases)
     return;
   ValueRules Rules(Function);
   if (!llvm::all_of(Returns, [&](Operation *Return) {

@@ -3,6 +3,7 @@
 #ifndef STRUCTURIZE_LIFT_SWITCHES_H
 #define STRUCTURIZE_LIFT_SWITCHES_H
 
+#include "engine/Policy.h"
 #include "ir/Regions.h"
 #include "ir/ValuePool.h"
 
@@ -16,10 +17,11 @@ void dropLabelsOfDefault(spirv::SwitchOp Switch);
 /// GLSL and HLSL have no such switch, and SPIRV-Cross refuses it.
 void narrowSelector(spirv::SwitchOp Switch, ValuePool &Pool);
 
-/// Leads all returns to one block, if a switch without a merge could have many
-/// cases that return. Mesa nests each such case in the one before, and lavapipe
-/// computes wrong values at that depth.
-void joinReturnsOfWideSwitch(FuncOp Function, const MergeTable &Hints);
+/// Leads all returns to one block, if a switch could have many cases that
+/// return. Mesa nests each such case in the one before, and lavapipe computes
+/// wrong values at that depth.
+void joinReturnsOfWideSwitch(FuncOp Function, const MergeTable &Hints,
+                             engine::Allowed Stays);
 
 } // namespace structurize
 

@@ -24,6 +24,9 @@ constexpr size_t FunctionEdges = 1000000;
 constexpr unsigned RaisedIdBound = 1U << 25;
 /// Past this estimate, the validator is spared the flow.
 constexpr double WholeValidationSteps = 1e7;
+/// Mesa nests each case that returns in the one before. This many leave room
+/// for other nesting.
+constexpr size_t ReturningCases = 32;
 
 } // namespace structurize::limits
 

@@ -146,8 +146,12 @@ TEST_F(Consumers, TakeALongRowOfEarlyExits) {
     for (uint32_t Number : llvm::seq(Exits))
       Body += llvm::formatv(Each, Number, 5 * Number + 2, Exit);
     SCOPED_TRACE(Body.substr(0, 150));
-    expectAllCompute(lift(stripMerges(computing(Body + Closing))).Binary,
-                     Expected);
+    Words Declared = computing(Body + Closing);
+    expectAllCompute(lift(stripMerges(Declared)).Binary, Expected);
+    EXPECT_EQ(lift(Declared).Binary, Declared);
+    Words Output = lift(Declared, Portable).Binary;
+    expectAllCompute(Output, Expected);
+    EXPECT_EQ(lift(Output, Portable).Binary, Output);
   }
 }
 

@@ -221,7 +221,7 @@ TEST(Limits, RowsOfAnyExitsAreCutUp) {
       }
     Words Output = lift(Program(Targets).binary(), {.validate = false}).Binary;
     lift(stripMerges(Output, [&] { return Random() % 2 == 0; }),
-         {.validate = false});
+         {.portable = Seed % 2 == 0, .validate = false});
     EXPECT_LE(depthOf(Output), 64U);
   }
 }
