@@ -48,9 +48,10 @@ static std::optional<Plan> planReducible(WorkingGraph &Working,
     Outline Items = layOut(std::move(Scopes));
     if (Rules.MaxNestedGuards != 0)
       breakRowsOfGuards(Items, Rules.MaxNestedGuards);
-    limitImpliedDepth(Items, Rules);
     std::optional<PlannedBlocks> Blocks =
         planBlocks(Input, Rules, Laid, Items, Pick);
+    if (Blocks && cutRowsOfExits(Items, *Blocks, Rules))
+      Blocks = planBlocks(Input, Rules, Laid, Items, Pick);
     if (!Blocks)
       return std::nullopt;
     if (markDeadEndsInContinues(*Blocks, KeptShort))

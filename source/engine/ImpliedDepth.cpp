@@ -22,7 +22,7 @@ namespace {
 constexpr size_t ExitsInLoop = 12;
 
 struct Subtree {
-  /// The farthest place that it jumps to.
+  /// The farthest place that it goes to.
   Position Farthest;
   bool EndsFunction = false;
   unsigned ImpliedDepth = 0;
@@ -31,45 +31,87 @@ struct Subtree {
   /// Whether lanes can have left its parent's row since the child before.
   bool IsAfterExit = false;
 };
+using Subtrees = Table<Position, Subtree>;
 
 } // namespace
 
-/// Needs those of its children.
-static void measure(const Outline &Items, Position At,
-                    Table<Position, Subtree> &Subtrees) {
-  const Item &Parent = Items[At];
-  Subtree &Sum = Subtrees[At];
-  bool IsBlock = Parent.Is == Item::Kind::Block;
-  for (Position To : Parent.Successors)
-    Sum.Farthest = std::max(Sum.Farthest, To);
-  Sum.EndsFunction = IsBlock && Parent.Successors.empty();
-  bool Leaves = Sum.Farthest >= Parent.End;
-  unsigned Exits = 0;
-  for (Position Child = At + 1; Child < Parent.End; Child = Items[Child].End) {
-    Subtree &Part = Subtrees[Child];
-    bool Follows = Child >= Parent.ConstructEnd;
-    Part.ContinuesRow = Items[Child].End == Parent.End &&
-                        (Follows || (IsBlock && !Parent.KeepsHint));
-    if (Leaves && (Follows || Part.ContinuesRow)) {
-      Part.IsAfterExit = std::exchange(Leaves, false);
-      ++Exits;
-    }
-    Leaves |= Part.EndsFunction || Part.Farthest >= Parent.End;
-    Sum.Farthest = std::max(Sum.Farthest, Part.Farthest);
-    Sum.EndsFunction |= Part.EndsFunction;
-    Sum.ImpliedDepth =
-        std::max(Sum.ImpliedDepth,
-                 Exits + Part.ImpliedDepth + (Part.ContinuesRow ? 0 : 1));
-  }
+/// Where each item's lanes are bound for. In a new loop they get there by a
+/// break.
+static Subtrees targetsOfJumps(const Outline &Items) {
+  Subtrees Found(Items.size());
+  for (Position At : Items.keys())
+    for (Position To : Items[At].Successors)
+      Found[At].Farthest = std::max(Found[At].Farthest, To);
+  return Found;
 }
 
-static void wrapRow(Outline &Items, const Table<Position, Subtree> &Subtrees,
-                    Position First, Allowed Stays) {
+/// Where they go in the plan, which for most far jumps is only the next merge
+/// block. A test of the flag counts for the item before it.
+static Subtrees targetsOfEdges(const Outline &Items,
+                               const PlannedBlocks &Blocks) {
+  Table<Node, Position> Places(Items.size());
+  for (Position At : Items.keys())
+    if (Items[At].Is == Item::Kind::Block)
+      Places[Items[At].Block] = At;
+  Subtrees Found(Items.size());
+  Table<BlockIndex, Position> NextItem(Blocks.size());
+  Position Next = Items.nextKey();
+  Position Farthest;
+  for (BlockIndex At : Blocks.keys().backwards()) {
+    for (const Edge &Out : Blocks[At].Edges)
+      Farthest = std::max(Farthest, NextItem[Out.To]);
+    if (Blocks[At].BranchOf != NoNode) {
+      Next = Places[Blocks[At].BranchOf];
+      Found[Next].Farthest = std::exchange(Farthest, Position());
+    }
+    NextItem[At] = Next;
+  }
+  return Found;
+}
+
+/// Takes the Farthest of each item alone, and fills in the rest.
+static Subtrees measure(const Outline &Items, Subtrees All) {
+  for (Position At : Items.keys().backwards()) {
+    const Item &Parent = Items[At];
+    Subtree &Sum = All[At];
+    bool IsBlock = Parent.Is == Item::Kind::Block;
+    Sum.EndsFunction = IsBlock && Parent.Successors.empty();
+    bool Leaves = Sum.Farthest >= Parent.End;
+    unsigned Exits = 0;
+    for (Position Child = At + 1; Child < Parent.End;
+         Child = Items[Child].End) {
+      Subtree &Part = All[Child];
+      bool Follows = Child >= Parent.ConstructEnd;
+      Part.ContinuesRow = Items[Child].End == Parent.End &&
+                          (Follows || (IsBlock && !Parent.KeepsHint));
+      if (Leaves && (Follows || Part.ContinuesRow)) {
+        Part.IsAfterExit = std::exchange(Leaves, false);
+        ++Exits;
+      }
+      Leaves |= Part.EndsFunction || Part.Farthest >= Parent.End;
+      Sum.Farthest = std::max(Sum.Farthest, Part.Farthest);
+      Sum.EndsFunction |= Part.EndsFunction;
+      Sum.ImpliedDepth =
+          std::max(Sum.ImpliedDepth,
+                   Exits + Part.ImpliedDepth + (Part.ContinuesRow ? 0 : 1));
+    }
+  }
+  return All;
+}
+
+/// The start of a row, and the places after its exits where a loop may end.
+static std::vector<Position> findCuts(const Outline &Items, const Subtrees &All,
+                                      Position First, const Policy &Rules) {
   std::vector<Position> Cuts{First};
   for (Position At = First + 1; At < Items[First].End;
-       At = Subtrees[At].ContinuesRow ? At + 1 : Items[At].End)
-    if (Subtrees[At].IsAfterExit && !allows(Stays, Items[At].IsPinned))
+       At = All[At].ContinuesRow ? At + 1 : Items[At].End)
+    if (All[At].IsAfterExit &&
+        !allows(Rules.LongRowOfExits, Items[At].IsPinned))
       Cuts.push_back(At);
+  return Cuts;
+}
+
+static void addWrappers(Outline &Items, const std::vector<Position> &Cuts) {
   for (size_t Stride = ExitsInLoop; Stride < Cuts.size(); Stride *= ExitsInLoop)
     for (size_t From = 0; From + Stride < Cuts.size(); From += Stride) {
       std::vector<Position> &Ends = Items[Cuts[From]].Wrapped;
@@ -78,18 +120,26 @@ static void wrapRow(Outline &Items, const Table<Position, Subtree> &Subtrees,
     }
 }
 
-void limitImpliedDepth(Outline &Items, const Policy &Rules) {
+bool cutRowsOfExits(Outline &Items, const PlannedBlocks &Blocks,
+                    const Policy &Rules) {
   unsigned Limit = Rules.maxImpliedDepth();
   if (Limit == 0 || Items.size() <= Limit)
-    return;
-  Table<Position, Subtree> Subtrees(Items.size());
-  for (Position At : Items.keys().backwards())
-    measure(Items, At, Subtrees);
-  if (Subtrees[Position(0)].ImpliedDepth <= Limit)
-    return;
-  for (Position At : Items.keys())
-    if (!Subtrees[At].ContinuesRow)
-      wrapRow(Items, Subtrees, At, Rules.LongRowOfExits);
+    return false;
+  Subtrees Planned = measure(Items, targetsOfEdges(Items, Blocks));
+  if (Planned[Position(0)].ImpliedDepth <= Limit)
+    return false;
+  Subtrees InLoops = measure(Items, targetsOfJumps(Items));
+  // The end of the rows that are too long so far.
+  Position End;
+  for (Position At : Items.keys()) {
+    if (Planned[At].ContinuesRow)
+      continue;
+    if (At >= End && findCuts(Items, Planned, At, Rules).size() > ExitsInLoop)
+      End = Items[At].End;
+    if (At < End)
+      addWrappers(Items, findCuts(Items, InLoops, At, Rules));
+  }
+  return End != Position();
 }
 
 } // namespace structurize::engine

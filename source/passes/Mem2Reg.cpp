@@ -191,7 +191,9 @@ private:
   /// that needs more than a few.
   void placePhis(size_t MaxEntries) {
     constexpr size_t FewEntries = 64;
-    StepCap Cap(Flow.graph());
+    // An emulator has hundreds of variables, each with few loads.
+    constexpr int64_t StepsPerArc = 512;
+    StepCap Cap(Flow.graph(), StepsPerArc);
     Liveness Live(Flow.graph(), Cap);
     Table<Node, const Variable *> LatestPhi(Flow.size());
     size_t Total = 0;

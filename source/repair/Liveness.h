@@ -15,7 +15,9 @@ namespace structurize {
 /// function, and past it they assume the worst.
 class StepCap {
 public:
-  explicit StepCap(const Digraph &Graph)
+  /// PerArc is about how many values can be followed all through the graph,
+  /// besides those that have many uses.
+  explicit StepCap(const Digraph &Graph, int64_t PerArc = 64)
       : Left(PerArc * static_cast<int64_t>(Graph.arcCount() + 1)) {}
 
   /// Called for each use, so that short searches go on after long ones have
@@ -29,7 +31,6 @@ public:
   }
 
 private:
-  static constexpr int64_t PerArc = 512;
   static constexpr int64_t PerUse = 64;
 
   int64_t Left;
