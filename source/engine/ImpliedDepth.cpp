@@ -21,7 +21,8 @@ namespace {
 /// With this many in each loop, the longest row stays within SafeDepth.
 constexpr size_t ExitsInLoop = 12;
 
-struct Subtree {
+/// Of an item and all that it holds.
+struct RowPart {
   /// The farthest place that it goes to.
   Position Farthest;
   bool EndsFunction = false;
@@ -31,14 +32,14 @@ struct Subtree {
   /// Whether lanes can have left its parent's row since the child before.
   bool IsAfterExit = false;
 };
-using Subtrees = Table<Position, Subtree>;
+using RowParts = Table<Position, RowPart>;
 
 } // namespace
 
 /// Where each item's lanes are bound for. In a new loop they get there by a
 /// break.
-static Subtrees targetsOfJumps(const Outline &Items) {
-  Subtrees Found(Items.size());
+static RowParts targetsOfJumps(const Outline &Items) {
+  RowParts Found(Items.size());
   for (Position At : Items.keys())
     for (Position To : Items[At].Successors)
       Found[At].Farthest = std::max(Found[At].Farthest, To);
@@ -47,13 +48,13 @@ static Subtrees targetsOfJumps(const Outline &Items) {
 
 /// Where they go in the plan, which for most far jumps is only the next merge
 /// block. A test of the flag counts for the item before it.
-static Subtrees targetsOfEdges(const Outline &Items,
+static RowParts targetsOfEdges(const Outline &Items,
                                const PlannedBlocks &Blocks) {
   Table<Node, Position> Places(Items.size());
   for (Position At : Items.keys())
     if (Items[At].Is == Item::Kind::Block)
       Places[Items[At].Block] = At;
-  Subtrees Found(Items.size());
+  RowParts Found(Items.size());
   Table<BlockIndex, Position> NextItem(Blocks.size());
   Position Next = Items.nextKey();
   Position Farthest;
@@ -70,17 +71,17 @@ static Subtrees targetsOfEdges(const Outline &Items,
 }
 
 /// Takes the Farthest of each item alone, and fills in the rest.
-static Subtrees measure(const Outline &Items, Subtrees All) {
+static RowParts measure(const Outline &Items, RowParts All) {
   for (Position At : Items.keys().backwards()) {
     const Item &Parent = Items[At];
-    Subtree &Sum = All[At];
+    RowPart &Sum = All[At];
     bool IsBlock = Parent.Is == Item::Kind::Block;
     Sum.EndsFunction = IsBlock && Parent.Successors.empty();
     bool Leaves = Sum.Farthest >= Parent.End;
     unsigned Exits = 0;
     for (Position Child = At + 1; Child < Parent.End;
          Child = Items[Child].End) {
-      Subtree &Part = All[Child];
+      RowPart &Part = All[Child];
       bool Follows = Child >= Parent.ConstructEnd;
       Part.ContinuesRow = Items[Child].End == Parent.End &&
                           (Follows || (IsBlock && !Parent.KeepsHint));
@@ -100,7 +101,7 @@ static Subtrees measure(const Outline &Items, Subtrees All) {
 }
 
 /// The start of a row, and the places after its exits where a loop may end.
-static std::vector<Position> findCuts(const Outline &Items, const Subtrees &All,
+static std::vector<Position> findCuts(const Outline &Items, const RowParts &All,
                                       Position First, const Policy &Rules) {
   std::vector<Position> Cuts{First};
   for (Position At = First + 1; At < Items[First].End;
@@ -125,10 +126,10 @@ bool cutRowsOfExits(Outline &Items, const PlannedBlocks &Blocks,
   unsigned Limit = Rules.maxImpliedDepth();
   if (Limit == 0 || Items.size() <= Limit)
     return false;
-  Subtrees Planned = measure(Items, targetsOfEdges(Items, Blocks));
+  RowParts Planned = measure(Items, targetsOfEdges(Items, Blocks));
   if (Planned[Position(0)].ImpliedDepth <= Limit)
     return false;
-  Subtrees InLoops = measure(Items, targetsOfJumps(Items));
+  RowParts InLoops = measure(Items, targetsOfJumps(Items));
   // The end of the rows that are too long so far.
   Position End;
   for (Position At : Items.keys()) {

@@ -25,8 +25,10 @@ static WGPUDevice openDevice() {
   wgpuInstanceEnumerateAdapters(Instance, &Vulkan, Adapters.data());
 
   auto Subgroups = static_cast<WGPUFeatureName>(WGPUNativeFeature_Subgroup);
-  WGPUDeviceDescriptor Wanted{.requiredFeatureCount = 1,
-                              .requiredFeatures = &Subgroups};
+  WGPUDeviceDescriptor Wanted{
+      .requiredFeatureCount = 1,
+      .requiredFeatures = &Subgroups,
+      .deviceLostCallbackInfo = {.mode = WGPUCallbackMode_AllowSpontaneous}};
   Wanted.uncapturedErrorCallbackInfo.callback =
       [](const WGPUDevice *, WGPUErrorType, WGPUStringView Message, void *,
          void *) { giveUp(Message); };

@@ -42,7 +42,7 @@ static llvm::StringMap<uint64_t> compileForStatistics(const Words &Shader) {
 
 } // namespace structurize::test
 
-int main(int Count, char **Arguments) {
+int main(int Count, char **Arguments) try {
   using namespace structurize::test;
   if (Count != 3)
     return 1;
@@ -54,4 +54,7 @@ int main(int Count, char **Arguments) {
   writeText(Arguments[2], std::to_string(Figures["Pre-Sched VGPRs"]) + " " +
                               std::to_string(Figures["Instructions"]));
   return 0;
+} catch (const std::exception &Failure) {
+  llvm::errs() << Failure.what() << "\n";
+  return 1;
 }
