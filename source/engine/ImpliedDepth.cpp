@@ -3,10 +3,10 @@
 // once ends that nesting. We put one around each few exits of a row, another
 // around each few of those, and so on, which leaves a logarithmic depth.
 //
-//      if (a) continue;            do { if (a) break; if (b) break; go = true;
-//      } if (b) continue;     =>     while (false); if (c) continue; if (!go)
-//      continue;
-//      ...                         if (c) continue; ...
+//      if (a) continue;        do { if (a) break; if (b) break;
+//      if (b) continue;   =>        go = true; } while (false);
+//      if (c) continue;        if (!go) continue;
+//                              if (c) continue;
 //
 // A row is an item with those of its children that need not nest in it, and
 // goes on into the last of them.
@@ -47,13 +47,19 @@ static RowParts targetsOfJumps(const Outline &Items) {
 }
 
 /// Where they go in the plan, which for most far jumps is only the next merge
-/// block. A test of the flag counts for the item before it.
+/// block. A test of the flag counts for the item before it, and the break of a
+/// switch goes no further than the end of its case.
 static RowParts targetsOfEdges(const Outline &Items,
                                const PlannedBlocks &Blocks) {
   Table<Node, Position> Places(Items.size());
   for (Position At : Items.keys())
     if (Items[At].Is == Item::Kind::Block)
       Places[Items[At].Block] = At;
+  Table<BlockIndex, std::optional<BlockIndex>> MergeOfCase(Blocks.size());
+  for (const PlannedBlock &Header : Blocks)
+    if (Header.Heads == Construct::Switch)
+      for (const Edge &Out : Header.Edges)
+        MergeOfCase[Out.To] = Header.Merge;
   RowParts Found(Items.size());
   Table<BlockIndex, Position> NextItem(Blocks.size());
   Position Next = Items.nextKey();
@@ -66,6 +72,8 @@ static RowParts targetsOfEdges(const Outline &Items,
       Found[Next].Farthest = std::exchange(Farthest, Position());
     }
     NextItem[At] = Next;
+    if (std::optional<BlockIndex> Merge = MergeOfCase[At])
+      NextItem[*Merge] = Next;
   }
   return Found;
 }

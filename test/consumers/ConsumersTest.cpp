@@ -155,6 +155,14 @@ TEST_F(Consumers, TakeALongRowOfEarlyExits) {
   }
 }
 
+TEST_F(Consumers, TakeManyCasesOfAFlagWithNoLoopAdded) {
+  Program Machine(familyGraph("state-machine", 300));
+  Machine.UsesPointers = false;
+  Words Output = lift(Machine.binary()).Binary;
+  EXPECT_EQ(count(Output, Op::OpLoopMerge), 1U);
+  expectAllCompute(Output, Machine.predict());
+}
+
 TEST_F(Consumers, TakeManyCasesThatReturnAValue) {
   std::string Pick = "uint pick(uint key) { switch (key) {";
   for (uint32_t Case : llvm::seq(Program::Lanes))
