@@ -13,6 +13,7 @@ if(NOT MSVC)
   target_compile_options(structurize-engine PRIVATE $<$<CONFIG:Release>:-O2>)
   set_source_files_properties(
     Doubts.cpp Iterations.cpp LaneEvidence.cpp LoopExtents.cpp uniformity/ControlDivergence.cpp
-    Cost.cpp Engine.cpp ImpliedDepth.cpp Multiplexers.cpp Search.cpp SearchRegions.cpp
+    Cost.cpp Engine.cpp HeldBlocks.cpp ImpliedDepth.cpp MainExits.cpp Multiplexers.cpp
+    Search.cpp SearchRegions.cpp VerifyRounds.cpp
     PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 endif()
