@@ -55,7 +55,7 @@ static RowParts targetsOfEdges(const Outline &Items,
   for (Position At : Items.keys())
     if (Items[At].Is == Item::Kind::Block)
       Places[Items[At].Block] = At;
-  Table<BlockIndex, std::optional<BlockIndex>> MergeOfCase(Blocks.size());
+  Table<BlockIndex, BlockIndex> MergeOfCase(Blocks.size(), BlockIndex::none());
   for (const PlannedBlock &Header : Blocks)
     if (Header.Heads == Construct::Switch)
       for (const Edge &Out : Header.Edges)
@@ -72,8 +72,8 @@ static RowParts targetsOfEdges(const Outline &Items,
       Found[Next].Farthest = std::exchange(Farthest, Position());
     }
     NextItem[At] = Next;
-    if (std::optional<BlockIndex> Merge = MergeOfCase[At])
-      NextItem[*Merge] = Next;
+    if (MergeOfCase[At] != BlockIndex::none())
+      NextItem[MergeOfCase[At]] = Next;
   }
   return Found;
 }
