@@ -14,6 +14,7 @@ if(NOT MSVC)
   set_source_files_properties(
     Doubts.cpp Iterations.cpp LaneEvidence.cpp LoopExtents.cpp uniformity/ControlDivergence.cpp
     Cost.cpp Engine.cpp HeldBlocks.cpp ImpliedDepth.cpp MainExits.cpp Multiplexers.cpp
-    Search.cpp SearchRegions.cpp VerifyRounds.cpp
+    FlagNumbers.cpp LoopTest.cpp PrintPlan.cpp Rows.cpp Search.cpp SearchRegions.cpp
+    VerifyRounds.cpp
     PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 endif()

@@ -9,7 +9,8 @@
 //                              if (c) continue;
 //
 // A row is an item with those of its children that need not nest in it, and
-// goes on into the last of them.
+// goes on into the last of them. Short rows add up where they nest, so the
+// exits before a deep part get a loop too.
 
 #include "engine/ImpliedDepth.h"
 
@@ -20,6 +21,11 @@ namespace {
 
 /// With this many in each loop, the longest row stays within SafeDepth.
 constexpr size_t ExitsInLoop = 12;
+/// A part of a row is deep if it implies more levels than this.
+constexpr unsigned DeepPart = 2 * ExitsInLoop;
+/// What follows a loop comes after a test of the flag, so fewer exits than this
+/// are not worth one.
+constexpr size_t FewestExitsInLoop = 3;
 
 /// Of an item and all that it holds.
 struct RowPart {
@@ -109,24 +115,40 @@ static RowParts measure(const Outline &Items, RowParts All) {
 }
 
 /// The start of a row, and the places after its exits where a loop may end.
-static std::vector<Position> findCuts(const Outline &Items, const RowParts &All,
-                                      Position First, const Policy &Rules) {
-  std::vector<Position> Cuts{First};
+/// They come in runs. Each but the last ends before a deep part, where the next
+/// one starts.
+static std::vector<std::vector<Position>> findCuts(const Outline &Items,
+                                                   const RowParts &All,
+                                                   Position First,
+                                                   const Policy &Rules) {
+  std::vector<std::vector<Position>> Runs{{First}};
   for (Position At = First + 1; At < Items[First].End;
-       At = All[At].ContinuesRow ? At + 1 : Items[At].End)
+       At = All[At].ContinuesRow ? At + 1 : Items[At].End) {
     if (All[At].IsAfterExit &&
         !allows(Rules.LongRowOfExits, Items[At].IsPinned))
-      Cuts.push_back(At);
-  return Cuts;
+      Runs.back().push_back(At);
+    if (!All[At].ContinuesRow && All[At].ImpliedDepth > DeepPart &&
+        Runs.back().size() > FewestExitsInLoop)
+      Runs.push_back({Runs.back().back()});
+  }
+  return Runs;
 }
 
-static void addWrappers(Outline &Items, const std::vector<Position> &Cuts) {
-  for (size_t Stride = ExitsInLoop; Stride < Cuts.size(); Stride *= ExitsInLoop)
-    for (size_t From = 0; From + Stride < Cuts.size(); From += Stride) {
-      std::vector<Position> &Ends = Items[Cuts[From]].Wrapped;
-      Position End = Cuts[From + Stride];
-      Ends.insert(std::lower_bound(Ends.begin(), Ends.end(), End), End);
-    }
+static void addWrapper(Outline &Items, Position From, Position End) {
+  std::vector<Position> &Ends = Items[From].Wrapped;
+  Ends.insert(std::lower_bound(Ends.begin(), Ends.end(), End), End);
+}
+
+static void addWrappers(Outline &Items, const std::vector<Position> &Cuts,
+                        bool WrapsAll) {
+  size_t Exits = Cuts.size() - 1;
+  for (size_t Stride = ExitsInLoop; Stride <= Exits; Stride *= ExitsInLoop) {
+    for (size_t From = 0; From + Stride <= Exits; From += Stride)
+      addWrapper(Items, Cuts[From], Cuts[From + Stride]);
+    WrapsAll &= Stride != Exits;
+  }
+  if (WrapsAll)
+    addWrapper(Items, Cuts.front(), Cuts.back());
 }
 
 bool cutRowsOfExits(Outline &Items, const PlannedBlocks &Blocks,
@@ -143,10 +165,15 @@ bool cutRowsOfExits(Outline &Items, const PlannedBlocks &Blocks,
   for (Position At : Items.keys()) {
     if (Planned[At].ContinuesRow)
       continue;
-    if (At >= End && findCuts(Items, Planned, At, Rules).size() > ExitsInLoop)
+    if (At >= End) {
+      auto Runs = findCuts(Items, Planned, At, Rules);
+      if (Runs.size() == 1 && Runs[0].size() <= ExitsInLoop)
+        continue;
       End = Items[At].End;
-    if (At < End)
-      addWrappers(Items, findCuts(Items, InLoops, At, Rules));
+    }
+    auto Runs = findCuts(Items, InLoops, At, Rules);
+    for (const std::vector<Position> &Cuts : Runs)
+      addWrappers(Items, Cuts, &Cuts != &Runs.back());
   }
   return End != Position();
 }

@@ -155,6 +155,25 @@ TEST_F(Consumers, TakeALongRowOfEarlyExits) {
   }
 }
 
+TEST_F(Consumers, TakeShortRowsOfExitsInManyLoops) {
+  for (auto [Loops, Exits] : {std::pair(10U, 10U), {16, 5}}) {
+    // Each loop runs once, which the driver cannot know.
+    std::string Body = "uint key = lane + words[999];";
+    for (uint32_t Loop : llvm::seq(Loops)) {
+      Body += "for (uint i = 0u; i <= words[999]; ++i) {";
+      for (uint32_t Exit : llvm::seq(Loop * Exits, (Loop + 1) * Exits))
+        Body += llvm::formatv(
+            "if (key == {0}u) {{ words[lane] += {1}u; continue; }", Exit,
+            5 * Exit + 2);
+    }
+    Body += "words[lane] += 5u * key + 2u;" + std::string(Loops, '}');
+    Words Output = lift(stripMerges(computing(Body))).Binary;
+    std::vector<uint32_t> Buffer = execute(Output);
+    Buffer.resize(Program::Lanes);
+    EXPECT_EQ(Buffer, forEachLane([](uint32_t Lane) { return 5 * Lane + 2; }));
+  }
+}
+
 TEST_F(Consumers, TakeManyCasesOfAFlagWithNoLoopAdded) {
   Program Machine(familyGraph("state-machine", 300));
   Machine.UsesPointers = false;
