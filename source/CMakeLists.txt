@@ -67,6 +67,11 @@ target_link_libraries(structurize-scf PUBLIC structurize-mlir MLIRSCFDialect
                       MLIRControlFlowDialect MLIRArithDialect MLIRFuncDialect MLIRUBDialect)
 target_precompile_headers(structurize-scf PRIVATE scf/Dialects.h)
 
+# On LLVM IR. Whoever links this brings LLVM, as archives or as a shared library.
+add_stages(structurize-codegen codegen)
+target_link_libraries(structurize-codegen PUBLIC structurize-engine)
+target_precompile_headers(structurize-codegen PRIVATE codegen/IR.h)
+
 # The API alone, with LLVM and MLIR hidden inside.
 add_library(structurize-library SHARED api/CApi.cpp)
 target_include_directories(structurize-library PUBLIC

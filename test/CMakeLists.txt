@@ -1,10 +1,11 @@
 set(shaders "${PROJECT_SOURCE_DIR}/shaders")
 include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
-add_compile_definitions(STRUCTURIZE_SHADERS="${shaders}")
+add_compile_definitions(STRUCTURIZE_SHADERS="${shaders}"
+  STRUCTURIZE_CODE_GENERATOR="${PROJECT_BINARY_DIR}/${private_dir}/code-generator")
 
 add_library(test-programs STATIC support/Compilers.cpp support/Emulator.cpp
   support/Graphs.cpp support/LoopCount.cpp support/Program.cpp support/RandomGlsl.cpp
-  support/RandomLoops.cpp)
+  support/RandomLoops.cpp support/RandomWaves.cpp)
 target_link_libraries(test-programs PUBLIC structurize-words)
 
 add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp oracle/Flaws.cpp

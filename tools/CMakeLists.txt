@@ -36,3 +36,23 @@ target_compile_definitions(structurize-plugin PRIVATE
                            STRUCTURIZE_VERSION="${PROJECT_VERSION}")
 set_target_properties(structurize-plugin PROPERTIES PREFIX "" OUTPUT_NAME plugin
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${private_dir}")
+
+# The tool starts this for LLVM IR. With LLVM's archives it needs no libLLVM, and starts
+# several times sooner.
+add_executable(structurize-code-generator codegen/Main.cpp codegen/ReadIr.cpp)
+target_link_libraries(structurize-code-generator PRIVATE structurize-codegen
+  LLVMSPIRVCodeGen LLVMSPIRVDesc LLVMSPIRVInfo LLVMAsmParser LLVMBitReader)
+target_link_options(structurize-code-generator PRIVATE -no-pie)
+set_target_properties(structurize-code-generator PROPERTIES OUTPUT_NAME code-generator
+                      RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${private_dir}")
+add_dependencies(spirv-structurize structurize-code-generator)
+target_compile_definitions(spirv-structurize PRIVATE
+                           STRUCTURIZE_CODE_GENERATOR="../${private_dir}/code-generator")
+
+# It uses the LLVM of the program that loads it.
+add_library(structurize-llvm-plugin MODULE plugin/LlvmPlugin.cpp)
+target_link_libraries(structurize-llvm-plugin PRIVATE structurize-codegen)
+target_compile_definitions(structurize-llvm-plugin PRIVATE
+                           STRUCTURIZE_VERSION="${PROJECT_VERSION}")
+set_target_properties(structurize-llvm-plugin PROPERTIES PREFIX "" OUTPUT_NAME llvm-plugin
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${private_dir}")

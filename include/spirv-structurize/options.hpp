@@ -96,6 +96,11 @@ struct Options {
   Progress progress = {};
   /// Where lanes are in doubt, guesses and warns instead of failing.
   bool guess_lanes = false;
+  /// The path of the program that compiles LLVM IR, which is installed with the
+  /// tool. Without it such an input is refused, and no process is started.
+  std::string code_generator = {};
+  /// The extensions that it may use, such as "+SPV_KHR_float_controls2".
+  std::string spirv_ext = {};
 };
 
 } // namespace spirv_structurize

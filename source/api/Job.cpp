@@ -37,7 +37,8 @@ Error Job::lift() {
   if (Options.portable)
     Types.emplace(Input, Calls.decorations());
   auto TreatmentOf = [&](const Function &F) {
-    if (Options.force ||
+    // The loops that LLVM IR declares may have any shape.
+    if (Options.force || (Own.IsFromLlvmIr && declaresMerges(F)) ||
         findBrokenRule(Input, F, Calls.reconvergesMaximally(F)))
       return Treatment::Rebuilt;
     if (Types &&
@@ -60,7 +61,7 @@ Error Job::lift() {
     if (Error E = startMlir().lift(Input, F, Calls, Wanted).moveInto(Counts))
       return E;
     if (Wanted == Treatment::Copied)
-      Counts = {.Kept = countMergeInstructions(F)};
+      Counts = {.Kept = countMergeInstructions(Input, F)};
   }
   return Error::success();
 }

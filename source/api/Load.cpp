@@ -2,6 +2,7 @@
 
 #include "api/Load.h"
 
+#include "api/CodeGenerator.h"
 #include "api/Options.h"
 #include "binary/FileForms.h"
 #include "mend/Mend.h"
@@ -14,6 +15,10 @@ static Expected<Words> decode(api::Input Given, Run &Own, TextUse Use) {
   auto Decoded = decodeFile(Bytes, Own.Options.validator.target_env);
   if (!Decoded)
     return Decoded.takeError();
+  auto *Ir = std::get_if<LlvmIr>(&*Decoded);
+  Own.IsFromLlvmIr = Ir != nullptr;
+  if (Ir)
+    return generateCode(Ir->Bytes, Own);
   ContextCache Private;
   if (auto *Text = std::get_if<MlirText>(&*Decoded))
     return Workspace(Own, Private, 0, Detail::Whole).writeText(Text->Text, Use);
@@ -29,14 +34,20 @@ Expected<Module> load(api::Input Given, Run &Own, FlawLog &Log, TextUse Use) {
   if (!Binary)
     return Binary.takeError();
   const api::ValidatorOptions &Flags = Own.Options.validator;
-  return parseAndMend(std::move(*Binary),
-                      {.RepairsSsa = Own.Options.repair_ssa,
-                       .GuessesLanes = Own.Options.guess_lanes,
-                       .RelaxesPointers = Flags.relax_logical_pointer ||
-                                          Flags.before_hlsl_legalization,
-                       .IsBeforeLegalization = Flags.before_hlsl_legalization,
-                       .MaxBound = maxBoundOf(Own.Options)},
-                      Log);
+  Expected<Module> Mended =
+      parseAndMend(std::move(*Binary),
+                   {.RepairsSsa = Own.Options.repair_ssa,
+                    .GuessesLanes = Own.Options.guess_lanes,
+                    .RelaxesPointers = Flags.relax_logical_pointer ||
+                                       Flags.before_hlsl_legalization,
+                    .IsBeforeLegalization = Flags.before_hlsl_legalization,
+                    .MaxBound = maxBoundOf(Own.Options)},
+                   Log);
+  if (!Own.IsFromLlvmIr)
+    return Mended;
+  // What SPIR-V forbids, such as a phi of pointers, is no flaw in LLVM IR.
+  Log.hideExactMending();
+  return Mended ? std::move(Mended) : blameCodeGenerator(Mended.takeError());
 }
 
 Error reportFlaws(const FlawLog &Log, const Run &Own, StringRef Prefix) {

@@ -3,6 +3,7 @@
 
 #include "api/Pipeline.h"
 
+#include "api/CodeGenerator.h"
 #include "api/Diagnose.h"
 #include "api/Job.h"
 #include "api/Load.h"
@@ -41,10 +42,12 @@ Error runPipeline(api::Input Given, Run &Own, ContextCache &Contexts,
   Job Current(*Input, Own, Contexts, Done);
   for (auto [Name, Stage] : Stages) {
     Own.announce(Name);
-    if (Error E = (Current.*Stage)())
-      return Own.Options.validate
-                 ? diagnose(std::move(E), *Input, Own.Options.validator)
-                 : std::move(E);
+    Error E = (Current.*Stage)();
+    if (!E)
+      continue;
+    if (Own.Options.validate)
+      E = diagnose(std::move(E), *Input, Own.Options.validator);
+    return Own.IsFromLlvmIr ? blameCodeGenerator(std::move(E)) : std::move(E);
   }
   return Error::success();
 }

@@ -32,6 +32,10 @@ api::Status Run::conclude(Error Outcome) const {
       Status = api::Status::Unsupported;
       Text = "cannot be structured: " + Text;
       break;
+    case Fault::CodeGeneration:
+      Status = api::Status::Unsupported;
+      Text = "cannot be compiled: " + Text;
+      break;
     case Fault::Different:
       Status = api::Status::Different;
       break;

@@ -54,6 +54,9 @@ public:
   /// Whether the input is assembly that was given the latest version for want
   /// of another.
   bool AssumesVersion = false;
+  /// Whether the input is LLVM IR, so that its words and merges are not the
+  /// user's.
+  bool IsFromLlvmIr = false;
 
 private:
   using Clock = std::chrono::steady_clock;

@@ -58,22 +58,31 @@ Error Workspace::verify(const Module &M, const Lifted &Each, Form Expected,
   return Own.report(M, Each.Result, verifyForm(Each.Body, Expected, Stage), {});
 }
 
-/// Whether LLVM's back end made this shader. It leaves a loop without a merge
-/// only where it has dropped the tokens that said where the loop ends.
-static bool isShaderFromLlvm(const Module &M) {
-  constexpr uint32_t LlvmBackEnd = 43;
-  return M.words()[GeneratorWord] >> 16 == LlvmBackEnd &&
-         M.has(spv::Capability::Shader);
+/// Whether F is from a shader whose convergence tokens were dropped. LLVM's
+/// back end leaves a loop without a merge only then, and declareLoops marks the
+/// loops that never had any.
+static bool hasLostTokens(const Module &M, const Function &F) {
+  return isFromLlvmBackEnd(M) && M.has(spv::Capability::Shader) &&
+         llvm::none_of(F.All, [&](const Instruction &I) {
+           return I.is(Op::OpLoopMerge) && namesNoMergeBlock(M, I);
+         });
 }
 
 static LiftOptions liftOptionsFor(const Module &M, const Function &F,
-                                  Treatment Wanted, const api::Options &Given) {
+                                  Treatment Wanted, const Run &Current) {
+  const api::Options &Given = Current.Options;
   LiftOptions Options = liftOptionsOf(Given);
   if (Wanted == Treatment::Rebuilt) {
     Options.SingleExit = Given.form == api::Form::SingleExit;
-    Options.Rules.TrustsOnlyExit = !isShaderFromLlvm(M);
+    Options.Rules.TrustsOnlyExit = Current.IsFromLlvmIr || !hasLostTokens(M, F);
     // The user has asked to do without what would settle a doubt.
-    Options.GuessesLanes |= ignoresMerges(Given) && declaresMerges(F);
+    Options.GuessesLanes |=
+        ignoresMerges(Given) && countMergeInstructions(M, F) != 0;
+    // These merges are of our own making, and so no excuse for an unsafe shape.
+    if (Current.IsFromLlvmIr) {
+      Options.Rules.allowUnsafeShapes(engine::Allowed::Never);
+      Options.Rules.DeeperWithDeclared = engine::Allowed::Never;
+    }
   } else if (Wanted == Treatment::MadePortable) {
     Options.Rules.BreakPathsInside = true;
   } else {
@@ -89,13 +98,13 @@ Expected<MergeCounts> Workspace::lift(const Module &M, const Function &F,
                                       Treatment Wanted) {
   FlatFunction Flat = readFunction(M, F, typesOf(M), Calls, Level, *Holder);
   Functions.push_back({Flat.Body, F.Result, Wanted == Treatment::Copied});
-  if (!Own.Options.passes.empty() && !Own.Options.force)
+  if (!Own.Options.passes.empty() && !Own.Options.force && !Own.IsFromLlvmIr)
     Functions.back().DeclaredDepth = DeclaredConstructs(M, F).depth();
   finishStage("read", [&](auto &Out) { printInAnyForm(Flat.Body, Out); });
   if (Error E = verify(M, Functions.back(), Form::Flat, "read"))
     return E;
 
-  LiftOptions Options = liftOptionsFor(M, F, Wanted, Own.Options);
+  LiftOptions Options = liftOptionsFor(M, F, Wanted, Own);
   auto Observe = [&](StringRef Name, auto Print) { finishStage(Name, Print); };
   Options.AfterStage = Observe;
   Options.Spilled = &Functions.back().Spilled;

@@ -14,7 +14,7 @@
 
 namespace structurize {
 
-static Expected<Words> decodeBinary(StringRef Bytes) {
+Expected<Words> decodeBinary(StringRef Bytes) {
   if (Bytes.size() % sizeof(uint32_t) != 0)
     return fail(Fault::InvalidInput,
                 "the length, " + Twine(Bytes.size()) +
@@ -31,14 +31,6 @@ static Expected<Words> decodeBinary(StringRef Bytes) {
 static Error mistaken(const Twine &What, const Twine &Advice) {
   return fail(Fault::InvalidInput,
               "this is " + What + ", not SPIR-V; " + Advice);
-}
-
-static Error refuseOtherBinaries(StringRef Bytes) {
-  if (Bytes.starts_with("DXBC") || Bytes.starts_with("DXIL"))
-    return mistaken("a DXIL or DXBC container", "compile with dxc -spirv");
-  if (Bytes.starts_with("BC\xC0\xDE") || Bytes.starts_with("\xDE\xC0\x17\x0B"))
-    return mistaken("LLVM bitcode", "translate it with llc or llvm-spirv");
-  return Error::success();
 }
 
 /// Only for a text that cannot be read: a string or a comment may hold the
@@ -131,6 +123,20 @@ decodeAssembly(StringRef Text, const std::string &TargetEnvironment) {
                    Version.empty() && TargetEnvironment.empty()};
 }
 
+/// Both LLVM IR and assembly may start with "%name = ".
+static bool isLlvmIr(StringRef Text) {
+  StringRef Code = skipComments(Text, ";");
+  auto [First, Rest] = llvm::getToken(Code);
+  if (First.starts_with("%"))
+    return llvm::getToken(Rest.ltrim(" \t=")).first == "type";
+  if (First == "module")
+    return llvm::getToken(Rest).first == "asm";
+  return First.starts_with("@") || First.starts_with("$") ||
+         llvm::is_contained(
+             {"source_filename", "target", "define", "declare", "attributes"},
+             First.split('=').first);
+}
+
 static Error refuseOtherText(StringRef Text) {
   auto Mentions = [&](std::initializer_list<StringRef> Clues) {
     return llvm::any_of(Clues, [&](StringRef C) { return Text.contains(C); });
@@ -139,8 +145,6 @@ static Error refuseOtherText(StringRef Text) {
     return E;
   if (Mentions({"#version", "gl_"}))
     return mistaken("GLSL source", "compile it with glslang -V");
-  if (Mentions({"target triple", "; ModuleID", "\ndefine "}))
-    return mistaken("LLVM IR or DXIL text", "translate it with llc");
   if (Mentions({"SV_", "numthreads", "cbuffer"}))
     return mistaken("HLSL source", "compile it with dxc -spirv");
   if (Mentions({"kernel void"}))
@@ -153,7 +157,7 @@ static Error refuseOtherText(StringRef Text) {
               "a list of words");
 }
 
-Expected<std::variant<Words, Assembled, MlirText>>
+Expected<std::variant<Words, Assembled, MlirText, LlvmIr>>
 decodeFile(StringRef Bytes, const std::string &TargetEnvironment) {
   if (Bytes.size() > limits::InputBytes)
     return fail(Fault::Unsupported, "the file is larger than the limit of " +
@@ -161,8 +165,10 @@ decodeFile(StringRef Bytes, const std::string &TargetEnvironment) {
                                         " MiB");
   if (hasMagic(Bytes))
     return decodeBinary(Bytes);
-  if (Error E = refuseOtherBinaries(Bytes))
-    return E;
+  if (Bytes.starts_with("DXBC") || Bytes.starts_with("DXIL"))
+    return mistaken("a DXIL or DXBC container", "compile with dxc -spirv");
+  if (Bytes.starts_with("BC\xC0\xDE") || Bytes.starts_with("\xDE\xC0\x17\x0B"))
+    return LlvmIr{Bytes.str()};
   Expected<std::string> Decoded = decodeText(Bytes);
   if (!Decoded)
     return Decoded.takeError();
@@ -174,6 +180,8 @@ decodeFile(StringRef Bytes, const std::string &TargetEnvironment) {
                 "not SPIR-V: word 0 is not the magic number, and a NUL byte "
                 "rules out text");
 
+  if (isLlvmIr(Text))
+    return LlvmIr{std::move(*Decoded)};
   StringRef Code = skipComments(Text, ";");
   if (Code.starts_with("Op") || Code.starts_with("%"))
     return decodeAssembly(Text, TargetEnvironment);

@@ -19,10 +19,18 @@ struct MlirText {
   std::string Text;
 };
 
+/// Bitcode, or text in UTF-8.
+struct LlvmIr {
+  std::string Bytes;
+};
+
+/// Bytes must start with the magic number, in either byte order.
+Expected<Words> decodeBinary(StringRef Bytes);
+
 /// Reads a binary in either byte order, assembly, or a list of words or bytes
 /// in hexadecimal or as a C array. Text may be UTF-8 or UTF-16. Assembly takes
 /// its version from its header comment, or else from TargetEnvironment.
-Expected<std::variant<Words, Assembled, MlirText>>
+Expected<std::variant<Words, Assembled, MlirText, LlvmIr>>
 decodeFile(StringRef Bytes, const std::string &TargetEnvironment);
 
 } // namespace structurize

@@ -75,8 +75,7 @@ static std::string remedyFor(Cause Why, DoubtContext Context) {
   case Cause::LaidFlat:
     return "raise --max-depth, or nest less deep";
   case Cause::UntrustedExit:
-    return "keep the merges that LLVM makes, give the loop an OpLoopMerge, or "
-           "say --loop-exits=after";
+    return "give this tool the LLVM IR in place of llc's output";
   case Cause::IndexLeavesLoop:
   case Cause::BesideCycle:
     return "use --form=early-exit";

@@ -7,9 +7,10 @@
 
 namespace structurize {
 
-uint64_t countMergeInstructions(const Function &F) {
-  return llvm::count_if(
-      F.All, [](const Instruction &I) { return isMerge(I.opcode()); });
+uint64_t countMergeInstructions(const Module &M, const Function &F) {
+  return llvm::count_if(F.All, [&](const Instruction &I) {
+    return isMerge(I.opcode()) && !namesNoMergeBlock(M, I);
+  });
 }
 
 MergeCounts countMerges(const MergeReading &Reading, const Honours &Outcome) {
@@ -130,7 +131,7 @@ void MergeAuditor::findDropped(unsigned Kinds, const Honours &Outcome) {
   for (MergeIndex At : Outcome.keys().withoutFirst()) {
     const DeclaredMerge &Own = Reading[At];
     CycleIndex Cycle = Cycles.innermost(Own.Header);
-    if (Outcome[At] != Honoured::No || Own.Source->is(OpLoopControl) ||
+    if (Outcome[At] != Honoured::No || Own.HasOnlyControls ||
         Cycle == NoCycle || IsSettled[Cycle])
       continue;
     const Instruction *Notices = nullptr;

@@ -17,7 +17,8 @@ struct MergeCounts {
   uint64_t Salvaged = 0;
 };
 
-uint64_t countMergeInstructions(const Function &F);
+/// Those that are meant to say where lanes meet.
+uint64_t countMergeInstructions(const Module &M, const Function &F);
 MergeCounts countMerges(const MergeReading &Reading, const Honours &Outcome);
 
 /// One for each merge that was dropped where an operation of these kinds could

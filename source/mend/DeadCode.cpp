@@ -3,6 +3,7 @@
 #include "mend/DeadCode.h"
 
 #include "check/WellFormed.h"
+#include "mend/BooleanSwitches.h"
 #include "mend/Prune.h"
 
 namespace structurize {
@@ -37,6 +38,8 @@ Expected<Module> parseLiveCode(Words Binary, uint32_t MaxBound, FlawLog &Log) {
   if (Whole)
     return Whole;
   Failure Last = takeFailure(Whole.takeError());
+  if (Last.Kind == Fault::InvalidInput && mendBooleanSwitches(Binary, Log))
+    return parseLiveCode(std::move(Binary), MaxBound, Log);
   Failure Reported = Last;
   for (auto Clears : {noFunction, everyFunction}) {
     if (Last.Kind != Fault::InvalidInput)

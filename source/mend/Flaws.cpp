@@ -6,6 +6,8 @@ namespace structurize {
 
 static StringRef remedyFor(Flaw Kind) {
   switch (Kind) {
+  case Flaw::BooleanSwitch:
+    return "it becomes a two-way branch";
   case Flaw::CodeAfterTerminator:
     return "it cannot run, and is dropped";
   case Flaw::FaultyUnreachableCode:
@@ -60,7 +62,8 @@ std::vector<FlawSummary>
 FlawLog::summarize(function_ref<bool(Id)> Counts) const {
   std::vector<FlawSummary> Sums;
   for (const auto &[Function, Own] : Entries) {
-    if (Counts && Function != 0 && !Counts(Function))
+    if ((Counts && Function != 0 && !Counts(Function)) ||
+        (HidesExactMending && Own.isMendedExactly()))
       continue;
     auto Same = std::ranges::find(Sums, Own.Kind, &FlawSummary::Kind);
     if (Same == Sums.end())

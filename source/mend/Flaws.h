@@ -10,6 +10,7 @@
 namespace structurize {
 
 enum class Flaw : uint8_t {
+  BooleanSwitch,
   CodeAfterTerminator,
   FaultyUnreachableCode,
   LateVariable,
@@ -33,6 +34,8 @@ struct FlawSummary {
   uint64_t Count = 0;
 
   bool wasRequested() const { return Kind >= Flaw::MissingParent; }
+  /// Whether the mended module means just what the flawed one was meant to.
+  bool isMendedExactly() const { return Kind < Flaw::PartedLanes; }
   /// The flaw and its count; and that with what was done about it.
   std::string asFinding() const;
   std::string asWarning() const;
@@ -45,6 +48,9 @@ public:
   /// Text names the place. Function is zero if it is not known.
   void note(Flaw Kind, Id Function, const Twine &Text);
 
+  /// From now on, summaries leave out what is mended exactly.
+  void hideExactMending() { HidesExactMending = true; }
+
   /// One for each kind, over the functions that Counts accepts, or over all.
   std::vector<FlawSummary> summarize(function_ref<bool(Id)> Counts = {}) const;
 
@@ -52,6 +58,7 @@ private:
   /// In the order of finding.
   std::vector<std::pair<Id, FlawSummary>> Entries;
   std::map<std::pair<Flaw, Id>, size_t> EntryFor;
+  bool HidesExactMending = false;
 };
 
 } // namespace structurize

@@ -21,6 +21,17 @@ bool declaresMerges(const Function &F) {
   });
 }
 
+bool isFromLlvmBackEnd(const Module &M) {
+  constexpr uint32_t LlvmBackEnd = 43;
+  return M.words()[GeneratorWord] >> 16 == LlvmBackEnd;
+}
+
+bool namesNoMergeBlock(const Module &M, const Instruction &I) {
+  if (!isMerge(I.opcode()) || I.InBlock == NoNode || !isFromLlvmBackEnd(M))
+    return false;
+  return I.id(1) == M.functions()[I.InFunction].Blocks[I.InBlock].Label;
+}
+
 MergeReading::MergeReading(const Module &M, const Function &F)
     : M(M), F(F), Order(reversePostorder(F.Graph)), Rank(F.Graph.size(), ~0U),
       Dominators(dominatorTree(F.Graph)), Cycles(F.Graph, limits::Nesting),
@@ -73,12 +84,14 @@ std::vector<DeclaredMerge> MergeReading::collect() const {
       Own.Source = &I;
       Own.IsLoop = !I.is(Op::OpSelectionMerge);
       Own.Header = Block;
-      if (I.is(OpLoopControl)) {
+      Own.HasOnlyControls = I.is(OpLoopControl) || namesNoMergeBlock(M, I);
+      if (I.is(OpLoopControl))
         Own.Controls = asMergeControl(M, I.words().drop_front());
-      } else {
+      else
+        Own.Controls.assign(I.words().drop_front(Own.IsLoop ? 3 : 2));
+      if (!Own.HasOnlyControls) {
         Own.Merge = M.block(F, I.id(1));
         Own.Continue = Own.IsLoop ? M.block(F, I.id(2)) : NoNode;
-        Own.Controls.assign(I.words().drop_front(Own.IsLoop ? 3 : 2));
       }
       if (Own.Merge == NoNode)
         Own.Fits = Fit::Lost;

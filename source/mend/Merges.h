@@ -36,6 +36,8 @@ struct DeclaredMerge {
   SmallVector<Node, 1> Latches;
   /// Whether a cycle around this loop is entered at the same header.
   bool SharesHeader = false;
+  /// Whether it was never meant to say more than its controls.
+  bool HasOnlyControls = false;
   Control Controls;
 
   bool isLost() const { return Fits == Fit::Lost; }
@@ -97,6 +99,13 @@ private:
 
 /// Whether F has anything for a MergeReading to read.
 bool declaresMerges(const Function &F);
+
+bool isFromLlvmBackEnd(const Module &M);
+
+/// Whether I is a merge instruction from LLVM's back end that names its own
+/// block. That is how declareLoops passes on the controls of a branch, or of a
+/// loop that has no tokens, without saying where lanes meet.
+bool namesNoMergeBlock(const Module &M, const Instruction &I);
 
 } // namespace structurize
 

@@ -76,12 +76,12 @@ measureAll(const Module &Before, const Module &After, const Findings &Found) {
     if (!Found.Shown.shows(Old))
       continue;
     auto [Kept, Salvaged] = Found.Merges.lookup(Old.Result);
-    Measured &Own = All.emplace_back(
-        Measured{Old.Result,
-                 {0, 1, measure(Before, Old), measure(After, New), Kept,
-                  Salvaged, countMergeInstructions(Old) - Kept - Salvaged},
-                 Found.Trips.lookup(Old.Result),
-                 Flags.find(Old, New)});
+    Measured &Own = All.emplace_back(Measured{
+        Old.Result,
+        {0, 1, measure(Before, Old), measure(After, New), Kept, Salvaged,
+         countMergeInstructions(Before, Old) - Kept - Salvaged},
+        Found.Trips.lookup(Old.Result),
+        Flags.find(Old, New)});
     Own.Figures.after.flags = Own.Flags.Tests.size();
   }
   return All;

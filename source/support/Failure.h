@@ -21,6 +21,8 @@ enum class Fault : uint8_t {
   Different,
   /// An option does not fit the module.
   InvalidOptions,
+  /// LLVM, or the program that holds it, fails on valid IR.
+  CodeGeneration,
   /// Our own mistake.
   Internal,
 };

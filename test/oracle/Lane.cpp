@@ -5,6 +5,8 @@
 
 #include "llvm/Support/MathExtras.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 namespace structurize::test {
 
 using enum spv::Op;
@@ -170,6 +172,29 @@ Datum Lane::arithmetic(const Instruction &I) const {
   return Datum::of(IsSigned ? *Signed : *Unsigned);
 }
 
+Datum Lane::extended(const Instruction &I) const {
+  const Datum &A = Values[I[5]];
+  const Datum &B = I.size() > 6 ? Values[I[6]] : A;
+  if (!A.IsKnown || !B.IsKnown)
+    return {};
+  auto Signed = [](const Datum &Of) { return int64_t(int32_t(Of.Parts[0])); };
+  switch (I[4]) {
+  case GLSLstd450SAbs:
+    return Datum::of(std::abs(Signed(A)));
+  case GLSLstd450UMin:
+    return Datum::of(std::min(A.Parts[0], B.Parts[0]));
+  case GLSLstd450UMax:
+    return Datum::of(std::max(A.Parts[0], B.Parts[0]));
+  case GLSLstd450SMin:
+    return Datum::of(std::min(Signed(A), Signed(B)));
+  case GLSLstd450SMax:
+    return Datum::of(std::max(Signed(A), Signed(B)));
+  default:
+    throw std::logic_error("the oracle lacks the extended instruction " +
+                           std::to_string(I[4]));
+  }
+}
+
 void Lane::execute(const Instruction &I) {
   switch (I.opcode()) {
   case OpPhi:
@@ -212,6 +237,8 @@ void Lane::execute(const Instruction &I) {
   case OpCopyObject:
   case OpBitcast:
     return define(I.Result, Values[I[3]]);
+  case OpExtInst:
+    return define(I.Result, extended(I));
   case OpCompositeExtract:
     return define(I.Result,
                   {{Values[I[3]].Parts.at(I[4])}, Values[I[3]].IsKnown});

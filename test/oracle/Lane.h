@@ -56,6 +56,7 @@ private:
   Datum &cell(const Datum &Pointer);
   Datum accessChain(const Instruction &I) const;
   Datum arithmetic(const Instruction &I) const;
+  Datum extended(const Instruction &I) const;
 
   const Module &M;
   const DecorationSet &Decorated;

@@ -225,24 +225,39 @@ private:
     call(Callee, Own, Call.Result);
   }
 
+  /// What one more lane makes of the result of a subgroup operation.
+  uint32_t combine(const Instruction &I, uint32_t Others, uint32_t Given,
+                   unsigned Number) const {
+    bool Reduces =
+        static_cast<spv::GroupOperation>(I[4]) == spv::GroupOperation::Reduce;
+    if (I.is(OpGroupNonUniformBallot))
+      return Others | Given << Number;
+    if (I.is(OpGroupNonUniformAny))
+      return Others | Given;
+    if (I.is(OpGroupNonUniformBroadcastFirst))
+      return Given;
+    if (I.is(OpGroupNonUniformIAdd) && Reduces)
+      return Others + Given;
+    if (I.is(OpGroupNonUniformUMin) && Reduces)
+      return std::min(Others, Given);
+    if (I.is(OpGroupNonUniformUMax) && Reduces)
+      return std::max(Others, Given);
+    if (I.is(OpGroupNonUniformBallotBitCount) && Reduces)
+      return std::popcount(Given);
+    throw std::logic_error("the oracle lacks " + M.show(I));
+  }
+
   void exchange(const Instruction &I, Tangle Own) {
-    uint32_t Shared = 0;
+    uint32_t Shared = I.is(OpGroupNonUniformUMin) ? UINT32_MAX : 0;
     SmallVector<unsigned, 32> Active = lanesOf(Own);
-    for (unsigned Number : llvm::reverse(Active)) {
-      uint32_t Given = Lanes[Number].known(I.id(I.size() - 1));
-      if (I.is(OpGroupNonUniformBallot))
-        Shared |= Given << Number;
-      else if (I.is(OpGroupNonUniformBroadcastFirst))
-        Shared = Given;
-      else if (I.is(OpGroupNonUniformIAdd) &&
-               static_cast<spv::GroupOperation>(I[4]) ==
-                   spv::GroupOperation::Reduce)
-        Shared += Given;
-      else
-        throw std::logic_error("the oracle lacks " + M.show(I));
-    }
+    bool Elects = I.is(OpGroupNonUniformElect);
+    if (!Elects)
+      for (unsigned Number : llvm::reverse(Active))
+        Shared =
+            combine(I, Shared, Lanes[Number].known(I.id(I.size() - 1)), Number);
     for (unsigned Number : Active) {
-      Lanes[Number].define(I.Result, Datum::of(Shared));
+      Lanes[Number].define(I.Result,
+                           Datum::of(Elects ? Number == Active[0] : Shared));
       Lanes[Number].Record.Meetings.push_back({I.Result, Own});
     }
   }
@@ -290,9 +305,9 @@ Simulation simulate(const Module &M, LooseJoins Joins, unsigned Lanes,
   return Result;
 }
 
-std::vector<uint32_t> predictBuffer(const Words &Shader) {
+std::vector<uint32_t> predictBuffer(const Words &Shader, LooseJoins Joins) {
   Simulation Run =
-      simulate(llvm::cantFail(Module::parse(Shader)), LooseJoins::Meet, 32, 8);
+      simulate(llvm::cantFail(Module::parse(Shader)), Joins, 32, 8);
   if (!Run.Undefined.empty())
     throw UndefinedBehaviour(Run.Undefined);
   return Run.buffer(16384);

@@ -60,7 +60,8 @@ Simulation simulate(const Module &M, LooseJoins Joins, unsigned Lanes = 16,
 
 /// What execute() should give for a shader with workgroups of 8. Throws if the
 /// shader is undefined.
-std::vector<uint32_t> predictBuffer(const Words &Shader);
+std::vector<uint32_t> predictBuffer(const Words &Shader,
+                                    LooseJoins Joins = LooseJoins::Meet);
 
 /// By all the lanes of one subgroup.
 size_t branchesTaken(const Words &Shader);

@@ -72,10 +72,11 @@ Words compileGlsl(StringRef Source, StringRef Name, bool WithDebugInfo) {
                         Source, Name));
 }
 
-std::string hlslToIr(StringRef Source) {
+std::string hlslToIr(StringRef Source, StringRef Level) {
   return filter({"clang-22", "-cc1", "-triple",
                  "spirv1.6-unknown-vulkan1.3-compute", "-x", "hlsl",
-                 "-hlsl-entry", "main", "-Duint=unsigned", "-fwrapv", "-O3",
+                 "-hlsl-entry", "main", "-Duint=unsigned", "-fwrapv",
+                 Level.str(), "-mllvm", "-opt-disable=loop-deletion",
                  "-emit-llvm", "IN", "-o", "OUT"},
                 Source, "in.hlsl");
 }

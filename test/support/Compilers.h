@@ -36,7 +36,7 @@ Words compileGlsl(StringRef Source, StringRef Name = "in.comp",
                   bool WithDebugInfo = false);
 /// Through clang to LLVM's text, and from that through llc, with its own
 /// structurizer or without.
-std::string hlslToIr(StringRef Source);
+std::string hlslToIr(StringRef Source, StringRef Level = "-O3");
 Words compileIr(StringRef Ir);
 Words compileIrBare(StringRef Ir);
 Words compileOpenCl(StringRef Source, StringRef Level);

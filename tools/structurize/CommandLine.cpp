@@ -19,8 +19,8 @@ USAGE: spirv-structurize [options] <input> -o <output>
        spirv-structurize --check <input or directory>...
        spirv-structurize --compare <before> <after>
 
-An input is a binary, assembly, a list of words, or MLIR text: a spirv.module,
-or what --emit=mlir wrote.
+An input is a binary, assembly, a list of words, LLVM IR for a SPIR-V target, or
+MLIR text: a spirv.module, or what --emit=mlir wrote.
 "-" is standard input or output. The exit status is 0 or 1.
 
 Output:
@@ -44,6 +44,11 @@ Structure:
                             and a phi that lacks a parent. The value is
                             undefined on the other paths.
   --strict                  Make warnings errors, and so refuse to mend.
+
+LLVM IR:
+  --spirv-ext=<list>        The extensions that LLVM may use, as in llc:
+                            +SPV_KHR_float_controls2,... or all.
+  --code-generator=<file>   Default: the one that is installed with this tool.
 
 Trust:
   --verify                  Prove the result before writing it.
@@ -193,6 +198,10 @@ static void applyValue(const std::string &Flag,
     Options.functions.push_back(Value());
   else if (Flag == "--target-env")
     Options.validator.target_env = Value();
+  else if (Flag == "--spirv-ext")
+    Options.spirv_ext = Value();
+  else if (Flag == "--code-generator")
+    Options.code_generator = Value();
   else if (Flag == "--validate")
     Options.validate_whole =
         choose<bool>(Flag, Value(), {{"auto", false}, {"whole", true}});

@@ -2,9 +2,11 @@
 
 #include "Files.h"
 #include "Jobs.h"
+#include "support/Printable.h"
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <filesystem>
 #include <map>
 
@@ -17,9 +19,14 @@ static bool hasModuleExtension(const fs::path &File) {
   return File.extension() == ".spv" || File.extension() == ".spvasm";
 }
 
+static bool hasLlvmExtension(const fs::path &File) {
+  return File.extension() == ".ll" || File.extension() == ".bc";
+}
+
 static fs::path outputName(fs::path Relative, Emit Form) {
   static constexpr std::array Extensions{".spv", ".spvasm", ".mlir", ".dot"};
-  if (hasModuleExtension(Relative) || Relative.extension() == ".mlir")
+  if (hasModuleExtension(Relative) || hasLlvmExtension(Relative) ||
+      Relative.extension() == ".mlir")
     Relative.replace_extension();
   return Relative += Extensions.at(static_cast<size_t>(Form));
 }
@@ -65,7 +72,7 @@ static std::map<fs::path, std::string> modulesIn(const fs::path &Root,
       if (Entry->is_directory(Ignored)) {
         if (!fs::equivalent(*Entry, Skipped, Ignored))
           Directories.push_back(*Entry);
-      } else if (hasModuleExtension(*Entry)) {
+      } else if (hasModuleExtension(*Entry) || hasLlvmExtension(*Entry)) {
         // Reading a FIFO or a device could wait for ever.
         Found[*Entry] =
             Entry->is_other(Ignored) ? "it is not a regular file" : "";
@@ -75,8 +82,27 @@ static std::map<fs::path, std::string> modulesIn(const fs::path &Root,
       Found[Directory] = "cannot read it: " + Failure.message();
   }
   if (Found.empty())
-    Found[Root] = "it holds no .spv or .spvasm file";
+    Found[Root] = "it holds no .spv, .spvasm, .ll or .bc file";
   return Found;
+}
+
+/// A build often leaves its IR beside the module that it made of it, and the
+/// two would have one output.
+static void leaveOutCompiledIr(std::map<fs::path, std::string> &Files) {
+  std::erase_if(Files, [&](const auto &Entry) {
+    if (!hasLlvmExtension(Entry.first))
+      return false;
+    for (const char *Extension : {".spv", ".spvasm"}) {
+      fs::path Module = fs::path(Entry.first).replace_extension(Extension);
+      if (Files.contains(Module)) {
+        std::fprintf(stderr, "warning: %s: it is left out in favour of %s\n",
+                     structurize::printable(Entry.first.native()).c_str(),
+                     structurize::printable(Module.native()).c_str());
+        return true;
+      }
+    }
+    return false;
+  });
 }
 
 static Job singleJob(const Command &Given) {
@@ -143,7 +169,9 @@ std::vector<Job> listJobs(const Command &Given) {
       Add(Input, Input.filename());
       continue;
     }
-    for (const auto &[File, Fault] : modulesIn(Input, Given.OutputDirectory))
+    auto Files = modulesIn(Input, Given.OutputDirectory);
+    leaveOutCompiledIr(Files);
+    for (const auto &[File, Fault] : Files)
       if (Fault.empty())
         Add(File, File.lexically_relative(Input));
       else

@@ -7,13 +7,24 @@
 #include "spirv-structurize/structurize.hpp"
 #include "support/Printable.h"
 
+#include "llvm/Support/FileSystem.h"
+
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 
 namespace api = spirv_structurize;
 
 static void printError(api::Severity, const char *Message, void *) {
   std::fprintf(stderr, "error: %s\n", structurize::printable(Message).c_str());
+}
+
+/// The installed tree may have been moved, so this goes by the tool's own
+/// place.
+static std::string installedCodeGenerator(const char *ToolName) {
+  std::filesystem::path Tool =
+      llvm::sys::fs::getMainExecutable(ToolName, nullptr);
+  return (Tool.parent_path() / STRUCTURIZE_CODE_GENERATOR).lexically_normal();
 }
 
 static bool run(const tool::Command &Given, api::Session &Session) {
@@ -46,8 +57,11 @@ int main(int Count, char **Arguments) {
   tool::handleSignals();
   try {
     api::Session Session;
-    bool Succeeded =
-        run(tool::parseCommandLine({Arguments, Arguments + Count}), Session);
+    tool::Command Given =
+        tool::parseCommandLine({Arguments, Arguments + Count});
+    if (Given.Options.code_generator.empty())
+      Given.Options.code_generator = installedCodeGenerator(Arguments[0]);
+    bool Succeeded = run(Given, Session);
     // Nothing is buffered, and taking MLIR down would only cost time.
     std::quick_exit(Succeeded ? 0 : 1);
   } catch (const std::exception &Thrown) {

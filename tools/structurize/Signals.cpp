@@ -35,6 +35,8 @@ void handleSignals() {
   // A write that cannot go on should fail with a message, not kill the process.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // If a parent left this ignored, the code generator's status would be lost.
+  std::signal(SIGCHLD, SIG_DFL);
   struct sigaction Deferred{};
   Deferred.sa_handler = receive;
   Deferred.sa_flags = SA_RESTART;

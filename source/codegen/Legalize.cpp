@@ -1,0 +1,4 @@
+#include "codegen/Legalize.h"
+namespace structurize::codegen {
+Error legalizeIntegers(Function &) { return Error::success(); }
+} // namespace structurize::codegen

@@ -1,0 +1,287 @@
+// Reads from convergence tokens where each loop ends.
+//
+// In LLVM, lanes run an operation together if they got its token together. In
+// SPIR-V they do if they are in the same iterations of the loops around it. The
+// two agree if an operation stands in exactly the loops that the definition of
+// its token stands in. So a loop has to hold its cycle, every path from its
+// header to a use of its token, and all of any loop that starts among those.
+//
+//      .-> H: %t = loop(%entry)
+//      |   |                         The loop holds H and L, which are its
+//      '-- L --> A: sum(%t)          cycle, and A. It may not hold X. It may
+//          |     |                   hold B, and does, so that lanes leave for
+//          B --> X: sum(%entry)      one block and need no selector.
+//
+// We first find those least extents, from the inside out, with the backward
+// walk that finds natural loops. A union-find structure makes each finished
+// loop one node of the next walk, so every edge is walked once. LLVM's rules
+// for tokens keep any use of an outer token off those paths. A forward pass
+// then adds the code that is better kept inside, and that no token speaks for.
+
+#include "codegen/LoopNest.h"
+
+#include "codegen/Segments.h"
+#include "engine/graph/Dominators.h"
+
+#include "llvm/ADT/SetVector.h"
+
+namespace structurize::codegen {
+
+const char *const TokenAdvice =
+    "LLVM 22's optimizer does this when it deletes a loop whose token is still "
+    "used, which clang's -mllvm -opt-disable=loop-deletion avoids";
+
+SmallVector<BasicBlock *> LoopNest::latchesOf(LoopId Loop) const {
+  llvm::SmallSetVector<BasicBlock *, 4> Latches;
+  for (BasicBlock *From : predecessors(Headers[Loop]))
+    if (Loops.encloses(Loop, LoopOf.at(From)))
+      Latches.insert(From);
+  return SmallVector<BasicBlock *>(Latches.getArrayRef());
+}
+
+namespace {
+
+/// A scope is the function, a loop, or the region of an anchor's token. It is
+/// named by its first segment. An anchor's region gets no merge, but a loop
+/// must hold all or none of it.
+class ScopeFinder {
+public:
+  explicit ScopeFinder(Function &F);
+
+  Error readTokens();
+  Error findLeastScopes();
+  void keepCodeInside();
+  LoopNest splitBlocks();
+
+  bool hasTokens() const { return !Uses.empty(); }
+
+private:
+  struct TokenUse {
+    /// The segment of the call or, for a loop's heart, of that loop's header.
+    Node At;
+    const CallBase *Call;
+  };
+
+  bool isBackEdge(Node From, Node To) const {
+    return To <= From && Dominators.encloses(To, From);
+  }
+  Node innermostScope(Node N) const { return StartsScope[N] ? N : Around[N]; }
+  bool isDeadEnd(Node N) const {
+    return Segments[N].EndsBlock &&
+           isa<llvm::UnreachableInst>(
+               Segments[N].First->getParent()->getTerminator());
+  }
+  NodeSet findScopesWithSeveralExits() const;
+  NodeSet findPathsToIndexedAccesses() const;
+  bool isPlainBreakPath(Node N, const NodeSet &HasSeveralExits) const;
+  Node deepestScopeFor(Node N, const Tree &Scopes) const;
+
+  SegmentGraph Flow;
+  const Table<Node, Segment> &Segments = Flow.Segments;
+  const Digraph &Graph = Flow.Graph;
+  Tree Dominators = dominatorTree(Graph);
+  NodeSet IsLoopHeader{Graph.size()};
+  NodeSet StartsScope{Graph.size()};
+  /// The segments that may stand in no more loops than they have to.
+  NodeSet IsPinned{Graph.size()};
+  /// The uses of each scope's tokens.
+  DenseMap<Node, SmallVector<TokenUse, 2>> Uses;
+  /// The innermost scope that holds a segment and does not start with it.
+  Table<Node, Node> Around{Graph.size(), FirstNode};
+};
+
+} // namespace
+
+ScopeFinder::ScopeFinder(Function &F) : Flow(F) {
+  StartsScope[FirstNode] = true;
+  for (Node From : Graph.nodes())
+    for (Node To : Graph.successors(From))
+      if (isBackEdge(From, To))
+        IsLoopHeader[To] = StartsScope[To] = true;
+}
+
+static Error refuseToken(const CallBase &User, const Twine &What) {
+  const Value *Callee = User.getCalledOperand();
+  return failAt(User, "the convergence token of a call of '" +
+                          Callee->getName() + "' " + What + "; " + TokenAdvice);
+}
+
+Error ScopeFinder::readTokens() {
+  DenseMap<const Value *, Node> ScopeOfToken;
+  Node BlockStart = FirstNode;
+  for (Node N : Graph.nodes()) {
+    if (Segments[N].StartsBlock)
+      BlockStart = N;
+    const CallBase *Call = Segments[N].Convergent;
+    if (!Call)
+      continue;
+    IsPinned[N] = true;
+    Intrinsic::ID Kind = Call->getIntrinsicID();
+    if (Kind == Intrinsic::experimental_convergence_entry) {
+      ScopeOfToken[Call] = FirstNode;
+    } else if (Kind == Intrinsic::experimental_convergence_anchor) {
+      ScopeOfToken[Call] = N;
+      StartsScope[N] = true;
+    }
+    const Value *Token = tokenOf(*Call);
+    if (!Token)
+      continue;
+    auto Defined = ScopeOfToken.find(Token);
+    if (Defined == ScopeOfToken.end())
+      return refuseToken(*Call, isa<Constant>(Token)
+                                    ? "is poison"
+                                    : "is not defined before it");
+    Node Scope = Defined->second;
+    Node At = N;
+    if (Kind == Intrinsic::experimental_convergence_loop) {
+      // In a loop's header this counts the iterations, and is called the loop's
+      // heart. Anywhere else, as after unrolling, it only renames its operand.
+      bool IsHeart = IsLoopHeader[BlockStart] && Scope < BlockStart;
+      At = IsHeart ? BlockStart : N;
+      ScopeOfToken[Call] = IsHeart ? BlockStart : Scope;
+      IsPinned[At] = true;
+    }
+    if (!Dominators.encloses(Scope, At))
+      return refuseToken(*Call, "is not defined on every path to it");
+    Uses[Scope].push_back({At, Call});
+  }
+  return Error::success();
+}
+
+Error ScopeFinder::findLeastScopes() {
+  // Leads towards the outermost scope that is known to hold each segment.
+  Table<Node, Node> Outward;
+  for (Node N : Graph.nodes())
+    Outward.add(N);
+  auto Outermost = [&](Node N) {
+    while (Outward[N] != N)
+      N = Outward[N] = Outward[Outward[N]];
+    return N;
+  };
+  SmallVector<Node> Pending;
+  for (Node Scope : Graph.nodes().withoutFirst().backwards()) {
+    if (!StartsScope[Scope])
+      continue;
+    for (Node From : Graph.predecessors(Scope))
+      if (isBackEdge(From, Scope))
+        Pending.push_back(From);
+    for (TokenUse Use : Uses.lookup(Scope))
+      Pending.push_back(Use.At);
+    while (!Pending.empty())
+      if (Node N = Outermost(Pending.pop_back_val()); N != Scope) {
+        Around[N] = Outward[N] = Scope;
+        llvm::append_range(Pending, Graph.predecessors(N));
+      }
+  }
+
+  for (Node Scope : Graph.nodes())
+    for (TokenUse Use : Uses.lookup(Scope))
+      if (Around[Use.At] != Scope)
+        return refuseToken(*Use.Call,
+                           "is ill-formed: the call stands in a cycle, or in "
+                           "the region of a token, that starts after its own");
+  return Error::success();
+}
+
+NodeSet ScopeFinder::findScopesWithSeveralExits() const {
+  NodeSet HasSeveral(Graph.size());
+  Table<Node, Node> LastExit(Graph.size(), NoNode);
+  for (Node From : Graph.nodes()) {
+    Node Scope = innermostScope(From);
+    for (Node To : Graph.successors(From))
+      if (To != Scope && Around[To] != Scope && !isDeadEnd(To))
+        if (Node Other = std::exchange(LastExit[Scope], To);
+            Other != NoNode && Other != To)
+          HasSeveral[Scope] = true;
+  }
+  return HasSeveral;
+}
+
+/// A loop's iteration may be what makes an index uniform, as in a waterfall
+/// loop. Fewer lanes never harm such an access, so it stays in every loop that
+/// no convergent operation has yet had to leave.
+NodeSet ScopeFinder::findPathsToIndexedAccesses() const {
+  NodeSet Leads(Graph.size());
+  for (Node N : Graph.nodes().backwards())
+    Leads[N] = !IsPinned[N] && (Segments[N].NeedsUniformIndex ||
+                                llvm::any_of(Graph.successors(N), [&](Node To) {
+                                  return To > N && Leads[To];
+                                }));
+  return Leads;
+}
+
+/// Straight-line code on one of several ways out costs little inside the loop,
+/// and there the ways may meet without a selector. Anything more is better run
+/// once, after the loop.
+bool ScopeFinder::isPlainBreakPath(Node N,
+                                   const NodeSet &HasSeveralExits) const {
+  if (IsPinned[N] || !Segments[N].EndsBlock ||
+      Graph.predecessors(N).size() != 1)
+    return false;
+  return isDeadEnd(N) ||
+         (Graph.successors(N).size() == 1 &&
+          HasSeveralExits[innermostScope(Graph.predecessors(N)[0])]);
+}
+
+/// A scope has one entry, so it can take a segment only if it has all the ways
+/// to that segment.
+Node ScopeFinder::deepestScopeFor(Node N, const Tree &Scopes) const {
+  Node Deepest = NoNode;
+  for (Node From : Graph.predecessors(N))
+    if (From < N)
+      Deepest = Scopes.commonAncestor(Deepest, innermostScope(From));
+    else if (!isBackEdge(From, N))
+      return Around[N];
+  return Deepest;
+}
+
+void ScopeFinder::keepCodeInside() {
+  NodeSet HasSeveralExits = findScopesWithSeveralExits();
+  NodeSet LeadsToAccess = findPathsToIndexedAccesses();
+  Tree Scopes(Graph.size());
+  Scopes.addRoot(FirstNode);
+  for (Node N : Graph.nodes().withoutFirst()) {
+    if (LeadsToAccess[N] || isPlainBreakPath(N, HasSeveralExits))
+      Around[N] = deepestScopeFor(N, Scopes);
+    if (StartsScope[N])
+      Scopes.add(N, Around[N]);
+  }
+}
+
+LoopNest ScopeFinder::splitBlocks() {
+  LoopNest Nest;
+  Nest.HasTokens = hasTokens();
+  Nest.Loops.addRoot(Nest.Headers.add(nullptr));
+  Table<Node, LoopId> LoopOf(Graph.size(), OutsideLoops);
+  for (Node N : Graph.nodes().withoutFirst()) {
+    LoopOf[N] = LoopOf[Around[N]];
+    if (IsLoopHeader[N]) {
+      LoopId Loop = Nest.Headers.add(Segments[N].First->getParent());
+      Nest.Loops.add(Loop, std::exchange(LoopOf[N], Loop));
+    }
+  }
+  // From the end, so that each instruction moves at most once. An empty segment
+  // starts where the next one does, and is in the same loop.
+  for (Node N : Graph.nodes().backwards()) {
+    BasicBlock *Block = Segments[N].First->getParent();
+    if (Segments[N].StartsBlock)
+      Nest.LoopOf[Block] = LoopOf[N];
+    else if (LoopOf[N] != LoopOf[N - 1])
+      Nest.LoopOf[Block->splitBasicBlock(Segments[N].First, "after.loop")] =
+          LoopOf[N];
+  }
+  return Nest;
+}
+
+Expected<LoopNest> findLoopNest(Function &F) {
+  ScopeFinder Finder(F);
+  if (Error E = Finder.readTokens())
+    return E;
+  if (Error E = Finder.findLeastScopes())
+    return E;
+  if (Finder.hasTokens())
+    Finder.keepCodeInside();
+  return Finder.splitBlocks();
+}
+
+} // namespace structurize::codegen

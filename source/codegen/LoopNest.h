@@ -1,0 +1,40 @@
+// Which blocks of a function stand inside which loops.
+
+#ifndef STRUCTURIZE_CODEGEN_LOOPNEST_H
+#define STRUCTURIZE_CODEGEN_LOOPNEST_H
+
+#include "codegen/IR.h"
+#include "engine/graph/Tree.h"
+
+namespace structurize::codegen {
+
+using LoopId = Index<struct LoopIdTag>;
+/// Stands for the function, as the loop around all others.
+constexpr LoopId OutsideLoops(0);
+
+/// A loop here is what SPIR-V calls a loop construct. It is entered only at its
+/// header, and holds its cycle and perhaps some of the ways out of that.
+struct LoopNest {
+  /// The blocks in the loop that branch to its header, each once.
+  SmallVector<BasicBlock *> latchesOf(LoopId Loop) const;
+
+  /// Outer loops come before inner ones.
+  Table<LoopId, BasicBlock *> Headers;
+  TreeOf<LoopId> Loops;
+  /// The innermost loop around each block.
+  DenseMap<const BasicBlock *, LoopId> LoopOf;
+  /// If not, nothing says where the loops end, and they hold just their cycles.
+  bool HasTokens = false;
+};
+
+/// Finds the loops that F's tokens ask for, and splits each block in which one
+/// of them ends. F must have no unreachable block. Fails without a change if a
+/// token is poison or ill-formed.
+Expected<LoopNest> findLoopNest(Function &F);
+
+/// What to tell the user after a fault in a token.
+extern const char *const TokenAdvice;
+
+} // namespace structurize::codegen
+
+#endif

@@ -1,0 +1,201 @@
+// An exit stores the number of its target in a selector, and jumps to the merge
+// block of the innermost loop. That block branches to the targets that lie
+// right around its loop, and sends all other lanes on to the next merge block.
+//
+//      inner --> A                 inner --> M1 --> A
+//        |                                   |
+//        '-----> X         =>                v
+//      outer --> Y                 outer --> M2 --> X
+//                                            '----> Y
+//
+// So an exit costs the same however many loops it leaves. For the same reason
+// the selector and the targets' phis are variables: as phis they would have to
+// be repeated in each merge block on the way.
+
+#include "codegen/RouteExits.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+namespace structurize::codegen {
+namespace {
+
+/// Where the lanes that leave a loop go from its merge block.
+struct LoopExits {
+  size_t destinations() const { return Targets.size() + (GoOn ? 1 : 0); }
+
+  llvm::SmallSetVector<BasicBlock *, 2> Targets;
+  /// Whether some leave the next loop too.
+  bool GoOn = false;
+  /// The least depth of a loop that one of them stays in.
+  unsigned LeastDepth = ~0U;
+  /// How many merge blocks test the selector, from this one outwards.
+  unsigned Tests = 0;
+};
+
+class ExitRouter {
+public:
+  ExitRouter(Function &F, const LoopNest &Nest,
+             SmallVectorImpl<AllocaInst *> &Variables)
+      : F(F), Nest(Nest), Loops(Nest.Loops), Variables(Variables),
+        Exits(Nest.Headers.size()), Merges(Nest.Headers.size()) {}
+
+  Table<LoopId, BasicBlock *> run();
+
+private:
+  /// The innermost loop that an edge to Block, other than a back edge, is in.
+  LoopId around(const BasicBlock *Block) const {
+    LoopId Loop = Nest.LoopOf.at(Block);
+    return Nest.Headers[Loop] == Block ? Loops.parent(Loop) : Loop;
+  }
+  bool isExit(const BasicBlock *From, const BasicBlock *To) const {
+    LoopId Loop = Nest.LoopOf.at(From);
+    return Nest.Headers[Loop] != To && around(To) != Loop;
+  }
+  void findExits();
+  BasicBlock *findReadyMerge(LoopId Loop) const;
+  void redirect(BasicBlock *From);
+  void dispatch(LoopId Loop);
+  AllocaInst *selector();
+  llvm::ConstantInt *numberOf(BasicBlock *Target);
+
+  Function &F;
+  const LoopNest &Nest;
+  const TreeOf<LoopId> &Loops;
+  SmallVectorImpl<AllocaInst *> &Variables;
+  llvm::SetVector<BasicBlock *> Exiting;
+  Table<LoopId, LoopExits> Exits;
+  Table<LoopId, BasicBlock *> Merges;
+  DenseMap<BasicBlock *, uint32_t> Numbers;
+  AllocaInst *Selector = nullptr;
+};
+
+} // namespace
+
+void ExitRouter::findExits() {
+  for (BasicBlock &From : F)
+    for (BasicBlock *To : successors(&From)) {
+      if (!isExit(&From, To))
+        continue;
+      Exiting.insert(&From);
+      LoopId First = Nest.LoopOf.at(&From);
+      unsigned Depth = Loops.depth(around(To));
+      Exits[Loops.ancestorAt(First, Depth + 1)].Targets.insert(To);
+      Exits[First].LeastDepth = std::min(Exits[First].LeastDepth, Depth);
+    }
+  for (LoopId Loop : Exits.keys().withoutFirst().backwards()) {
+    Exits[Loop].GoOn = Exits[Loop].LeastDepth < Loops.depth(Loop) - 1;
+    unsigned &Outer = Exits[Loops.parent(Loop)].LeastDepth;
+    Outer = std::min(Outer, Exits[Loop].LeastDepth);
+  }
+  for (LoopId Loop : Exits.keys().withoutFirst())
+    Exits[Loop].Tests = Exits[Loops.parent(Loop)].Tests +
+                        (Exits[Loop].destinations() > 1 ? 1 : 0);
+}
+
+/// The one block that the loop is left for, if nothing else leads there. It may
+/// not be the continue target of the loop around it.
+BasicBlock *ExitRouter::findReadyMerge(LoopId Loop) const {
+  if (Exits[Loop].GoOn || Exits[Loop].Targets.size() != 1)
+    return nullptr;
+  BasicBlock *Target = Exits[Loop].Targets.front();
+  bool IsReady = Target->getSingleSuccessor() != Nest.Headers[around(Target)] ||
+                 around(Target) == OutsideLoops;
+  return IsReady && llvm::all_of(predecessors(Target),
+                                 [&](const BasicBlock *From) {
+                                   return Nest.LoopOf.at(From) == Loop;
+                                 })
+             ? Target
+             : nullptr;
+}
+
+AllocaInst *ExitRouter::selector() {
+  if (!Selector) {
+    Builder AtEntry(&F.getEntryBlock().front());
+    Selector = AtEntry.CreateAlloca(AtEntry.getInt32Ty(), nullptr, "exit");
+    Variables.push_back(Selector);
+  }
+  return Selector;
+}
+
+llvm::ConstantInt *ExitRouter::numberOf(BasicBlock *Target) {
+  return Builder(F.getContext())
+      .getInt32(Numbers.try_emplace(Target, Numbers.size()).first->second);
+}
+
+void ExitRouter::redirect(BasicBlock *From) {
+  LoopId Loop = Nest.LoopOf.at(From);
+  Instruction *Branch = From->getTerminator();
+  llvm::SmallDenseMap<BasicBlock *, BasicBlock *> Ways;
+  for (unsigned Edge : llvm::seq(Branch->getNumSuccessors())) {
+    BasicBlock *To = Branch->getSuccessor(Edge);
+    if (!isExit(From, To))
+      continue;
+    auto [Way, IsNew] = Ways.try_emplace(To, Merges[Loop]);
+    if (IsNew && Exits[Loop].Tests != Exits[around(To)].Tests) {
+      // The first target's number is stored before the branch, where it does no
+      // harm to the other ways. Each further target needs a block.
+      Builder Code(Branch);
+      if (Ways.size() > 1) {
+        Way->second = BasicBlock::Create(F.getContext(), "loop.exit", &F);
+        Code.SetInsertPoint(Way->second);
+        Code.SetInsertPoint(Code.CreateBr(Merges[Loop]));
+      }
+      Code.CreateStore(numberOf(To), selector());
+    }
+    Branch->setSuccessor(Edge, Way->second);
+  }
+}
+
+void ExitRouter::dispatch(LoopId Loop) {
+  Builder Code(Merges[Loop]);
+  ArrayRef<BasicBlock *> Cases = Exits[Loop].Targets.getArrayRef();
+  if (Exits[Loop].destinations() == 0) {
+    Code.CreateUnreachable();
+    return;
+  }
+  BasicBlock *Default =
+      Exits[Loop].GoOn ? Merges[Loops.parent(Loop)] : Cases.consume_back();
+  if (Cases.empty()) {
+    Code.CreateBr(Default);
+    return;
+  }
+  Value *Chosen = Code.CreateLoad(Code.getInt32Ty(), selector());
+  if (Cases.size() == 1) {
+    Code.CreateCondBr(Code.CreateICmpEQ(Chosen, numberOf(Cases[0])), Cases[0],
+                      Default);
+    return;
+  }
+  llvm::SwitchInst *Switch = Code.CreateSwitch(Chosen, Default, Cases.size());
+  for (BasicBlock *Target : Cases)
+    Switch->addCase(numberOf(Target), Target);
+}
+
+Table<LoopId, BasicBlock *> ExitRouter::run() {
+  findExits();
+  SmallVector<LoopId> Dispatching;
+  for (LoopId Loop : Exits.keys().withoutFirst()) {
+    Merges[Loop] = findReadyMerge(Loop);
+    if (Merges[Loop])
+      continue;
+    Dispatching.push_back(Loop);
+    Merges[Loop] = BasicBlock::Create(F.getContext(), "loop.merge", &F);
+    for (BasicBlock *Target : Exits[Loop].Targets)
+      while (auto *Phi = dyn_cast<PHINode>(&Target->front()))
+        if (AllocaInst *Variable = llvm::DemotePHIToStack(Phi))
+          Variables.push_back(Variable);
+  }
+  for (BasicBlock *From : Exiting)
+    redirect(From);
+  for (LoopId Loop : Dispatching)
+    dispatch(Loop);
+  return std::move(Merges);
+}
+
+Table<LoopId, BasicBlock *>
+routeExits(Function &F, const LoopNest &Nest,
+           SmallVectorImpl<AllocaInst *> &Variables) {
+  return ExitRouter(F, Nest, Variables).run();
+}
+
+} // namespace structurize::codegen

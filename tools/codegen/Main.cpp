@@ -1,0 +1,104 @@
+// The code generator that the tool starts for LLVM IR. It is a program of its
+// own so that SPIR-V input does not pay for loading LLVM's back end, and so
+// that a crash of that back end ends only the work on one file.
+
+#include "ReadIr.h"
+#include "spirv-structurize/llvm/CodeGen.h"
+#include "support/CodeGeneratorStatus.h"
+
+#include "llvm-c/Target.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Target/TargetMachine.h"
+
+#include <sys/prctl.h>
+
+#include <csignal>
+#include <cstdlib>
+
+using namespace llvm;
+using Status = structurize::CodeGeneratorStatus;
+
+static std::string firstLine(const Twine &Text) {
+  return StringRef(Text.str()).trim().split('\n').first.str();
+}
+
+[[noreturn]] static void quit(Status Why, const Twine &Message) {
+  errs() << firstLine(Message) << '\n';
+  std::_Exit(static_cast<int>(Why));
+}
+
+template <typename T> static T orQuit(Status Why, Expected<T> Outcome) {
+  if (!Outcome)
+    quit(Why, toString(Outcome.takeError()));
+  return std::move(*Outcome);
+}
+
+/// What a failure that LLVM reports by itself means at this point.
+static Status Blame = Status::InvalidOptions;
+
+static void hear(const DiagnosticInfo *Said, void *) {
+  std::string Text;
+  raw_string_ostream Out(Text);
+  DiagnosticPrinterRawOStream Printer(Out);
+  Said->print(Printer);
+  if (Said->getSeverity() == DS_Error)
+    quit(Blame, Text);
+  if (Said->getSeverity() == DS_Warning)
+    errs() << firstLine(Text) << '\n';
+}
+
+static void setOptions(std::vector<const char *> Arguments) {
+  // Otherwise the reader verifies a module that has debug information, and ends
+  // the program at a fault without saying what it is.
+  Arguments.push_back("--disable-auto-upgrade-debug-info");
+  std::string Complaint;
+  raw_string_ostream Out(Complaint);
+  if (!cl::ParseCommandLineOptions(
+          Arguments.size(), Arguments.data(),
+          "The code generator of spirv-structurize, which starts it\n", &Out))
+    quit(Status::InvalidOptions, Complaint);
+}
+
+int main(int Count, char **Arguments) {
+  // Nobody would read the result.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  install_fatal_error_handler(
+      [](void *, const char *Why, bool) { quit(Blame, Why); });
+  install_bad_alloc_error_handler([](void *, const char *, bool) {
+    quit(Status::Rejected, "out of memory");
+  });
+  install_out_of_memory_new_handler();
+  LLVMInitializeSPIRVTargetInfo();
+  LLVMInitializeSPIRVTarget();
+  LLVMInitializeSPIRVTargetMC();
+  LLVMInitializeSPIRVAsmPrinter();
+  setOptions({Arguments, Arguments + Count});
+
+  Blame = Status::InvalidIr;
+  LLVMContext Context;
+  Context.setDiagnosticHandlerCallBack(hear);
+  auto File = orQuit(Blame, errorOrToExpected(MemoryBuffer::getSTDIN()));
+  std::unique_ptr<Module> M = orQuit(Blame, tool::readIr(*File, Context));
+
+  Blame = Status::Rejected;
+  std::string Why;
+  const Target *Spirv = TargetRegistry::lookupTarget(M->getTargetTriple(), Why);
+  if (!Spirv)
+    quit(Blame, Why);
+  std::unique_ptr<TargetMachine> Machine(Spirv->createTargetMachine(
+      M->getTargetTriple(), "", "", TargetOptions(), std::nullopt, std::nullopt,
+      getenv("OPT") ? CodeGenOptLevel::Aggressive : CodeGenOptLevel::None));
+  if (M->getDataLayout().isDefault())
+    M->setDataLayout(Machine->createDataLayout());
+  if (Error E = structurize::emitSpirv(*M, *Machine, outs()))
+    quit(Blame, toString(std::move(E)));
+  outs().close();
+  if (outs().has_error())
+    quit(Blame, "cannot write the result: " + outs().error().message());
+  // Taking the module down would only cost time.
+  std::_Exit(static_cast<int>(Status::Success));
+}
