@@ -5,6 +5,7 @@
 #include "codegen/Legalize.h"
 #include "spirv-structurize/llvm/CodeGen.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -37,13 +38,13 @@ public:
 
 private:
   static Error prepare(Function &F) {
-    SmallVector<AllocaInst *> Variables;
+    SmallVector<AllocaInst *> Allocas;
     if (Error E = legalizeIntegers(F))
       return E;
-    if (Error E = declareLoops(F, Variables))
+    if (Error E = declareLoops(F, Allocas))
       return E;
     llvm::DominatorTree Dominators(F);
-    llvm::PromoteMemToReg(Variables, Dominators);
+    llvm::PromoteMemToReg(Allocas, Dominators);
     return Error::success();
   }
 
@@ -84,6 +85,11 @@ private:
 llvm::Error structurize::emitSpirv(llvm::Module &M,
                                    llvm::TargetMachine &Machine,
                                    llvm::raw_pwrite_stream &Out) {
+  // A driver optimises for its own GPU. What LLVM does for a CPU, such as
+  // strength reduction, only hides the source's loops from it.
+  llvm::CodeGenOptLevel Given = Machine.getOptLevel();
+  Machine.setOptLevel(llvm::CodeGenOptLevel::None);
+  llvm::scope_exit Restore([&] { Machine.setOptLevel(Given); });
   Error Outcome = Error::success();
   codegen::PipelineWithoutStructurizer Passes(Outcome);
   Passes.add(new llvm::TargetLibraryInfoWrapperPass(M.getTargetTriple()));

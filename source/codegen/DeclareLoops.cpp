@@ -26,7 +26,7 @@ static void addLoopControls(const LoopNest &Nest) {
 }
 
 static void addLoopMerges(Function &F, LoopNest &Nest,
-                          SmallVectorImpl<AllocaInst *> &Variables) {
+                          SmallVectorImpl<AllocaInst *> &Allocas) {
   Table<LoopId, LoopControl> Controls(Nest.Headers.size());
   Table<LoopId, BasicBlock *> Continues(Nest.Headers.size());
   for (LoopId Loop : Nest.Headers.keys().withoutFirst()) {
@@ -43,14 +43,15 @@ static void addLoopMerges(Function &F, LoopNest &Nest,
       Nest.LoopOf[Header->splitBasicBlock(Header->getTerminator(), "body")] =
           Loop;
   }
-  Table<LoopId, BasicBlock *> Merges = routeExits(F, Nest, Variables);
-  restoreDominance(F, Variables);
+  Variables Locals(F, Nest, Allocas);
+  Table<LoopId, BasicBlock *> Merges = routeExits(F, Nest, Locals);
+  restoreDominance(F, Locals);
   for (LoopId Loop : Nest.Headers.keys().withoutFirst())
     addLoopMerge(*Nest.Headers[Loop], *Merges[Loop], *Continues[Loop],
                  Controls[Loop]);
 }
 
-Error declareLoops(Function &F, SmallVectorImpl<AllocaInst *> &Variables) {
+Error declareLoops(Function &F, SmallVectorImpl<AllocaInst *> &Allocas) {
   if (F.isDeclaration() || hasMerges(F))
     return Error::success();
   for (const BasicBlock &Block : F)
@@ -64,7 +65,7 @@ Error declareLoops(Function &F, SmallVectorImpl<AllocaInst *> &Variables) {
   if (!Nest)
     return Nest.takeError();
   if (Nest->HasTokens)
-    addLoopMerges(F, *Nest, Variables);
+    addLoopMerges(F, *Nest, Allocas);
   else
     addLoopControls(*Nest);
   addSelectionControls(F);
@@ -74,8 +75,8 @@ Error declareLoops(Function &F, SmallVectorImpl<AllocaInst *> &Variables) {
 } // namespace structurize::codegen
 
 llvm::Error structurize::declareLoops(llvm::Function &F) {
-  SmallVector<llvm::AllocaInst *> Variables;
-  return codegen::declareLoops(F, Variables);
+  SmallVector<llvm::AllocaInst *> Allocas;
+  return codegen::declareLoops(F, Allocas);
 }
 
 llvm::PreservedAnalyses

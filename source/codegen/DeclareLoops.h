@@ -7,8 +7,8 @@
 
 namespace structurize::codegen {
 
-/// Variables gets the allocas that this adds.
-Error declareLoops(Function &F, SmallVectorImpl<AllocaInst *> &Variables);
+/// Allocas gets the allocas that this adds.
+Error declareLoops(Function &F, SmallVectorImpl<AllocaInst *> &Allocas);
 
 } // namespace structurize::codegen
 

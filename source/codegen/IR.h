@@ -36,6 +36,10 @@ inline Intrinsic::ID intrinsicOf(const Value &V) {
   return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
 }
 
+inline bool isHandleOrPointer(const Value &V) {
+  return V.getType()->isPointerTy() || V.getType()->isTargetExtTy();
+}
+
 /// An error that names the function of At, and its source line if it has one.
 inline Error failAt(const Instruction &At, const Twine &What) {
   std::string Place = ("function '" + At.getFunction()->getName() + "'").str();

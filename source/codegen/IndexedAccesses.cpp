@@ -9,10 +9,6 @@ namespace structurize::codegen {
 static constexpr unsigned UniformSpace = 12;
 static constexpr unsigned PushConstantSpace = 13;
 
-static bool isHandleOrPointer(const Value &V) {
-  return V.getType()->isPointerTy() || V.getType()->isTargetExtTy();
-}
-
 /// Whether I gives all lanes the same if its operands do.
 static bool keepsUniformity(const Instruction &I) {
   if (const auto *Load = dyn_cast<llvm::LoadInst>(&I))

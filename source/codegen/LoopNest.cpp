@@ -28,8 +28,8 @@
 namespace structurize::codegen {
 
 const char *const TokenAdvice =
-    "LLVM 22's optimizer does this when it deletes a loop whose token is still "
-    "used, which clang's -mllvm -opt-disable=loop-deletion avoids";
+    "LLVM 22's optimizer does this in some of its loop passes, which clang's "
+    "-mllvm -opt-disable=loop-deletion,indvars,simple-loop-unswitch turns off";
 
 SmallVector<BasicBlock *> LoopNest::latchesOf(LoopId Loop) const {
   llvm::SmallSetVector<BasicBlock *, 4> Latches;

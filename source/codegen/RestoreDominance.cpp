@@ -7,18 +7,6 @@
 
 namespace structurize::codegen {
 
-/// Keeps the growth linear. What is left of a longer chain of pointers becomes
-/// a phi, which mending replaces.
-static constexpr unsigned MaxRecomputedChain = 8;
-
-static bool isRecomputed(const Instruction &I) {
-  if (!I.getType()->isPointerTy() && !I.getType()->isTargetExtTy())
-    return false;
-  return isa<llvm::GetElementPtrInst, llvm::CastInst>(I) ||
-         (isa<llvm::IntrinsicInst>(I) && !I.mayReadOrWriteMemory() &&
-          !cast<CallBase>(I).isConvergent());
-}
-
 /// The place at which a use reads its value.
 static Instruction *placeOf(const Use &Operand) {
   auto *User = cast<Instruction>(Operand.getUser());
@@ -26,7 +14,7 @@ static Instruction *placeOf(const Use &Operand) {
   return Phi ? Phi->getIncomingBlock(Operand)->getTerminator() : User;
 }
 
-void restoreDominance(Function &F, SmallVectorImpl<AllocaInst *> &Variables) {
+void restoreDominance(Function &F, Variables &Locals) {
   llvm::DominatorTree Dominators(F);
   // Each use, with the number of copies that stand between it and the source's.
   SmallVector<std::pair<Use *, unsigned>> Broken;
@@ -40,19 +28,6 @@ void restoreDominance(Function &F, SmallVectorImpl<AllocaInst *> &Variables) {
   for (Instruction &I : instructions(F))
     Check(I, 0);
 
-  DenseMap<Instruction *, AllocaInst *> VariableOf;
-  auto Save = [&](Instruction *Defined) {
-    AllocaInst *&Variable = VariableOf[Defined];
-    if (!Variable) {
-      Variable = Builder(&F.getEntryBlock().front())
-                     .CreateAlloca(Defined->getType(), nullptr,
-                                   Defined->getName() + ".saved");
-      Builder(&**Defined->getInsertionPointAfterDef())
-          .CreateStore(Defined, Variable);
-      Variables.push_back(Variable);
-    }
-    return Variable;
-  };
   // A phi must have one value for all its edges from one block.
   DenseMap<std::pair<Instruction *, Instruction *>, Instruction *> Carried;
   while (!Broken.empty()) {
@@ -60,11 +35,12 @@ void restoreDominance(Function &F, SmallVectorImpl<AllocaInst *> &Variables) {
     auto *Defined = cast<Instruction>(Operand->get());
     Instruction *Place = placeOf(*Operand);
     Instruction *&There = Carried[{Defined, Place}];
-    if (!There && isRecomputed(*Defined) && Copies < MaxRecomputedChain) {
+    if (!There && derivesPointer(*Defined) && Copies < MaxPointerChain) {
       There = Builder(Place).Insert(Defined->clone(), Defined->getName());
       Check(*There, Copies + 1);
     } else if (!There) {
-      There = Builder(Place).CreateLoad(Defined->getType(), Save(Defined));
+      AllocaInst *Variable = Locals.save(*Defined);
+      There = Builder(Place).CreateLoad(Defined->getType(), Variable);
     }
     Operand->set(There);
   }

@@ -3,13 +3,12 @@
 #ifndef STRUCTURIZE_CODEGEN_RESTOREDOMINANCE_H
 #define STRUCTURIZE_CODEGEN_RESTOREDOMINANCE_H
 
-#include "codegen/IR.h"
+#include "codegen/Variables.h"
 
 namespace structurize::codegen {
 
-/// Each lane that gets to a use must still have run its definition. Variables
-/// gets the allocas that this adds.
-void restoreDominance(Function &F, SmallVectorImpl<AllocaInst *> &Variables);
+/// Each lane that gets to a use must still have run its definition.
+void restoreDominance(Function &F, Variables &Locals);
 
 } // namespace structurize::codegen
 

@@ -15,7 +15,6 @@
 #include "codegen/RouteExits.h"
 
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 namespace structurize::codegen {
 namespace {
@@ -35,9 +34,8 @@ struct LoopExits {
 
 class ExitRouter {
 public:
-  ExitRouter(Function &F, const LoopNest &Nest,
-             SmallVectorImpl<AllocaInst *> &Variables)
-      : F(F), Nest(Nest), Loops(Nest.Loops), Variables(Variables),
+  ExitRouter(Function &F, const LoopNest &Nest, Variables &Locals)
+      : F(F), Nest(Nest), Loops(Nest.Loops), Locals(Locals),
         Exits(Nest.Headers.size()), Merges(Nest.Headers.size()) {}
 
   Table<LoopId, BasicBlock *> run();
@@ -62,7 +60,7 @@ private:
   Function &F;
   const LoopNest &Nest;
   const TreeOf<LoopId> &Loops;
-  SmallVectorImpl<AllocaInst *> &Variables;
+  Variables &Locals;
   llvm::SetVector<BasicBlock *> Exiting;
   Table<LoopId, LoopExits> Exits;
   Table<LoopId, BasicBlock *> Merges;
@@ -110,11 +108,8 @@ BasicBlock *ExitRouter::findReadyMerge(LoopId Loop) const {
 }
 
 AllocaInst *ExitRouter::selector() {
-  if (!Selector) {
-    Builder AtEntry(&F.getEntryBlock().front());
-    Selector = AtEntry.CreateAlloca(AtEntry.getInt32Ty(), nullptr, "exit");
-    Variables.push_back(Selector);
-  }
+  if (!Selector)
+    Selector = Locals.add(Type::getInt32Ty(F.getContext()), "exit");
   return Selector;
 }
 
@@ -182,8 +177,7 @@ Table<LoopId, BasicBlock *> ExitRouter::run() {
     Merges[Loop] = BasicBlock::Create(F.getContext(), "loop.merge", &F);
     for (BasicBlock *Target : Exits[Loop].Targets)
       while (auto *Phi = dyn_cast<PHINode>(&Target->front()))
-        if (AllocaInst *Variable = llvm::DemotePHIToStack(Phi))
-          Variables.push_back(Variable);
+        Locals.demote(*Phi);
   }
   for (BasicBlock *From : Exiting)
     redirect(From);
@@ -192,10 +186,9 @@ Table<LoopId, BasicBlock *> ExitRouter::run() {
   return std::move(Merges);
 }
 
-Table<LoopId, BasicBlock *>
-routeExits(Function &F, const LoopNest &Nest,
-           SmallVectorImpl<AllocaInst *> &Variables) {
-  return ExitRouter(F, Nest, Variables).run();
+Table<LoopId, BasicBlock *> routeExits(Function &F, const LoopNest &Nest,
+                                       Variables &Locals) {
+  return ExitRouter(F, Nest, Locals).run();
 }
 
 } // namespace structurize::codegen

@@ -3,16 +3,15 @@
 #ifndef STRUCTURIZE_CODEGEN_ROUTEEXITS_H
 #define STRUCTURIZE_CODEGEN_ROUTEEXITS_H
 
-#include "codegen/LoopNest.h"
+#include "codegen/Variables.h"
 
 namespace structurize::codegen {
 
 /// Returns each loop's merge block, which is unreachable if the loop is never
-/// left. Variables gets the allocas that this adds. Afterwards Nest is out of
-/// date, and a definition may no longer dominate its uses.
-Table<LoopId, BasicBlock *>
-routeExits(Function &F, const LoopNest &Nest,
-           SmallVectorImpl<AllocaInst *> &Variables);
+/// left. Afterwards Nest lacks the new blocks, and a definition may no longer
+/// dominate its uses.
+Table<LoopId, BasicBlock *> routeExits(Function &F, const LoopNest &Nest,
+                                       Variables &Locals);
 
 } // namespace structurize::codegen
 

@@ -76,8 +76,9 @@ std::string hlslToIr(StringRef Source, StringRef Level) {
   return filter({"clang-22", "-cc1", "-triple",
                  "spirv1.6-unknown-vulkan1.3-compute", "-x", "hlsl",
                  "-hlsl-entry", "main", "-Duint=unsigned", "-fwrapv",
-                 Level.str(), "-mllvm", "-opt-disable=loop-deletion",
-                 "-emit-llvm", "IN", "-o", "OUT"},
+                 Level.str(), "-mllvm",
+                 "-opt-disable=loop-deletion,indvars,simple-loop-unswitch",
+                 "-disable-llvm-verifier", "-emit-llvm", "IN", "-o", "OUT"},
                 Source, "in.hlsl");
 }
 

@@ -9,39 +9,39 @@
 namespace structurize::test {
 namespace {
 
-// In these patterns, ? is a condition, @ a wave operation, # a small constant
-// and $ a trip count. % is a block in the same loop, ~ one in a new loop, ^ one
-// in a switch, and ` one that may neither break nor continue.
+// In these patterns, Q is a condition, W a wave operation, D a digit and E a
+// trip count. B is a block in the same loop, L one in a new loop, K one in a
+// switch, and P one that may neither break nor continue.
 
-constexpr StringRef Conditions[] = {
-    "(s >> #) MOD 3u == 0u", "(s & 2u) == 0u",      "id MOD 3u == i",
-    "(id + i) MOD 4u == #",  "(s ^ id) MOD 5u < #", "i == (id & 3u)"};
+constexpr StringRef Conditions[] = {"(s >> D) % 3u == 0u", "(s & 2u) == 0u",
+                                    "id % 3u == i",        "(id + i) % 4u == D",
+                                    "(s ^ id) % 5u < D",   "i == (id & 3u)"};
 constexpr StringRef WaveOperations[] = {
     "s = s * 3u + SUM(id + 1u);",       "s = s * 5u + SUM(s & 15u);",
     "s = s * 3u + MAX(id + (s & 7u));", "s = s * 7u + COUNT(true);",
-    "s ^= MIN(s MOD 11u) + i;",         "s = s * 3u + COUNT(?);",
-    "if (FIRST()) s += 17u;",           "if (ANY(?)) s = s * 9u + 1u;"};
-constexpr StringRef Actions[] = {"s = (s * 21u + #) ^ id;", "s += i * #;",
+    "s ^= MIN(s % 11u) + i;",           "s = s * 3u + COUNT(Q);",
+    "if (FIRST()) s += 17u;",           "if (ANY(Q)) s = s * 9u + 1u;"};
+constexpr StringRef Actions[] = {"s = (s * 21u + D) ^ id;", "s += i * D;",
                                  "s = s * 5u + (s >> 9);"};
 constexpr StringRef Constructs[] = {
-    "if (?) {%}", "if (?) {%} else {%}",
-    "switch (s MOD 3u) { case 0u: {^} break; case 1u: {^} break; default: {^} "
+    "if (Q) {B}", "if (Q) {B} else {B}",
+    "switch (s % 3u) { case 0u: {K} break; case 1u: {K} break; default: {K} "
     "}",
-    "for (uint i = 0u, n = $; i < n; i++) {~}",
-    "for (uint i = 0u; i < 3u; i++) {~}",
-    "for (uint i = 0u, n = $; i < n * 4u; i += COUNT(true)) {~}",
-    "for (uint i = 0u, n = $;; i++) { if (i >= n) {` break; } ~}",
-    "{ uint i = 0u, n = $; do {~} while (++i < n); }",
+    "for (uint i = 0u, n = E; i < n; i++) {L}",
+    "for (uint i = 0u; i < 3u; i++) {L}",
+    "for (uint i = 0u, n = E; i < n * 4u; i += COUNT(true)) {L}",
+    "for (uint i = 0u, n = E;; i++) { if (i >= n) {P break; } L}",
+    "{ uint i = 0u, n = E; do {L} while (++i < n); }",
     R"({ bool found = false;
-         for (uint i = 0u, n = $; i < n; i++) { ~ if (?) { found = true; break; } }
-         if (found) {%} })",
+         for (uint i = 0u, n = E; i < n; i++) { L if (Q) { found = true; break; } }
+         if (found) {B} })",
     // Waterfall loops, and one that all lanes leave at once.
-    R"({ uint key = (s + id) MOD 3u;
-         while (true) { if (MIN(key) == key) {` break; } } })",
-    "while (true) { if (FIRST()) {` break; } }",
-    R"({ uint key = id * 5u MOD 3u; bool done = false;
-         while (!done) { if (MAX(key) == key) {` done = true; } } })",
-    "for (uint w = $; ANY(w > 0u);) { if (w > 0u) {` w--; } }"};
+    R"({ uint key = (s + id) % 3u;
+         while (true) { if (MIN(key) == key) {P break; } } })",
+    "while (true) { if (FIRST()) {P break; } }",
+    R"({ uint key = id * 5u % 3u; bool done = false;
+         while (!done) { if (MAX(key) == key) {P done = true; } } })",
+    "for (uint w = E; ANY(w > 0u);) { if (w > 0u) {P w--; } }"};
 
 class WaveWriter {
 public:
@@ -82,29 +82,29 @@ private:
   void expand(StringRef Pattern, Place At) {
     unsigned Inner = At.Depth + 1;
     for (char Symbol : Pattern)
-      if (Symbol == '%')
+      if (Symbol == 'B')
         block({Inner, At.MayBreak, At.MayContinue});
-      else if (Symbol == '~')
+      else if (Symbol == 'L')
         block({.Depth = Inner, .MayBreak = true, .MayContinue = true});
-      else if (Symbol == '^')
+      else if (Symbol == 'K')
         block(
             {.Depth = Inner, .MayBreak = true, .MayContinue = At.MayContinue});
-      else if (Symbol == '`')
+      else if (Symbol == 'P')
         block({.Depth = Inner});
-      else if (Symbol == '?')
+      else if (Symbol == 'Q')
         expand(pick(Conditions), At);
-      else if (Symbol == '@')
+      else if (Symbol == 'W')
         expand(pick(WaveOperations), At);
-      else if (Symbol == '#')
+      else if (Symbol == 'D')
         Text += std::to_string(Random() % 4) + "u";
-      else if (Symbol == '$')
+      else if (Symbol == 'E')
         Text += pick({"id % 3u + 1u", "(s & 3u)", "(id >> 1 & 3u)"});
       else
         Text += Symbol;
   }
 
   void exit(StringRef Jump, Place At) {
-    expand(pick({"if (?) { ", "if (?) { @ ", "if (?) { @ ", "if (?) {`"}),
+    expand(pick({"if (Q) { ", "if (Q) { W ", "if (Q) { W ", "if (Q) {P"}),
            {.Depth = At.Depth + 1});
     Text += Jump.str() + " }\n";
   }
@@ -118,7 +118,7 @@ private:
       else if (IsMain && oneIn(8))
         Text += "words[id + 32u] += s;";
       else
-        expand(oneIn(3) ? pick(Actions) : "@", At);
+        expand(oneIn(3) ? pick(Actions) : "W", At);
       Text += '\n';
       if (At.MayBreak && oneIn(3))
         exit("break;", At);
@@ -140,7 +140,7 @@ private:
 
 ShaderPair waveShaderPair(const std::string &Body,
                           const std::string &Functions) {
-  std::string Work = "\n#define MOD %\n" + Functions +
+  std::string Work = "\n" + Functions +
                      "ALWAYS_INLINED uint work(uint id) {\n"
                      "uint s = id * 7u + 1u, i = 0u;\n" +
                      Body + "return s; }\n";

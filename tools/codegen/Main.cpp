@@ -90,8 +90,7 @@ int main(int Count, char **Arguments) {
   if (!Spirv)
     quit(Blame, Why);
   std::unique_ptr<TargetMachine> Machine(Spirv->createTargetMachine(
-      M->getTargetTriple(), "", "", TargetOptions(), std::nullopt, std::nullopt,
-      getenv("OPT") ? CodeGenOptLevel::Aggressive : CodeGenOptLevel::None));
+      M->getTargetTriple(), "", "", TargetOptions(), std::nullopt));
   if (M->getDataLayout().isDefault())
     M->setDataLayout(Machine->createDataLayout());
   if (Error E = structurize::emitSpirv(*M, *Machine, outs()))

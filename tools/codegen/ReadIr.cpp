@@ -79,6 +79,24 @@ static std::string placeOfFault(const Module &M) {
   return "";
 }
 
+/// LLVM's rules put a loop's token before the other convergent operations of
+/// its block. When the optimizer finds that a loop never repeats, it keeps the
+/// token and merges blocks in front of it. Splitting them again changes no
+/// meaning, and leaves the verifier to judge the token by its cycles.
+static void startBlocksAtLoopTokens(Function &F) {
+  SmallVector<Instruction *> Late;
+  for (BasicBlock &Block : F) {
+    bool FollowsConvergent = false;
+    for (Instruction &I : Block)
+      if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isConvergent())
+        if (std::exchange(FollowsConvergent, true) && Block.getTerminator() &&
+            Call->getIntrinsicID() == Intrinsic::experimental_convergence_loop)
+          Late.push_back(Call);
+  }
+  for (Instruction *Token : reverse(Late))
+    Token->getParent()->splitBasicBlock(Token);
+}
+
 static Error verify(Module &M) {
   std::string Report;
   raw_string_ostream Out(Report);
@@ -114,6 +132,8 @@ Expected<std::unique_ptr<Module>> readIr(MemoryBufferRef File,
     return M;
   if (Error E = checkTarget((*M)->getTargetTriple()))
     return E;
+  for (Function &F : **M)
+    startBlocksAtLoopTokens(F);
   if (Error E = verify(**M))
     return E;
   return M;
