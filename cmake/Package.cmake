@@ -4,7 +4,8 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/spirv-structurize")
 
 add_custom_target(installed DEPENDS spirv-structurize spirv-structurize-opt
-                                    structurize-library structurize-graph structurize-plugin)
+                                    structurize-library structurize-graph structurize-plugin
+                                    structurize-llvm-plugin)
 set_target_properties(spirv-structurize PROPERTIES EXPORT_NAME tool)
 set_target_properties(spirv-structurize-opt PROPERTIES EXPORT_NAME opt)
 set_target_properties(structurize-library PROPERTIES EXPORT_NAME library
@@ -13,11 +14,13 @@ set_target_properties(spirv-structurize spirv-structurize-opt PROPERTIES
                       INSTALL_RPATH "$ORIGIN/../${private_dir}" BUILD_WITH_INSTALL_RPATH ${is_pinned})
 install(TARGETS spirv-structurize spirv-structurize-opt structurize-library
         EXPORT targets)
+set_target_properties(structurize-code-generator PROPERTIES EXPORT_NAME code-generator)
+install(TARGETS structurize-code-generator EXPORT targets DESTINATION "${private_dir}")
 install(EXPORT targets NAMESPACE spirv-structurize:: DESTINATION "${package_dir}")
 
-# For MLIR users; the package's configuration makes a target of these.
+# For users of MLIR and LLVM; the package's configuration makes targets of these.
 install(TARGETS structurize-scf structurize-mlir structurize-words structurize-engine
-        DESTINATION "${private_dir}")
+                structurize-codegen structurize-llvm-plugin DESTINATION "${private_dir}")
 set_target_properties(structurize-plugin PROPERTIES INSTALL_RPATH "$ORIGIN")
 install(TARGETS structurize-plugin DESTINATION "${private_dir}")
 file(REAL_PATH "${spirv_tools_file}" spirv_tools_file)

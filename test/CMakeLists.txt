@@ -1,7 +1,7 @@
 set(shaders "${PROJECT_SOURCE_DIR}/shaders")
 include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 add_compile_definitions(STRUCTURIZE_SHADERS="${shaders}"
-  STRUCTURIZE_CODE_GENERATOR="${PROJECT_BINARY_DIR}/${private_dir}/code-generator")
+  STRUCTURIZE_GENERATOR_PATH="${PROJECT_BINARY_DIR}/${private_dir}/code-generator")
 
 add_library(test-programs STATIC support/Compilers.cpp support/Emulator.cpp
   support/Graphs.cpp support/LoopCount.cpp support/Program.cpp support/RandomGlsl.cpp

@@ -77,14 +77,15 @@ static Error explainStatus(int Status, StringRef Signal, StringRef Messages,
   case int(CodeGeneratorStatus::InvalidIr):
     return fail(Fault::InvalidInput, Last);
   case int(CodeGeneratorStatus::InvalidOptions):
-    return fail(Fault::InvalidOptions, "--spirv-ext: " + Last);
+    return fail(Fault::InvalidOptions, Last);
   case EXIT_FAILURE:
   case int(CodeGeneratorStatus::Rejected):
-    return fail(Fault::CodeGeneration,
-                "LLVM's SPIR-V back end rejects this IR: " + Last +
-                    (Last.contains_insensitive("extension")
-                         ? "; --spirv-ext=+NAME allows an extension"
-                         : ""));
+    return fail(
+        Fault::CodeGeneration,
+        "LLVM's SPIR-V back end rejects this IR: " + Last +
+            (Last.contains("extension") || Last.contains("requirements")
+                 ? "; if it lacks an extension, allow that with --spirv-ext"
+                 : ""));
   case -2:
     return fail(Fault::CodeGeneration,
                 "LLVM crashed on this IR (" + Signal +
@@ -114,13 +115,10 @@ Expected<Words> generateCode(StringRef Ir, Run &Current) {
   if (std::error_code Failure = In.write(Ir))
     return cannotStart("cannot hand the IR to the code generator: " +
                        Failure.message());
-  std::string Extensions = "--spirv-ext=" + Options.spirv_ext;
-  SmallVector<StringRef> Arguments{Program};
-  if (!Options.spirv_ext.empty())
-    Arguments.push_back(Extensions);
   std::string Signal;
   int Status = llvm::sys::ExecuteAndWait(
-      Program, Arguments, std::nullopt, {In.Path, Out.Path, Log.Path},
+      Program, {Program, Options.spirv_ext}, std::nullopt,
+      {In.Path, Out.Path, Log.Path},
       /*SecondsToWait=*/0, /*MemoryLimit=*/0, &Signal);
   Current.finishStage("compile IR");
   std::string Messages = Log.read();

@@ -12,6 +12,7 @@
 #include "llvm/Pass.h"
 #include "llvm/PassInfo.h"
 #include "llvm/PassRegistry.h"
+#include "llvm/Support/EndianStream.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -39,7 +40,8 @@ public:
 private:
   static Error prepare(Function &F) {
     SmallVector<AllocaInst *> Allocas;
-    if (Error E = legalizeIntegers(F))
+    expandSaturation(F);
+    if (Error E = widenIntegers(F))
       return E;
     if (Error E = declareLoops(F, Allocas))
       return E;
@@ -80,11 +82,42 @@ private:
 };
 
 } // namespace
+
+/// Whether the handle is still to be loaded or passed in after mem2reg.
+static bool hasUnknownBinding(const Value *Handle) {
+  const auto *Load = dyn_cast<llvm::LoadInst>(Handle);
+  if (!Load)
+    return isa<llvm::Argument>(Handle);
+  const auto *Local = dyn_cast<AllocaInst>(Load->getPointerOperand());
+  return !Local || Load->getFunction()->hasOptNone() ||
+         !llvm::isAllocaPromotable(Local);
+}
+
+/// The back end follows each resource to its binding without checking that it
+/// can. It then crashes, or allocates until the machine has no more memory.
+static Error checkResources(const llvm::Module &M) {
+  for (const Function &Callee : M) {
+    if (!Callee.getName().starts_with("llvm.spv.resource."))
+      continue;
+    for (const llvm::User *User : Callee.users())
+      if (const auto *Call = dyn_cast<CallBase>(User))
+        for (const Value *Operand : Call->args())
+          if (Operand->getType()->isTargetExtTy() && hasUnknownBinding(Operand))
+            return failAt(*Call, "it cannot take a resource from memory or "
+                                 "from a parameter; compile with -O1 or more, "
+                                 "and make each function that uses a resource "
+                                 "static, so that it is inlined");
+  }
+  return Error::success();
+}
+
 } // namespace structurize::codegen
 
 llvm::Error structurize::emitSpirv(llvm::Module &M,
                                    llvm::TargetMachine &Machine,
                                    llvm::raw_pwrite_stream &Out) {
+  if (Error E = codegen::checkResources(M))
+    return E;
   // A driver optimises for its own GPU. What LLVM does for a CPU, such as
   // strength reduction, only hides the source's loops from it.
   llvm::CodeGenOptLevel Given = Machine.getOptLevel();
@@ -102,7 +135,15 @@ llvm::Error structurize::emitSpirv(llvm::Module &M,
         std::move(Outcome),
         llvm::createStringError("this is not the SPIR-V back end of LLVM 22"));
   Passes.run(M);
-  if (!Outcome)
-    Out << Binary;
-  return Outcome;
+  if (Outcome)
+    return Outcome;
+  // The back end writes little-endian words.
+  std::vector<uint32_t> Words;
+  for (size_t At = 0; At < Binary.size(); At += sizeof(uint32_t))
+    Words.push_back(llvm::support::endian::read32le(&Binary[At]));
+  if (M.getTargetTriple().isSPIRVLogical())
+    codegen::correctBarriers(Words);
+  llvm::support::endian::write_array<uint32_t>(Out, Words,
+                                               llvm::endianness::little);
+  return Error::success();
 }

@@ -1,5 +1,5 @@
-// Rewrites integer code that LLVM's optimizer makes of ordinary shaders, and
-// that the SPIR-V back end of LLVM 22 gets wrong or cannot select.
+// Rewrites what clang makes of ordinary shaders, and the SPIR-V back end of
+// LLVM 22 gets wrong or cannot select.
 
 #ifndef STRUCTURIZE_CODEGEN_LEGALIZE_H
 #define STRUCTURIZE_CODEGEN_LEGALIZE_H
@@ -8,10 +8,19 @@
 
 namespace structurize::codegen {
 
-/// Widens integers of odd widths, such as i2 and i33, and expands a shader's
-/// unsigned saturating arithmetic. Fails at an operation on an odd width that
-/// it cannot widen; F is then only fit to be erased.
-Error legalizeIntegers(Function &F);
+/// Whether V is an integer, or a vector of them, of a width under 64 bits that
+/// SPIR-V lacks.
+bool hasOddWidth(const Value *V);
+
+/// Replaces the unsigned saturating arithmetic that the back end lacks.
+void expandSaturation(Function &F);
+
+/// Computes with 32 or 64 bits in place of odd widths. Fails at an operation
+/// that it cannot widen; F is then only fit to be erased.
+Error widenIntegers(Function &F);
+
+/// Takes a shader as the back end wrote it, in the host's byte order.
+void correctBarriers(std::vector<uint32_t> &Binary);
 
 } // namespace structurize::codegen
 

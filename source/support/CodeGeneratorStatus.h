@@ -1,6 +1,6 @@
-// How the code generator for LLVM IR ends. It reads IR from standard input and
-// writes SPIR-V to standard output. Standard error has one line for a failure,
-// or one for each warning.
+// How the code generator for LLVM IR ends. Its one argument is the list of
+// --spirv-ext. It reads IR from standard input and writes SPIR-V to standard
+// output. Standard error has one line for a failure, or one for each warning.
 
 #ifndef STRUCTURIZE_SUPPORT_CODEGENERATORSTATUS_H
 #define STRUCTURIZE_SUPPORT_CODEGENERATORSTATUS_H

@@ -51,16 +51,21 @@ static void hear(const DiagnosticInfo *Said, void *) {
     errs() << firstLine(Text) << '\n';
 }
 
-static void setOptions(std::vector<const char *> Arguments) {
-  // Otherwise the reader verifies a module that has debug information, and ends
-  // the program at a fault without saying what it is.
-  Arguments.push_back("--disable-auto-upgrade-debug-info");
-  std::string Complaint;
-  raw_string_ostream Out(Complaint);
-  if (!cl::ParseCommandLineOptions(
-          Arguments.size(), Arguments.data(),
-          "The code generator of spirv-structurize, which starts it\n", &Out))
-    quit(Status::InvalidOptions, Complaint);
+/// The back end takes its options only from LLVM's command line.
+static void setOptions(std::string Extensions) {
+  // This one is used only for an entry point that asks for it.
+  if (!StringRef(Extensions).contains("SPV_KHR_maximal_reconvergence"))
+    Extensions += Extensions.empty() ? "+SPV_KHR_maximal_reconvergence"
+                                     : ",+SPV_KHR_maximal_reconvergence";
+  std::string Allowed = "--spirv-ext=" + Extensions;
+  // Without the last of these, the reader verifies a module that has debug
+  // information, and ends the program at a fault without saying what it is.
+  std::vector<const char *> Options{"code generator", Allowed.c_str(),
+                                    "--disable-auto-upgrade-debug-info"};
+  if (StringRef(Extensions).contains("+SPV_KHR_non_semantic_info"))
+    Options.push_back("--spv-emit-nonsemantic-debug-info");
+  if (!cl::ParseCommandLineOptions(Options.size(), Options.data(), "", &errs()))
+    std::_Exit(static_cast<int>(Status::InvalidOptions));
 }
 
 int main(int Count, char **Arguments) {
@@ -76,7 +81,7 @@ int main(int Count, char **Arguments) {
   LLVMInitializeSPIRVTarget();
   LLVMInitializeSPIRVTargetMC();
   LLVMInitializeSPIRVAsmPrinter();
-  setOptions({Arguments, Arguments + Count});
+  setOptions(Count > 1 ? Arguments[1] : "");
 
   Blame = Status::InvalidIr;
   LLVMContext Context;

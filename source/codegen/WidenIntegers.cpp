@@ -6,12 +6,11 @@
 #include "codegen/Legalize.h"
 
 #include "llvm/ADT/MapVector.h"
-#include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace structurize::codegen {
 
-static bool hasOddWidth(const Value *V) {
+bool hasOddWidth(const Value *V) {
   unsigned Bits = V->getType()->getScalarSizeInBits();
   return V->getType()->isIntOrIntVectorTy() && Bits < 64 &&
          !llvm::is_contained({1U, 8U, 16U, 32U}, Bits);
@@ -22,24 +21,6 @@ static Type *wideTypeOf(const Value *V) {
   return hasOddWidth(V) ? Narrow->getWithNewBitWidth(
                               Narrow->getScalarSizeInBits() < 32 ? 32 : 64)
                         : Narrow;
-}
-
-static void expandSaturation(Function &F) {
-  bool IsShader = F.getParent()->getTargetTriple().isSPIRVLogical();
-  for (Instruction &I : llvm::make_early_inc_range(instructions(F))) {
-    bool Adds = intrinsicOf(I) == Intrinsic::uadd_sat;
-    if ((!Adds && intrinsicOf(I) != Intrinsic::usub_sat) ||
-        (!IsShader && !hasOddWidth(&I)))
-      continue;
-    Builder Code(&I);
-    Value *Left = I.getOperand(0), *Right = I.getOperand(1);
-    // The most that can be added or taken away.
-    Value *Room = Adds ? Code.CreateNot(Left) : Left;
-    Value *Step = Code.CreateBinaryIntrinsic(Intrinsic::umin, Room, Right);
-    I.replaceAllUsesWith(Adds ? Code.CreateAdd(Left, Step)
-                              : Code.CreateSub(Left, Step));
-    I.eraseFromParent();
-  }
 }
 
 namespace {
@@ -232,9 +213,8 @@ Error Widener::run() {
   return Error::success();
 }
 
-Error legalizeIntegers(Function &F) {
+Error widenIntegers(Function &F) {
   llvm::EliminateUnreachableBlocks(F);
-  expandSaturation(F);
   return Widener(F).run();
 }
 
