@@ -12,6 +12,9 @@ add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp oracle/Flaw
                                oracle/Lane.cpp oracle/Mutate.cpp oracle/Oracle.cpp
                                oracle/StandardMeaning.cpp oracle/Trials.cpp)
 target_link_libraries(test-oracle PUBLIC structurize-mlir test-programs)
+if(NOT STRUCTURIZE_FUZZ)
+  add_dependencies(test-oracle structurize-code-generator)
+endif()
 
 foreach(target IN ITEMS Bytes Graphs)
   string(TOLOWER fuzz-${target} name)
@@ -109,7 +112,12 @@ target_link_libraries(shared-library-tests PRIVATE structurize-library test-devi
 add_executable(scf-tests scf/CountedTest.cpp scf/Interpreter.cpp scf/RandomTest.cpp)
 target_link_libraries(scf-tests PRIVATE structurize-scf test-programs GTest::gmock_main)
 
-foreach(target IN ITEMS structurize-tests shared-library-tests scf-tests)
+add_executable(codegen-tests codegen/IntegersTest.cpp codegen/TokensTest.cpp
+                             codegen/WavesTest.cpp)
+target_link_libraries(codegen-tests PRIVATE test-oracle test-device structurize-codegen
+                      LLVMAsmParser LLVMTransformUtils GTest::gmock_main)
+
+foreach(target IN ITEMS structurize-tests codegen-tests shared-library-tests scf-tests)
   set_target_properties(${target} PROPERTIES CROSSCOMPILING_EMULATOR "${launcher}")
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 endforeach()
@@ -129,8 +137,9 @@ foreach(platform IN ITEMS native windows)
   set_tests_properties(Graph.Alone.${platform} PROPERTIES SKIP_RETURN_CODE 77 COST 50)
 endforeach()
 
-foreach(folder IN ITEMS binary check ir mend passes repair report scf tool write)
+foreach(folder IN ITEMS binary check codegen ir mend passes repair report scf tool write)
   add_test(NAME Lit.${folder} COMMAND ${launcher} "${STRUCTURIZE_LIT}" -sv -j1
+    "-Dprivate=${PROJECT_BINARY_DIR}/${private_dir}"
     "-Dbin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "-Dllvm=${LLVM_TOOLS_BINARY_DIR}"
     "-Dout=${CMAKE_CURRENT_BINARY_DIR}/lit-${folder}"
     "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")

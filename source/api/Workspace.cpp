@@ -58,14 +58,26 @@ Error Workspace::verify(const Module &M, const Lifted &Each, Form Expected,
   return Own.report(M, Each.Result, verifyForm(Each.Body, Expected, Stage), {});
 }
 
-/// Whether F is from a shader whose convergence tokens were dropped. LLVM's
-/// back end leaves a loop without a merge only then, and declareLoops marks the
-/// loops that never had any.
-static bool hasLostTokens(const Module &M, const Function &F) {
-  return isFromLlvmBackEnd(M) && M.has(spv::Capability::Shader) &&
-         llvm::none_of(F.All, [&](const Instruction &I) {
-           return I.is(Op::OpLoopMerge) && namesNoMergeBlock(M, I);
-         });
+/// Whether declareLoops has marked the cycles of F as ones that never had
+/// convergence tokens.
+static bool hadNoTokens(const Module &M, const Function &F) {
+  return llvm::any_of(F.All, [&](const Instruction &I) {
+    return I.is(Op::OpLoopMerge) && namesNoMergeBlock(M, I);
+  });
+}
+
+/// For a function that the code generator has just made.
+static void adaptToLlvmIr(const Module &M, const Function &F,
+                          const api::Options &Given, engine::Policy &Rules) {
+  // Its merges are of our own making, and so no excuse for an unsafe shape.
+  Rules.allowUnsafeShapes(engine::Allowed::Never);
+  Rules.DeeperWithDeclared = engine::Allowed::Never;
+  // With tokens, only an irreducible cycle lacks a merge. It can have no token
+  // of its own, so every operation on a way out comes after it.
+  if (!hadNoTokens(M, F) && !ignoresMerges(Given)) {
+    Rules.BreakPathsAreKnown = true;
+    Rules.BreakPathsInside = false;
+  }
 }
 
 static LiftOptions liftOptionsFor(const Module &M, const Function &F,
@@ -74,15 +86,15 @@ static LiftOptions liftOptionsFor(const Module &M, const Function &F,
   LiftOptions Options = liftOptionsOf(Given);
   if (Wanted == Treatment::Rebuilt) {
     Options.SingleExit = Given.form == api::Form::SingleExit;
-    Options.Rules.TrustsOnlyExit = Current.IsFromLlvmIr || !hasLostTokens(M, F);
+    if (Current.IsFromLlvmIr)
+      adaptToLlvmIr(M, F, Given, Options.Rules);
+    // In a shader, llc leaves a loop without a merge only where it has dropped
+    // the tokens that said where the loop ends.
+    else if (isFromLlvmBackEnd(M) && M.has(spv::Capability::Shader))
+      Options.Rules.TrustsOnlyExit = hadNoTokens(M, F);
     // The user has asked to do without what would settle a doubt.
     Options.GuessesLanes |=
         ignoresMerges(Given) && countMergeInstructions(M, F) != 0;
-    // These merges are of our own making, and so no excuse for an unsafe shape.
-    if (Current.IsFromLlvmIr) {
-      Options.Rules.allowUnsafeShapes(engine::Allowed::Never);
-      Options.Rules.DeeperWithDeclared = engine::Allowed::Never;
-    }
   } else if (Wanted == Treatment::MadePortable) {
     Options.Rules.BreakPathsInside = true;
   } else {

@@ -8,21 +8,57 @@
 #include "codegen/MergeCalls.h"
 #include "codegen/RestoreDominance.h"
 #include "codegen/RouteExits.h"
+#include "codegen/Segments.h"
 #include "spirv-structurize/llvm/CodeGen.h"
 
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace structurize::codegen {
 
+static bool usesTokens(const Function &F) {
+  return llvm::any_of(instructions(F), [](const Instruction &I) {
+    return isa<CallBase>(I) && tokenOf(cast<CallBase>(I));
+  });
+}
+
+using Latches = SmallVector<BasicBlock *, 2>;
+
+/// Each block at which a cycle goes round and that has no merge for that, with
+/// the blocks that branch back to it.
+static llvm::MapVector<BasicBlock *, Latches>
+findUndeclaredCycles(Function &F) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  llvm::FindFunctionBackedges(F, BackEdges);
+  llvm::MapVector<BasicBlock *, Latches> Cycles;
+  for (auto [From, To] : BackEdges)
+    Cycles[const_cast<BasicBlock *>(To)].push_back(
+        const_cast<BasicBlock *>(From));
+  Cycles.remove_if([](const auto &Cycle) {
+    return findCall(*Cycle.first, Intrinsic::spv_loop_merge) != nullptr;
+  });
+  return Cycles;
+}
+
 /// Without tokens there is nothing to say of where a loop ends. A merge that
 /// names its own block carries the controls, and tells the structurizer that no
 /// token was lost on the way.
-static void addLoopControls(const LoopNest &Nest) {
-  for (LoopId Loop : Nest.Headers.keys().withoutFirst()) {
-    BasicBlock &Header = *Nest.Headers[Loop];
-    addLoopMerge(Header, Header, Header, loopControlOf(Nest.latchesOf(Loop)));
-  }
+static void addLoopControls(Function &F) {
+  for (const auto &[Header, Sources] : findUndeclaredCycles(F))
+    addLoopMerge(*Header, *Header, *Header, loopControlOf(Sources));
+}
+
+/// Merges that this pass has made cover every loop with a token. Others might
+/// not, and a mixture cannot be completed.
+static Error checkDeclaredLoops(Function &F) {
+  for (const auto &[Header, Sources] : findUndeclaredCycles(F))
+    if (const Instruction *Heart =
+            findCall(*Header, Intrinsic::experimental_convergence_loop))
+      return failAt(*Heart, "it has calls of merge intrinsics, but none for a "
+                            "loop with a token; declare all loops or none");
+  return Error::success();
 }
 
 static void addLoopMerges(Function &F, LoopNest &Nest,
@@ -31,11 +67,11 @@ static void addLoopMerges(Function &F, LoopNest &Nest,
   Table<LoopId, BasicBlock *> Continues(Nest.Headers.size());
   for (LoopId Loop : Nest.Headers.keys().withoutFirst()) {
     BasicBlock *Header = Nest.Headers[Loop];
-    SmallVector<BasicBlock *> Latches = Nest.latchesOf(Loop);
-    Controls[Loop] = loopControlOf(Latches);
+    Latches Sources = Nest.latchesOf(Loop);
+    Controls[Loop] = loopControlOf(Sources);
     // Every consumer takes a continue target that is empty.
     Continues[Loop] =
-        llvm::SplitBlockPredecessors(Header, Latches, ".continue");
+        llvm::SplitBlockPredecessors(Header, Sources, ".continue");
     Nest.LoopOf[Continues[Loop]] = Loop;
     // These branches need a merge of their own.
     if (isa<llvm::SwitchInst>(Header->getTerminator()) ||
@@ -52,7 +88,7 @@ static void addLoopMerges(Function &F, LoopNest &Nest,
 }
 
 Error declareLoops(Function &F, SmallVectorImpl<AllocaInst *> &Allocas) {
-  if (F.isDeclaration() || hasMerges(F))
+  if (F.isDeclaration())
     return Error::success();
   for (const BasicBlock &Block : F)
     if (const Instruction *End = Block.getTerminator();
@@ -61,13 +97,16 @@ Error declareLoops(Function &F, SmallVectorImpl<AllocaInst *> &Allocas) {
       return failAt(*End, Twine("SPIR-V has nothing for the instruction '") +
                               End->getOpcodeName() + "'");
   llvm::EliminateUnreachableBlocks(F);
-  Expected<LoopNest> Nest = findLoopNest(F);
-  if (!Nest)
-    return Nest.takeError();
-  if (Nest->HasTokens)
+  if (!usesTokens(F)) {
+    addLoopControls(F);
+  } else if (hasMerges(F)) {
+    return checkDeclaredLoops(F);
+  } else {
+    Expected<LoopNest> Nest = findLoopNest(F);
+    if (!Nest)
+      return Nest.takeError();
     addLoopMerges(F, *Nest, Allocas);
-  else
-    addLoopControls(*Nest);
+  }
   addSelectionControls(F);
   return Error::success();
 }

@@ -36,6 +36,14 @@ inline Intrinsic::ID intrinsicOf(const Value &V) {
   return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
 }
 
+/// The block's first call of that intrinsic, or null.
+inline const Instruction *findCall(const BasicBlock &Block,
+                                   Intrinsic::ID Kind) {
+  auto Found = llvm::find_if(
+      Block, [&](const Instruction &I) { return intrinsicOf(I) == Kind; });
+  return Found == Block.end() ? nullptr : &*Found;
+}
+
 inline bool isHandleOrPointer(const Value &V) {
   return V.getType()->isPointerTy() || V.getType()->isTargetExtTy();
 }

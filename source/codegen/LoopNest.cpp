@@ -53,8 +53,6 @@ public:
   void keepCodeInside();
   LoopNest splitBlocks();
 
-  bool hasTokens() const { return !Uses.empty(); }
-
 private:
   struct TokenUse {
     /// The segment of the call or, for a loop's heart, of that loop's header.
@@ -250,7 +248,6 @@ void ScopeFinder::keepCodeInside() {
 
 LoopNest ScopeFinder::splitBlocks() {
   LoopNest Nest;
-  Nest.HasTokens = hasTokens();
   Nest.Loops.addRoot(Nest.Headers.add(nullptr));
   Table<Node, LoopId> LoopOf(Graph.size(), OutsideLoops);
   for (Node N : Graph.nodes().withoutFirst()) {
@@ -279,8 +276,7 @@ Expected<LoopNest> findLoopNest(Function &F) {
     return E;
   if (Error E = Finder.findLeastScopes())
     return E;
-  if (Finder.hasTokens())
-    Finder.keepCodeInside();
+  Finder.keepCodeInside();
   return Finder.splitBlocks();
 }
 

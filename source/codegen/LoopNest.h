@@ -23,8 +23,6 @@ struct LoopNest {
   TreeOf<LoopId> Loops;
   /// The innermost loop around each block.
   DenseMap<const BasicBlock *, LoopId> LoopOf;
-  /// If not, nothing says where the loops end, and they hold just their cycles.
-  bool HasTokens = false;
 };
 
 /// Finds the loops that F's tokens ask for, and splits each block in which one

@@ -62,7 +62,8 @@ void addLoopMerge(BasicBlock &Header, BasicBlock &Merge, BasicBlock &Continue,
 static uint32_t branchHintOf(const BasicBlock &Block) {
   constexpr uint32_t Branch = 1, Flatten = 2;
   const Instruction *End = Block.getTerminator();
-  if (End->getNumSuccessors() < 2)
+  if (End->getNumSuccessors() < 2 ||
+      findCall(Block, Intrinsic::spv_selection_merge))
     return 0;
   uint32_t Hint = numberIn(End->getMetadata("hlsl.controlflow.hint"));
   return Hint == Branch || Hint == Flatten ? Hint : 0;

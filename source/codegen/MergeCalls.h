@@ -16,7 +16,7 @@ LoopControl loopControlOf(ArrayRef<BasicBlock *> Latches);
 void addLoopMerge(BasicBlock &Header, BasicBlock &Merge, BasicBlock &Continue,
                   const LoopControl &Control);
 
-/// Whether the block's branch says [branch] or [flatten].
+/// Whether the block's branch says [branch] or [flatten], and has no merge.
 bool hasBranchHint(const BasicBlock &Block);
 
 /// Gives each such branch a merge that names its own block. That carries the

@@ -147,6 +147,12 @@ void ExitRouter::dispatch(LoopId Loop) {
   ArrayRef<BasicBlock *> Cases = Exits[Loop].Targets.getArrayRef();
   if (Exits[Loop].destinations() == 0) {
     Code.CreateUnreachable();
+    // The back end drops a block that nothing leads to, even if a merge names
+    // it. So an endless loop gets an exit that is never taken.
+    BasicBlock *Header = Nest.Headers[Loop];
+    BasicBlock *Body = Header->splitBasicBlock(Header->getTerminator(), "body");
+    Header->getTerminator()->eraseFromParent();
+    Builder(Header).CreateCondBr(Code.getTrue(), Body, Merges[Loop]);
     return;
   }
   BasicBlock *Default =

@@ -7,9 +7,8 @@
 
 namespace structurize::codegen {
 
-/// Returns each loop's merge block, which is unreachable if the loop is never
-/// left. Afterwards Nest lacks the new blocks, and a definition may no longer
-/// dominate its uses.
+/// Returns each loop's merge block. Afterwards Nest lacks the new blocks, and a
+/// definition may no longer dominate its uses.
 Table<LoopId, BasicBlock *> routeExits(Function &F, const LoopNest &Nest,
                                        Variables &Locals);
 

@@ -17,15 +17,15 @@ const api::Options Whilified{.passes = {api::Pass::Whilify}};
 } // namespace
 
 TEST_P(HlslLoops, TestFirstAndComputeTheSame) {
-  Words Input = compileIrBare(hlslToIr(readText(GetParam())));
-  Words Output = lift(Input, Whilified).Binary;
+  std::string Input = hlslToIr(readText(GetParam()));
+  Words Output = liftIr(Input, Whilified).Binary;
   std::string Printed = printGlsl(Output);
   LoopCount Loops = countPrintedLoops(Output);
   EXPECT_EQ(Loops.All, countLoopsInText(readText(GetParam())).All);
   EXPECT_GE(Loops.TestFirst + 1, Loops.All) << Printed;
   if (!driverIsSound())
     GTEST_SKIP() << UnsoundDriver;
-  std::vector<uint32_t> Expected = execute(lift(Input).Binary);
+  std::vector<uint32_t> Expected = execute(liftIr(Input).Binary);
   ASSERT_THAT(Expected, testing::Contains(testing::Ne(0U)));
   EXPECT_EQ(execute(Output), Expected);
   EXPECT_EQ(execute(compileGlsl(Printed)), Expected);

@@ -28,7 +28,7 @@ struct Lifted {
 
 /// Structurizes and proves, and validates unless told not to. Throws on
 /// failure.
-inline Lifted lift(const Words &Input, api::Options Options = {}) {
+inline Lifted lift(api::Input Input, api::Options Options = {}) {
   Options.verify = true;
   Lifted Done;
   api::Result Result =
@@ -37,6 +37,11 @@ inline Lifted lift(const Words &Input, api::Options Options = {}) {
     throw std::runtime_error(Done.Messages);
   Done.Binary = std::move(Result.words);
   return Done;
+}
+
+inline Lifted liftIr(const std::string &Ir, api::Options Options = {}) {
+  Options.code_generator = STRUCTURIZE_GENERATOR_PATH;
+  return lift(Ir, Options);
 }
 
 /// The error of a module that cannot be structured; empty for any other

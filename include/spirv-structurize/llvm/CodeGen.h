@@ -20,8 +20,8 @@ namespace structurize {
 /// that uses no token.
 ///
 /// F must be for a SPIR-V target, and should not be optimised afterwards. Some
-/// values may be left in new allocas, for mem2reg. A function that has merges
-/// already is left alone. The time is near-linear in the size of F.
+/// values may be left in new allocas, for mem2reg. A second call
+/// changes nothing. The time is near-linear in the size of F.
 ///
 /// Fails if a token is poison or breaks LLVM's rules. F has then lost its
 /// unreachable blocks, and is otherwise unchanged.

@@ -1,0 +1,110 @@
+// Integers of widths that SPIR-V lacks, judged by LLVM's own arithmetic.
+
+#include "support/Fixture.h"
+#include "support/ShaderIr.h"
+#include "support/SoundDriver.h"
+
+#include "llvm/ADT/APInt.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace structurize::test {
+namespace {
+
+using llvm::APInt;
+using Operand = const APInt &;
+
+struct Operation {
+  /// Gives %r from %a and %b. T is their type.
+  StringRef Text;
+  APInt (*Compute)(Operand A, Operand B);
+};
+
+APInt odd(Operand A) { return A | 1; }
+APInt positive(Operand A) { return odd(A.lshr(1)); }
+
+const Operation Operations[] = {
+    {"%r = add T %a, %b", [](Operand A, Operand B) { return A + B; }},
+    {"%r = sub T %a, %b", [](Operand A, Operand B) { return A - B; }},
+    {"%m = mul T %a, %b  %r = lshr T %m, 1",
+     [](Operand A, Operand B) { return (A * B).lshr(1); }},
+    {"%r = ashr T %a, 1", [](Operand A, Operand) { return A.ashr(1); }},
+    {"%d = or T %b, 1  %r = udiv T %a, %d",
+     [](Operand A, Operand B) { return A.udiv(odd(B)); }},
+    {"%h = lshr T %b, 1  %d = or T %h, 1  %r = sdiv T %a, %d",
+     [](Operand A, Operand B) { return A.sdiv(positive(B)); }},
+    {"%c = icmp slt T %a, %b  %r = select i1 %c, T %a, T -1",
+     [](Operand A, Operand B) { return A.slt(B) ? A : A | ~A; }},
+    {"%r = call T @llvm.smax(T %a, T %b)",
+     [](Operand A, Operand B) { return llvm::APIntOps::smax(A, B); }},
+    {"%r = call T @llvm.abs(T %a, i1 false)",
+     [](Operand A, Operand) { return A.abs(); }},
+    {"%r = call T @llvm.usub.sat(T %a, T %b)",
+     [](Operand A, Operand B) { return A.usub_sat(B); }},
+    {"%r = call T @llvm.uadd.sat(T %a, T %b)",
+     [](Operand A, Operand B) { return A.uadd_sat(B); }},
+    {"%v = insertelement <2 x T> zeroinitializer, T %a, i32 1  "
+     "%w = sub <2 x T> splat (T 1), %v  %r = extractelement <2 x T> %w, i32 1",
+     [](Operand A, Operand) { return 1 - A; }},
+    {"switch T %a, label %other [T -1, label %join  T 0, label %join]  "
+     "other: br label %join  "
+     "join: %r = phi T [%b, %entry], [%b, %entry], [%a, %other]",
+     [](Operand A, Operand B) { return A.isAllOnes() || A.isZero() ? B : A; }}};
+
+class Width : public testing::TestWithParam<unsigned> {};
+
+} // namespace
+
+TEST_P(Width, GivesWhatLlvmDefines) {
+  if (!driverIsSound())
+    GTEST_SKIP() << UnsoundDriver;
+  constexpr uint64_t First = 0x9E3779B97F4A7C15, Second = 0xC2B2AE3D27D4EB4F;
+  for (const Operation &Tried : Operations) {
+    SCOPED_TRACE(Tried.Text.str());
+    std::string Body;
+    // Both halves of the result count, with its sign.
+    for (char Symbol :
+         llvm::formatv("%i = zext i32 %id to i64  "
+                       "%x = mul i64 %i, {0}  %y = mul i64 %i, {1}  "
+                       "%z = lshr i64 %y, 7  "
+                       "%a = trunc i64 %x to T  "
+                       "%b = trunc i64 %z to T  {2}  "
+                       "%wide = sext T %r to i64  "
+                       "%high = lshr i64 %wide, 31  "
+                       "%both = add i64 %wide, %high  "
+                       "%word = trunc i64 %both to i32  "
+                       "store i32 %word, ptr addrspace(11) %out  "
+                       "ret void\n",
+                       int64_t(First), int64_t(Second), Tried.Text)
+             .str())
+      Body += Symbol == 'T' ? "i" + std::to_string(GetParam())
+                            : std::string(1, Symbol);
+    std::vector<uint32_t> Buffer = execute(liftIr(shaderIr(Body)).Binary);
+    for (uint64_t Lane : llvm::seq(32U)) {
+      uint64_t Wide =
+          Tried
+              .Compute(APInt(64, Lane * First).trunc(GetParam()),
+                       APInt(64, Lane * Second >> 7).trunc(GetParam()))
+              .getSExtValue();
+      EXPECT_EQ(Buffer[Lane], uint32_t(Wide + (Wide >> 31))) << "lane " << Lane;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Width, testing::Values(2, 5, 24, 32, 33));
+
+TEST(Booleans, AreTestedTogetherThroughAnOddInteger) {
+  if (!driverIsSound())
+    GTEST_SKIP() << UnsoundDriver;
+  std::vector<uint32_t> Buffer = execute(liftIr(shaderIr(R"(
+      %one = insertelement <3 x i32> poison, i32 %id, i32 0
+      %all = shufflevector <3 x i32> %one, <3 x i32> poison, <3 x i32> zeroinitializer
+      %less = icmp ult <3 x i32> %all, <i32 1, i32 3, i32 2>
+      %bits = bitcast <3 x i1> %less to i3
+      %word = zext i3 %bits to i32
+      store i32 %word, ptr addrspace(11) %out
+      ret void)"))
+                                             .Binary);
+  EXPECT_THAT(ArrayRef(Buffer).take_front(4), testing::ElementsAre(7, 6, 2, 0));
+}
+
+} // namespace structurize::test

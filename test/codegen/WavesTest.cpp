@@ -1,0 +1,102 @@
+// HLSL through clang and the code generator, judged by the same shader in GLSL.
+
+#include "oracle/Oracle.h"
+#include "support/Fixture.h"
+#include "support/RandomWaves.h"
+#include "support/SoundDriver.h"
+
+namespace structurize::test {
+namespace {
+
+class RandomWaves : public testing::TestWithParam<std::string> {};
+
+} // namespace
+
+/// Returns the module that the tool made.
+static Words expectLanesOfGlsl(const ShaderPair &Sources,
+                               StringRef Level = "-O3",
+                               api::Options Options = {}) {
+  Options.validator.target_env = "vulkan1.3";
+  Lifted Done = liftIr(hlslToIr(Sources.Hlsl, Level), Options);
+  EXPECT_EQ(Done.Messages, "");
+  std::vector<uint32_t> Expected = predictBuffer(compileGlsl(Sources.Glsl));
+  for (LooseJoins Joins : {LooseJoins::Meet, LooseJoins::StayApart})
+    EXPECT_EQ(predictBuffer(Done.Binary, Joins), Expected);
+  if (driverIsSound()) {
+    EXPECT_EQ(execute(Done.Binary), Expected);
+  }
+  return Done.Binary;
+}
+
+TEST_P(RandomWaves, RunWithTheLanesOfGlsl) {
+  for (uint32_t Seed : llvm::seq(24U)) {
+    SCOPED_TRACE(Seed);
+    expectLanesOfGlsl(randomWaveShaderPair(Seed), "-" + GetParam());
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, RandomWaves, testing::Values("O1", "O2", "O3"),
+                         [](const auto &Info) { return Info.param; });
+
+TEST(Waves, KeepTheirLanesUnderThePasses) {
+  for (uint32_t Seed : llvm::seq(100U, 108U)) {
+    SCOPED_TRACE(Seed);
+    expectLanesOfGlsl(randomWaveShaderPair(Seed), "-O3", AllPasses);
+  }
+}
+
+TEST(Waves, KeepTheirLanesThroughSpirvCross) {
+  if (!driverIsSound())
+    GTEST_SKIP() << UnsoundDriver;
+  for (uint32_t Seed : llvm::seq(200U, 206U)) {
+    SCOPED_TRACE(Seed);
+    ShaderPair Sources = randomWaveShaderPair(Seed);
+    EXPECT_EQ(
+        execute(compileGlsl(printGlsl(liftIr(hlslToIr(Sources.Hlsl)).Binary))),
+        predictBuffer(compileGlsl(Sources.Glsl)));
+  }
+}
+
+/// The graph alone puts the sum after the loop.
+static const ShaderPair BeforeOnlyBreak = waveShaderPair(R"(
+    while (true) {
+      if (s % 4u == 0u) { s = SUM(s); break; }
+      s = s * 3u / 2u + 1u;
+    })");
+
+TEST(Waves, StayBeforeALoopsOnlyBreak) { expectLanesOfGlsl(BeforeOnlyBreak); }
+
+TEST(Waves, AreRefusedOnceLlcHasDroppedTheirTokens) {
+  EXPECT_THAT(refusal(compileIrBare(hlslToIr(BeforeOnlyBreak.Hlsl))),
+              testing::HasSubstr("give this tool the LLVM IR"));
+}
+
+TEST(Waves, NeedNoFlagWhereBreakPathsMeet) {
+  Words Output = expectLanesOfGlsl(waveShaderPair(R"(
+      while (true) {
+        s = s * 5u + 1u;
+        if ((s & 12u) == 4u) { s = SUM(s); break; }
+        if ((s & 48u) == 16u) { s = s * s + 3u; break; }
+      })"));
+  EXPECT_EQ(countDecisions(Output), 2U);
+}
+
+// Mesa nests what follows each break, and gets deep nests wrong.
+TEST(Waves, AreRightAfterALongRowOfBreaks) {
+  std::string Body = "while (true) { s += COUNT(true);";
+  for (unsigned Exit : llvm::seq(120U))
+    Body +=
+        "s = s * 5u + MAX(id); if ((s >> 4) % 127u == " + std::to_string(Exit) +
+        "u) break;";
+  expectLanesOfGlsl(waveShaderPair(Body + "}"));
+}
+
+// Mending a phi of pointers is no news to someone who gave IR.
+TEST(Hlsl, WithoutWavesIsRightAndRaisesNoWarning) {
+  for (uint32_t Seed : llvm::seq(24U)) {
+    SCOPED_TRACE(Seed);
+    expectLanesOfGlsl(randomShaderPair(Seed), "-O3", {.strict = true});
+  }
+}
+
+} // namespace structurize::test
