@@ -159,6 +159,7 @@ add_executable(library-client bench/LibraryClient.cpp)
 target_link_libraries(library-client PRIVATE structurize-library)
 add_executable(structurize-bench ${bench_sources} engine/Walk.cpp)
 add_dependencies(structurize-bench library-client)
-target_link_libraries(structurize-bench PRIVATE test-oracle test-consumers structurize-graph)
+target_link_libraries(structurize-bench PRIVATE test-oracle test-consumers structurize-graph
+                      structurize-codegen LLVMAsmParser LLVMTransformUtils)
 target_compile_definitions(structurize-bench PRIVATE
   STRUCTURIZE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")

@@ -1,13 +1,15 @@
 """Configuration of the lit tests.
 
 Parameters, given as -Dname=value:
-  bin   the folder with spirv-structurize and spirv-structurize-opt
-  llvm  the folder with FileCheck, not, count, split-file and MLIR's tools
-  out   the folder in which tests run and leave their files
+  bin      the folder with spirv-structurize and spirv-structurize-opt
+  private  the folder with the code generator and the plugins
+  llvm     the folder with FileCheck, not, count, split-file and MLIR's tools
+  out      the folder in which tests run and leave their files
 """
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -49,6 +51,16 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(tests)
 config.test_exec_root = folder("out", root / "build" / "lit")
 config.substitutions.append(("%shaders", str(root / "shaders")))
+config.substitutions.append(
+    ("%private", folder("private", root / "build" / "lib" / "spirv-structurize"))
+)
+config.substitutions.append(
+    (
+        "%hlsl",
+        "clang -cc1 -triple spirv1.6-unknown-vulkan1.3-compute -x hlsl "
+        "-hlsl-entry main -Duint=unsigned -mllvm -opt-disable=loop-deletion",
+    )
+)
 
 config.environment["PATH"] = os.pathsep.join(
     [
@@ -65,3 +77,8 @@ if spirv_tools_year(config.environment) >= 2025:
     config.available_features.add("current-spirv-tools")
 elif os.environ.get("STRUCTURIZE_NO_SKIPS"):
     lit_config.fatal("some tests need SPIRV-Tools of 2025 or later")
+
+if shutil.which("zig", path=config.environment["PATH"]):
+    config.available_features.add("zig")
+elif os.environ.get("STRUCTURIZE_NO_SKIPS"):
+    lit_config.fatal("a test needs Zig")

@@ -26,7 +26,7 @@ _spirv_structurize() {
       vulkan1.0 vulkan1.1 vulkan1.1spv1.4 vulkan1.2 vulkan1.3 vulkan1.4
       opencl1.2 opencl2.0 opencl2.1 opencl2.2 opengl4.5'
     ;;
-  -j | --max-* | --function) return ;;
+  -j | --max-* | --function | --spirv-ext) return ;;
   --output-dir)
     compopt -o dirnames
     return
@@ -39,7 +39,7 @@ _spirv_structurize() {
     choices='-o --output-dir -j --emit
       --form --loop-exits --guess-lanes --max-depth --portable --force
       --repair-ssa --strict
-      --verify --compare --check
+      --spirv-ext --code-generator --verify --compare --check
       --normalize-loops --whilify --mem2reg --sccp --thread-jumps --reg2mem
       --target-env --validate --skip-validation --relax-block-layout
       --uniform-buffer-standard-layout --scalar-block-layout

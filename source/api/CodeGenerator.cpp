@@ -82,7 +82,7 @@ static Error explainStatus(int Status, StringRef Signal, StringRef Messages,
   case int(CodeGeneratorStatus::Rejected):
     return fail(
         Fault::CodeGeneration,
-        "LLVM's SPIR-V back end rejects this IR: " + Last +
+        "LLVM's SPIR-V back end cannot take this IR: " + Last +
             (Last.contains("extension") || Last.contains("requirements")
                  ? "; if it lacks an extension, allow that with --spirv-ext"
                  : ""));
@@ -144,7 +144,7 @@ Error blameCodeGenerator(Error Outcome) {
       return;
     Found.Kind = Fault::CodeGeneration;
     Found.What.Text =
-        "LLVM's SPIR-V back end made an invalid module of this IR: " +
+        "what LLVM's SPIR-V back end made of this IR is invalid: " +
         Found.What.Text;
   });
 }

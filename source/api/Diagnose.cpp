@@ -2,7 +2,6 @@
 
 #include "api/Diagnose.h"
 
-#include "api/Run.h"
 #include "check/StandIn.h"
 #include "check/Validate.h"
 
@@ -74,17 +73,19 @@ static std::string findWayPast(const StandIn &Bare,
   return llvm::join(Names, " with ");
 }
 
-static Error findInputFault(const Module &Input,
-                            const ValidatorOptions &Options,
+static Error findInputFault(const Module &Input, const Run &Current,
                             bool NamesWayPast) {
+  const ValidatorOptions &Options = Current.Options.validator;
   StandIn Bare(Input, Options, Unstructured::Forgiven);
   std::optional<Complaint> Said = Bare.validate(Options);
   if (!Said)
     return Error::success();
-  std::string Text =
-      locate(Input, *Said) + "; the input has this fault already";
+  std::string Text = locate(Input, *Said);
+  if (!Current.IsFromLlvmIr)
+    Text += "; the input has this fault already";
   if (NamesWayPast)
-    Text += ", and " + findWayPast(Bare, Options) + " gets past it";
+    Text += (Current.IsFromLlvmIr ? "; " : ", and ") +
+            findWayPast(Bare, Options) + " gets past it";
   return fail(Fault::InvalidInput, Text);
 }
 
@@ -97,22 +98,21 @@ Error asOurBug(Error Outcome, StringRef What) {
   });
 }
 
-Error diagnose(Error Outcome, const Module &Input,
-               const ValidatorOptions &Options) {
+Error diagnose(Error Outcome, const Module &Input, const Run &Current) {
   return llvm::handleErrors(
       std::move(Outcome), [&](std::unique_ptr<Failure> Own) {
         if (Own->Kind == Fault::Internal)
-          if (Error E = findInputFault(Input, Options, false))
+          if (Error E = findInputFault(Input, Current, false))
             return E;
         return Error(std::move(Own));
       });
 }
 
 Error explainInvalidOutput(const Module &Input, ArrayRef<uint32_t> Output,
-                           const Complaint &Said,
-                           const ValidatorOptions &Options) {
-  if (Error E = findInputFault(Input, Options, true))
+                           const Complaint &Said, const Run &Current) {
+  if (Error E = findInputFault(Input, Current, true))
     return E;
+  const ValidatorOptions &Options = Current.Options.validator;
   if (auto Universal = Options; !std::exchange(Universal.limits, {}).empty() &&
                                 !validateQuickly(Output, Universal))
     return fail(Fault::Unsupported,

@@ -166,7 +166,7 @@ Error Job::validate() {
   if (!Said)
     return Error::success();
   return amend(
-      explainInvalidOutput(Input, Done.words, *Said, Options.validator),
+      explainInvalidOutput(Input, Done.words, *Said, Own),
       [&](Failure &Refusal) {
         if (Own.AssumesVersion && Refusal.Kind == Fault::InvalidInput)
           Refusal.What.Text +=

@@ -17,6 +17,9 @@ static Expected<Words> decode(api::Input Given, Run &Own, TextUse Use) {
     return Decoded.takeError();
   auto *Ir = std::get_if<LlvmIr>(&*Decoded);
   Own.IsFromLlvmIr = Ir != nullptr;
+  if (Ir && Use == TextUse::AsItIs)
+    return fail(Fault::InvalidInput,
+                "this is LLVM IR, which has no structure to check");
   if (Ir)
     return generateCode(Ir->Bytes, Own);
   ContextCache Private;

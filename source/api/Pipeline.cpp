@@ -46,7 +46,7 @@ Error runPipeline(api::Input Given, Run &Own, ContextCache &Contexts,
     if (!E)
       continue;
     if (Own.Options.validate)
-      E = diagnose(std::move(E), *Input, Own.Options.validator);
+      E = diagnose(std::move(E), *Input, Own);
     return Own.IsFromLlvmIr ? blameCodeGenerator(std::move(E)) : std::move(E);
   }
   return Error::success();

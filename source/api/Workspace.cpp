@@ -86,6 +86,7 @@ static LiftOptions liftOptionsFor(const Module &M, const Function &F,
   LiftOptions Options = liftOptionsOf(Given);
   if (Wanted == Treatment::Rebuilt) {
     Options.SingleExit = Given.form == api::Form::SingleExit;
+    Options.IsFromLlvmIr = Current.IsFromLlvmIr;
     if (Current.IsFromLlvmIr)
       adaptToLlvmIr(M, F, Given, Options.Rules);
     // In a shader, llc leaves a loop without a merge only where it has dropped

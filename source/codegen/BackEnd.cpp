@@ -39,6 +39,10 @@ public:
 
 private:
   static Error prepare(Function &F) {
+    // The back end has made such a function for a rotation, say. It would
+    // export it, with a capability that Vulkan lacks.
+    if (F.getName().starts_with("spirv.llvm_"))
+      F.setLinkage(Function::InternalLinkage);
     SmallVector<AllocaInst *> Allocas;
     expandSaturation(F);
     if (Error E = widenIntegers(F))
@@ -103,10 +107,11 @@ static Error checkResources(const llvm::Module &M) {
       if (const auto *Call = dyn_cast<CallBase>(User))
         for (const Value *Operand : Call->args())
           if (Operand->getType()->isTargetExtTy() && hasUnknownBinding(Operand))
-            return failAt(*Call, "it cannot take a resource from memory or "
-                                 "from a parameter; compile with -O1 or more, "
-                                 "and make each function that uses a resource "
-                                 "static, so that it is inlined");
+            return failAt(
+                *Call, "a resource comes from memory or from a parameter, "
+                       "where LLVM cannot find its binding; compile with -O1 "
+                       "or more, and make each "
+                       "function that uses a resource static and not noinline");
   }
   return Error::success();
 }

@@ -73,18 +73,17 @@ static void addLoopMerges(Function &F, LoopNest &Nest,
     Continues[Loop] =
         llvm::SplitBlockPredecessors(Header, Sources, ".continue");
     Nest.LoopOf[Continues[Loop]] = Loop;
-    // These branches need a merge of their own.
-    if (isa<llvm::SwitchInst>(Header->getTerminator()) ||
-        hasBranchHint(*Header))
-      Nest.LoopOf[Header->splitBasicBlock(Header->getTerminator(), "body")] =
-          Loop;
   }
   Variables Locals(F, Nest, Allocas);
   Table<LoopId, BasicBlock *> Merges = routeExits(F, Nest, Locals);
   restoreDominance(F, Locals);
-  for (LoopId Loop : Nest.Headers.keys().withoutFirst())
-    addLoopMerge(*Nest.Headers[Loop], *Merges[Loop], *Continues[Loop],
-                 Controls[Loop]);
+  for (LoopId Loop : Nest.Headers.keys().withoutFirst()) {
+    BasicBlock &Header = *Nest.Headers[Loop];
+    // These branches need a selection merge, and a block has only one merge.
+    if (isa<llvm::SwitchInst>(Header.getTerminator()) || hasBranchHint(Header))
+      Header.splitBasicBlock(Header.getTerminator(), "body");
+    addLoopMerge(Header, *Merges[Loop], *Continues[Loop], Controls[Loop]);
+  }
 }
 
 Error declareLoops(Function &F, SmallVectorImpl<AllocaInst *> &Allocas) {

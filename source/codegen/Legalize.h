@@ -12,7 +12,7 @@ namespace structurize::codegen {
 /// SPIR-V lacks.
 bool hasOddWidth(const Value *V);
 
-/// Replaces the unsigned saturating arithmetic that the back end lacks.
+/// Replaces the saturating arithmetic that the back end lacks.
 void expandSaturation(Function &F);
 
 /// Computes with 32 or 64 bits in place of odd widths. Fails at an operation

@@ -51,7 +51,7 @@ public:
   Error readTokens();
   Error findLeastScopes();
   void keepCodeInside();
-  LoopNest splitBlocks();
+  LoopNest splitBlocks(Function &F);
 
 private:
   struct TokenUse {
@@ -246,7 +246,7 @@ void ScopeFinder::keepCodeInside() {
   }
 }
 
-LoopNest ScopeFinder::splitBlocks() {
+LoopNest ScopeFinder::splitBlocks(Function &F) {
   LoopNest Nest;
   Nest.Loops.addRoot(Nest.Headers.add(nullptr));
   Table<Node, LoopId> LoopOf(Graph.size(), OutsideLoops);
@@ -257,16 +257,29 @@ LoopNest ScopeFinder::splitBlocks() {
       Nest.Loops.add(Loop, std::exchange(LoopOf[N], Loop));
     }
   }
-  // From the end, so that each instruction moves at most once. An empty segment
-  // starts where the next one does, and is in the same loop.
+  // From the end, so that each instruction moves at most once. splitBasicBlock
+  // would search the successors' phis each time, so those are corrected at
+  // once.
+  DenseMap<BasicBlock *, BasicBlock *> LastParts;
   for (Node N : Graph.nodes().backwards()) {
-    BasicBlock *Block = Segments[N].First->getParent();
-    if (Segments[N].StartsBlock)
+    Instruction *First = Segments[N].First;
+    BasicBlock *Block = First->getParent();
+    if (Segments[N].StartsBlock) {
       Nest.LoopOf[Block] = LoopOf[N];
-    else if (LoopOf[N] != LoopOf[N - 1])
-      Nest.LoopOf[Block->splitBasicBlock(Segments[N].First, "after.loop")] =
-          LoopOf[N];
+    } else if (LoopOf[N] != LoopOf[N - 1]) {
+      auto *Rest = BasicBlock::Create(F.getContext(), "after.loop", &F,
+                                      Block->getNextNode());
+      Rest->splice(Rest->end(), Block, First->getIterator(), Block->end());
+      Builder(Block).CreateBr(Rest);
+      Nest.LoopOf[Rest] = LoopOf[N];
+      LastParts.try_emplace(Block, Rest);
+    }
   }
+  for (BasicBlock &Block : F)
+    for (PHINode &Phi : Block.phis())
+      for (unsigned Entry : llvm::seq(Phi.getNumIncomingValues()))
+        if (BasicBlock *Last = LastParts.lookup(Phi.getIncomingBlock(Entry)))
+          Phi.setIncomingBlock(Entry, Last);
   return Nest;
 }
 
@@ -277,7 +290,7 @@ Expected<LoopNest> findLoopNest(Function &F) {
   if (Error E = Finder.findLeastScopes())
     return E;
   Finder.keepCodeInside();
-  return Finder.splitBlocks();
+  return Finder.splitBlocks(F);
 }
 
 } // namespace structurize::codegen

@@ -21,11 +21,14 @@ namespace {
 
 /// Where the lanes that leave a loop go from its merge block.
 struct LoopExits {
-  size_t destinations() const { return Targets.size() + (GoOn ? 1 : 0); }
+  size_t destinations() const {
+    return Targets.size() + (LeavesParent ? 1 : 0);
+  }
 
   llvm::SmallSetVector<BasicBlock *, 2> Targets;
-  /// Whether some leave the next loop too.
-  bool GoOn = false;
+  /// Whether some leave the loop around it too, by way of that one's merge
+  /// block.
+  bool LeavesParent = false;
   /// The least depth of a loop that one of them stays in.
   unsigned LeastDepth = ~0U;
   /// How many merge blocks test the selector, from this one outwards.
@@ -51,7 +54,7 @@ private:
     return Nest.Headers[Loop] != To && around(To) != Loop;
   }
   void findExits();
-  BasicBlock *findReadyMerge(LoopId Loop) const;
+  BasicBlock *findExistingMerge(LoopId Loop) const;
   void redirect(BasicBlock *From);
   void dispatch(LoopId Loop);
   AllocaInst *selector();
@@ -82,7 +85,7 @@ void ExitRouter::findExits() {
       Exits[First].LeastDepth = std::min(Exits[First].LeastDepth, Depth);
     }
   for (LoopId Loop : Exits.keys().withoutFirst().backwards()) {
-    Exits[Loop].GoOn = Exits[Loop].LeastDepth < Loops.depth(Loop) - 1;
+    Exits[Loop].LeavesParent = Exits[Loop].LeastDepth < Loops.depth(Loop) - 1;
     unsigned &Outer = Exits[Loops.parent(Loop)].LeastDepth;
     Outer = std::min(Outer, Exits[Loop].LeastDepth);
   }
@@ -91,20 +94,21 @@ void ExitRouter::findExits() {
                         (Exits[Loop].destinations() > 1 ? 1 : 0);
 }
 
-/// The one block that the loop is left for, if nothing else leads there. It may
-/// not be the continue target of the loop around it.
-BasicBlock *ExitRouter::findReadyMerge(LoopId Loop) const {
-  if (Exits[Loop].GoOn || Exits[Loop].Targets.size() != 1)
+/// A block that can be the loop's merge block as it is, or null. The loop must
+/// be left for no other, nothing else may lead there, and it may not be the
+/// continue target of the loop around.
+BasicBlock *ExitRouter::findExistingMerge(LoopId Loop) const {
+  if (Exits[Loop].LeavesParent || Exits[Loop].Targets.size() != 1)
     return nullptr;
   BasicBlock *Target = Exits[Loop].Targets.front();
-  bool IsReady = Target->getSingleSuccessor() != Nest.Headers[around(Target)] ||
-                 around(Target) == OutsideLoops;
-  return IsReady && llvm::all_of(predecessors(Target),
-                                 [&](const BasicBlock *From) {
-                                   return Nest.LoopOf.at(From) == Loop;
-                                 })
-             ? Target
-             : nullptr;
+  if (LoopId Parent = around(Target);
+      Parent != OutsideLoops &&
+      Target->getSingleSuccessor() == Nest.Headers[Parent])
+    return nullptr;
+  auto IsInLoop = [&](const BasicBlock *From) {
+    return Nest.LoopOf.at(From) == Loop;
+  };
+  return llvm::all_of(predecessors(Target), IsInLoop) ? Target : nullptr;
 }
 
 AllocaInst *ExitRouter::selector() {
@@ -155,8 +159,8 @@ void ExitRouter::dispatch(LoopId Loop) {
     Builder(Header).CreateCondBr(Code.getTrue(), Body, Merges[Loop]);
     return;
   }
-  BasicBlock *Default =
-      Exits[Loop].GoOn ? Merges[Loops.parent(Loop)] : Cases.consume_back();
+  BasicBlock *Default = Exits[Loop].LeavesParent ? Merges[Loops.parent(Loop)]
+                                                 : Cases.consume_back();
   if (Cases.empty()) {
     Code.CreateBr(Default);
     return;
@@ -176,7 +180,7 @@ Table<LoopId, BasicBlock *> ExitRouter::run() {
   findExits();
   SmallVector<LoopId> Dispatching;
   for (LoopId Loop : Exits.keys().withoutFirst()) {
-    Merges[Loop] = findReadyMerge(Loop);
+    Merges[Loop] = findExistingMerge(Loop);
     if (Merges[Loop])
       continue;
     Dispatching.push_back(Loop);

@@ -1,13 +1,12 @@
 // A merge block joins ways that the selector then parts again. So the graph has
 // paths to a load that no lane takes, and on which nothing was stored. Left at
 // that, the variable would seem to be live all round the loops, and take a
-// register there. A store of no value in each loop's header prevents it.
+// register there. Storing poison in each loop's header ends its life instead.
 
 #include "codegen/Variables.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/TargetParser/Triple.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 namespace structurize::codegen {
 
@@ -16,6 +15,20 @@ bool derivesPointer(const Instruction &I) {
          (isa<llvm::GetElementPtrInst, llvm::CastInst>(I) ||
           (isa<llvm::IntrinsicInst>(I) && !I.mayReadOrWriteMemory() &&
            !cast<CallBase>(I).isConvergent()));
+}
+
+Instruction &Variables::firstAfterPhis(BasicBlock &Block) {
+  Instruction *&First = Firsts[&Block];
+  if (!First || First->getParent() != &Block)
+    First = &*Block.getFirstNonPHIIt();
+  while (First->getPrevNode() && !isa<PHINode>(First->getPrevNode()))
+    First = First->getPrevNode();
+  return *First;
+}
+
+Instruction &Variables::placeAfter(Instruction &Defined) {
+  return isa<PHINode>(Defined) ? firstAfterPhis(*Defined.getParent())
+                               : *Defined.getNextNode();
 }
 
 /// One of the pointers that Pointer chooses among. Null if none is near, or if
@@ -77,7 +90,7 @@ void Variables::clearInLoopsAround(const BasicBlock &Block,
   for (unsigned Count = 0; Count < MaxLoops && Loop != OutsideLoops &&
                            Cleared.insert({&Variable, Loop}).second;
        ++Count, Loop = Nest.Loops.parent(Loop)) {
-    Builder Code(&*Nest.Headers[Loop]->getFirstInsertionPt());
+    Builder Code(&firstAfterPhis(*Nest.Headers[Loop]));
     Value *Example = Examples.lookup(&Variable);
     Value *StandIn = Example ? standInFor(*Example, Code, 0) : nullptr;
     Code.CreateStore(
@@ -91,18 +104,21 @@ AllocaInst *Variables::add(Type *Held, const Twine &Name) {
       Builder(&F.getEntryBlock().front()).CreateAlloca(Held, nullptr, Name));
 }
 
+// llvm::DemotePHIToStack would pass all the block's other phis each time.
 void Variables::demote(PHINode &Phi) {
-  SmallVector<BasicBlock *> Sources(Phi.blocks());
-  LoopId Inside = Nest.LoopOf.at(Phi.getParent());
+  AllocaInst *Variable = add(Phi.getType(), Phi.getName() + ".passed");
   Value *Example = sourceOf(Phi);
-  AllocaInst *Variable = llvm::DemotePHIToStack(&Phi);
-  if (!Variable)
-    return;
-  Made.push_back(Variable);
   Examples[Variable] = Example;
-  for (const BasicBlock *Source : Sources)
-    if (!Nest.Loops.encloses(Nest.LoopOf.at(Source), Inside))
-      clearInLoopsAround(*Source, *Variable);
+  LoopId Around = Nest.LoopOf.at(Phi.getParent());
+  for (auto [Passed, From] : llvm::zip(Phi.incoming_values(), Phi.blocks())) {
+    Builder(From->getTerminator()).CreateStore(Passed, Variable);
+    if (!Nest.Loops.encloses(Nest.LoopOf.at(From), Around))
+      clearInLoopsAround(*From, *Variable);
+  }
+  Phi.replaceAllUsesWith(
+      Builder(&placeAfter(Phi))
+          .CreateLoad(Phi.getType(), Variable, Phi.getName()));
+  Phi.eraseFromParent();
 }
 
 AllocaInst *Variables::save(Instruction &Defined) {
@@ -112,8 +128,7 @@ AllocaInst *Variables::save(Instruction &Defined) {
   Variable = add(Defined.getType(), Defined.getName() + ".saved");
   Value *Example = sourceOf(Defined);
   Examples[Variable] = Example;
-  Builder(&**Defined.getInsertionPointAfterDef())
-      .CreateStore(&Defined, Variable);
+  Builder(&placeAfter(Defined)).CreateStore(&Defined, Variable);
   // Afterwards, so that in a header it comes before that store.
   clearInLoopsAround(*Defined.getParent(), *Variable);
   return Variable;

@@ -23,7 +23,11 @@ public:
   /// dominated before there were merge blocks.
   AllocaInst *save(Instruction &Defined);
 
+  /// The first place at which code can use what Defined gives.
+  Instruction &placeAfter(Instruction &Defined);
+
 private:
+  Instruction &firstAfterPhis(BasicBlock &Block);
   void clearInLoopsAround(const BasicBlock &Block, AllocaInst &Variable);
   Value *sourceOf(Value &Pointer) const;
   Value *standInFor(Value &Pointer, Builder &Code, unsigned Depth) const;
@@ -31,6 +35,8 @@ private:
   Function &F;
   const LoopNest &Nest;
   SmallVectorImpl<AllocaInst *> &Made;
+  /// What firstAfterPhis last gave, so that many phis are passed only once.
+  DenseMap<BasicBlock *, Instruction *> Firsts;
   DenseMap<Instruction *, AllocaInst *> Saved;
   DenseSet<std::pair<AllocaInst *, LoopId>> Cleared;
   /// For a variable with a shader's pointers, one of those.

@@ -98,6 +98,11 @@ Value *Widener::rewriteCast(llvm::CastInst &Cast) {
 
 Value *Widener::rewriteIntrinsic(llvm::IntrinsicInst &Call) {
   Intrinsic::ID Kind = Call.getIntrinsicID();
+  if (Kind == Intrinsic::bitreverse) {
+    Value *Wide = Code.CreateUnaryIntrinsic(Kind, widened(Call.getOperand(0)));
+    return Code.CreateLShr(Wide, Wide->getType()->getScalarSizeInBits() -
+                                     Call.getType()->getScalarSizeInBits());
+  }
   Extension With = Extension::Sign;
   if (auto *Extreme = dyn_cast<llvm::MinMaxIntrinsic>(&Call))
     With = signIf(Extreme->isSigned());
@@ -204,9 +209,11 @@ Error Widener::run() {
       I->replaceAllUsesWith(Twin);
       I->eraseFromParent();
     } else if (!onlyPassesOn(*I)) {
-      return failAt(*I, Twine("it would get a '") + I->getOpcodeName() +
-                            "' wrong, whose integers have a width that SPIR-V "
-                            "lacks");
+      const auto *Call = dyn_cast<CallBase>(I);
+      return failAt(*I, "LLVM would miscompile '" +
+                            (Call ? Call->getCalledOperand()->getName()
+                                  : I->getOpcodeName()) +
+                            "' on an integer of a width that SPIR-V lacks");
     }
   }
   replaceAll();

@@ -64,13 +64,17 @@ static StringRef causeOf(Cause Why) {
 }
 
 static std::string remedyFor(Cause Why, DoubtContext Context) {
-  bool HasMerges = Context != DoubtContext::Scf;
+  // What the user can give a loop to say where it ends.
+  StringRef Evidence = Context == DoubtContext::Scf      ? ""
+                       : Context == DoubtContext::LlvmIr ? "a convergence token"
+                                                         : "an OpLoopMerge";
   switch (Why) {
   case Cause::IrreducibleCycle:
     return "give the cycle one entry";
   case Cause::SharedHeader:
-    return HasMerges ? "give each loop an OpLoopMerge"
-                     : "give each loop a header of its own, or write it in scf";
+    return Evidence.empty()
+               ? "give each loop a header of its own, or write it in scf"
+               : "give each loop " + Evidence.str();
   case Cause::DispatchLoop:
   case Cause::LaidFlat:
     return "raise --max-depth, or nest less deep";
@@ -86,7 +90,8 @@ static std::string remedyFor(Cause Why, DoubtContext Context) {
     return "say --loop-exits=after, or use --form=early-exit";
   return (Twine(Why == Cause::PulledApart ? "mark the index NonUniform, "
                                           : "") +
-          (HasMerges ? "give the loop an OpLoopMerge, or " : "") +
+          (Evidence.empty() ? ""
+                            : "give the loop " + Evidence.str() + ", or ") +
           "say which with --loop-exits=inside or --loop-exits=after")
       .str();
 }

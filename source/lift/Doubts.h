@@ -9,7 +9,7 @@
 namespace structurize {
 
 /// What the user is working on, which decides the remedies.
-enum class DoubtContext : uint8_t { EarlyExit, SingleExit, Scf };
+enum class DoubtContext : uint8_t { EarlyExit, SingleExit, Scf, LlvmIr };
 
 /// The op of the block that the warning is about.
 Operation *opInDoubt(const engine::Warning &Doubt, Block &Within,

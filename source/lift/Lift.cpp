@@ -14,8 +14,9 @@
 namespace structurize {
 
 Error Lifting::answer(ArrayRef<engine::Warning> Doubts) {
-  DoubtContext Context =
-      Options.SingleExit ? DoubtContext::SingleExit : DoubtContext::EarlyExit;
+  DoubtContext Context = Options.SingleExit     ? DoubtContext::SingleExit
+                         : Options.IsFromLlvmIr ? DoubtContext::LlvmIr
+                                                : DoubtContext::EarlyExit;
   for (const engine::Warning &Doubt : Doubts) {
     Block &Within = *Blocks[Doubt.Block];
     // To ask for this form is to ask that merges be ignored.

@@ -39,6 +39,8 @@ struct LiftOptions {
   function_ref<bool(Id)> IsUniformId;
   /// Where lanes are in doubt, warns instead of failing.
   bool GuessesLanes = false;
+  /// Decides which remedy a doubt names.
+  bool IsFromLlvmIr = false;
   /// Null unless the function's calls are a host's.
   const CalleeTable *Callees = nullptr;
   /// Verifies the plan, and the IR after each stage.

@@ -58,6 +58,7 @@ void benchReading(uint32_t Blocks);
 void benchLanes(uint32_t MaxBlocks);
 void benchShaders();
 void benchHlsl(uint32_t Count);
+void benchTokens(uint32_t MaxBlocks);
 void benchMending(uint32_t MaxBlocks);
 void benchDriver();
 void benchAmd();

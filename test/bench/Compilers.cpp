@@ -8,7 +8,7 @@
 #include "spirv-structurize/structurize.hpp"
 #include "support/Device.h"
 #include "support/Program.h"
-#include "support/RandomGlsl.h"
+#include "support/RandomWaves.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -18,7 +18,7 @@ namespace api = spirv_structurize;
 
 namespace {
 struct RouteOutcomes {
-  /// Binary is empty if llc failed, or the tool refused what it made.
+  /// Binary is empty if LLVM failed, or the tool refused what it made.
   void count(const Words &Binary, bool WasMade, ArrayRef<uint32_t> Expected) {
     if (!WasMade)
       ++Unmade;
@@ -44,30 +44,72 @@ Words orNothing(Words (*Compile)(StringRef), StringRef Ir) {
   }
 }
 
-void benchHlsl(uint32_t Count) {
-  RouteOutcomes Alone{"`llc`"};
+static void compareRoutes(StringRef Name, ShaderPair (*Generate)(uint32_t),
+                          uint32_t Count) {
+  RouteOutcomes Direct{"This tool, on the IR"};
+  RouteOutcomes Alone{"`llc` alone"};
   RouteOutcomes After{"`llc`, then this tool with `--repair-ssa`"};
   RouteOutcomes Bare{"`llc` without its structurizer, then this tool"};
-  api::Session Tool;
+  api::Session Session;
+  Scratch Files;
+  std::vector<double> OurTimes, LlcTimes;
   for (uint32_t Seed : llvm::seq(Count)) {
-    ShaderPair Sources = randomShaderPair(Seed);
+    ShaderPair Sources = Generate(Seed);
     std::vector<uint32_t> Expected = predictBuffer(compileGlsl(Sources.Glsl));
-    std::string Ir = hlslToIr(Sources.Hlsl);
+    std::string Ir =
+        hlslToIr(Sources.Hlsl, "-O" + std::to_string(1 + Seed % 3));
+    std::string Said;
+    auto Hear = [](api::Severity, const char *Message, void *Into) {
+      *static_cast<std::string *>(Into) += Message;
+    };
+    Words Ours =
+        Session
+            .structurize(Ir,
+                         {.strict = true,
+                          .verify = true,
+                          .code_generator = STRUCTURIZE_GENERATOR_PATH},
+                         {Hear, &Said})
+            .words;
     Words Full = orNothing(compileIr, Ir);
     Words Plain = orNothing(compileIrBare, Ir);
+    Direct.count(Ours, !StringRef(Said).contains("cannot be compiled"),
+                 Expected);
     Alone.count(Full, !Full.empty(), Expected);
     After.count(
-        Tool.structurize(Full, {.verify = true, .repair_ssa = true}).words,
+        Session.structurize(Full, {.verify = true, .repair_ssa = true}).words,
         !Full.empty(), Expected);
-    Bare.count(Tool.structurize(Plain, {.verify = true}).words, !Plain.empty(),
-               Expected);
+    Bare.count(Session.structurize(Plain, {.verify = true}).words,
+               !Plain.empty(), Expected);
+    if (Ours.empty() || Full.empty())
+      continue;
+    std::string In = Files.Folder / "in.ll", Out = Files.Folder / "out.spv";
+    writeText(In, Ir);
+    std::vector<double> Seconds = bestInTurns(
+        {{Tool, In, "-o", Out},
+         {"llc-22", "-O3", "-disable-verify", "-filetype=obj", In, "-o", Out}},
+        Files.Folder, 3);
+    OurTimes.push_back(Seconds[0]);
+    LlcTimes.push_back(Seconds[1]);
   }
-  llvm::outs() << "\n| Route | `llc` fails | Invalid or refused | Wrong result "
+  llvm::outs() << "\n| " << Name
+               << " | LLVM fails | Invalid or refused | Wrong result "
                   "| Right |\n|---|--:|--:|--:|--:|\n";
-  for (const RouteOutcomes &Route : {Alone, After, Bare})
+  for (const RouteOutcomes &Route : {Direct, Alone, After, Bare})
     llvm::outs() << llvm::formatv("| {0} | {1} | {2} | {3} | {4} |\n",
                                   Route.Name, Route.Unmade, Route.Invalid,
                                   Route.Wrong, Route.Right);
+  llvm::sort(OurTimes);
+  llvm::sort(LlcTimes);
+  llvm::outs() << llvm::formatv(
+      "\nOn the {0} that both compile, this tool takes {1:F1} ms in the median "
+      "with default options, and llc {2:F1} ms.\n",
+      OurTimes.size(), 1000 * OurTimes.at(OurTimes.size() / 2),
+      1000 * LlcTimes.at(LlcTimes.size() / 2));
+}
+
+void benchHlsl(uint32_t Count) {
+  compareRoutes("With wave operations", randomWaveShaderPair, Count);
+  compareRoutes("Without", randomShaderPair, Count);
 }
 
 static double secondsToMend(const Words &Binary, unsigned Runs) {

@@ -100,9 +100,9 @@ int main(int Count, char **Arguments) {
   cl::OptionCategory Ours("Benchmark options");
   cl::list<std::string> Parts(
       cl::Positional, cl::cat(Ours),
-      cl::desc(
-          "[shaders] [large] [graphs] [reading] [lanes] [driver] [amd] "
-          "[sccp] [hlsl] [loops] [threads] [floor] [mending] [scf] [api]"));
+      cl::desc("[shaders] [large] [graphs] [reading] [lanes] [driver] [amd] "
+               "[sccp] [hlsl] [tokens] [loops] [threads] [floor] [mending] "
+               "[scf] [api]"));
   cl::opt<unsigned> MaxBlocks("blocks", cl::init(100000), cl::cat(Ours),
                               cl::desc("The largest graphs"));
   cl::opt<unsigned> TimeLimit("seconds", cl::init(10), cl::cat(Ours),
@@ -128,6 +128,8 @@ int main(int Count, char **Arguments) {
       benchConstants();
     if (Wants("hlsl"))
       benchHlsl(400);
+    if (Wants("tokens"))
+      benchTokens(MaxBlocks);
     if (Wants("loops"))
       benchLoops();
     if (Wants("threads"))

@@ -15,7 +15,8 @@ namespace structurize::test {
 
 namespace api = spirv_structurize;
 
-static Words structured(const Words &Input, const api::Options &Options) {
+static Words structured(api::Input Input, api::Options Options) {
+  Options.code_generator = STRUCTURIZE_GENERATOR_PATH;
   api::Result Done = api::structurize(Input, Options);
   if (Done.status != api::Status::Success)
     throw std::runtime_error("the tool refused a benchmark's input");
@@ -36,20 +37,17 @@ static void countRandomLoops(uint32_t Count) {
   LoopCount Plain;
   LoopCount Whilified;
   size_t Loops = 0;
-  unsigned Shaders = 0;
   unsigned Wrong = 0;
   for (uint32_t Seed : llvm::seq(Count)) {
     ShaderPair Sources = randomShaderPair(Seed);
-    Words Input = orNothing(compileIrBare, hlslToIr(Sources.Hlsl));
-    if (Input.empty())
-      continue;
+    std::string Input = hlslToIr(Sources.Hlsl);
     Words Output = structured(Input, {.passes = {api::Pass::Whilify}});
     std::string Printed = printGlsl(Output);
-    Plain += countPrintedLoops(structured(Input, {}));
+    Words Default = structured(Input, {});
+    Plain += countPrintedLoops(Default);
     Whilified += countPrintedLoops(Output);
     std::vector<uint32_t> Expected = predictBuffer(compileGlsl(Sources.Glsl));
-    ++Shaders;
-    Loops += countCycles(Input);
+    Loops += countCycles(Default);
     if (execute(Output) != Expected ||
         execute(compileGlsl(Printed)) != Expected)
       ++Wrong;
@@ -58,7 +56,7 @@ static void countRandomLoops(uint32_t Count) {
       "\nOf {0} loops in {1} random shaders, {2} test first with default "
       "options, and {3} with --whilify. {4} shaders then give a wrong "
       "result.\n",
-      Loops, Shaders, Plain.TestFirst, Whilified.TestFirst, Wrong);
+      Loops, Count, Plain.TestFirst, Whilified.TestFirst, Wrong);
 }
 
 /// Start opens a block. Part is repeated in it, with {0} as its number and {1}
@@ -97,8 +95,7 @@ void benchLoops() {
     for (const Path &File : shadersIn(Folder)) {
       std::string Source = readText(File);
       bool IsKernel = File.extension() == ".cl";
-      Words Input = IsKernel ? compileOpenCl(Source, "-O2")
-                             : compileIrBare(hlslToIr(Source));
+      std::string Input = IsKernel ? openClToIr(Source) : hlslToIr(Source);
       auto Count = [&](const api::Options &Options) {
         Words Output = structured(Input, Options);
         return IsKernel ? countLoopsByShape(Output) : countPrintedLoops(Output);

@@ -42,6 +42,10 @@ const Operation Operations[] = {
      [](Operand A, Operand B) { return A.usub_sat(B); }},
     {"%r = call T @llvm.uadd.sat(T %a, T %b)",
      [](Operand A, Operand B) { return A.uadd_sat(B); }},
+    {"%r = call T @llvm.sadd.sat(T %a, T %b)",
+     [](Operand A, Operand B) { return A.sadd_sat(B); }},
+    {"%r = call T @llvm.ssub.sat(T %a, T %b)",
+     [](Operand A, Operand B) { return A.ssub_sat(B); }},
     {"%v = insertelement <2 x T> zeroinitializer, T %a, i32 1  "
      "%w = sub <2 x T> splat (T 1), %v  %r = extractelement <2 x T> %w, i32 1",
      [](Operand A, Operand) { return 1 - A; }},
@@ -91,6 +95,23 @@ TEST_P(Width, GivesWhatLlvmDefines) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Width, testing::Values(2, 5, 24, 32, 33));
+
+// For a rotation the back end adds a function, which it must not export.
+TEST(Bits, AreRotatedAndReversed) {
+  if (!driverIsSound())
+    GTEST_SKIP() << UnsoundDriver;
+  Lifted Done = liftIr(shaderIr(R"(
+      %low = trunc i32 %id to i3
+      %reversed = call i3 @llvm.bitreverse(i3 %low)
+      %wide = zext i3 %reversed to i32
+      %word = call i32 @llvm.fshl(i32 %wide, i32 %wide, i32 31)
+      store i32 %word, ptr addrspace(11) %out
+      ret void)"),
+                       {.validator = {.target_env = "vulkan1.3"}});
+  std::vector<uint32_t> Buffer = execute(Done.Binary);
+  EXPECT_THAT(ArrayRef(Buffer).take_front(6),
+              testing::ElementsAre(0, 2, 1, 3, 0x80000000, 0x80000002));
+}
 
 TEST(Booleans, AreTestedTogetherThroughAnOddInteger) {
   if (!driverIsSound())

@@ -32,11 +32,15 @@ TEST_P(HlslLoops, TestFirstAndComputeTheSame) {
 }
 
 TEST_P(KernelLoops, TestFirst) {
-  Words Input = compileOpenCl(readText(GetParam()), "-O2");
+  std::string Source = readText(GetParam());
+  Words Input = compileOpenCl(Source, "-O2");
   EXPECT_EQ(countLoopsByShape(lift(Input).Binary).TestFirst, 0U);
-  LoopCount Loops = countLoopsByShape(lift(Input, Whilified).Binary);
-  EXPECT_EQ(Loops.All, countLoopsInText(readText(GetParam())).All);
-  EXPECT_GE(Loops.TestFirst + 1, Loops.All);
+  for (const Lifted &Done :
+       {lift(Input, Whilified), liftIr(openClToIr(Source), Whilified)}) {
+    LoopCount Loops = countLoopsByShape(Done.Binary);
+    EXPECT_EQ(Loops.All, countLoopsInText(Source).All);
+    EXPECT_GE(Loops.TestFirst + 1, Loops.All);
+  }
 }
 
 TEST(RandomHlsl, ComputesTheSameAfterTheRecommendedPasses) {

@@ -13,6 +13,7 @@ cd "$scratch"
 if [[ $1 == archive ]]; then
   cpack --config "$build/CPackConfig.cmake" -B packages >cpack.log
   dpkg-deb --contents packages/*.deb | grep -c usr/bin/spirv-structurize
+  dpkg-deb --contents packages/*.deb | grep -c spirv-structurize/code-generator
   mkdir installed
   tar -xf packages/*.tar.gz -C installed --strip-components=1
 else
@@ -34,9 +35,12 @@ env -i "$tree/bin/spirv-structurize-opt" --version
 test -f "$tree/share/man/man1/spirv-structurize.1"
 test -f "$tree/share/bash-completion/completions/spirv-structurize"
 library=$(find "$tree" -name libspirv-structurize.so)
-if ldd "$tree"/bin/* "$library" "${library%/*}"/spirv-structurize/plugin.so |
+if ldd "$tree"/bin/* "$library" "${library%/*}"/spirv-structurize/{*plugin.so,code-generator} |
   grep -F -e "$root" -e 'not found'; then
   echo "the tree needs the files above" && exit 1
+fi
+if ldd "$tree/bin/spirv-structurize" "$library" | grep libLLVM; then
+  echo "the tool or the library needs LLVM's library" && exit 1
 fi
 if nm -DC --defined-only "$library" | grep -Ev ' (spvs_|spirv_structurize::)'; then
   echo "the library exports the symbols above" && exit 1
@@ -47,6 +51,11 @@ if nm -DC --defined-only "$graph" | grep -v ' spvs_graph_'; then
 fi
 # The clone is not optimised.
 [[ $1 == clone ]] || (($(stat -Lc %s "$graph") < 300000))
+
+# The tool finds its code generator, and opt loads the plugin.
+"${5%/*}/clang" --target=spirv64 -O2 -emit-llvm -c "$root/shaders/opencl/nested_exit.cl" -o - |
+  "${5%/*}/opt" -load-pass-plugin "${library%/*}/spirv-structurize/llvm-plugin.so" \
+    -passes=spirv-declare-loops | env -i "$tree/bin/spirv-structurize" --verify - -o kernel.spv
 
 # Every pass is there, and gives what it does in our own tool.
 plugin=$(dirname "$library")/spirv-structurize/plugin.so

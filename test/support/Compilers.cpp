@@ -100,6 +100,12 @@ Words compileIrBare(StringRef Ir) {
              "in.mir"));
 }
 
+std::string openClToIr(StringRef Source) {
+  return filter({"clang-22", "--target=spirv64", "-cl-std=CL2.0", "-O2", "-c",
+                 "-emit-llvm", "IN", "-o", "OUT"},
+                Source, "in.cl");
+}
+
 Words compileOpenCl(StringRef Source, StringRef Level) {
   return toWords(filter({"clang-22", "--target=spirv64", "-cl-std=CL2.0", "-c",
                          Level.str(), "IN", "-o", "OUT"},

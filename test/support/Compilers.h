@@ -39,6 +39,7 @@ Words compileGlsl(StringRef Source, StringRef Name = "in.comp",
 std::string hlslToIr(StringRef Source, StringRef Level = "-O3");
 Words compileIr(StringRef Ir);
 Words compileIrBare(StringRef Ir);
+std::string openClToIr(StringRef Source);
 Words compileOpenCl(StringRef Source, StringRef Level);
 
 Words optimize(ArrayRef<uint32_t> Binary);

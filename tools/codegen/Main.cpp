@@ -37,17 +37,17 @@ template <typename T> static T orQuit(Status Why, Expected<T> Outcome) {
   return std::move(*Outcome);
 }
 
-/// What a failure that LLVM reports by itself means at this point.
-static Status Blame = Status::InvalidOptions;
+/// The exit status for a failure that LLVM reports in the current step.
+static Status FailureStatus = Status::InvalidOptions;
 
-static void hear(const DiagnosticInfo *Said, void *) {
+static void handleDiagnostic(const DiagnosticInfo *Diagnostic, void *) {
   std::string Text;
   raw_string_ostream Out(Text);
   DiagnosticPrinterRawOStream Printer(Out);
-  Said->print(Printer);
-  if (Said->getSeverity() == DS_Error)
-    quit(Blame, Text);
-  if (Said->getSeverity() == DS_Warning)
+  Diagnostic->print(Printer);
+  if (Diagnostic->getSeverity() == DS_Error)
+    quit(FailureStatus, Text);
+  if (Diagnostic->getSeverity() == DS_Warning)
     errs() << firstLine(Text) << '\n';
 }
 
@@ -62,8 +62,6 @@ static void setOptions(std::string Extensions) {
   // information, and ends the program at a fault without saying what it is.
   std::vector<const char *> Options{"code generator", Allowed.c_str(),
                                     "--disable-auto-upgrade-debug-info"};
-  if (StringRef(Extensions).contains("+SPV_KHR_non_semantic_info"))
-    Options.push_back("--spv-emit-nonsemantic-debug-info");
   if (!cl::ParseCommandLineOptions(Options.size(), Options.data(), "", &errs()))
     std::_Exit(static_cast<int>(Status::InvalidOptions));
 }
@@ -72,7 +70,7 @@ int main(int Count, char **Arguments) {
   // Nobody would read the result.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   install_fatal_error_handler(
-      [](void *, const char *Why, bool) { quit(Blame, Why); });
+      [](void *, const char *Why, bool) { quit(FailureStatus, Why); });
   install_bad_alloc_error_handler([](void *, const char *, bool) {
     quit(Status::Rejected, "out of memory");
   });
@@ -83,26 +81,28 @@ int main(int Count, char **Arguments) {
   LLVMInitializeSPIRVAsmPrinter();
   setOptions(Count > 1 ? Arguments[1] : "");
 
-  Blame = Status::InvalidIr;
+  FailureStatus = Status::InvalidIr;
   LLVMContext Context;
-  Context.setDiagnosticHandlerCallBack(hear);
-  auto File = orQuit(Blame, errorOrToExpected(MemoryBuffer::getSTDIN()));
-  std::unique_ptr<Module> M = orQuit(Blame, tool::readIr(*File, Context));
+  Context.setDiagnosticHandlerCallBack(handleDiagnostic);
+  auto File =
+      orQuit(FailureStatus, errorOrToExpected(MemoryBuffer::getSTDIN()));
+  std::unique_ptr<Module> M =
+      orQuit(FailureStatus, tool::readIr(*File, Context));
 
-  Blame = Status::Rejected;
+  FailureStatus = Status::Rejected;
   std::string Why;
   const Target *Spirv = TargetRegistry::lookupTarget(M->getTargetTriple(), Why);
   if (!Spirv)
-    quit(Blame, Why);
+    quit(FailureStatus, Why);
   std::unique_ptr<TargetMachine> Machine(Spirv->createTargetMachine(
       M->getTargetTriple(), "", "", TargetOptions(), std::nullopt));
   if (M->getDataLayout().isDefault())
     M->setDataLayout(Machine->createDataLayout());
   if (Error E = structurize::emitSpirv(*M, *Machine, outs()))
-    quit(Blame, toString(std::move(E)));
+    quit(FailureStatus, toString(std::move(E)));
   outs().close();
   if (outs().has_error())
-    quit(Blame, "cannot write the result: " + outs().error().message());
+    quit(FailureStatus, "cannot write the result: " + outs().error().message());
   // Taking the module down would only cost time.
   std::_Exit(static_cast<int>(Status::Success));
 }

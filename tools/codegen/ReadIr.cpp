@@ -64,11 +64,12 @@ static Expected<std::unique_ptr<Module>> parse(MemoryBufferRef File,
                                toString(Parsed.takeError()));
     return Parsed;
   }
-  SMDiagnostic Said;
-  if (std::unique_ptr<Module> Parsed = parseAssembly(File, Said, Context))
+  SMDiagnostic Diagnostic;
+  if (std::unique_ptr<Module> Parsed = parseAssembly(File, Diagnostic, Context))
     return Parsed;
-  return createStringError("line " + Twine(Said.getLineNo()) + ": " + ThisLlvm +
-                           " cannot read this IR: " + Said.getMessage());
+  return createStringError("line " + Twine(Diagnostic.getLineNo()) + ": " +
+                           ThisLlvm +
+                           " cannot read this IR: " + Diagnostic.getMessage());
 }
 
 /// The first function that the verifier rejects, if the fault is in one.

@@ -47,7 +47,8 @@ static fs::path realName(const fs::path &Path) {
 /// The modules below Root, and with a fault whatever is in the way. Leaves out
 /// Skipped, so that a second run does not read the first one's output.
 static std::map<fs::path, std::string> modulesIn(const fs::path &Root,
-                                                 const fs::path &Skipped) {
+                                                 const fs::path &Skipped,
+                                                 Command::Verb Purpose) {
   std::map<fs::path, std::string> Found;
   // The paths by which links have led to each directory.
   std::map<fs::path, std::vector<fs::path>> Searched;
@@ -72,7 +73,9 @@ static std::map<fs::path, std::string> modulesIn(const fs::path &Root,
       if (Entry->is_directory(Ignored)) {
         if (!fs::equivalent(*Entry, Skipped, Ignored))
           Directories.push_back(*Entry);
-      } else if (hasModuleExtension(*Entry) || hasLlvmExtension(*Entry)) {
+      } else if (hasModuleExtension(*Entry) ||
+                 (hasLlvmExtension(*Entry) &&
+                  Purpose != Command::Verb::Check)) {
         // Reading a FIFO or a device could wait for ever.
         Found[*Entry] =
             Entry->is_other(Ignored) ? "it is not a regular file" : "";
@@ -82,12 +85,15 @@ static std::map<fs::path, std::string> modulesIn(const fs::path &Root,
       Found[Directory] = "cannot read it: " + Failure.message();
   }
   if (Found.empty())
-    Found[Root] = "it holds no .spv, .spvasm, .ll or .bc file";
+    Found[Root] = Purpose == Command::Verb::Check
+                      ? "it holds no .spv or .spvasm file"
+                      : "it holds no .spv, .spvasm, .ll or .bc file";
   return Found;
 }
 
 /// A build often leaves its IR beside the module that it made of it, and the
-/// two would have one output.
+/// two would have one output. In place that module may be an earlier run's
+/// output, and out of date, so there the two are left to clash.
 static void leaveOutCompiledIr(std::map<fs::path, std::string> &Files) {
   std::erase_if(Files, [&](const auto &Entry) {
     if (!hasLlvmExtension(Entry.first))
@@ -169,8 +175,10 @@ std::vector<Job> listJobs(const Command &Given) {
       Add(Input, Input.filename());
       continue;
     }
-    auto Files = modulesIn(Input, Given.OutputDirectory);
-    leaveOutCompiledIr(Files);
+    auto Files = modulesIn(Input, Given.OutputDirectory, Given.Does);
+    if (std::error_code Absent;
+        !fs::equivalent(Input, Given.OutputDirectory, Absent))
+      leaveOutCompiledIr(Files);
     for (const auto &[File, Fault] : Files)
       if (Fault.empty())
         Add(File, File.lexically_relative(Input));
