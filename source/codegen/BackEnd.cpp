@@ -110,8 +110,8 @@ static Error checkResources(const llvm::Module &M) {
             return failAt(
                 *Call, "a resource comes from memory or from a parameter, "
                        "where LLVM cannot find its binding; compile with -O1 "
-                       "or more, and make each "
-                       "function that uses a resource static and not noinline");
+                       "or more, and make each function that uses a resource "
+                       "static and not noinline");
   }
   return Error::success();
 }

@@ -9,12 +9,14 @@
 set -euo pipefail
 handle='target("spirv.VulkanBuffer", [0 x i32], 12, 1)'
 {
-  echo 'target triple = "spirv1.6-unknown-vulkan1.3-compute"
+  cat <<'END'
+target triple = "spirv1.6-unknown-vulkan1.3-compute"
 @name = private constant [2 x i8] c"B\00"
 define void @main() convergent "hlsl.numthreads"="8,1,1" "hlsl.shader"="compute" {
 entry:
   %t0 = call token @llvm.experimental.convergence.entry()
-  %id = call i32 @llvm.spv.thread.id(i32 0)'
+  %id = call i32 @llvm.spv.thread.id(i32 0)
+END
   sed '/^METADATA$/,$d' "$1"
   echo '}'
   sed '1,/^METADATA$/d' "$1"
