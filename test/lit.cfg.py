@@ -54,13 +54,11 @@ config.substitutions.append(("%shaders", str(root / "shaders")))
 config.substitutions.append(
     ("%private", folder("private", root / "build" / "lib" / "spirv-structurize"))
 )
-config.substitutions.append(
-    (
-        "%hlsl",
-        "clang -cc1 -triple spirv1.6-unknown-vulkan1.3-compute -x hlsl "
-        "-hlsl-entry main -Duint=unsigned -mllvm -opt-disable=loop-deletion",
-    )
+hlsl = (
+    "clang -cc1 -triple spirv1.6-unknown-vulkan1.3-compute -x hlsl -hlsl-entry main "
+    "-Duint=unsigned -mllvm -opt-disable=loop-deletion"
 )
+config.substitutions.append(("%hlsl", hlsl))
 
 config.environment["PATH"] = os.pathsep.join(
     [
