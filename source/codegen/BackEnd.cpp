@@ -29,7 +29,9 @@ public:
   StringRef getPassName() const override { return "Declare SPIR-V loops"; }
 
   bool runOnFunction(Function &F) override {
-    if (Outcome || (Outcome = prepare(F))) {
+    if (!Outcome)
+      Outcome = prepare(F);
+    if (Outcome) {
       // The later passes cannot be stopped, but can be given nothing to do.
       F.dropAllReferences();
       Builder(BasicBlock::Create(F.getContext(), "", &F)).CreateUnreachable();

@@ -13,17 +13,17 @@ namespace {
 // trip count. B is a block in the same loop, L one in a new loop, K one in a
 // switch, and P one that may neither break nor continue.
 
-constexpr StringRef Conditions[] = {"(s >> D) % 3u == 0u", "(s & 2u) == 0u",
-                                    "id % 3u == i",        "(id + i) % 4u == D",
-                                    "(s ^ id) % 5u < D",   "i == (id & 3u)"};
+constexpr StringRef LaneConditions[] = {
+    "(s >> D) % 3u == 0u", "(s & 2u) == 0u",    "id % 3u == i",
+    "(id + i) % 4u == D",  "(s ^ id) % 5u < D", "i == (id & 3u)"};
 constexpr StringRef WaveOperations[] = {
     "s = s * 3u + SUM(id + 1u);",       "s = s * 5u + SUM(s & 15u);",
     "s = s * 3u + MAX(id + (s & 7u));", "s = s * 7u + COUNT(true);",
     "s ^= MIN(s % 11u) + i;",           "s = s * 3u + COUNT(Q);",
     "if (FIRST()) s += 17u;",           "if (ANY(Q)) s = s * 9u + 1u;"};
-constexpr StringRef Actions[] = {"s = (s * 21u + D) ^ id;", "s += i * D;",
-                                 "s = s * 5u + (s >> 9);"};
-constexpr StringRef Constructs[] = {
+constexpr StringRef LaneActions[] = {"s = (s * 21u + D) ^ id;", "s += i * D;",
+                                     "s = s * 5u + (s >> 9);"};
+constexpr StringRef WaveConstructs[] = {
     "if (Q) {B}", "if (Q) {B} else {B}",
     "switch (s % 3u) { case 0u: {K} break; case 1u: {K} break; default: {K} "
     "}",
@@ -92,7 +92,7 @@ private:
       else if (Symbol == 'P')
         block({.Depth = Inner});
       else if (Symbol == 'Q')
-        expand(pick(Conditions), At);
+        expand(pick(LaneConditions), At);
       else if (Symbol == 'W')
         expand(pick(WaveOperations), At);
       else if (Symbol == 'D')
@@ -112,13 +112,13 @@ private:
   void block(Place At) {
     for (unsigned Left = 1 + Random() % 2; Left != 0; --Left) {
       if (At.Depth + Random() % 3 < MaxDepth)
-        expand(pick(Constructs), At);
+        expand(pick(WaveConstructs), At);
       else if (Functions != 0 && oneIn(8))
         Text += "s = f" + std::to_string(Random() % Functions) + "(s, id);";
       else if (IsMain && oneIn(8))
         Text += "words[id + 32u] += s;";
       else
-        expand(oneIn(3) ? pick(Actions) : "W", At);
+        expand(oneIn(3) ? pick(LaneActions) : "W", At);
       Text += '\n';
       if (At.MayBreak && oneIn(3))
         exit("break;", At);
