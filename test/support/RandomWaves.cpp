@@ -25,8 +25,8 @@ constexpr StringRef LaneActions[] = {"s = (s * 21u + D) ^ id;", "s += i * D;",
                                      "s = s * 5u + (s >> 9);"};
 constexpr StringRef WaveConstructs[] = {
     "if (Q) {B}", "if (Q) {B} else {B}",
-    "switch (s % 3u) { case 0u: {K} break; case 1u: {K} break; default: {K} "
-    "}",
+    R"(switch (s % 3u) { case 0u: {K} break; case 1u: {K} break;
+                         default: {K} })",
     "for (uint i = 0u, n = E; i < n; i++) {L}",
     "for (uint i = 0u; i < 3u; i++) {L}",
     "for (uint i = 0u, n = E; i < n * 4u; i += COUNT(true)) {L}",
