@@ -40,7 +40,7 @@ Value *Variables::sourceOf(Value &Pointer) const {
     return nullptr;
   llvm::SmallSetVector<Value *, 8> Reached;
   Reached.insert(&Pointer);
-  for (size_t Next = 0; Next < std::min(Reached.size(), MaxChoices); ++Next) {
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
     Value *V = Reached[Next];
     if (isa<PHINode, llvm::SelectInst>(V))
       for (Value *Operand : cast<Instruction>(V)->operand_values()) {

@@ -3,30 +3,17 @@
 
 #include "mend/BooleanSwitches.h"
 
-#include "meaning/Grammar.h"
+#include "mend/Prune.h"
 
 namespace structurize {
-
-/// Empty unless the words can be told apart into instructions.
-static std::vector<Instruction>
-splitIntoInstructions(ArrayRef<uint32_t> Binary) {
-  std::vector<Instruction> All;
-  for (size_t At = HeaderWords; At < Binary.size(); At += All.back().size()) {
-    All.push_back({.Begin = &Binary[At],
-                   .Opcode = static_cast<uint16_t>(opcodeIn(Binary[At]))});
-    if (All.back().size() == 0 || All.back().size() > Binary.size() - At)
-      return {};
-  }
-  return All;
-}
 
 static DenseSet<uint64_t> findBooleanValues(ArrayRef<Instruction> All) {
   DenseSet<uint64_t> Types, Values;
   for (const Instruction &I : All)
     if (I.is(Op::OpTypeBool))
-      Types.insert(I[1]);
-    else if (grammarOf(I.opcode()).HasType && Types.contains(I[1]))
-      Values.insert(I[2]);
+      Types.insert(I.Result);
+    else if (I.Type != NoId && Types.contains(I.Type))
+      Values.insert(I.Result);
   return Values;
 }
 
@@ -54,9 +41,9 @@ bool mendBooleanSwitches(Words &Binary, FlawLog &Log) {
   Id Function, Block;
   for (const Instruction &I : All) {
     if (I.is(Op::OpFunction))
-      Function = I.id(2);
+      Function = I.Result;
     if (I.is(Op::OpLabel))
-      Block = I.id(1);
+      Block = I.Result;
     auto Targets = I.is(Op::OpSwitch) && Booleans.contains(I[1]) &&
                            Function < limits::RaisedIdBound
                        ? targetsOf(I)

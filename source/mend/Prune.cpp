@@ -283,8 +283,7 @@ private:
 
 } // namespace
 
-/// Empty if the word counts do not add up.
-static std::vector<Instruction> split(ArrayRef<uint32_t> Binary) {
+std::vector<Instruction> splitIntoInstructions(ArrayRef<uint32_t> Binary) {
   std::vector<Instruction> Found;
   IdSet DebugSets;
   for (size_t At = HeaderWords; At < Binary.size(); At += Found.back().size()) {
@@ -351,7 +350,7 @@ std::optional<Pruned> prune(ArrayRef<uint32_t> Binary,
                             function_ref<bool(Id Function)> Clears) {
   if (Binary.size() > limits::ModuleBytes / sizeof(uint32_t))
     return std::nullopt;
-  std::vector<Instruction> Instructions = split(Binary);
+  std::vector<Instruction> Instructions = splitIntoInstructions(Binary);
   if (Instructions.empty() || Binary[BoundWord] > limits::RaisedIdBound)
     return std::nullopt;
   return pruneAll(Binary, Instructions, nullptr, Clears);

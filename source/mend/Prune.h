@@ -28,6 +28,10 @@ struct Pruned {
   DenseSet<uint64_t> WithStandIns;
 };
 
+/// Goes by word counts and the grammar alone, so the words need not parse.
+/// Empty if the counts do not add up.
+std::vector<Instruction> splitIntoInstructions(ArrayRef<uint32_t> Binary);
+
 /// Drops what follows a terminator, and the unreachable blocks of each function
 /// that Clears accepts or that has an unfinished one. Their names, decorations
 /// and phi entries go with them. Nothing if the words cannot be told apart into
