@@ -153,10 +153,16 @@ Expected<MergeCounts> Workspace::lift(const Module &M, const Function &F,
                           ignoresMerges(Own.Options) ? Convergence::Convergent
                                                      : Convergence::SeesOthers,
                           *Reading, Followed);
+    StringRef Remedy = "correct the merge";
+    if (Doubts.empty() && Wanted == Treatment::Rebuilt && !Own.IsFromLlvmIr &&
+        !ignoresMerges(Own.Options)) {
+      Doubts = findLlvmMergesInDoubt(M, F, Calls, *Reading);
+      Remedy = "give this tool the LLVM IR in place of llc's output";
+    }
     if (!Doubts.empty() && !Options.GuessesLanes)
       Outcome = fail(Fault::Unsupported,
-                     Doubts[0].Text +
-                         "; correct the merge (--guess-lanes takes a guess)",
+                     Doubts[0].Text + "; " + Remedy +
+                         " (--guess-lanes takes a guess)",
                      Doubts[0].About);
     llvm::append_range(Warnings, Doubts);
   }

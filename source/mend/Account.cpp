@@ -39,19 +39,23 @@ struct Witness {
   }
 };
 
+enum class MergeBlocks : bool { Trusted, Ignored };
+
 } // namespace
 
-/// For each cycle, a convergent instruction on a way out of it that no merge
-/// block puts after it.
+/// For each cycle, a convergent instruction on a way out of it that no trusted
+/// merge block puts after it.
 static Table<CycleIndex, Witness>
 findWitnesses(const MergeReading &Reading,
-              Table<Node, const Instruction *> Below) {
+              Table<Node, const Instruction *> Below, MergeBlocks Are) {
   const CycleForest &Cycles = Reading.cycles();
   Table<CycleIndex, Witness> Found(Cycles.size());
   for (Node Block : llvm::reverse(Reading.order().drop_front())) {
     if (!Below[Block])
       continue;
-    const DeclaredMerge &Met = Reading[Reading.meetingAt(Block)];
+    const DeclaredMerge &Met =
+        Reading[Are == MergeBlocks::Trusted ? Reading.meetingAt(Block)
+                                            : NoMerge];
     Node Above = Met.Source ? Met.Header : Reading.dominators().parent(Block);
     if (!Below[Above])
       Below[Above] = Below[Block];
@@ -80,10 +84,17 @@ public:
 
   void findDropped(unsigned Kinds, const Honours &Outcome);
   void findDisagreements();
+  void findOperationsBesideLoops();
 
   std::vector<Remark> Doubts;
 
 private:
+  Table<Node, const Instruction *> firstInEachBlock(unsigned Kinds) const {
+    Table<Node, const Instruction *> Found(F.Graph.size());
+    for (Node Block : Reading.order())
+      Found[Block] = Calls.first(F.Blocks[Block], Kinds);
+    return Found;
+  }
   /// Whether the lanes that Notices is about may leave the cycle around Block
   /// at different times, or go round it by different edges.
   bool canPart(Node Block, const Instruction &Notices) {
@@ -118,10 +129,9 @@ private:
 
 void MergeAuditor::findDropped(unsigned Kinds, const Honours &Outcome) {
   const CycleForest &Cycles = Reading.cycles();
-  Table<Node, const Instruction *> Convergent(F.Graph.size());
-  for (Node Block : Reading.order())
-    Convergent[Block] = Calls.first(F.Blocks[Block], Kinds);
-  Table<CycleIndex, Witness> Witnesses = findWitnesses(Reading, Convergent);
+  Table<Node, const Instruction *> Convergent = firstInEachBlock(Kinds);
+  Table<CycleIndex, Witness> Witnesses =
+      findWitnesses(Reading, Convergent, MergeBlocks::Trusted);
   // A loop that is declared, and stays so, settles what the others leave open.
   Table<CycleIndex, bool> IsSettled(Cycles.size());
   for (MergeIndex At : Outcome.keys().withoutFirst())
@@ -179,6 +189,36 @@ void MergeAuditor::findDisagreements() {
       report(Reading[Inner], " disagrees with " + describe(Reading[Outer]),
              *Notices);
   }
+}
+
+void MergeAuditor::findOperationsBesideLoops() {
+  Table<CycleIndex, Witness> Witnesses = findWitnesses(
+      Reading, firstInEachBlock(Convergence::SeesOthers), MergeBlocks::Ignored);
+  for (CycleIndex Cycle : Witnesses.keys().withoutFirst()) {
+    const Instruction *Notices = Witnesses[Cycle].Is;
+    Node Header = Reading.cycles().header(Cycle);
+    if (Notices && Header != NoNode && canPart(Header, *Notices))
+      Doubts.push_back(
+          {"which lanes run " + M.show(*Notices) +
+               " together is in doubt: it stands on the way out of a loop, and "
+               "the merges are those of LLVM's structurizer, which ends loops "
+               "in "
+               "the wrong place and has left this function broken",
+           F.Blocks[Notices->InBlock].Label});
+  }
+}
+
+std::vector<Remark> findLlvmMergesInDoubt(const Module &M, const Function &F,
+                                          const CallGraph &Calls,
+                                          const MergeReading &Reading) {
+  // declareLoops names no merge block for a selection.
+  if (!isFromLlvmBackEnd(M) || llvm::none_of(F.All, [&](const Instruction &I) {
+        return I.is(Op::OpSelectionMerge) && !namesNoMergeBlock(M, I);
+      }))
+    return {};
+  MergeAuditor Auditor(M, F, Calls, Reading);
+  Auditor.findOperationsBesideLoops();
+  return std::move(Auditor.Doubts);
 }
 
 std::vector<Remark> findMergesInDoubt(const Module &M, const Function &F,

@@ -28,6 +28,13 @@ std::vector<Remark> findMergesInDoubt(const Module &M, const Function &F,
                                       const MergeReading &Reading,
                                       const Honours &Outcome);
 
+/// For a function that is not structured. If LLVM's structurizer made its
+/// merges, one for each loop with an operation on its way out that could notice
+/// where the loop ends.
+std::vector<Remark> findLlvmMergesInDoubt(const Module &M, const Function &F,
+                                          const CallGraph &Calls,
+                                          const MergeReading &Reading);
+
 } // namespace structurize
 
 #endif

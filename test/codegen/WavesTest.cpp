@@ -71,6 +71,18 @@ TEST(Waves, AreRefusedOnceLlcHasDroppedTheirTokens) {
               testing::HasSubstr("give this tool the LLVM IR"));
 }
 
+// Following the merges that llc gives these would change their results.
+TEST(Waves, AreRefusedWhereLlcHasMisplacedTheirMerges) {
+  for (uint32_t Seed : {0U, 21U, 327U}) {
+    SCOPED_TRACE(Seed);
+    Words Input = compileIr(hlslToIr(randomWaveShaderPair(Seed).Hlsl, "-O1"));
+    EXPECT_THAT(refusal(Input),
+                testing::HasSubstr("give this tool the LLVM IR"));
+    EXPECT_THAT(lift(Input, Guessing).Messages,
+                testing::HasSubstr("LLVM's structurizer"));
+  }
+}
+
 TEST(Waves, NeedNoFlagWhereBreakPathsMeet) {
   Words Output = expectLanesOfGlsl(waveShaderPair(R"(
       while (true) {
