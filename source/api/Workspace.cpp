@@ -62,7 +62,7 @@ Error Workspace::verify(const Module &M, const Lifted &Each, Form Expected,
 /// convergence tokens.
 static bool hadNoTokens(const Module &M, const Function &F) {
   return llvm::any_of(F.All, [&](const Instruction &I) {
-    return I.is(Op::OpLoopMerge) && namesNoMergeBlock(M, I);
+    return I.is(Op::OpLoopMerge) && namesNoMergeBlock(M, I) && I[2] == I[1];
   });
 }
 

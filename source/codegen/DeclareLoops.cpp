@@ -50,6 +50,14 @@ static void addLoopControls(Function &F) {
     addLoopMerge(*Header, *Header, *Header, loopControlOf(Sources));
 }
 
+/// With tokens, only an irreducible cycle is left without a merge. Naming a
+/// latch as the continue target tells this merge from those of addLoopControls.
+static void addControlsOfIrreducibleCycles(Function &F) {
+  for (const auto &[Entry, Sources] : findUndeclaredCycles(F))
+    if (LoopControl Control = loopControlOf(Sources); Control[0] != 0)
+      addLoopMerge(*Entry, *Entry, *Sources[0], Control);
+}
+
 /// Merges that this pass has made cover every loop with a token. Others might
 /// not, and a mixture cannot be completed.
 static Error checkDeclaredLoops(Function &F) {
@@ -105,6 +113,7 @@ Error declareLoops(Function &F, SmallVectorImpl<AllocaInst *> &Allocas) {
     if (!Nest)
       return Nest.takeError();
     addLoopMerges(F, *Nest, Allocas);
+    addControlsOfIrreducibleCycles(F);
   }
   addSelectionControls(F);
   return Error::success();
