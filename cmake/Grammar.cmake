@@ -1,9 +1,15 @@
-# Makes rows of the instructions and decorations in SPIRV-Headers' grammar. It uses patterns,
-# because string(JSON) would parse the whole file again for each field.
+# Writes the instructions and decorations of SPIRV-Headers' JSON grammar as macro calls, which
+# source/spirv/meaning/Grammar.cpp turns into tables:
+#
+#   INSTRUCTION(opcode, name, class, first capability, has execution scope, has type, has result)
+#   DECORATION(number, name)
+#
+# It matches patterns, because string(JSON) would parse the whole file again for each field.
 function(write_grammar_rows output)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${STRUCTURIZE_GRAMMAR}")
   file(READ "${STRUCTURIZE_GRAMMAR}" text)
-  # Brackets and semicolons mean something in CMake's lists.
+  # Brackets and semicolons mean something in CMake's lists, so they have to go. Quotes and white
+  # space go with them, which keeps the patterns short: {opname:OpNop,class:Miscellaneous,opcode:0}.
   string(REGEX REPLACE "[][; \t\r\n\"']+" "" text "${text}")
 
   string(REGEX MATCH "opname:.*operand_kinds:" instructions "${text}")

@@ -1,11 +1,13 @@
-# A relocatable tree, and archives of it.
+# Installs a relocatable tree, and packages it as a TGZ and a DEB.
 
 include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/spirv-structurize")
 
+# Builds all that is installed, and none of the tests.
 add_custom_target(installed DEPENDS spirv-structurize spirv-structurize-opt
                                     structurize-library structurize-graph structurize-plugin
                                     structurize-llvm-plugin)
+add_dependencies(installed structurize-manual)
 set_target_properties(spirv-structurize PROPERTIES EXPORT_NAME tool)
 set_target_properties(spirv-structurize-opt PROPERTIES EXPORT_NAME opt)
 set_target_properties(structurize-library PROPERTIES EXPORT_NAME library
@@ -19,8 +21,9 @@ install(TARGETS structurize-code-generator EXPORT targets DESTINATION "${private
 install(EXPORT targets NAMESPACE spirv-structurize:: DESTINATION "${package_dir}")
 
 # For users of MLIR and LLVM; the package's configuration makes targets of these.
-install(TARGETS structurize-scf structurize-mlir structurize-words structurize-engine
-                structurize-codegen structurize-llvm-plugin DESTINATION "${private_dir}")
+install(TARGETS structurize-scf structurize-mlir structurize-lift structurize-words
+                structurize-engine structurize-codegen structurize-llvm-plugin
+        DESTINATION "${private_dir}")
 set_target_properties(structurize-plugin PROPERTIES INSTALL_RPATH "$ORIGIN")
 install(TARGETS structurize-plugin DESTINATION "${private_dir}")
 file(REAL_PATH "${spirv_tools_file}" spirv_tools_file)
@@ -29,8 +32,9 @@ install(FILES "${spirv_tools_file}" DESTINATION "${private_dir}"
 
 install(DIRECTORY include/ "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE
         PATTERN *.cpp.inc EXCLUDE)
-install(FILES tools/spirv-structurize.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
-install(FILES tools/completion.bash RENAME spirv-structurize
+install(FILES "${PROJECT_BINARY_DIR}/manual/spirv-structurize.1"
+        DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES "${PROJECT_BINARY_DIR}/manual/completion.bash" RENAME spirv-structurize
         DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -22,7 +22,7 @@ if(NOT TARGET structurize-engine)
 endif()
 
 # Nothing here verifies or prints a plan, or has values, and not every linker would notice.
-add_library(structurize-graph GraphApi.cpp Result.cpp Routes.cpp
+add_library(structurize-graph GraphApi.cpp Redirect.cpp Result.cpp
   "$<FILTER:$<TARGET_OBJECTS:structurize-engine>,EXCLUDE,/(Verify|PrintPlan|PlanRegions|Uniformity)[^/]*$>")
 add_library(spirv-structurize::graph ALIAS structurize-graph)
 target_include_directories(structurize-graph PRIVATE ../source PUBLIC

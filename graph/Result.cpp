@@ -1,10 +1,17 @@
-// Writes out a plan's blocks. Where the plan says which node the lanes on an
-// edge are bound for, the result says which flags to set and to test. The nodes
-// that the engine added get no name.
+// Writes a plan's blocks in the terms of the graph API. The plan says which
+// node the lanes on an edge are bound for. The result has to say instead which
+// flags to set and to test, and there are two kinds of those:
+//
+// - Each round of multiplexers has one flag, which Redirect.h handles.
+// - One more, the join flag, is for the blocks where lanes with different
+//   destinations meet. An edge with one destination sets it if the block that
+//   it leads to tests it, or passes lanes with several destinations on.
+//
+// The nodes that the engine added have no number in the result.
 
 #include "Result.h"
 
-#include "Routes.h"
+#include "Redirect.h"
 
 #include <algorithm>
 
@@ -26,17 +33,18 @@ class ResultWriter {
 public:
   ResultWriter(const engine::Plan &Planned, const engine::Problem &Input)
       : Planned(Planned), Input(Input),
-        Routes(findRoutes(Planned, Input.Graph)), EdgeFor(Planned.Graph.size()),
+        Branches(redirectEdges(Planned, Input.Graph)),
+        EdgeFor(Planned.Graph.size()),
         JoinFlag(static_cast<uint32_t>(Planned.Rounds.size())) {}
 
-  std::unique_ptr<Result> run() {
-    Made->flag_count = JoinFlag;
-    Made->Blocks.reserve(Planned.Blocks.size());
-    for (const PlannedBlock &Own : Planned.Blocks)
-      addBlock(Own);
+  std::unique_ptr<ResultStorage> run() {
+    Output->flag_count = JoinFlag;
+    Output->Blocks.reserve(Planned.Blocks.size());
+    for (const PlannedBlock &Block : Planned.Blocks)
+      addBlock(Block);
     addWarnings();
     link();
-    return std::move(Made);
+    return std::move(Output);
   }
 
 private:
@@ -44,79 +52,89 @@ private:
     return N < Input.Graph.size() ? uint32_t(N) : SPVS_GRAPH_NONE;
   }
 
-  /// What JoinFlag holds for lanes that are bound for the node. NoFlag is 0.
+  /// The value of the join flag for lanes that are bound for the node. The
+  /// addition wraps engine::NoFlag round to 0, which no test compares with.
   uint32_t valueFor(Node Destination) const {
     return Planned.Flags[Destination] + 1;
   }
 
-  bool readsJoinFlag(BlockIndex At) const {
-    const PlannedBlock &Own = Planned.Blocks[At];
-    return Own.EndsIn == Terminator::Dispatch ||
-           (Own.Edges.size() == 1 && Own.Edges[0].Destination == NoNode);
+  /// Whether the join flag must be set on entry to the block.
+  bool readsJoinFlag(BlockIndex BlockId) const {
+    const PlannedBlock &Block = Planned.Blocks[BlockId];
+    return Block.EndsIn == Terminator::Dispatch ||
+           (Block.Edges.size() == 1 && Block.Edges[0].Destination == NoNode);
   }
 
-  void addEdge(const Edge &Out, const Route &Taken, bool IsFlagSet = false) {
-    size_t Before = Made->Settings.size();
-    Made->Settings.insert(Made->Settings.end(), Taken.Settings.begin(),
-                          Taken.Settings.end());
-    if (!IsFlagSet && Out.Destination != NoNode && readsJoinFlag(Out.To))
-      Made->Settings.push_back({JoinFlag, valueFor(Out.Destination)});
-    Made->Edges.push_back(
-        {Out.To, Taken.Value, nullptr,
-         static_cast<uint32_t>(Made->Settings.size() - Before)});
-    ++Made->Blocks.back().edge_count;
+  /// Appends an edge to the last block, with the settings of Taken.
+  void addEdge(BlockIndex To, const RedirectedEdge &Taken) {
+    Output->Settings.insert(Output->Settings.end(), Taken.Settings.begin(),
+                            Taken.Settings.end());
+    Output->Edges.push_back({To, Taken.Value, /*settings=*/nullptr,
+                             static_cast<uint32_t>(Taken.Settings.size())});
+    ++Output->Blocks.back().edge_count;
   }
 
-  void addBlock(const PlannedBlock &Own) {
-    Made->Blocks.push_back(
-        {nameOf(Own.CodeOf), SPVS_GRAPH_JUMP, SPVS_GRAPH_NONE, SPVS_GRAPH_NONE,
-         static_cast<uint32_t>(Own.Heads), Own.Merge, Own.Continue,
-         nameOf(Own.IsKept ? Own.HintOf : NoNode), nullptr, 0});
-    spvs_graph_block &Added = Made->Blocks.back();
-    assert(Own.EndsIn != Terminator::Select);
-    if (Own.EndsIn == Terminator::Original)
-      addBranch(Own, Added);
-    else if (Own.EndsIn == Terminator::Dispatch)
-      addDispatch(Own, Added);
-    else if (Own.EndsIn == Terminator::Unreachable)
-      Added.terminator = SPVS_GRAPH_UNREACHABLE;
-    else
-      addEdge(Own.Edges[0], {});
-  }
-
-  void addBranch(const PlannedBlock &Own, spvs_graph_block &Added) {
-    const NodeRoutes &Branch = Routes[Own.BranchOf];
-    if (Own.Edges.size() == 1 && Own.Heads != engine::Construct::Switch)
-      return addEdge(Own.Edges[0], Branch.Out[0]);
-    Added.terminator = Own.Edges.empty()                ? SPVS_GRAPH_LEAVE
-                       : Branch.Flag != SPVS_GRAPH_NONE ? SPVS_GRAPH_TEST
-                                                        : SPVS_GRAPH_BRANCH;
-    Added.branch_of = nameOf(Own.BranchOf);
-    Added.flag = Branch.Flag;
-    for (const Edge &Out : Own.Edges)
-      EdgeFor[Out.Destination] = &Out;
-    for (const Route &Taken : Branch.Out)
-      addEdge(*EdgeFor[Taken.To], Taken);
-  }
-
-  void addDispatch(const PlannedBlock &Own, spvs_graph_block &Added) {
-    Added.terminator = SPVS_GRAPH_TEST;
-    Added.flag = JoinFlag;
-    Made->flag_count = JoinFlag + 1;
-    for (const Edge &Out : Own.Edges) {
-      bool IsLast = &Out == &Own.Edges.back();
-      addEdge(Out,
-              {Out.Destination,
-               IsLast ? SPVS_GRAPH_NONE : valueFor(Out.Destination),
-               {}},
-              true);
+  /// Like addEdge, but also sets the join flag if that is needed.
+  void addEdgeWithJoinFlag(const Edge &Out, const RedirectedEdge &Taken) {
+    addEdge(Out.To, Taken);
+    if (Out.Destination != NoNode && readsJoinFlag(Out.To)) {
+      Output->Settings.push_back({JoinFlag, valueFor(Out.Destination)});
+      ++Output->Edges.back().setting_count;
     }
   }
 
-  /// The graph API is told of no waterfall loops and no values, which the
-  /// others concern.
-  static spvs_graph_cause causeOf(engine::Warning::Cause Why) {
-    using Cause = engine::Warning::Cause;
+  void addBlock(const PlannedBlock &Block) {
+    Output->Blocks.push_back(
+        {nameOf(Block.CodeOf), SPVS_GRAPH_JUMP, SPVS_GRAPH_NONE,
+         SPVS_GRAPH_NONE, static_cast<uint32_t>(Block.Heads), Block.Merge,
+         Block.Continue, nameOf(Block.IsKept ? Block.HintOf : NoNode), nullptr,
+         0});
+    spvs_graph_block &Written = Output->Blocks.back();
+    assert(Block.EndsIn != Terminator::Select && "the API has no selects");
+    if (Block.EndsIn == Terminator::Original)
+      addBranch(Block, Written);
+    else if (Block.EndsIn == Terminator::Dispatch)
+      addDispatch(Block, Written);
+    else if (Block.EndsIn == Terminator::Unreachable)
+      Written.terminator = SPVS_GRAPH_UNREACHABLE;
+    else
+      addEdgeWithJoinFlag(Block.Edges[0], {});
+  }
+
+  void addBranch(const PlannedBlock &Block, spvs_graph_block &Written) {
+    const RedirectedBranch &Branch = Branches[Block.BranchOf];
+    if (Block.Edges.size() == 1 && Block.Heads != engine::Construct::Switch)
+      return addEdgeWithJoinFlag(Block.Edges[0], Branch.Edges[0]);
+    Written.terminator = Block.Edges.empty()              ? SPVS_GRAPH_LEAVE
+                         : Branch.Flag != SPVS_GRAPH_NONE ? SPVS_GRAPH_TEST
+                                                          : SPVS_GRAPH_BRANCH;
+    Written.branch_of = nameOf(Block.BranchOf);
+    Written.flag = Branch.Flag;
+    // The plan has one edge for each distinct successor, and the result one for
+    // each successor of the input.
+    for (const Edge &Out : Block.Edges)
+      EdgeFor[Out.Destination] = &Out;
+    for (const RedirectedEdge &Taken : Branch.Edges)
+      addEdgeWithJoinFlag(*EdgeFor[Taken.To], Taken);
+  }
+
+  /// Writes a test of the join flag. Its lanes have set the flag already.
+  void addDispatch(const PlannedBlock &Block, spvs_graph_block &Written) {
+    Written.terminator = SPVS_GRAPH_TEST;
+    Written.flag = JoinFlag;
+    Output->flag_count = JoinFlag + 1;
+    for (const Edge &Out : Block.Edges) {
+      bool IsLast = &Out == &Block.Edges.back();
+      addEdge(Out.To, {Out.Destination,
+                       IsLast ? SPVS_GRAPH_NONE : valueFor(Out.Destination),
+                       {}});
+    }
+  }
+
+  /// The engine's other causes have no counterpart here. Most concern waterfall
+  /// loops and values, which the graph API is not told of.
+  static spvs_graph_cause causeOf(engine::Doubt::Cause Why) {
+    using Cause = engine::Doubt::Cause;
     return Why == Cause::IrreducibleCycle ? SPVS_GRAPH_IRREDUCIBLE_CYCLE
            : Why == Cause::SharedHeader   ? SPVS_GRAPH_SHARED_HEADER
            : Why == Cause::DispatchLoop   ? SPVS_GRAPH_DISPATCH_LOOP
@@ -126,23 +144,25 @@ private:
 
   void addWarnings() {
     auto Warn = [&](spvs_graph_cause Why, Node Block) {
-      Made->Warnings.push_back({static_cast<uint32_t>(Why), Block});
+      Output->Warnings.push_back({static_cast<uint32_t>(Why), Block});
     };
-    for (auto [Why, Block] : Planned.Warnings)
+    for (auto [Why, Block] : Planned.Doubts)
       Warn(causeOf(Why), Block);
 
+    // A merge that is not kept may change the lanes of a convergent block. Only
+    // the blocks that are reachable, and so are in the result, count.
     NodeSet IsDropped(Input.Graph.size());
     bool HasConvergent = false;
-    for (const spvs_graph_block &Own : Made->Blocks)
-      if (Own.code_of != SPVS_GRAPH_NONE) {
-        const engine::BlockFacts &Facts = Input.Blocks[Node(Own.code_of)];
+    for (const spvs_graph_block &Written : Output->Blocks)
+      if (Written.code_of != SPVS_GRAPH_NONE) {
+        const engine::BlockFacts &Facts = Input.Blocks[Node(Written.code_of)];
         HasConvergent |= Facts.Lanes.isConvergent();
-        IsDropped[Node(Own.code_of)] =
-            Facts.Hint.Is != engine::MergeHint::Kind::None;
+        IsDropped[Node(Written.code_of)] =
+            Facts.Hint.Type != engine::MergeHint::Kind::None;
       }
-    for (const spvs_graph_block &Own : Made->Blocks)
-      if (Own.keeps_merge_of != SPVS_GRAPH_NONE)
-        IsDropped[Node(Own.keeps_merge_of)] = false;
+    for (const spvs_graph_block &Written : Output->Blocks)
+      if (Written.keeps_merge_of != SPVS_GRAPH_NONE)
+        IsDropped[Node(Written.keeps_merge_of)] = false;
     for (Node Block : Input.Graph.nodes())
       if (HasConvergent && IsDropped[Block])
         Warn(SPVS_GRAPH_MERGE_NOT_KEPT, Block);
@@ -150,32 +170,32 @@ private:
 
   /// Sets the pointers, now that the vectors no longer move.
   void link() {
-    const spvs_graph_setting *Setting = Made->Settings.data();
-    for (spvs_graph_edge &Out : Made->Edges)
+    const spvs_graph_setting *Setting = Output->Settings.data();
+    for (spvs_graph_edge &Out : Output->Edges)
       Out.settings = std::exchange(Setting, Setting + Out.setting_count);
-    const spvs_graph_edge *Out = Made->Edges.data();
-    for (spvs_graph_block &Own : Made->Blocks)
-      Own.edges = std::exchange(Out, Out + Own.edge_count);
-    Made->blocks = Made->Blocks.data();
-    Made->block_count = static_cast<uint32_t>(Made->Blocks.size());
-    Made->warnings = Made->Warnings.data();
-    Made->warning_count = static_cast<uint32_t>(Made->Warnings.size());
+    const spvs_graph_edge *Out = Output->Edges.data();
+    for (spvs_graph_block &Written : Output->Blocks)
+      Written.edges = std::exchange(Out, Out + Written.edge_count);
+    Output->blocks = Output->Blocks.data();
+    Output->block_count = static_cast<uint32_t>(Output->Blocks.size());
+    Output->warnings = Output->Warnings.data();
+    Output->warning_count = static_cast<uint32_t>(Output->Warnings.size());
   }
 
   const engine::Plan &Planned;
   const engine::Problem &Input;
-  Table<Node, NodeRoutes> Routes;
-  /// Of the branch being written.
+  Table<Node, RedirectedBranch> Branches;
+  /// For the branch that is being written, the planned edge to each successor.
   Table<Node, const Edge *> EdgeFor;
-  /// Names a node where lanes for several meet. It follows the rounds' flags.
+  /// The number of the join flag, which follows the flags of the rounds.
   uint32_t JoinFlag;
-  std::unique_ptr<Result> Made = std::make_unique<Result>();
+  std::unique_ptr<ResultStorage> Output = std::make_unique<ResultStorage>();
 };
 
 } // namespace
 
-std::unique_ptr<Result> resultOf(const engine::Plan &Planned,
-                                 const engine::Problem &Input) {
+std::unique_ptr<ResultStorage> resultOf(const engine::Plan &Planned,
+                                        const engine::Problem &Input) {
   return ResultWriter(Planned, Input).run();
 }
 

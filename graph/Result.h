@@ -11,17 +11,17 @@
 
 namespace structurize::graph {
 
-/// Owns what its base points to.
-struct Result : spvs_graph_result {
+/// A result, with the arrays that it points to. Callers see only the base.
+struct ResultStorage : spvs_graph_result {
   std::vector<spvs_graph_block> Blocks;
   std::vector<spvs_graph_edge> Edges;
   std::vector<spvs_graph_setting> Settings;
   std::vector<spvs_graph_warning> Warnings;
 };
 
-/// The plan must have no selects.
-std::unique_ptr<Result> resultOf(const engine::Plan &Planned,
-                                 const engine::Problem &Input);
+/// Planned must be a plan for Input, made without Policy::AllowsSelect.
+std::unique_ptr<ResultStorage> resultOf(const engine::Plan &Planned,
+                                        const engine::Problem &Input);
 
 } // namespace structurize::graph
 

@@ -25,20 +25,21 @@ typedef struct {
   int indent;
 } scope;
 
-#define SAY(in, ...) (printf("%*s", (in).indent, ""), printf(__VA_ARGS__))
+#define PUT(in, ...) (printf("%*s", (in).indent, ""), printf(__VA_ARGS__))
 
 static void read_block(const char *text) {
-  char *own = strcpy(code[count], text), *jump = strstr(own, " goto L");
-  uint32_t *to = successors[count], found = 0;
-  for (; jump && found < 2; jump = strstr(jump, " goto L")) {
+  char *line = strcpy(code[count], text), *jump = strstr(line, " goto L");
+  uint32_t *to = successors[count], jumps = 0;
+  for (; jump && jumps < 2; jump = strstr(jump, " goto L")) {
     *jump = '\0';
-    to[found++] = strtoul(jump + 7, &jump, 10);
+    to[jumps++] = strtoul(jump + 7, &jump, 10);
   }
-  for (char *at = own; found == 2 && (at = strstr(at, " if (")); at += 4)
+  for (char *at = line; jumps == 2 && (at = strstr(at, " if (")); at += 4)
     condition[count] = at + 4;
-  own[condition[count] ? condition[count] - 4 - own : strcspn(own, "\r\n")] = 0;
-  found -= found == 2 && !condition[count];
-  input[count++] = (spvs_graph_input_block){to, found};
+  line[condition[count] ? condition[count] - 4 - line : strcspn(line, "\r\n")] =
+      0;
+  jumps -= jumps == 2 && !condition[count];
+  input[count++] = (spvs_graph_input_block){to, jumps};
 }
 
 static void print_from(uint32_t at, scope in);
@@ -46,12 +47,12 @@ static void print_from(uint32_t at, scope in);
 /* Returns the block that comes next in this scope, if one does. */
 static uint32_t take(const spvs_graph_edge *edge, scope in) {
   for (uint32_t i = 0; i < edge->setting_count; ++i)
-    SAY(in, "flag%u = %u;\n", edge->settings[i].flag, edge->settings[i].value);
+    PUT(in, "flag%u = %u;\n", edge->settings[i].flag, edge->settings[i].value);
   if (edge->to == in.end)
     return NONE;
   if (edge->to != in.break_to && edge->to != in.continue_to)
     return edge->to;
-  SAY(in, edge->to == in.break_to ? "break;\n" : "continue;\n");
+  PUT(in, edge->to == in.break_to ? "break;\n" : "continue;\n");
   return NONE;
 }
 
@@ -61,55 +62,55 @@ static void print_arm(const spvs_graph_edge *edge, scope in) {
 }
 
 /* Prints a block without the loop that it heads, and returns the next. */
-static uint32_t print_block(const spvs_graph_block *own, scope in) {
-  const spvs_graph_edge *edges = own->edges;
-  if (own->code_of != NONE && code[own->code_of][0])
-    SAY(in, "%s\n", code[own->code_of] + 1);
-  if (own->edge_count < 2)
-    return own->edge_count ? take(edges, in) : NONE;
-  int merges = own->heads == SPVS_GRAPH_SELECTION;
-  if (own->heads == SPVS_GRAPH_SWITCH) {
-    in.end = in.break_to = own->merge;
-    SAY(in, "switch (flag%u) {\n", own->flag);
-    for (uint32_t i = 0; i < own->edge_count; ++i) {
-      SAY(in, i + 1 < own->edge_count ? "case %u:\n" : "default:\n",
+static uint32_t print_block(const spvs_graph_block *line, scope in) {
+  const spvs_graph_edge *edges = line->edges;
+  if (line->code_of != NONE && code[line->code_of][0])
+    PUT(in, "%s\n", code[line->code_of] + 1);
+  if (line->edge_count < 2)
+    return line->edge_count ? take(edges, in) : NONE;
+  int merges = line->heads == SPVS_GRAPH_SELECTION;
+  if (line->heads == SPVS_GRAPH_SWITCH) {
+    in.end = in.break_to = line->merge;
+    PUT(in, "switch (flag%u) {\n", line->flag);
+    for (uint32_t i = 0; i < line->edge_count; ++i) {
+      PUT(in, i + 1 < line->edge_count ? "case %u:\n" : "default:\n",
           edges[i].value);
       print_arm(&edges[i], in);
-      SAY(in, "  break;\n");
+      PUT(in, "  break;\n");
     }
-    SAY(in, "}\n");
-    return own->merge;
+    PUT(in, "}\n");
+    return line->merge;
   }
   /* Without a merge, the edge that goes farther leaves. */
-  int first = merges ? edges[0].to == own->merge : edges[1].to > edges[0].to;
-  in.end = merges ? own->merge : in.end;
-  if (own->terminator == SPVS_GRAPH_TEST)
-    SAY(in, "if (flag%u %c= %u) {\n", own->flag, "=!"[first], edges[0].value);
+  int first = merges ? edges[0].to == line->merge : edges[1].to > edges[0].to;
+  in.end = merges ? line->merge : in.end;
+  if (line->terminator == SPVS_GRAPH_TEST)
+    PUT(in, "if (flag%u %c= %u) {\n", line->flag, "=!"[first], edges[0].value);
   else
-    SAY(in, first ? "if (!%s) {\n" : "if %s {\n", condition[own->branch_of]);
+    PUT(in, first ? "if (!%s) {\n" : "if %s {\n", condition[line->branch_of]);
   print_arm(&edges[first], in);
   int goes_on = !merges && edges[first].to != in.end;
   if (!goes_on && (edges[!first].to != in.end || edges[!first].setting_count)) {
-    SAY(in, "} else {\n");
+    PUT(in, "} else {\n");
     print_arm(&edges[!first], in);
   }
-  SAY(in, "}\n");
-  return goes_on ? take(&edges[!first], in) : merges ? own->merge : NONE;
+  PUT(in, "}\n");
+  return goes_on ? take(&edges[!first], in) : merges ? line->merge : NONE;
 }
 
 static void print_from(uint32_t at, scope in) {
   while (at != NONE) {
-    const spvs_graph_block *own = &blocks[at];
-    if (own->heads != SPVS_GRAPH_LOOP) {
-      at = print_block(own, in);
+    const spvs_graph_block *line = &blocks[at];
+    if (line->heads != SPVS_GRAPH_LOOP) {
+      at = print_block(line, in);
       continue;
     }
-    scope body = {own->continue_target, own->merge, own->continue_target,
+    scope body = {line->continue_target, line->merge, line->continue_target,
                   in.indent + 2};
-    SAY(in, "for (;;) {\n");
-    print_from(print_block(own, body), body);
-    SAY(in, "}\n");
-    at = own->merge;
+    PUT(in, "for (;;) {\n");
+    print_from(print_block(line, body), body);
+    PUT(in, "}\n");
+    at = line->merge;
   }
 }
 

@@ -41,31 +41,35 @@ function(add_stages target)
 endfunction()
 
 # The stages that work on words alone.
-add_stages(structurize-words support binary meaning check mend prove report)
+add_stages(structurize-words support spirv/binary spirv/meaning spirv/edit spirv/check
+           spirv/mend spirv/prove spirv/report)
 target_include_directories(structurize-words PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(structurize-words PUBLIC structurize-engine LLVMSupport
                       "$<BUILD_INTERFACE:${STRUCTURIZE_SPIRV_TOOLS}>")
 target_precompile_headers(structurize-words PRIVATE support/LLVM.h)
 
-# The stages that work on MLIR.
-add_stages(structurize-mlir apply ir read repair tidy lift analysis passes
-           passes/whilify write api)
+# Lifting for any dialect. It links none, so it cannot name one by mistake.
+add_stages(structurize-lift lift)
+target_link_libraries(structurize-lift PUBLIC structurize-words MLIRIR MLIRControlFlowInterfaces
+                      MLIRSideEffectInterfaces)
+target_precompile_headers(structurize-lift PRIVATE support/CoreMLIR.h)
+
+# The SPIR-V target, the passes and the API.
+add_stages(structurize-mlir target/spirv/ir target/spirv/read target/spirv/repair
+           target/spirv/lift target/spirv/write passes/analysis passes passes/whilify api)
 add_dependencies(structurize-mlir structurize-tablegen)
-target_link_libraries(structurize-mlir PUBLIC structurize-words MLIRSPIRVDialect
+target_link_libraries(structurize-mlir PUBLIC structurize-lift MLIRSPIRVDialect
                       MLIRSPIRVSerialization MLIRTransformUtils MLIRParser MLIRPass
                       MLIRInferIntRangeCommon)
 target_compile_definitions(structurize-mlir PRIVATE
                            STRUCTURIZE_VERSION="${PROJECT_VERSION}")
-target_precompile_headers(structurize-mlir PRIVATE ir/MLIR.h)
-# Without that header, these cannot name a dialect by mistake.
-file(GLOB dialect_free apply/*.cpp)
-set_source_files_properties(${dialect_free} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+target_precompile_headers(structurize-mlir PRIVATE target/spirv/ir/MLIR.h)
 
 # The second target, apart so that the tool links none of its dialects.
-add_stages(structurize-scf scf)
+add_stages(structurize-scf target/scf)
 target_link_libraries(structurize-scf PUBLIC structurize-mlir MLIRSCFDialect
                       MLIRControlFlowDialect MLIRArithDialect MLIRFuncDialect MLIRUBDialect)
-target_precompile_headers(structurize-scf PRIVATE scf/Dialects.h)
+target_precompile_headers(structurize-scf PRIVATE target/scf/Dialects.h)
 
 # On LLVM IR. Whoever links this brings LLVM, as archives or as a shared library.
 add_stages(structurize-codegen codegen)

@@ -8,9 +8,9 @@ add_library(test-programs STATIC support/Compilers.cpp support/Emulator.cpp
   support/RandomLoops.cpp support/RandomWaves.cpp)
 target_link_libraries(test-programs PUBLIC structurize-words)
 
-add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp oracle/Flaws.cpp
-                               oracle/Lane.cpp oracle/Mutate.cpp oracle/Oracle.cpp
-                               oracle/StandardMeaning.cpp oracle/Trials.cpp)
+add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp
+  oracle/FlawInjection.cpp oracle/Lane.cpp oracle/Mutate.cpp oracle/Oracle.cpp
+  oracle/StandardMeaning.cpp oracle/Trials.cpp)
 target_link_libraries(test-oracle PUBLIC structurize-mlir test-programs)
 if(NOT STRUCTURIZE_FUZZ)
   add_dependencies(test-oracle structurize-code-generator)
@@ -22,7 +22,7 @@ foreach(target IN ITEMS Bytes Graphs)
     add_executable(${name} fuzz/Fuzz${target}.cpp)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   else()
-    # Not built, but known to clang-tidy.
+    # This target is never built. It gives clang-tidy a compile command for the file.
     add_library(${name} OBJECT EXCLUDE_FROM_ALL fuzz/Fuzz${target}.cpp)
   endif()
   target_link_libraries(${name} PRIVATE test-oracle)
@@ -42,9 +42,10 @@ include(GoogleTest)
 
 # Tests find the pinned tools and driver even when ctest is run by hand.
 set(environment MESA_SHADER_CACHE_DISABLE=true)
-# Without it, parallel tests race to make Mesa's folder in /tmp, and the loser crashes.
+# Without a runtime folder, parallel tests race to make Mesa's folder in /tmp, and the loser crashes.
 list(APPEND environment "XDG_RUNTIME_DIR=${CMAKE_CURRENT_BINARY_DIR}")
-# Freed memory is overwritten, which shows misuse inside MLIR, where no sanitizer looks.
+# glibc overwrites freed memory. That exposes a use after free inside MLIR, which no
+# sanitizer instruments.
 list(APPEND environment GLIBC_TUNABLES=glibc.malloc.perturb=165:glibc.malloc.tcache_count=0)
 file(GLOB driver "${STRUCTURIZE_EXTERNAL}/share/vulkan/icd.d/lvp_icd.*.json")
 if(driver)
@@ -56,15 +57,20 @@ set(launcher "${CMAKE_COMMAND}" -E env ${environment})
 add_library(test-device STATIC support/Device.cpp)
 target_link_libraries(test-device PRIVATE Vulkan::Vulkan)
 
-# The compilers that come after this tool. A test skips one whose program is not built.
-add_library(test-consumers STATIC consumers/Consumers.cpp)
+# docs/tutorial.md runs its shader with this program.
+add_executable(run-shader system/device/RunShader.cpp)
+target_link_libraries(run-shader PRIVATE test-device)
+
+# Consumers are the compilers that read this tool's output. Tests of a consumer are skipped
+# if its helper program cannot be built.
+add_library(test-consumers STATIC system/consumers/Consumers.cpp)
 target_link_libraries(test-consumers PUBLIC test-programs test-device)
 target_compile_definitions(test-consumers PUBLIC
                            STRUCTURIZE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 find_library(STRUCTURIZE_WGPU wgpu_native HINTS "${STRUCTURIZE_EXTERNAL}/lib")
 find_path(STRUCTURIZE_WGPU_HEADERS wgpu.h HINTS "${STRUCTURIZE_EXTERNAL}/include")
 if(STRUCTURIZE_WGPU AND STRUCTURIZE_WGPU_HEADERS)
-  add_executable(naga-run consumers/NagaRun.cpp)
+  add_executable(naga-run system/consumers/NagaRun.cpp)
   target_include_directories(naga-run SYSTEM PRIVATE "${STRUCTURIZE_WGPU_HEADERS}")
   target_link_libraries(naga-run PRIVATE test-programs "${STRUCTURIZE_WGPU}")
   add_dependencies(test-consumers naga-run)
@@ -72,30 +78,22 @@ endif()
 find_file(STRUCTURIZE_RADV NAMES radeon_icd.${CMAKE_SYSTEM_PROCESSOR}.json radeon_icd.json
           PATHS /usr/share/vulkan/icd.d NO_DEFAULT_PATH)
 if(STRUCTURIZE_RADV)
-  add_executable(radv-stats consumers/RadvStats.cpp)
+  add_executable(radv-stats system/consumers/RadvStats.cpp)
   target_compile_definitions(radv-stats PRIVATE STRUCTURIZE_RADV="${STRUCTURIZE_RADV}")
   target_link_libraries(radv-stats PRIVATE test-programs Vulkan::Vulkan ${CMAKE_DL_LIBS})
   add_dependencies(test-consumers radv-stats)
 endif()
 
-add_executable(structurize-tests driver/PassesTest.cpp driver/ReconvergenceTest.cpp
-  driver/LoopsTest.cpp driver/OracleTest.cpp driver/ShadersTest.cpp
-  analysis/FactsTest.cpp consumers/ConsumersTest.cpp consumers/OccupancyTest.cpp
-  apply/ToyTargetTest.cpp binary/GeneratorTest.cpp check/ValidateTest.cpp ir/FormsTest.cpp
-  lift/PortableTest.cpp lift/ShapesTest.cpp
-  lanes/CheckTest.cpp lanes/DoubtTest.cpp lanes/SalvageTest.cpp lanes/TrialsTest.cpp
-  lanes/MendingTest.cpp lanes/WaterfallTest.cpp
-  meaning/ControlsTest.cpp meaning/TablesTest.cpp meaning/UniformityTest.cpp
-  meaning/ValuesTest.cpp
-  passes/ThreadJumpsTest.cpp passes/WhilifyTest.cpp
-  prove/MutationTest.cpp prove/RoutesTest.cpp prove/ShortcutsTest.cpp
-  repair/RegistersTest.cpp)
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS spirv/*Test.cpp lift/*Test.cpp target/spirv/*Test.cpp
+     passes/*Test.cpp system/*Test.cpp)
+add_executable(structurize-tests ${tests})
 target_link_libraries(structurize-tests PRIVATE test-oracle test-consumers GTest::gmock_main)
 target_compile_definitions(structurize-tests PRIVATE
                            STRUCTURIZE_GRAMMAR="${STRUCTURIZE_GRAMMAR}")
 target_precompile_headers(structurize-tests PRIVATE <gmock/gmock.h> <llvm/Support/Error.h>)
 
-# With a copy of the engine that asserts, and nothing else of the project or of LLVM.
+# The engine's tests compile the engine again, as C++17 and with assertions. They link nothing
+# else of the project or of LLVM, which shows that the engine stands alone.
 file(GLOB engine_tests CONFIGURE_DEPENDS engine/*.cpp)
 get_target_property(engine_sources structurize-engine SOURCES)
 add_executable(engine-tests ${engine_tests} support/Graphs.cpp ${engine_sources})
@@ -109,18 +107,29 @@ add_executable(shared-library-tests api/SharedLibraryTest.cpp)
 target_link_libraries(shared-library-tests PRIVATE structurize-library test-device
                       GTest::gmock_main)
 
-add_executable(scf-tests scf/CountedTest.cpp scf/Interpreter.cpp scf/RandomTest.cpp)
-target_link_libraries(scf-tests PRIVATE structurize-scf test-programs GTest::gmock_main)
+add_executable(scf-tests target/scf/CountedTest.cpp target/scf/Interpreter.cpp
+                         target/scf/RandomTest.cpp
+                         target/scf/CFGToSCFTest.cpp)
+target_link_libraries(scf-tests PRIVATE structurize-scf test-programs MLIRControlFlowToSCF
+                      GTest::gmock_main)
 
 add_executable(codegen-tests codegen/IntegersTest.cpp codegen/TokensTest.cpp
                              codegen/WavesTest.cpp)
 target_link_libraries(codegen-tests PRIVATE test-oracle test-device structurize-codegen
                       LLVMAsmParser LLVMTransformUtils GTest::gmock_main)
 
+# Tests labelled "slow" run only under `./dev test --all`. These cannot take a smaller sample as
+# the random tests do (see support/Effort.h): they bound a mean over all their shaders, or need
+# one huge function.
+set(slow_tests
+    "Occupancy.*:Limits.AResultPastTheInputLimitsIsProved:Limits.WidePhisBecomeVariables")
 foreach(target IN ITEMS structurize-tests codegen-tests shared-library-tests scf-tests)
   set_target_properties(${target} PROPERTIES CROSSCOMPILING_EMULATOR "${launcher}")
-  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+                       TEST_FILTER "-${slow_tests}")
 endforeach()
+gtest_discover_tests(structurize-tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+                     TEST_FILTER "${slow_tests}" PROPERTIES LABELS slow)
 
 add_executable(c-api-test api/CApiTest.c)
 target_link_libraries(c-api-test PRIVATE structurize-library)
@@ -134,30 +143,37 @@ foreach(platform IN ITEMS native windows)
   add_test(NAME Graph.Alone.${platform}
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/graph/run.sh" ${platform}
                    $<TARGET_FILE:graph-api-test>)
-  set_tests_properties(Graph.Alone.${platform} PROPERTIES SKIP_RETURN_CODE 77 COST 50)
+  set_tests_properties(Graph.Alone.${platform}
+                       PROPERTIES SKIP_RETURN_CODE 77 COST 50 LABELS slow)
 endforeach()
 
-foreach(folder IN ITEMS binary check codegen ir mend passes repair report scf tool write)
-  add_test(NAME Lit.${folder} COMMAND ${launcher} "${STRUCTURIZE_LIT}" -sv -j1
+foreach(folder IN ITEMS spirv/binary spirv/check spirv/mend spirv/report target/spirv/ir
+        target/spirv/repair target/spirv/write target/scf passes codegen tools)
+  get_filename_component(name ${folder} NAME)
+  add_test(NAME Lit.${name} COMMAND ${launcher} "${STRUCTURIZE_LIT}" -sv -j1
     "-Dprivate=${PROJECT_BINARY_DIR}/${private_dir}"
+    "-Dmanual=${PROJECT_BINARY_DIR}/manual"
     "-Dbin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "-Dllvm=${LLVM_TOOLS_BINARY_DIR}"
-    "-Dout=${CMAKE_CURRENT_BINARY_DIR}/lit-${folder}"
+    "-Dout=${CMAKE_CURRENT_BINARY_DIR}/lit-${name}"
     "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
+  # Each is many tests, so none should be left for the end.
+  set_tests_properties(Lit.${name} PROPERTIES COST 40)
 endforeach()
 
 foreach(source IN ITEMS archive clone)
   add_test(NAME Package.${source} COMMAND ${launcher}
-    "${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh" ${source} "${PROJECT_BINARY_DIR}"
+    "${CMAKE_CURRENT_SOURCE_DIR}/system/package/run.sh" ${source} "${PROJECT_BINARY_DIR}"
     "${CMAKE_C_COMPILER}" "${CMAKE_CXX_COMPILER}" "${LLVM_TOOLS_BINARY_DIR}/mlir-opt")
-  set_tests_properties(Package.${source} PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(Package.${source} PROPERTIES SKIP_RETURN_CODE 77 LABELS slow)
 endforeach()
+# ctest starts the costliest tests first.
 set_tests_properties(Package.clone PROPERTIES COST 100)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 list(FILTER bench_sources EXCLUDE REGEX LibraryClient)
 add_executable(library-client bench/LibraryClient.cpp)
 target_link_libraries(library-client PRIVATE structurize-library)
-add_executable(structurize-bench ${bench_sources} engine/Walk.cpp)
+add_executable(structurize-bench ${bench_sources} engine/Problems.cpp)
 add_dependencies(structurize-bench library-client)
 target_link_libraries(structurize-bench PRIVATE test-oracle test-consumers structurize-graph
                       structurize-codegen LLVMAsmParser LLVMTransformUtils)

@@ -1,8 +1,9 @@
 """Configuration of the lit tests.
 
 Parameters, given as -Dname=value:
-  bin      the folder with spirv-structurize and spirv-structurize-opt
+  bin      the folder with spirv-structurize, spirv-structurize-opt and run-shader
   private  the folder with the code generator and the plugins
+  manual   the folder with the generated man page and bash completion
   llvm     the folder with FileCheck, not, count, split-file and MLIR's tools
   out      the folder in which tests run and leave their files
 """
@@ -28,7 +29,7 @@ def folder(name, default):
 
 
 def spirv_tools_year(environment):
-    """The year of spirv-val's release, or 0 if it does not tell."""
+    """The year of spirv-val's release, or 0 if that cannot be determined."""
     try:
         version = subprocess.run(
             ["spirv-val", "--version"],
@@ -51,9 +52,11 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(tests)
 config.test_exec_root = folder("out", root / "build" / "lit")
 config.substitutions.append(("%shaders", str(root / "shaders")))
+config.substitutions.append(("%manual", folder("manual", root / "build" / "manual")))
 config.substitutions.append(
     ("%private", folder("private", root / "build" / "lib" / "spirv-structurize"))
 )
+# %hlsl compiles HLSL with clang, and keeps the loops that LLVM would delete.
 hlsl = (
     "clang -cc1 -triple spirv1.6-unknown-vulkan1.3-compute -x hlsl -hlsl-entry main "
     "-Duint=unsigned -mllvm -opt-disable=loop-deletion"
@@ -67,7 +70,12 @@ config.environment["PATH"] = os.pathsep.join(
         os.environ.get("PATH", os.defpath),
     ]
 )
-for name in ("VK_DRIVER_FILES", "XDG_RUNTIME_DIR", "GLIBC_TUNABLES"):
+for name in (
+    "VK_DRIVER_FILES",
+    "MESA_SHADER_CACHE_DISABLE",
+    "XDG_RUNTIME_DIR",
+    "GLIBC_TUNABLES",
+):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
@@ -75,6 +83,12 @@ if spirv_tools_year(config.environment) >= 2025:
     config.available_features.add("current-spirv-tools")
 elif os.environ.get("STRUCTURIZE_NO_SKIPS"):
     lit_config.fatal("some tests need SPIRV-Tools of 2025 or later")
+
+# ./dev and ctest select the pinned lavapipe in this way.
+if "lvp_icd" in config.environment.get("VK_DRIVER_FILES", ""):
+    config.available_features.add("lavapipe")
+elif os.environ.get("STRUCTURIZE_NO_SKIPS"):
+    lit_config.fatal("a test needs the pinned lavapipe")
 
 if shutil.which("zig", path=config.environment["PATH"]):
     config.available_features.add("zig")

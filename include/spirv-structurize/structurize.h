@@ -11,7 +11,8 @@
 extern "C" {
 #endif
 
-/* Changes with this header. A library refuses the options of another one. */
+/* It rises whenever the declarations in this header change. A library refuses
+ * options that were compiled with another version. */
 #define SPVS_API_VERSION 6
 
 typedef enum spvs_status {
@@ -20,8 +21,11 @@ typedef enum spvs_status {
   SPVS_INVALID_INPUT = 1,
   /* The input is valid, but has no legal result within limits and options. */
   SPVS_UNSUPPORTED = 2,
+  /* spvs_check found a function that is not structured, or needs mending. */
   SPVS_NOT_STRUCTURED = 3,
+  /* spvs_compare found no proof. */
   SPVS_DIFFERENT = 4,
+  /* An option is unknown, out of range or in conflict with another. */
   SPVS_INVALID_OPTIONS = 5,
   /* A bug in this library. */
   SPVS_INTERNAL_ERROR = 6
@@ -33,6 +37,8 @@ typedef enum spvs_severity {
   SPVS_SEVERITY_NOTE = 2
 } spvs_severity;
 
+/* Each stands for the command line's option of that name, which
+ * docs/command-line.md describes. SINGLE_EXIT is --form=single-exit. */
 typedef enum spvs_flag {
   SPVS_FLAG_SINGLE_EXIT = 1 << 0,
   SPVS_FLAG_LOOP_EXITS_AFTER = 1 << 1,
@@ -54,7 +60,7 @@ typedef enum spvs_flag {
   SPVS_FLAG_ALLOW_VULKAN_32_BIT_BITWISE = 1 << 17,
   SPVS_FLAG_REPAIR_SSA = 1 << 18,
   SPVS_FLAG_VALIDATE_WHOLE = 1 << 19,
-  /* At most one of this and SPVS_FLAG_LOOP_EXITS_AFTER. */
+  /* It may not be combined with SPVS_FLAG_LOOP_EXITS_AFTER. */
   SPVS_FLAG_LOOP_EXITS_INSIDE = 1 << 20,
   SPVS_FLAG_GUESS_LANES = 1 << 21
 } spvs_flag;
@@ -95,21 +101,22 @@ typedef void (*spvs_callback)(spvs_severity severity, const char *message,
 typedef struct spvs_options {
   /* The version that the caller was compiled with. */
   uint32_t api_version;
-  /* spvs_flag values, or-ed. */
+  /* The bitwise or of spvs_flag values. */
   uint32_t flags;
+  /* The deepest nesting that may be added, as --max-depth. */
   uint32_t max_depth;
   uint32_t pass_count;
-  /* spvs_pass values. */
+  /* The spvs_pass values to run after structurizing, in this order. */
   const uint32_t *passes;
-  /* Such as "vulkan1.3". */
+  /* The environment to validate for, such as "vulkan1.3". */
   const char *target_env;
   spvs_callback callback;
   void *user_data;
   /* The limits that differ from SPIR-V's universal ones. */
   const spvs_limit *limits;
   uint32_t limit_count;
-  /* Names or ids. If there are any, statistics and spvs_check
-   * cover only those functions. */
+  /* The names or ids of functions. If there are any, statistics and spvs_check
+   * cover only those. */
   const char *const *functions;
   uint32_t function_count;
 } spvs_options;
@@ -122,16 +129,17 @@ typedef struct spvs_binary {
   size_t word_count;
 } spvs_binary;
 
-/* `options` may be NULL in all of these. After a success, pass `result` to
- * spvs_binary_free; after a failure it is empty. */
+/* Gives the module structured control flow. After a success, pass `result` to
+ * spvs_binary_free; after a failure it is empty. Here and below, `options` may
+ * be NULL. */
 spvs_status spvs_structurize(const uint32_t *words, size_t word_count,
                              const spvs_options *options, spvs_binary *result);
 void spvs_binary_free(spvs_binary *binary);
 
-/* For many modules: keeps the set-up that is a third of the work on a small
- * one. Results do not depend on earlier calls. Use one session for each thread.
- * spvs_session_create returns NULL if memory runs out; such a session works,
- * but keeps nothing. */
+/* A session speeds up the work on many modules by setting MLIR up only once,
+ * which is a third of the work on a small one. Results do not depend on earlier
+ * calls. Use one session for each thread. spvs_session_create returns NULL if
+ * memory runs out. NULL works as a session too, but keeps nothing. */
 typedef struct spvs_session spvs_session;
 spvs_session *spvs_session_create(void);
 spvs_status spvs_session_structurize(spvs_session *session,
@@ -140,13 +148,14 @@ spvs_status spvs_session_structurize(spvs_session *session,
                                      spvs_binary *result);
 void spvs_session_destroy(spvs_session *session);
 
-/* spvs_session_structurize, with what --stats prints. The
- * session may be NULL. After a success, pass `*stats` to spvs_text_free; after
- * a failure it is NULL. */
 typedef enum spvs_stats_format {
   SPVS_STATS_TEXT = 1,
   SPVS_STATS_JSON = 2
 } spvs_stats_format;
+
+/* Like spvs_session_structurize, but also gives what --stats prints. `format`
+ * is a spvs_stats_format value. After a success, pass `*stats` to
+ * spvs_text_free; after a failure it is NULL. */
 spvs_status
 spvs_structurize_with_stats(spvs_session *session, const uint32_t *words,
                             size_t word_count, const spvs_options *options,

@@ -1,5 +1,6 @@
 // The C++ API. It has no global state, so many threads can call it at once. It
-// never throws. It prints or exits only if memory runs out inside LLVM.
+// never throws. If memory runs out inside LLVM, that prints a message and
+// aborts; inside MLIR, which does not check, it may crash.
 
 #ifndef SPIRV_STRUCTURIZE_STRUCTURIZE_HPP
 #define SPIRV_STRUCTURIZE_STRUCTURIZE_HPP
@@ -24,6 +25,8 @@ enum class Status {
   NotStructured,
   /// compare could not prove the second module a restructuring of the first.
   Different,
+  /// An option is unknown, out of range or in conflict with another, or names
+  /// no function of the module.
   InvalidOptions,
   /// A bug in this library.
   InternalError,
@@ -39,7 +42,8 @@ struct Diagnostics {
   void *user_data = nullptr;
 };
 
-/// A module's words, or the bytes of a file in any form that the tool reads.
+/// A module's words, or the bytes of a file in any form that the tool reads. It
+/// is a view, so the data must outlive the call.
 struct Input {
   Input(const void *data, std::size_t bytes) : data(data), bytes(bytes) {}
   Input(const std::vector<std::uint32_t> &words)
@@ -50,7 +54,7 @@ struct Input {
   std::size_t bytes;
 };
 
-/// Empty, but for the status, after a failure.
+/// After a failure, all but the status is empty.
 struct Result {
   Status status = Status::InternalError;
   std::vector<std::uint32_t> words;
@@ -62,10 +66,13 @@ struct Result {
   explicit operator bool() const { return status == Status::Success; }
 };
 
+/// Gives the module structured control flow. Functions that have it already are
+/// copied.
 Result structurize(Input input, const Options &options = {},
                    Diagnostics diagnostics = {});
 
-/// The figures of the statistics, summed over functions. Depth is the largest.
+/// The figures of the statistics, summed over functions. The depth is not a sum
+/// but the largest. docs/command-line.md says what each figure counts.
 struct Totals {
   struct Figures {
     std::uint64_t blocks = 0;
@@ -77,8 +84,8 @@ struct Totals {
   };
 
   void add(const Totals &more) noexcept;
-  /// What ends the statistics of a batch: lines of text, or a JSON object.
-  /// Empty if memory runs out.
+  /// The text that ends the statistics of a batch: plain lines, or a JSON
+  /// object. Empty if memory runs out.
   std::string print(Stats format) const noexcept;
 
   std::uint64_t modules = 0;
@@ -90,9 +97,9 @@ struct Totals {
   std::uint64_t merges_dropped = 0;
 };
 
-/// For many modules: keeps the set-up that is a third of the work on a small
-/// one. Results do not depend on earlier calls. Use one session for each
-/// thread.
+/// Speeds up the work on many modules by setting MLIR up only once, which is a
+/// third of the work on a small one. Results do not depend on earlier calls.
+/// Use one session for each thread.
 class Session {
 public:
   Session() noexcept;
@@ -103,7 +110,7 @@ public:
   Result structurize(Input input, const Options &options = {},
                      Diagnostics diagnostics = {});
 
-  /// Those of the latest call. Zero unless it gave statistics.
+  /// The totals of the latest call. They are zero unless it gave statistics.
   Totals totals() const noexcept;
 
 private:
@@ -123,10 +130,10 @@ Status compare(Input before, Input after, const Options &options = {},
 /// Checks the options alone, as each of the functions above does first.
 Status check_options(const Options &options, Diagnostics diagnostics = {});
 
-/// The largest input, in bytes.
+/// The size in bytes of the largest input that is accepted.
 std::size_t max_input_bytes();
 
-/// Such as "0.2.0".
+/// The release of the library, such as "0.2.0".
 const char *version();
 
 } // namespace spirv_structurize

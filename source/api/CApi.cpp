@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <new>
+#include <span>
 
 namespace api = spirv_structurize;
 
+// Enumerators cross between the two APIs by casts, so their values must agree.
 static_assert(static_cast<int>(api::Status::InternalError) ==
               SPVS_INTERNAL_ERROR);
 static_assert(static_cast<int>(api::Severity::Note) == SPVS_SEVERITY_NOTE);
@@ -18,67 +20,74 @@ static_assert(static_cast<int>(api::Pass::Reg2Mem) == SPVS_PASS_REG2MEM);
 static_assert(static_cast<int>(api::Limit::IdBound) == SPVS_LIMIT_ID_BOUND);
 static_assert(static_cast<int>(api::Stats::Json) == SPVS_STATS_JSON);
 
-static api::Options convert(const spvs_options &From) {
-  auto Has = [&](spvs_flag Flag) { return (From.flags & Flag) != 0; };
-  api::Options To;
-  if (Has(SPVS_FLAG_SINGLE_EXIT))
-    To.form = api::Form::SingleExit;
-  if (Has(SPVS_FLAG_LOOP_EXITS_AFTER))
-    To.loop_exits = api::LoopExits::After;
-  if (Has(SPVS_FLAG_LOOP_EXITS_INSIDE))
-    To.loop_exits = api::LoopExits::Inside;
-  To.guess_lanes = Has(SPVS_FLAG_GUESS_LANES);
-  To.max_depth = From.max_depth;
-  To.force = Has(SPVS_FLAG_FORCE);
-  To.portable = Has(SPVS_FLAG_PORTABLE);
-  To.strict = Has(SPVS_FLAG_STRICT);
-  To.repair_ssa = Has(SPVS_FLAG_REPAIR_SSA);
-  To.functions.assign(From.functions, From.functions + From.function_count);
-  To.verify = Has(SPVS_FLAG_VERIFY);
-  To.validate = !Has(SPVS_FLAG_SKIP_VALIDATION);
-  To.validate_whole = Has(SPVS_FLAG_VALIDATE_WHOLE);
-  To.validator = {From.target_env ? From.target_env : "",
-                  Has(SPVS_FLAG_RELAX_BLOCK_LAYOUT),
-                  Has(SPVS_FLAG_UNIFORM_BUFFER_STANDARD_LAYOUT),
-                  Has(SPVS_FLAG_SCALAR_BLOCK_LAYOUT),
-                  Has(SPVS_FLAG_WORKGROUP_SCALAR_BLOCK_LAYOUT),
-                  Has(SPVS_FLAG_SKIP_BLOCK_LAYOUT),
-                  Has(SPVS_FLAG_RELAX_STRUCT_STORE),
-                  Has(SPVS_FLAG_RELAX_LOGICAL_POINTER),
-                  Has(SPVS_FLAG_BEFORE_HLSL_LEGALIZATION),
-                  Has(SPVS_FLAG_ALLOW_LOCALSIZEID),
-                  Has(SPVS_FLAG_ALLOW_OFFSET_TEXTURE_OPERAND),
-                  Has(SPVS_FLAG_ALLOW_VULKAN_32_BIT_BITWISE)};
-  for (uint32_t Index = 0; Index < From.limit_count; ++Index)
-    To.validator.limits[static_cast<api::Limit>(From.limits[Index].kind)] =
-        From.limits[Index].value;
-  for (uint32_t Index = 0; Index < From.pass_count; ++Index)
-    To.passes.push_back(static_cast<api::Pass>(From.passes[Index]));
-  return To;
+/// Every flag that the C API defines.
+static constexpr uint32_t KnownFlags = 0
+#define SWITCH_OPTION(Name, Field, Value, CFlag, Summary, Details) | (CFlag)
+#define CHOICE(Name, Field, Value, CFlag) | (CFlag)
+#define VALIDATOR_FLAG(Name, Field, CFlag, Setter) | (CFlag)
+#include "support/Options.def"
+    ;
+
+/// Checks what toCppOptions relies on. The C++ API checks the rest.
+static bool isWellFormed(const spvs_options &COptions) {
+  constexpr uint32_t LoopExitFlags =
+      SPVS_FLAG_LOOP_EXITS_INSIDE | SPVS_FLAG_LOOP_EXITS_AFTER;
+  return (COptions.flags & ~KnownFlags) == 0 &&
+         (COptions.flags & LoopExitFlags) != LoopExitFlags &&
+         (COptions.pass_count == 0 || COptions.passes) &&
+         (COptions.limit_count == 0 || COptions.limits) &&
+         (COptions.function_count == 0 ||
+          (COptions.functions &&
+           std::count(COptions.functions,
+                      COptions.functions + COptions.function_count,
+                      nullptr) == 0));
 }
 
-static api::Input inputOf(const uint32_t *Words, size_t Count) {
+static api::Options toCppOptions(const spvs_options &COptions) {
+  api::Options Options;
+  auto SetIfFlag = [&](uint32_t Flag, auto &Field, auto Value) {
+    if ((COptions.flags & Flag) != 0)
+      Field = Value;
+  };
+#define SWITCH_OPTION(Name, Field, Value, CFlag, Summary, Details)             \
+  SetIfFlag(CFlag, Options.Field, Value);
+#define CHOICE(Name, Field, Value, CFlag)                                      \
+  SetIfFlag(CFlag, Options.Field, Value);
+#define VALIDATOR_FLAG(Name, Field, CFlag, Setter)                             \
+  SetIfFlag(CFlag, Options.validator.Field, /*Value=*/true);
+#include "support/Options.def"
+
+  Options.max_depth = COptions.max_depth;
+  Options.functions.assign(COptions.functions,
+                           COptions.functions + COptions.function_count);
+  if (COptions.target_env)
+    Options.validator.target_env = COptions.target_env;
+  for (const spvs_limit &Limit :
+       std::span(COptions.limits, COptions.limit_count))
+    Options.validator.limits[static_cast<api::Limit>(Limit.kind)] = Limit.value;
+  for (uint32_t Pass : std::span(COptions.passes, COptions.pass_count))
+    Options.passes.push_back(static_cast<api::Pass>(Pass));
+  return Options;
+}
+
+/// A count whose size in bytes would overflow is clamped, so that the input is
+/// refused as too large.
+static api::Input toInput(const uint32_t *Words, size_t Count) {
   return {Words,
           std::min(Count, SIZE_MAX / sizeof(uint32_t)) * sizeof(uint32_t)};
 }
 
-template <typename Call>
-static spvs_status withOptions(const spvs_options *Given, Call Run) {
-  constexpr uint32_t KnownFlags = 2 * SPVS_FLAG_GUESS_LANES - 1;
-  constexpr uint32_t BothExits =
-      SPVS_FLAG_LOOP_EXITS_INSIDE | SPVS_FLAG_LOOP_EXITS_AFTER;
-  spvs_options Own = SPVS_OPTIONS_INIT;
-  if (Given && Given->api_version != SPVS_API_VERSION)
+/// Calls Body with the C++ counterparts of the options and of their callback.
+/// CallerOptions may be null.
+template <typename BodyFn>
+static spvs_status withOptions(const spvs_options *CallerOptions, BodyFn Body) {
+  // The struct of another version may be smaller, so it must not be copied.
+  if (CallerOptions && CallerOptions->api_version != SPVS_API_VERSION)
     return SPVS_INVALID_OPTIONS;
-  if (Given)
-    Own = *Given;
-  if ((Own.flags & ~KnownFlags) != 0 || (Own.flags & BothExits) == BothExits ||
-      (Own.pass_count != 0 && !Own.passes) ||
-      (Own.limit_count != 0 && !Own.limits) ||
-      (Own.function_count != 0 &&
-       (!Own.functions ||
-        std::count(Own.functions, Own.functions + Own.function_count,
-                   nullptr) != 0)))
+  spvs_options COptions = SPVS_OPTIONS_INIT;
+  if (CallerOptions)
+    COptions = *CallerOptions;
+  if (!isWellFormed(COptions))
     return SPVS_INVALID_OPTIONS;
   auto Forward = [](api::Severity Level, const char *Message, void *Data) {
     const auto &Options = *static_cast<const spvs_options *>(Data);
@@ -87,7 +96,8 @@ static spvs_status withOptions(const spvs_options *Given, Call Run) {
                        Options.user_data);
   };
   try {
-    return static_cast<spvs_status>(Run(convert(Own), {Forward, &Own}));
+    return static_cast<spvs_status>(
+        Body(toCppOptions(COptions), {Forward, &COptions}));
   } catch (const std::bad_alloc &) {
     return SPVS_UNSUPPORTED;
   }
@@ -104,23 +114,26 @@ spvs_status spvs_structurize(const uint32_t *words, size_t word_count,
   return spvs_session_structurize(nullptr, words, word_count, options, result);
 }
 
-/// Stats is null if Format is None.
+/// Stats must be null exactly if Format is None. Result and Stats are written
+/// only on success.
 static spvs_status structurizeInto(spvs_session *Session, api::Input Module,
-                                   const spvs_options *Given, api::Stats Format,
-                                   spvs_binary *Result, char **Stats) {
-  return withOptions(Given, [&](api::Options Own, api::Diagnostics Sink) {
-    Own.stats = Format;
-    api::Result Done = Session ? Session->structurize(Module, Own, Sink)
-                               : api::structurize(Module, Own, Sink);
-    if (!Done)
-      return Done.status;
-    auto Text =
-        Stats ? std::make_unique<char[]>(Done.stats.size() + 1) : nullptr;
-    *Result = {new uint32_t[Done.words.size()], Done.words.size()};
-    std::ranges::copy(Done.words, Result->words);
+                                   const spvs_options *COptions,
+                                   api::Stats Format, spvs_binary *Result,
+                                   char **Stats) {
+  return withOptions(COptions, [&](api::Options Options,
+                                   api::Diagnostics Sink) {
+    Options.stats = Format;
+    api::Result Output = Session ? Session->structurize(Module, Options, Sink)
+                                 : api::structurize(Module, Options, Sink);
+    if (!Output)
+      return Output.status;
+    auto StatsText =
+        Stats ? std::make_unique<char[]>(Output.stats.size() + 1) : nullptr;
+    *Result = {new uint32_t[Output.words.size()], Output.words.size()};
+    std::ranges::copy(Output.words, Result->words);
     if (Stats)
-      std::ranges::copy(Done.stats, *Stats = Text.release());
-    return Done.status;
+      std::ranges::copy(Output.stats, *Stats = StatsText.release());
+    return Output.status;
   });
 }
 
@@ -131,7 +144,7 @@ spvs_status spvs_session_structurize(spvs_session *session,
   if (!result)
     return SPVS_INVALID_OPTIONS;
   *result = {};
-  return structurizeInto(session, inputOf(words, word_count), options,
+  return structurizeInto(session, toInput(words, word_count), options,
                          api::Stats::None, result, nullptr);
 }
 
@@ -148,7 +161,7 @@ spvs_status spvs_structurize_with_stats(spvs_session *session,
   if (!result || !stats ||
       (format != SPVS_STATS_TEXT && format != SPVS_STATS_JSON))
     return SPVS_INVALID_OPTIONS;
-  return structurizeInto(session, inputOf(words, word_count), options,
+  return structurizeInto(session, toInput(words, word_count), options,
                          static_cast<api::Stats>(format), result, stats);
 }
 
@@ -163,19 +176,19 @@ void spvs_binary_free(spvs_binary *binary) {
 
 spvs_status spvs_check(const uint32_t *words, size_t word_count,
                        const spvs_options *options) {
-  return withOptions(options,
-                     [&](const api::Options &Own, api::Diagnostics Sink) {
-                       return api::check(inputOf(words, word_count), Own, Sink);
-                     });
+  return withOptions(
+      options, [&](const api::Options &Options, api::Diagnostics Sink) {
+        return api::check(toInput(words, word_count), Options, Sink);
+      });
 }
 
 spvs_status spvs_compare(const uint32_t *before, size_t before_count,
                          const uint32_t *after, size_t after_count,
                          const spvs_options *options) {
   return withOptions(
-      options, [&](const api::Options &Own, api::Diagnostics Sink) {
-        return api::compare(inputOf(before, before_count),
-                            inputOf(after, after_count), Own, Sink);
+      options, [&](const api::Options &Options, api::Diagnostics Sink) {
+        return api::compare(toInput(before, before_count),
+                            toInput(after, after_count), Options, Sink);
       });
 }
 

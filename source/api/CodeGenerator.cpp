@@ -2,7 +2,7 @@
 
 #include "api/CodeGenerator.h"
 
-#include "binary/FileForms.h"
+#include "spirv/binary/FileForms.h"
 #include "support/CodeGeneratorStatus.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -22,11 +22,12 @@ namespace {
 class MemoryFile {
 public:
   MemoryFile() {
-    // Above the standard streams, which the child is about to replace.
-    int First = memfd_create("spirv-structurize", MFD_CLOEXEC);
-    if (First >= 0) {
-      Descriptor = fcntl(First, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-      close(First);
+    // The descriptor is moved above those of the standard streams, which may
+    // be closed here and which the child is about to replace.
+    int LowDescriptor = memfd_create("spirv-structurize", MFD_CLOEXEC);
+    if (LowDescriptor >= 0) {
+      Descriptor = fcntl(LowDescriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+      close(LowDescriptor);
     }
     Path = "/proc/self/fd/" + std::to_string(Descriptor);
   }
@@ -38,18 +39,18 @@ public:
   }
 
   std::error_code write(StringRef Content) const {
-    std::error_code Failure;
-    llvm::raw_fd_ostream Out(Path, Failure);
-    if (Failure)
-      return Failure;
+    std::error_code EC;
+    llvm::raw_fd_ostream Out(Path, EC);
+    if (EC)
+      return EC;
     Out << Content;
     Out.close();
-    Failure = Out.error();
+    EC = Out.error();
     Out.clear_error();
-    return Failure;
+    return EC;
   }
 
-  /// Empty if it cannot be read.
+  /// Returns an empty string if the file cannot be read.
   std::string read() const {
     auto Content = llvm::MemoryBuffer::getFile(Path);
     return Content ? (*Content)->getBuffer().str() : "";
@@ -63,64 +64,68 @@ private:
 
 } // namespace
 
-static Error cannotStart(const Twine &Why) {
-  return fail(Fault::CodeGeneration, Why + "; the input is not at fault");
+static Error failToRun(const Twine &Reason) {
+  return fail(Fault::CodeGeneration, Reason + "; the input is not at fault");
 }
 
-/// Status is that of llvm::sys::ExecuteAndWait, and Signal its message.
+/// What llvm::sys::ExecuteAndWait returns if a signal has ended the program.
+static constexpr int CrashStatus = -2;
+
+/// Status is the result of llvm::sys::ExecuteAndWait, and Signal its error
+/// message. Messages is the program's standard error, whose last line gives the
+/// reason for a failure.
 static Error explainStatus(int Status, StringRef Signal, StringRef Messages,
                            const std::string &Program) {
-  StringRef Last = Messages.trim().rsplit('\n').second;
-  if (Last.empty())
-    Last = Messages.trim();
+  StringRef LastLine = Messages.trim().rsplit('\n').second;
+  if (LastLine.empty())
+    LastLine = Messages.trim();
   switch (Status) {
   case int(CodeGeneratorStatus::InvalidIr):
-    return fail(Fault::InvalidInput, Last);
+    return fail(Fault::InvalidInput, LastLine);
   case int(CodeGeneratorStatus::InvalidOptions):
-    return fail(Fault::InvalidOptions, Last);
+    return fail(Fault::InvalidOptions, LastLine);
   case EXIT_FAILURE:
   case int(CodeGeneratorStatus::Rejected):
     return fail(
         Fault::CodeGeneration,
-        "LLVM's SPIR-V back end cannot take this IR: " + Last +
-            (Last.contains("extension") || Last.contains("requirements")
+        "LLVM's SPIR-V back end cannot take this IR: " + LastLine +
+            (LastLine.contains("extension") || LastLine.contains("requirements")
                  ? "; if it lacks an extension, allow that with --spirv-ext"
                  : ""));
-  case -2:
+  case CrashStatus:
     return fail(Fault::CodeGeneration,
                 "LLVM crashed on this IR (" + Signal +
                     "); that is a fault in LLVM, which another level of "
                     "optimization may avoid");
   default:
-    return cannotStart(
-        "the code generator " + Program + " does not run (" +
-        (Last.empty() ? Signal : Last) +
-        "), so the installation of spirv-structurize is damaged");
+    return failToRun("the code generator " + Program + " does not run (" +
+                     (LastLine.empty() ? Signal : LastLine) +
+                     "), so the installation of spirv-structurize is damaged");
   }
 }
 
-Expected<Words> generateCode(StringRef Ir, Run &Current) {
-  const api::Options &Options = Current.Options;
+Expected<Words> generateCode(StringRef Ir, ApiRequest &Request) {
+  const api::Options &Options = Request.Options;
   const std::string &Program = Options.code_generator;
   if (Program.empty())
     return fail(Fault::InvalidInput,
                 "this is LLVM IR, not SPIR-V; give it to the spirv-structurize "
                 "tool, or set the option code_generator");
   if (!llvm::sys::fs::can_execute(Program))
-    return cannotStart("LLVM IR needs the code generator " + Program +
-                       ", which is missing or not executable; install all of "
-                       "spirv-structurize, or give --code-generator");
-  Current.announce("compiling");
+    return failToRun("LLVM IR needs the code generator " + Program +
+                     ", which is missing or not executable; install all of "
+                     "spirv-structurize, or give --code-generator");
+  Request.announce("compiling");
   MemoryFile In, Out, Log;
-  if (std::error_code Failure = In.write(Ir))
-    return cannotStart("cannot hand the IR to the code generator: " +
-                       Failure.message());
+  if (std::error_code EC = In.write(Ir))
+    return failToRun("cannot hand the IR to the code generator: " +
+                     EC.message());
   std::string Signal;
   int Status = llvm::sys::ExecuteAndWait(
       Program, {Program, Options.spirv_ext}, std::nullopt,
       {In.Path, Out.Path, Log.Path},
       /*SecondsToWait=*/0, /*MemoryLimit=*/0, &Signal);
-  Current.finishStage("compile IR");
+  Request.finishStage("compile IR");
   std::string Messages = Log.read();
   if (Status != 0)
     return explainStatus(Status, Signal, Messages, Program);
@@ -130,22 +135,21 @@ Expected<Words> generateCode(StringRef Ir, Run &Current) {
       continue;
     if (Options.strict)
       return fail(Fault::InvalidInput, Warning + " [--strict]");
-    Current.say(api::Severity::Warning, Warning);
+    Request.emit(api::Severity::Warning, Warning);
   }
   std::string Binary = Out.read();
   if (!hasMagic(Binary))
-    return cannotStart("the code generator " + Program + " wrote no SPIR-V");
+    return failToRun("the code generator " + Program + " wrote no SPIR-V");
   return decodeBinary(Binary);
 }
 
-Error blameCodeGenerator(Error Outcome) {
-  return amend(std::move(Outcome), [](Failure &Found) {
-    if (Found.Kind != Fault::InvalidInput)
+Error blameCodeGenerator(Error E) {
+  return amendFailure(std::move(E), [](Failure &F) {
+    if (F.Kind != Fault::InvalidInput)
       return;
-    Found.Kind = Fault::CodeGeneration;
-    Found.What.Text =
-        "what LLVM's SPIR-V back end made of this IR is invalid: " +
-        Found.What.Text;
+    F.Kind = Fault::CodeGeneration;
+    F.Reason.Text = "what LLVM's SPIR-V back end made of this IR is invalid: " +
+                    F.Reason.Text;
   });
 }
 

@@ -4,24 +4,28 @@
 
 namespace structurize {
 
-/// A context never frees its attributes, so it is given up after this much.
-static constexpr size_t MaxWordsSeen = size_t(1) << 20;
+/// A context never frees its attributes. To bound the memory of a session, a
+/// context is discarded once the modules that it has served add up to more than
+/// this, which is just under 4 MiB.
+static constexpr size_t MaxWordsPerContext = (size_t(1) << 20) - 1;
 
-ContextCache::Lease::Lease(ContextCache &From, size_t Words)
-    : From(From), Context(std::move(From.Idle)) {
+ContextCache::Lease::Lease(ContextCache &Cache, size_t WordCount)
+    : Cache(Cache), Context(std::move(Cache.IdleContext)) {
   if (!Context) {
     Context = std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
     Context->loadDialect<StructurizeDialect>();
-    Context->printOpOnDiagnostic(false);
-    From.WordsSeen = 0;
+    Context->printOpOnDiagnostic(/*enable=*/false);
+    Cache.WordBudget = Budget(MaxWordsPerContext);
   }
-  From.WordsSeen += Words;
+  Cache.WordBudget.spend(WordCount);
 }
 
 ContextCache::Lease::~Lease() {
-  // MLIR is not exception-safe.
-  if (From.WordsSeen < MaxWordsSeen && std::uncaught_exceptions() == Exceptions)
-    From.Idle = std::move(Context);
+  // MLIR is not exception-safe, so an exception may have left the context
+  // broken.
+  if (!Cache.WordBudget.isExceeded() &&
+      std::uncaught_exceptions() == ExceptionsAtStart)
+    Cache.IdleContext = std::move(Context);
 }
 
 } // namespace structurize

@@ -4,16 +4,18 @@
 #ifndef STRUCTURIZE_API_CONTEXTCACHE_H
 #define STRUCTURIZE_API_CONTEXTCACHE_H
 
-#include "ir/MLIR.h"
+#include "engine/Budget.h"
+#include "target/spirv/ir/MLIR.h"
 
 namespace structurize {
 
 class ContextCache {
 public:
-  /// A context for one module of that size.
+  /// Holds a context for one module of WordCount words. At its end it gives the
+  /// context back to the cache, if that is fit to serve again.
   class Lease {
   public:
-    Lease(ContextCache &From, size_t Words);
+    Lease(ContextCache &Cache, size_t WordCount);
     Lease(const Lease &) = delete;
     Lease &operator=(const Lease &) = delete;
     ~Lease();
@@ -21,14 +23,15 @@ public:
     MLIRContext *get() const { return Context.get(); }
 
   private:
-    ContextCache &From;
+    ContextCache &Cache;
     std::unique_ptr<MLIRContext> Context;
-    int Exceptions = std::uncaught_exceptions();
+    int ExceptionsAtStart = std::uncaught_exceptions();
   };
 
 private:
-  std::unique_ptr<MLIRContext> Idle;
-  size_t WordsSeen = 0;
+  std::unique_ptr<MLIRContext> IdleContext;
+  /// How many more words the context may serve.
+  Budget WordBudget{0};
 };
 
 } // namespace structurize

@@ -3,24 +3,25 @@
 #include "api/Inspect.h"
 #include "api/Options.h"
 #include "api/Pipeline.h"
-#include "report/Report.h"
+#include "spirv/report/Report.h"
 #include "support/Limits.h"
 
 namespace structurize {
 
-static api::Status guard(const api::Options &Options, api::Diagnostics Sink,
-                         function_ref<api::Status(Run &)> Body) {
-  Run Own(Options, Sink);
+/// Checks the options and runs Body. An exception becomes a diagnostic and a
+/// status.
+static api::Status serveRequest(const api::Options &Options,
+                                api::Diagnostics Sink,
+                                function_ref<api::Status(ApiRequest &)> Body) {
+  ApiRequest Request(Options, Sink);
   try {
-    if (std::string Wrong = findWrongOption(Options); !Wrong.empty()) {
-      Own.say(api::Severity::Error, Wrong);
-      return api::Status::InvalidOptions;
-    }
-    return Body(Own);
+    if (Error E = checkOptions(Options))
+      return Request.conclude(std::move(E));
+    return Body(Request);
   } catch (const std::bad_alloc &) {
-    return Own.conclude(fail(Fault::Unsupported, "out of memory"));
-  } catch (const std::exception &Thrown) {
-    return Own.conclude(fail(Fault::Internal, Thrown.what()));
+    return Request.conclude(fail(Fault::Unsupported, "out of memory"));
+  } catch (const std::exception &Exception) {
+    return Request.conclude(fail(Fault::Internal, Exception.what()));
   }
 }
 
@@ -28,12 +29,12 @@ static api::Status guard(const api::Options &Options, api::Diagnostics Sink,
 
 namespace spirv_structurize {
 
-using ::structurize::guard;
-using ::structurize::Run;
+using ::structurize::ApiRequest;
+using ::structurize::serveRequest;
 
 struct Session::State {
   ::structurize::ContextCache Contexts;
-  Totals Latest;
+  Totals LatestTotals;
 };
 
 Session::Session() noexcept = default;
@@ -43,26 +44,28 @@ Session::~Session() = default;
 
 Result Session::structurize(Input input, const Options &options,
                             Diagnostics diagnostics) {
-  Result Done;
+  Result Output;
   if (state)
-    state->Latest = {};
-  Status Outcome = guard(options, diagnostics, [&](Run &Own) {
-    if (!state)
-      state = std::make_unique<State>();
-    Status Concluded = Own.conclude(
-        ::structurize::runPipeline(input, Own, state->Contexts, Done));
-    Own.reportTimes();
-    state->Latest = Own.Totals;
-    return Concluded;
-  });
-  if (Outcome != Status::Success)
-    Done = {};
-  Done.status = Outcome;
-  return Done;
+    state->LatestTotals = {};
+  Status FinalStatus =
+      serveRequest(options, diagnostics, [&](ApiRequest &Request) {
+        if (!state)
+          state = std::make_unique<State>();
+        Status PipelineStatus = Request.conclude(
+            ::structurize::runPipeline(input, Request, state->Contexts)
+                .moveInto(Output));
+        Request.reportTimes();
+        state->LatestTotals = Request.Totals;
+        return PipelineStatus;
+      });
+  if (FinalStatus != Status::Success)
+    Output = {};
+  Output.status = FinalStatus;
+  return Output;
 }
 
 Totals Session::totals() const noexcept {
-  return state ? state->Latest : Totals();
+  return state ? state->LatestTotals : Totals();
 }
 
 std::string Totals::print(Stats format) const noexcept {
@@ -79,19 +82,22 @@ Result structurize(Input input, const Options &options,
 }
 
 Status check(Input input, const Options &options, Diagnostics diagnostics) {
-  return guard(options, diagnostics,
-               [&](Run &Own) { return ::structurize::checkInput(input, Own); });
+  return serveRequest(options, diagnostics, [&](ApiRequest &Request) {
+    return ::structurize::checkInput(input, Request);
+  });
 }
 
 Status compare(Input before, Input after, const Options &options,
                Diagnostics diagnostics) {
-  return guard(options, diagnostics, [&](Run &Own) {
-    return Own.conclude(::structurize::compareInputs(before, after, Own));
+  return serveRequest(options, diagnostics, [&](ApiRequest &Request) {
+    return Request.conclude(
+        ::structurize::compareInputs(before, after, Request));
   });
 }
 
 Status check_options(const Options &options, Diagnostics diagnostics) {
-  return guard(options, diagnostics, [](Run &) { return Status::Success; });
+  return serveRequest(options, diagnostics,
+                      [](ApiRequest &) { return Status::Success; });
 }
 
 std::size_t max_input_bytes() { return ::structurize::limits::InputBytes; }

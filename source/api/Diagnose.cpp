@@ -1,9 +1,9 @@
-// Tells a fault that came with the input from one of our own.
+// Tells a fault that came with the input from a bug in this library.
 
 #include "api/Diagnose.h"
 
-#include "check/StandIn.h"
-#include "check/Validate.h"
+#include "spirv/check/StandIn.h"
+#include "spirv/check/Validate.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -11,118 +11,130 @@ namespace structurize {
 
 using api::ValidatorOptions;
 
-/// The most lenient come first, so that they are the first to be done without.
-static constexpr std::pair<StringRef, bool ValidatorOptions::*> Relaxations[] =
-    {{"--before-hlsl-legalization",
-      &ValidatorOptions::before_hlsl_legalization},
-     {"--skip-block-layout", &ValidatorOptions::skip_block_layout},
-     {"--scalar-block-layout", &ValidatorOptions::scalar_block_layout},
-     {"--workgroup-scalar-block-layout",
-      &ValidatorOptions::workgroup_scalar_block_layout},
-     {"--uniform-buffer-standard-layout",
-      &ValidatorOptions::uniform_buffer_standard_layout},
-     {"--relax-block-layout", &ValidatorOptions::relax_block_layout},
-     {"--relax-logical-pointer", &ValidatorOptions::relax_logical_pointer},
-     {"--relax-struct-store", &ValidatorOptions::relax_struct_store},
-     {"--allow-localsizeid", &ValidatorOptions::allow_localsizeid},
-     {"--allow-offset-texture-operand",
-      &ValidatorOptions::allow_offset_texture_operand},
-     {"--allow-vulkan-32-bit-bitwise",
-      &ValidatorOptions::allow_vulkan_32_bit_bitwise}};
+namespace {
 
-static constexpr std::pair<StringRef, api::Limit> LimitFlags[] = {
-    {"--max-struct-members", api::Limit::StructMembers},
-    {"--max-struct-depth", api::Limit::StructDepth},
-    {"--max-local-variables", api::Limit::LocalVariables},
-    {"--max-global-variables", api::Limit::GlobalVariables},
-    {"--max-switch-branches", api::Limit::SwitchBranches},
-    {"--max-function-args", api::Limit::FunctionArgs},
-    {"--max-control-flow-nesting-depth", api::Limit::ControlFlowNestingDepth},
-    {"--max-access-chain-indexes", api::Limit::AccessChainIndexes}};
+struct ValidatorFlagRow {
+  StringRef Name;
+  bool ValidatorOptions::*Field;
+};
 
-/// Turns on every flag, and then does without each that it can.
-static std::string findWayPast(const StandIn &Bare,
-                               const ValidatorOptions &Given) {
-  ValidatorOptions Needed = Given;
-  for (auto [Name, Flag] : Relaxations)
-    Needed.*Flag = true;
-  for (auto [Name, Kind] : LimitFlags)
-    Needed.limits[Kind] = NoLimit;
-  if (Bare.validate(Needed))
+struct ValidatorLimitRow {
+  StringRef Name;
+  api::Limit Kind;
+};
+
+/// Whether the message for a fault of the input names the flags that get past
+/// it.
+enum class FlagAdvice : uint8_t { Omit, Give };
+
+} // namespace
+
+static constexpr ValidatorFlagRow ValidatorFlagRows[] = {
+#define VALIDATOR_FLAG(Name, Field, CFlag, Setter)                             \
+  {Name, &ValidatorOptions::Field},
+#include "support/Options.def"
+};
+
+static constexpr ValidatorLimitRow ValidatorLimitRows[] = {
+#define VALIDATOR_LIMIT(Name, Kind) {Name, api::Limit::Kind},
+#include "support/Options.def"
+};
+
+/// Names the flags that, added to the user's, make the validator accept the
+/// stand-in. It turns on every flag and raises every limit, and then takes them
+/// back one by one, keeping those without which validation fails. The most
+/// lenient flags are taken back first, so that the mildest that will do is the
+/// one that is named.
+static std::string findFlagsThatPass(const StandIn &InputStandIn,
+                                     const ValidatorOptions &UserOptions) {
+  ValidatorOptions Passing = UserOptions;
+  for (auto [Name, Field] : ValidatorFlagRows)
+    Passing.*Field = true;
+  for (auto [Name, Kind] : ValidatorLimitRows)
+    Passing.limits[Kind] = NoLimit;
+  if (InputStandIn.validate(Passing))
     return "--skip-validation";
 
-  SmallVector<std::string> Names;
-  auto DoWithout = [&](ValidatorOptions Fewer, const Twine &Name) {
-    if (Bare.validate(Fewer))
-      Names.push_back(Name.str());
+  SmallVector<std::string> NeededFlags;
+  auto TryWithout = [&](ValidatorOptions Stricter, const Twine &Name) {
+    if (InputStandIn.validate(Stricter))
+      NeededFlags.push_back(Name.str());
     else
-      Needed = std::move(Fewer);
+      Passing = std::move(Stricter);
   };
-  for (auto [Name, Flag] : Relaxations) {
-    ValidatorOptions Fewer = Needed;
-    Fewer.*Flag = Given.*Flag;
-    DoWithout(Fewer, Name);
+  for (auto [Name, Field] : ValidatorFlagRows) {
+    ValidatorOptions Stricter = Passing;
+    Stricter.*Field = UserOptions.*Field;
+    TryWithout(Stricter, Name);
   }
-  for (auto [Name, Kind] : LimitFlags) {
-    ValidatorOptions Fewer = Needed;
-    Fewer.limits.erase(Kind);
-    if (Given.limits.contains(Kind))
-      Fewer.limits[Kind] = Given.limits.at(Kind);
-    DoWithout(Fewer, "a higher " + Name);
+  for (auto [Name, Kind] : ValidatorLimitRows) {
+    // A stand-in is never held to the id bound.
+    if (Kind == api::Limit::IdBound)
+      continue;
+    ValidatorOptions Stricter = Passing;
+    Stricter.limits.erase(Kind);
+    if (UserOptions.limits.contains(Kind))
+      Stricter.limits[Kind] = UserOptions.limits.at(Kind);
+    TryWithout(Stricter, "a higher " + Name);
   }
-  return llvm::join(Names, " with ");
+  return llvm::join(NeededFlags, " with ");
 }
 
-static Error findInputFault(const Module &Input, const Run &Current,
-                            bool NamesWayPast) {
-  const ValidatorOptions &Options = Current.Options.validator;
-  StandIn Bare(Input, Options, Unstructured::Forgiven);
-  std::optional<Complaint> Said = Bare.validate(Options);
-  if (!Said)
+/// Fails if Input is invalid for a reason other than its structure.
+static Error findInputFault(const Module &Input, const ApiRequest &Request,
+                            FlagAdvice Advice) {
+  const ValidatorOptions &Options = Request.Options.validator;
+  StandIn InputStandIn(Input, Options, UnstructuredFunctions::Flatten);
+  std::optional<ValidatorDiagnostic> Rejection = InputStandIn.validate(Options);
+  if (!Rejection)
     return Error::success();
-  std::string Text = locate(Input, *Said);
-  if (!Current.IsFromLlvmIr)
+  std::string Text = locate(Input, *Rejection);
+  if (!Request.IsFromLlvmIr)
     Text += "; the input has this fault already";
-  if (NamesWayPast)
-    Text += (Current.IsFromLlvmIr ? "; " : ", and ") +
-            findWayPast(Bare, Options) + " gets past it";
+  if (Advice == FlagAdvice::Give)
+    Text += (Request.IsFromLlvmIr ? "; " : ", and ") +
+            findFlagsThatPass(InputStandIn, Options) + " gets past it";
   return fail(Fault::InvalidInput, Text);
 }
 
-Error asOurBug(Error Outcome, StringRef What) {
-  return amend(std::move(Outcome), [&](Failure &F) {
+Error asInternalError(Error E, StringRef Context) {
+  return amendFailure(std::move(E), [&](Failure &F) {
     if (F.Kind != Fault::Unsupported && F.Kind != Fault::Internal) {
       F.Kind = Fault::Internal;
-      F.What.Text = What.str() + ": " + F.What.Text;
+      F.Reason.Text = Context.str() + ": " + F.Reason.Text;
     }
   });
 }
 
-Error diagnose(Error Outcome, const Module &Input, const Run &Current) {
-  return llvm::handleErrors(
-      std::move(Outcome), [&](std::unique_ptr<Failure> Own) {
-        if (Own->Kind == Fault::Internal)
-          if (Error E = findInputFault(Input, Current, false))
-            return E;
-        return Error(std::move(Own));
-      });
+Error blameInvalidInput(Error E, const Module &Input,
+                        const ApiRequest &Request) {
+  return llvm::handleErrors(std::move(E), [&](std::unique_ptr<Failure> F) {
+    if (F->Kind == Fault::Internal)
+      if (Error InputFault = findInputFault(Input, Request, FlagAdvice::Omit))
+        return InputFault;
+    return Error(std::move(F));
+  });
 }
 
 Error explainInvalidOutput(const Module &Input, ArrayRef<uint32_t> Output,
-                           const Complaint &Said, const Run &Current) {
-  if (Error E = findInputFault(Input, Current, true))
+                           const ValidatorDiagnostic &Rejection,
+                           const ApiRequest &Request) {
+  if (Error E = findInputFault(Input, Request, FlagAdvice::Give))
     return E;
-  const ValidatorOptions &Options = Current.Options.validator;
-  if (auto Universal = Options; !std::exchange(Universal.limits, {}).empty() &&
-                                !validateQuickly(Output, Universal))
+  const ValidatorOptions &Options = Request.Options.validator;
+  // What lifting adds may pass a limit that the user has lowered. That is no
+  // bug, as long as the output keeps to SPIR-V's universal limits.
+  ValidatorOptions Universal = Options;
+  Universal.limits.clear();
+  if (!Options.limits.empty() && !validateQuickly(Output, Universal))
     return fail(Fault::Unsupported,
                 "the result passes a limit that the options set: " +
-                    printable(Said.Text));
+                    printable(Rejection.Text));
   Expected<Module> Written = Module::parse(Output.vec(), Module::Size::Any);
   if (!Written)
     return fail(Fault::Internal, llvm::toString(Written.takeError()));
   return fail(Fault::Internal,
-              "the result is invalid: " + locate(*Written, Said));
+              "the result is invalid: " + locate(*Written, Rejection));
 }
 
 } // namespace structurize

@@ -1,25 +1,40 @@
-// Says whose fault a wrong result is.
+// Says whose fault a wrong result is: the input's, or this library's.
+//
+// The validator cannot simply be asked about the input. It stops at its first
+// error, and that is usually about the structure which the input is expected to
+// lack. So it is given a stand-in (spirv/check/StandIn.h), which has the
+// instructions of the input without their control flow. Structurizing cannot
+// remove an error that is found there, so such an error is the input's fault.
+// If there is none, the fault is ours.
+//
+// For example, take an input with an irreducible loop and a buffer whose layout
+// needs --scalar-block-layout. The output fails to validate. So does the
+// stand-in, and the user is told of the buffer and of that flag.
 
 #ifndef STRUCTURIZE_API_DIAGNOSE_H
 #define STRUCTURIZE_API_DIAGNOSE_H
 
-#include "api/Run.h"
+#include "api/ApiRequest.h"
 
 namespace structurize {
 
-/// The error for an Output that the validator has refused. It validates Input
-/// apart from its structure, to learn whether the fault came with that, and
-/// then names the flags that get past it.
+/// The failure for an Output that the validator has refused with Rejection. If
+/// Input has a fault, the failure names it and the flags that get past it.
+/// Input is the module as mending left it.
 Error explainInvalidOutput(const Module &Input, ArrayRef<uint32_t> Output,
-                           const Complaint &Said, const Run &Current);
+                           const ValidatorDiagnostic &Rejection,
+                           const ApiRequest &Request);
 
-/// A verifier may trip over a fault that came with the input. If the validator
-/// finds one there, that takes the place of an internal error.
-Error diagnose(Error Outcome, const Module &Input, const Run &Current);
+/// One of our own verifiers may trip over a fault that came with the input. So
+/// if E is an internal error and the validator finds a fault in Input, this
+/// returns that fault instead. Any other E is returned as it is.
+Error blameInvalidInput(Error E, const Module &Input,
+                        const ApiRequest &Request);
 
-/// Makes a failure about our own output an internal error, unless it only met a
-/// limit.
-Error asOurBug(Error Outcome, StringRef What);
+/// Turns a failure to process our own output into an internal error, whose text
+/// starts with Context. Fault::Unsupported stays, since it only means that a
+/// limit was reached.
+Error asInternalError(Error E, StringRef Context);
 
 } // namespace structurize
 

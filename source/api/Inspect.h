@@ -3,12 +3,17 @@
 #ifndef STRUCTURIZE_API_INSPECT_H
 #define STRUCTURIZE_API_INSPECT_H
 
-#include "api/Run.h"
+#include "api/ApiRequest.h"
 
 namespace structurize {
 
-api::Status checkInput(api::Input Given, Run &Own);
-Error compareInputs(api::Input First, api::Input Second, Run &Own);
+/// Emits an error for each kind of flaw that would be mended, and for each
+/// function that is not structured.
+api::Status checkInput(api::Input File, ApiRequest &Request);
+
+/// Fails unless Second is proved to be a restructuring of First. Both are
+/// mended beforehand.
+Error compareInputs(api::Input First, api::Input Second, ApiRequest &Request);
 
 } // namespace structurize
 

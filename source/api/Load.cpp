@@ -1,67 +1,82 @@
-// Decodes a file, parses its words, and mends all but their structure.
+// The stages that turn a file of any form into a well-formed module.
 
-#include "api/Load.h"
+#include "api/Compilation.h"
 
 #include "api/CodeGenerator.h"
 #include "api/Options.h"
-#include "binary/FileForms.h"
-#include "mend/Mend.h"
+#include "spirv/mend/Mend.h"
 
 namespace structurize {
 
-static Expected<Words> decode(api::Input Given, Run &Own, TextUse Use) {
-  StringRef Bytes(static_cast<const char *>(Given.data),
-                  Given.data ? Given.bytes : 0);
-  auto Decoded = decodeFile(Bytes, Own.Options.validator.target_env);
-  if (!Decoded)
-    return Decoded.takeError();
-  auto *Ir = std::get_if<LlvmIr>(&*Decoded);
-  Own.IsFromLlvmIr = Ir != nullptr;
-  if (Ir && Use == TextUse::AsItIs)
-    return fail(Fault::InvalidInput,
-                "this is LLVM IR, which has no structure to check");
-  if (Ir)
-    return generateCode(Ir->Bytes, Own);
-  ContextCache Private;
-  if (auto *Text = std::get_if<MlirText>(&*Decoded))
-    return Workspace(Own, Private, 0, Detail::Whole).writeText(Text->Text, Use);
-  if (auto *Assembly = std::get_if<Assembled>(&*Decoded)) {
-    Own.AssumesVersion = Assembly->AssumesVersion;
-    return std::move(Assembly->Binary);
+Error Compilation::decodeInput() {
+  StringRef Bytes(static_cast<const char *>(File.data),
+                  File.data ? File.bytes : 0);
+  if (Error E =
+          decodeFile(Bytes, Options.validator.target_env).moveInto(Contents))
+    return E;
+  Request.IsFromLlvmIr = std::holds_alternative<LlvmIr>(Contents);
+  if (auto *Assembly = std::get_if<Assembled>(&Contents)) {
+    AssumesVersion = Assembly->AssumesVersion;
+    // Moved out first, because the assignment destroys *Assembly.
+    Words Binary = std::move(Assembly->Binary);
+    Contents = std::move(Binary);
   }
-  return std::move(std::get<Words>(*Decoded));
+  return Error::success();
 }
 
-Expected<Module> load(api::Input Given, Run &Own, FlawLog &Log, TextUse Use) {
-  Expected<Words> Binary = decode(Given, Own, Use);
-  if (!Binary)
-    return Binary.takeError();
-  const api::ValidatorOptions &Flags = Own.Options.validator;
-  Expected<Module> Mended =
-      parseAndMend(std::move(*Binary),
-                   {.RepairsSsa = Own.Options.repair_ssa,
-                    .GuessesLanes = Own.Options.guess_lanes,
+Error Compilation::compileLlvmIr() {
+  auto *Ir = std::get_if<LlvmIr>(&Contents);
+  if (!Ir)
+    return Error::success();
+  if (Purpose == LoadPurpose::Check)
+    return fail(Fault::InvalidInput,
+                "this is LLVM IR, which has no structure to check");
+  return generateCode(Ir->Bytes, Request).moveInto(Contents);
+}
+
+Error Compilation::parseMlirText() {
+  auto *Source = std::get_if<MlirText>(&Contents);
+  if (!Source)
+    return Error::success();
+  return TextReader.emplace(Request).parse(Source->Text);
+}
+
+Error Compilation::liftMlirText() {
+  if (!TextReader)
+    return Error::success();
+  return TextReader->prepareFunctions(Purpose == LoadPurpose::Check
+                                          ? TextPreparation::Open
+                                          : TextPreparation::OpenAndLift);
+}
+
+Error Compilation::serializeMlirText() {
+  if (!TextReader)
+    return Error::success();
+  Expected<Words> Binary = TextReader->serialize();
+  TextReader.reset();
+  return std::move(Binary).moveInto(Contents);
+}
+
+Error Compilation::parseAndMendInput() {
+  assert(std::holds_alternative<Words>(Contents) &&
+         "every form of input must have become words");
+  const api::ValidatorOptions &Flags = Options.validator;
+  Error E =
+      parseAndMend(std::move(std::get<Words>(Contents)),
+                   {.RepairsSsa = Options.repair_ssa,
+                    .GuessesLanes = Options.guess_lanes,
                     .RelaxesPointers = Flags.relax_logical_pointer ||
                                        Flags.before_hlsl_legalization,
                     .IsBeforeLegalization = Flags.before_hlsl_legalization,
-                    .MaxBound = maxBoundOf(Own.Options)},
-                   Log);
-  if (!Own.IsFromLlvmIr)
-    return Mended;
-  // What SPIR-V forbids, such as a phi of pointers, is no flaw in LLVM IR.
-  Log.hideExactMending();
-  return Mended ? std::move(Mended) : blameCodeGenerator(Mended.takeError());
-}
-
-Error reportFlaws(const FlawLog &Log, const Run &Own, StringRef Prefix) {
-  std::vector<FlawSummary> Flaws = Log.summarize();
-  for (const FlawSummary &Each : Flaws)
-    if (Own.Options.strict && !Each.wasRequested())
-      return fail(Fault::InvalidInput,
-                  Prefix + Each.asFinding() + " [--strict]");
-  for (const FlawSummary &Each : Flaws)
-    Own.say(api::Severity::Warning, Prefix + Each.asWarning());
-  return Error::success();
+                    .MaxBound = maxBoundOf(Options)},
+                   Flaws)
+          .moveInto(Input);
+  if (!Request.IsFromLlvmIr)
+    return E;
+  // What SPIR-V forbids, such as a phi of pointers, is no flaw in LLVM IR, so
+  // the user is warned only where mending may have changed the meaning.
+  Flaws.hideExactMending();
+  return blameCodeGenerator(std::move(E));
 }
 
 } // namespace structurize

@@ -1,128 +1,147 @@
-// Writes and reads MLIR text. docs/mlir.md describes that of --emit=mlir.
+// Reads and writes MLIR text.
 
-#include "api/Workspace.h"
+#include "api/MlirText.h"
 
 #include "api/Options.h"
 #include "api/SpirvModule.h"
-#include "ir/Origins.h"
-#include "ir/TextDepth.h"
-#include "ir/ValueRules.h"
 #include "passes/OpenFunctions.h"
 #include "support/Limits.h"
+#include "target/spirv/ir/Origins.h"
+#include "target/spirv/ir/TextDepth.h"
+#include "target/spirv/ir/ValueRules.h"
+#include "target/spirv/write/WriteFunction.h"
 
 #include "mlir/IR/Verifier.h"
-#include "mlir/Parser/Parser.h"
 
 namespace structurize {
 
 static constexpr llvm::StringLiteral FormatAttribute = "structurize.format";
 static constexpr int FormatVersion = 1;
 
-Expected<std::string> Workspace::print(const Module &M) {
-  SmallVector<int32_t> Rest;
-  const uint32_t *Copied = M.words().begin();
+void attachSkeleton(mlir::ModuleOp Root, const Module &M) {
+  SmallVector<int32_t> SkeletonWords;
+  const uint32_t *NextWord = M.words().begin();
   for (const Function &F : M.functions()) {
-    Rest.append(Copied, F.Head.back().words().end());
-    Copied = F.All.back().Begin;
+    SkeletonWords.append(NextWord, F.Head.back().words().end());
+    NextWord = F.All.back().Begin;
   }
-  Rest.append(Copied, M.words().end());
-  mlir::Builder Builder(Context.get());
-  Holder.get()->setAttr(FormatAttribute,
-                        Builder.getI32IntegerAttr(FormatVersion));
-  Holder.get()->setAttr(WordsAttribute, Builder.getDenseI32ArrayAttr(Rest));
-  for (const Lifted &Each : Functions) {
-    closeRegions(Each.Body);
-    if (Error E = verify(M, Each, Form::Closed, "closing"))
-      return E;
-  }
+  SkeletonWords.append(NextWord, M.words().end());
+  mlir::Builder Builder(Root.getContext());
+  Root->setAttr(FormatAttribute, Builder.getI32IntegerAttr(FormatVersion));
+  Root->setAttr(WordsAttribute, Builder.getDenseI32ArrayAttr(SkeletonWords));
+}
 
-  // MLIR's own syntax cannot say all that an op can hold, such as a 64-bit case
-  // whose top bit is set. The generic syntax can.
+/// Why Text does not parse and verify in a fresh context, if it does not.
+static std::optional<std::string> findReadBackError(StringRef Text,
+                                                    ApiRequest &Request) {
+  ContextCache PrivateContexts;
+  MlirState Ir(Request, PrivateContexts, /*WordCount=*/0);
+  if (std::optional<std::string> Reason = findExcessiveNesting(Text))
+    return Reason;
+  if (failed(Ir.parse(Text)) || failed(mlir::verify(Ir.root())))
+    return Ir.firstError();
+  return std::nullopt;
+}
+
+Expected<std::string> printMlirText(mlir::ModuleOp Root, ApiRequest &Request) {
+  // Locations are printed because they hold the ids.
   auto Flags = mlir::OpPrintingFlags()
                    .enableDebugInfo()
                    .assumeVerified()
                    .useLocalScope();
-  std::string Why;
+  std::optional<std::string> ReadBackError;
+  // The custom syntax is easier to read, but cannot say all that an op can
+  // hold, such as a 64-bit case whose top bit is set. The generic syntax can.
   for (bool IsGeneric : {false, true}) {
     std::string Text;
     llvm::raw_string_ostream Out(Text);
-    Holder->print(Out, Flags.printGenericOpForm(IsGeneric));
+    Root.print(Out, Flags.printGenericOpForm(IsGeneric));
     Out << "\n";
     if (Text.size() > limits::InputBytes)
       return fail(Fault::Unsupported,
                   "its MLIR text would be larger than the " +
                       Twine(limits::InputBytes >> 20) +
                       " MiB that can be read");
-    ContextCache Private;
-    Why = Workspace(Own, Private, 0, Detail::Whole).findUnreadable(Text);
-    if (Why.empty())
+    ReadBackError = findReadBackError(Text, Request);
+    if (!ReadBackError)
       return Text;
   }
   return fail(Fault::Unsupported,
-              "its MLIR text could not be read back: " + Why);
+              "its MLIR text could not be read back: " + *ReadBackError);
 }
 
-std::string Workspace::findUnreadable(StringRef Text) {
-  if (std::optional<std::string> Why = findExcessiveNesting(Text))
-    return *Why;
-  Holder = mlir::parseSourceString<mlir::ModuleOp>(
-      Text, mlir::ParserConfig(Context.get(), /*verifyAfterParse=*/false));
-  return Holder && succeeded(mlir::verify(*Holder)) ? "" : Complaint;
+/// Whether the parser stopped at an op in the custom syntax of a dialect that
+/// is not loaded. MLIR tells that only through the text of its message.
+static bool isAboutOtherDialect(StringRef ParseError) {
+  return ParseError.contains("custom op") && !ParseError.contains("'spirv.");
 }
 
-static bool usesOtherDialect(StringRef Complaint) {
-  return Complaint.contains("custom op") && !Complaint.contains("'spirv.");
-}
-
-Expected<Words> Workspace::writeText(StringRef Text, TextUse Use) {
-  if (std::optional<std::string> Why = findExcessiveNesting(Text))
-    return fail(Fault::InvalidInput, *Why);
-  // What stands around a spirv.module is not looked at.
-  Context.get()->allowUnregisteredDialects(!Text.contains(FormatAttribute));
-  Holder = mlir::parseSourceString<mlir::ModuleOp>(
-      Text, mlir::ParserConfig(Context.get(), /*verifyAfterParse=*/false));
-  if (!Holder)
+Error MlirTextReader::parse(StringRef Text) {
+  if (std::optional<std::string> Reason = findExcessiveNesting(Text))
+    return fail(Fault::InvalidInput, *Reason);
+  // The ops around a spirv.module are ignored, so they may be of any dialect.
+  Ir.context()->allowUnregisteredDialects(!Text.contains(FormatAttribute));
+  if (failed(Ir.parse(Text)))
     return fail(Fault::InvalidInput,
-                StringRef(Complaint).rtrim() +
-                    (usesOtherDialect(Complaint)
+                StringRef(Ir.firstError()).rtrim() +
+                    (isAboutOtherDialect(Ir.firstError())
                          ? "; for dialects other than spirv, pipe the "
                            "text through spirv-structurize-opt "
                            "--mlir-print-op-generic"
                          : ""));
 
-  auto Format = Holder.get()->getAttrOfType<mlir::IntegerAttr>(FormatAttribute);
-  if (!hasModuleWords(*Holder) || !Format)
-    return serializeSpirvModule(*Holder, Complaint);
+  auto Format = Ir.root()->getAttrOfType<mlir::IntegerAttr>(FormatAttribute);
+  // A spirv.module is verified when it is serialized.
+  if (!hasModuleWords(Ir.root()) || !Format)
+    return Error::success();
   if (Format.getValue() != FormatVersion)
     return fail(Fault::InvalidInput,
                 "this MLIR is in a newer release's format");
-  if (failed(mlir::verify(*Holder)))
-    return fail(Fault::InvalidInput, Complaint);
-  Expected<Module> M = parseModuleWords(*Holder, maxBoundOf(Own.Options));
-  if (!M)
-    return M.takeError();
+  if (failed(mlir::verify(Ir.root())))
+    return fail(Fault::InvalidInput, Ir.firstError());
+  return parseModuleWords(Ir.root(), maxBoundOf(Request.Options))
+      .moveInto(Skeleton);
+}
 
-  for (FuncOp Function : functionsIn(*Holder)) {
-    Id Result = idAt(Function.getLoc());
-    if (!M->function(Result))
+Error MlirTextReader::prepareFunctions(TextPreparation Preparation) {
+  if (!Skeleton)
+    return Error::success();
+  Types.emplace(*Skeleton, Ir.context());
+  for (FuncOp Body : functionsIn(Ir.root())) {
+    Id FunctionId = idAt(Body.getLoc());
+    if (!Skeleton->function(FunctionId))
       return fail(
           Fault::InvalidInput,
-          "@" + printable(Function.getName()) +
+          "@" + printable(Body.getName()) +
               " has lost the locations that hold its ids; print it with "
               "--mlir-print-debuginfo");
-    // The constructs that the text has are kept; --force and --form apply
-    // afterwards.
-    Functions.push_back({Function, Result});
+    Functions.emplace_back(Body, FunctionId);
     std::vector<Remark> Warnings;
-    noteTraits(Function, typesOf(*M).decorations());
-    Error Outcome = openForeignFunction(Function);
-    if (!Outcome && Use == TextUse::Lifted)
-      Outcome = liftFunction(Function, flattenForLifting(Function),
-                             liftOptionsOf(Own.Options), Warnings);
-    if (Error E = Own.report(*M, Result, std::move(Outcome), Warnings))
-      return E;
+    attachTraits(Body, Types->decorations());
+    Error E = openForeignFunction(Body);
+    // The constructs that the text has are kept. --force and --form apply
+    // later, to the words.
+    if (!E && Preparation == TextPreparation::OpenAndLift)
+      E = liftFunction(Body, flattenForLifting(Body),
+                       liftOptionsOf(Request.Options), Warnings);
+    if (Error Located =
+            Request.report(*Skeleton, FunctionId, std::move(E), Warnings))
+      return Located;
   }
-  return write(*M);
+  return Error::success();
+}
+
+Expected<Words> MlirTextReader::serialize() {
+  if (!Skeleton)
+    return serializeSpirvModule(Ir);
+  assert(Types && "the functions must have been prepared");
+  ModuleWriter Writer(*Skeleton, *Types);
+  for (auto [Body, FunctionId] : Functions)
+    if (Error E = writeFunction(Body, Writer).takeError())
+      return Request.report(*Skeleton, FunctionId, std::move(E), {});
+  Expected<Words> Binary = Writer.finish();
+  Request.finishStage("write");
+  return Binary;
 }
 
 } // namespace structurize

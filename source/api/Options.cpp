@@ -1,39 +1,57 @@
-// The limits of the options, and what they mean for lifting.
+// Checks the user's options, and translates them for lifting.
 
 #include "api/Options.h"
 
-#include "api/Run.h"
+#include "api/ApiRequest.h"
 #include "support/Limits.h"
 
 namespace structurize {
 
-std::string findWrongOption(const api::Options &Options) {
+std::optional<StringRef> findPassName(api::Pass Kind) {
+  switch (Kind) {
+#define PASS_OPTION(Name, Enumerator, Summary)                                 \
+  case api::Pass::Enumerator:                                                  \
+    return Name;
+#include "support/Options.def"
+  }
+  return std::nullopt;
+}
+
+static bool isKnownLimit(api::Limit Kind) {
+  switch (Kind) {
+#define VALIDATOR_LIMIT(Name, Enumerator) case api::Limit::Enumerator:
+#include "support/Options.def"
+    return true;
+  }
+  return false;
+}
+
+Error checkOptions(const api::Options &Options) {
   if (Options.max_depth > limits::Nesting)
-    return "--max-depth must be from 1 to " + std::to_string(limits::Nesting);
+    return fail(Fault::InvalidOptions,
+                "--max-depth must be from 1 to " + Twine(limits::Nesting));
   if (Options.portable && Options.form == api::Form::SingleExit)
-    return "--portable needs --form=early-exit: every single-exit loop has a "
-           "conditional back edge";
+    return fail(Fault::InvalidOptions,
+                "--portable needs --form=early-exit: every single-exit loop "
+                "has a conditional back edge");
   if (Options.validate_whole && !Options.validate)
-    return "use either --validate=whole or --skip-validation";
-  if (llvm::any_of(Options.passes, [](api::Pass Kind) {
-        return Kind < api::Pass::NormalizeLoops || Kind > api::Pass::Reg2Mem;
-      }))
-    return "unknown pass";
+    return fail(Fault::InvalidOptions,
+                "use either --validate=whole or --skip-validation");
+  for (api::Pass Kind : Options.passes)
+    if (!findPassName(Kind))
+      return fail(Fault::InvalidOptions, "unknown pass");
   for (auto [Kind, Value] : Options.validator.limits)
-    if (Kind < api::Limit::StructMembers || Kind > api::Limit::IdBound)
-      return "unknown limit";
-  return llvm::toString(
-      parseEnvironment(Options.validator.target_env).takeError());
+    if (!isKnownLimit(Kind))
+      return fail(Fault::InvalidOptions, "unknown limit");
+  return amendFailure(
+      parseEnvironment(Options.validator.target_env).takeError(),
+      [](Failure &F) { F.Kind = Fault::InvalidOptions; });
 }
 
 uint32_t maxBoundOf(const api::Options &Options) {
   return std::min(
       limitOf(Options.validator, api::Limit::IdBound, limits::IdBound),
       limits::RaisedIdBound);
-}
-
-bool ignoresMerges(const api::Options &Options) {
-  return Options.force || Options.form == api::Form::SingleExit;
 }
 
 LiftOptions liftOptionsOf(const api::Options &Options) {

@@ -1,55 +1,99 @@
-// The order of the stages. A module goes through once, from top to bottom; each
-// stage does nothing unless the options or the module call for it.
+// The stages of a module, in their order. Every kind of input goes through this
+// one list, once, from top to bottom. A stage does nothing unless the input or
+// the options call for it, and the first failure ends the run.
 
 #include "api/Pipeline.h"
 
-#include "api/CodeGenerator.h"
-#include "api/Diagnose.h"
-#include "api/Job.h"
-#include "api/Load.h"
-
 namespace structurize {
 
-static constexpr std::pair<const char *, Error (Job::*)()> Stages[] = {
-    // First, so that a mistyped name costs no work.
-    {"reading", &Job::chooseFunctions},
-    // Words to MLIR, for the functions that need it. lift/Lift.cpp lists what
-    // each goes through: normalize, lift, repair, tidy, nest.
-    {"structurizing", &Job::lift},
-    // The proof pairs instructions by id, so it comes before the passes.
-    {"proving", &Job::prove},
-    {"running passes", &Job::runPasses},
-    {"writing", &Job::write},
-    {"writing", &Job::printMlir},
-    // Last of those that use the IR, because it promotes variables there.
-    {"counting trips", &Job::countTrips},
-    // The validator needs the memory.
-    {"freeing memory", &Job::stopMlir},
-    {"validating", &Job::validate},
-    {"reporting", &Job::describe},
+namespace {
+
+/// The two halves of the list. --check and --compare run only the first.
+enum class PipelinePhase : uint8_t { Load, Transform };
+
+struct PipelineStage {
+  PipelinePhase Phase;
+  Error (Compilation::*Run)();
+  /// What the progress callback is told as the stage starts. Null if the stage
+  /// counts as part of the one before.
+  const char *ProgressName = nullptr;
 };
 
-Error runPipeline(api::Input Given, Run &Own, ContextCache &Contexts,
-                  api::Result &Done) {
-  Own.announce("reading");
-  FlawLog Flaws;
-  Expected<Module> Input = load(Given, Own, Flaws);
-  if (!Input)
-    return Input.takeError();
-  if (Error E = reportFlaws(Flaws, Own))
-    return E;
-  Own.finishStage("parse");
-  Job Current(*Input, Own, Contexts, Done);
-  for (auto [Name, Stage] : Stages) {
-    Own.announce(Name);
-    Error E = (Current.*Stage)();
-    if (!E)
-      continue;
-    if (Own.Options.validate)
-      E = diagnose(std::move(E), *Input, Own);
-    return Own.IsFromLlvmIr ? blameCodeGenerator(std::move(E)) : std::move(E);
+} // namespace
+
+static constexpr PipelineStage PipelineStages[] = {
+    // A binary, assembly and a list of numbers become words here. LLVM IR and
+    // MLIR text are only recognized, and become words in the stages below.
+    {PipelinePhase::Load, &Compilation::decodeInput},
+    {PipelinePhase::Load, &Compilation::compileLlvmIr},
+    {PipelinePhase::Load, &Compilation::parseMlirText},
+    // Before serializing, because MLIR has branches that SPIR-V has no words
+    // for, and lifting rewrites those.
+    {PipelinePhase::Load, &Compilation::liftMlirText},
+    // MLIR text becomes words too, so that it gets the same checks, proof and
+    // statistics as any other input.
+    {PipelinePhase::Load, &Compilation::serializeMlirText},
+    // All later stages rely on a well-formed module.
+    {PipelinePhase::Load, &Compilation::parseAndMendInput},
+
+    // These two come before any costly work, since --strict or a mistyped name
+    // of a function may end the run.
+    {PipelinePhase::Transform, &Compilation::acceptInput},
+    {PipelinePhase::Transform, &Compilation::chooseFunctions, "reading"},
+    // The functions that need it are read into MLIR and given structure.
+    // target/spirv/lift/Lift.cpp lists the stages that each goes through.
+    {PipelinePhase::Transform, &Compilation::liftFunctions, "structurizing"},
+    // The proof pairs instructions by id, so it comes before the passes, which
+    // replace instructions.
+    {PipelinePhase::Transform, &Compilation::prove, "proving"},
+    {PipelinePhase::Transform, &Compilation::runPasses, "running passes"},
+    {PipelinePhase::Transform, &Compilation::writeWords, "writing"},
+    // After writing, because printing closes the regions, and the writer needs
+    // them open.
+    {PipelinePhase::Transform, &Compilation::printMlir, "writing"},
+    // The last stage to use the IR, because it promotes variables there.
+    {PipelinePhase::Transform, &Compilation::countTrips, "counting trips"},
+    // Before validating, because the validator needs the memory.
+    {PipelinePhase::Transform, &Compilation::stopMlir, "freeing memory"},
+    {PipelinePhase::Transform, &Compilation::validateOutput, "validating"},
+    // This cannot be part of mending, because it needs the validator's verdict,
+    // and the validator accepts only a structured module.
+    {PipelinePhase::Transform, &Compilation::dropInvalidUnreachableCode},
+    {PipelinePhase::Transform, &Compilation::refuseInvalidOutput},
+    // Last, so that the reports describe the final words.
+    {PipelinePhase::Transform, &Compilation::writeReports, "reporting"},
+};
+
+static Error runStages(Compilation &Unit, const ApiRequest &Request,
+                       PipelinePhase LastPhase) {
+  for (const PipelineStage &Stage : PipelineStages) {
+    if (Stage.Phase > LastPhase)
+      break;
+    if (Stage.ProgressName)
+      Request.announce(Stage.ProgressName);
+    if (Error E = (Unit.*Stage.Run)())
+      return Unit.attributeFailure(std::move(E));
   }
   return Error::success();
+}
+
+Expected<api::Result> runPipeline(api::Input File, ApiRequest &Request,
+                                  ContextCache &Contexts) {
+  Request.announce("reading");
+  Compilation Unit(File, LoadPurpose::Use, Request, Contexts);
+  if (Error E = runStages(Unit, Request, PipelinePhase::Transform))
+    return E;
+  return Unit.takeResult();
+}
+
+Expected<LoadedModule> loadModule(api::Input File, ApiRequest &Request,
+                                  LoadPurpose Purpose) {
+  // The cache stays empty, since MLIR text is read in a context of its own.
+  ContextCache Contexts;
+  Compilation Unit(File, Purpose, Request, Contexts);
+  if (Error E = runStages(Unit, Request, PipelinePhase::Load))
+    return E;
+  return Unit.takeLoadedModule();
 }
 
 } // namespace structurize

@@ -1,16 +1,34 @@
-// MLIR's serializer knows none of our early exits, and changes the meaning of
-// some code in silence. It writes one value for two edges that pass a block
-// different ones, one word for a 64-bit case, and a variable's initializer in
-// the first block. So it gets flat functions that are free of those, and the
-// merge instructions and true cases are put into its words afterwards.
+// Serializes a spirv.module with MLIR's serializer, and works around its gaps.
+//
+// That serializer knows none of our early exits, and silently changes the
+// meaning of some code:
+//
+// - If two edges of one branch pass different values to a block, it writes one
+//   value for both.
+// - It writes one word for a 64-bit case of a switch.
+// - It moves a variable to the first block together with its initializer, which
+//   then runs only once.
+//
+// So it is given flat functions that have none of these. What it must not see,
+// the merges and the true cases, is withheld and patched into its words
+// afterwards. For example, a switch on a 64-bit %x that heads a selection:
+//
+//   as serialized                    as patched
+//     %n = OpUConvert %uint %x         OpSelectionMerge %merge None
+//     OpSwitch %n %d 0 %a 0 %b         OpSwitch %x %d 1 %a 4294967296 %b
+//
+// The serializer keeps the order of each terminator's successors. So walking
+// the ops and the words side by side tells which label each block has got.
 
 #include "api/SpirvModule.h"
 
-#include "ir/Jumps.h"
-#include "ir/Regions.h"
-#include "mend/Patch.h"
+#include "lift/NormalizeEdges.h"
 #include "passes/OpenFunctions.h"
-#include "write/ModuleWriter.h"
+#include "spirv/edit/Patch.h"
+#include "target/spirv/ir/Jumps.h"
+#include "target/spirv/ir/Regions.h"
+#include "target/spirv/lift/SpirvTarget.h"
+#include "target/spirv/write/ModuleWriter.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Target/SPIRV/Serialization.h"
@@ -18,29 +36,19 @@
 
 namespace structurize {
 
-static void separateEdges(Operation *Branch) {
-  Jumps Edges = getJumps(Branch);
-  DenseSet<Block *> Seen;
-  bool Changes = false;
-  for (Jump &Own : Edges)
-    if (!Seen.insert(Own.Target).second && !Own.Arguments.empty()) {
-      Own = {createForwarder(Own, Own.Target), {}};
-      Changes = true;
-    }
-  if (Changes)
-    setJumps(Branch, Edges);
-}
-
 namespace {
 /// What the serializer is not told of a function.
-struct Withheld {
+struct WithheldControlFlow {
   /// Merge blocks and continue targets that nothing reaches are null.
   MergeTable Merges;
-  /// The cases of each switch that tests a conversion in place of its selector.
+  /// For each block whose switch has a placeholder for a selector, the true
+  /// cases.
   DenseMap<Block *, SmallVector<APInt>> Cases;
 };
 } // namespace
 
+/// Replaces Switch by one on a 32-bit conversion of its selector, with zero for
+/// every case, and returns the true cases.
 static SmallVector<APInt> withholdCases(spirv::SwitchOp Switch) {
   SmallVector<APInt> Cases = caseLiterals(Switch);
   OpBuilder Builder(Switch);
@@ -53,6 +61,7 @@ static SmallVector<APInt> withholdCases(spirv::SwitchOp Switch) {
   return Cases;
 }
 
+/// Replaces the initializer by a store, which stays where the variable was.
 static void storeInitializer(spirv::VariableOp Variable) {
   OpBuilder Builder(Variable->getNextNode());
   spirv::StoreOp::create(Builder, Variable.getLoc(), Variable,
@@ -60,7 +69,7 @@ static void storeInitializer(spirv::VariableOp Variable) {
   Variable.getInitializerMutable().clear();
 }
 
-static Expected<Withheld> flatten(FuncOp Function) {
+static Expected<WithheldControlFlow> flattenForSerializer(FuncOp Function) {
   if (Error E = openForeignFunction(Function))
     return E;
   auto IsTooLong = [](spirv::SwitchOp Switch) {
@@ -76,48 +85,52 @@ static Expected<Withheld> flatten(FuncOp Function) {
   (void)mlir::eraseUnreachableBlocks(Rewriter, Function->getRegions());
   DenseSet<Block *> Live(llvm::from_range,
                          llvm::make_pointer_range(Function.getBody()));
-  Withheld Kept;
-  for (auto &[Header, Own] : Merges)
+  WithheldControlFlow Withheld;
+  for (auto &[Header, Construct] : Merges)
     if (Live.contains(Header)) {
-      for (Block **Named : {&Own.Merge, &Own.Continue})
-        *Named = Live.contains(*Named) ? *Named : nullptr;
-      Kept.Merges[Header] = std::move(Own);
+      for (Block **Target : {&Construct.Merge, &Construct.Continue})
+        *Target = Live.contains(*Target) ? *Target : nullptr;
+      Withheld.Merges[Header] = std::move(Construct);
     }
 
+  SpirvTarget Target(Function, MergeTable());
   for (Block &B : Function.getBody()) {
-    if (B.getNumSuccessors() > 1)
-      separateEdges(B.getTerminator());
+    if (Jumps Edges = getJumps(&B.back());
+        separateParallelEdges(Edges, ParallelEdges::WithoutOperands, Target))
+      setJumps(&B.back(), Edges);
     if (auto Switch = dyn_cast<spirv::SwitchOp>(B.back());
         Switch && !Switch.getSelector().getType().isInteger(32))
-      Kept.Cases[&B] = withholdCases(Switch);
+      Withheld.Cases[&B] = withholdCases(Switch);
     for (auto Variable : B.getOps<spirv::VariableOp>())
       if (Variable.getInitializer() && !B.isEntryBlock())
         storeInitializer(Variable);
   }
+  // The serializer does not know the companion dialect's null value.
   Function.walk([&](NullOp Null) {
     Rewriter.setInsertionPoint(Null);
     if (mlir::TypedAttr Zero = Rewriter.getZeroAttr(Null.getType()))
       Rewriter.replaceOpWithNewOp<spirv::ConstantOp>(Null, Null.getType(),
                                                      Zero);
   });
-  return Kept;
+  return Withheld;
 }
 
-/// Walks the two graphs side by side.
+/// For each block of Flat, the node of F that it was serialized to.
 static DenseMap<Block *, Node> pairBlocks(FuncOp Flat, const Module &M,
                                           const Function &F) {
-  DenseMap<Block *, Node> Twins{{&Flat.front(), FirstNode}};
-  for (SmallVector<Block *> Work{&Flat.front()}; !Work.empty();) {
-    Block *From = Work.pop_back_val();
+  DenseMap<Block *, Node> NodeOf{{&Flat.front(), FirstNode}};
+  for (SmallVector<Block *> Worklist{&Flat.front()}; !Worklist.empty();) {
+    Block *From = Worklist.pop_back_val();
     for (auto [To, Label] :
          llvm::zip(From->getSuccessors(),
-                   M.targets(F.Blocks[Twins[From]].terminator())))
-      if (Twins.try_emplace(To, M.block(F, Label)).second)
-        Work.push_back(To);
+                   M.targets(F.Blocks[NodeOf[From]].terminator())))
+      if (NodeOf.try_emplace(To, M.block(F, Label)).second)
+        Worklist.push_back(To);
   }
-  return Twins;
+  return NodeOf;
 }
 
+/// Undoes withholdCases, in the words.
 static void restoreCases(const Instruction &Switch, ArrayRef<APInt> Cases,
                          const Module &M, Patch &Edits) {
   const Instruction &Conversion = *M.definition(Switch.id(1));
@@ -129,83 +142,85 @@ static void restoreCases(const Instruction &Switch, ArrayRef<APInt> Cases,
   }
   Edits.erase(Conversion);
   Edits.erase(Switch);
-  appendInstruction(Edits.instead(Switch), Op::OpSwitch, Operands);
+  appendInstruction(Edits.replacement(Switch), Op::OpSwitch, Operands);
 }
 
-static void restore(FuncOp Flat, const Withheld &Kept, const Module &M,
-                    const Function &F, Patch &Edits) {
-  DenseMap<Block *, Node> Twins = pairBlocks(Flat, M, F);
-  auto LabelOf = [&](Block *Named) {
-    if (Named)
-      return F.Blocks[Twins.at(Named)].Label;
-    Id Label = Edits.added().freshId();
+static void restoreWithheld(FuncOp Flat, const WithheldControlFlow &Withheld,
+                            const Module &M, const Function &F, Patch &Edits) {
+  DenseMap<Block *, Node> NodeOf = pairBlocks(Flat, M, F);
+  // A merge instruction must name a block even where nothing reaches it.
+  auto LabelOf = [&](Block *Target) {
+    if (Target)
+      return F.Blocks[NodeOf.at(Target)].Label;
+    Id Label = Edits.additions().freshId();
     appendInstruction(Edits.before(F.All.back()), Op::OpLabel, {Label});
     appendInstruction(Edits.before(F.All.back()), Op::OpUnreachable, {});
     return Label;
   };
   for (Block &Header : Flat.getBody()) {
-    const Instruction &Branch = F.Blocks[Twins.at(&Header)].terminator();
-    if (auto Cases = Kept.Cases.find(&Header); Cases != Kept.Cases.end())
+    const Instruction &Branch = F.Blocks[NodeOf.at(&Header)].terminator();
+    if (auto Cases = Withheld.Cases.find(&Header);
+        Cases != Withheld.Cases.end())
       restoreCases(Branch, Cases->second, M, Edits);
-    auto Found = Kept.Merges.find(&Header);
-    if (Found == Kept.Merges.end())
+    auto It = Withheld.Merges.find(&Header);
+    if (It == Withheld.Merges.end())
       continue;
-    const MergeInstruction &Own = Found->second;
-    SmallVector<uint32_t> Operands{LabelOf(Own.Merge)};
-    if (Own.IsLoop)
-      Operands.push_back(LabelOf(Own.Continue));
-    llvm::append_range(Operands, Own.Control);
+    const MergeInstruction &Construct = It->second;
+    SmallVector<uint32_t> Operands{LabelOf(Construct.Merge)};
+    if (Construct.IsLoop)
+      Operands.push_back(LabelOf(Construct.Continue));
+    llvm::append_range(Operands, Construct.Control);
     appendInstruction(Edits.before(Branch),
-                      Own.IsLoop ? Op::OpLoopMerge : Op::OpSelectionMerge,
+                      Construct.IsLoop ? Op::OpLoopMerge : Op::OpSelectionMerge,
                       Operands);
   }
 }
 
-static Expected<spirv::ModuleOp> findModule(Operation *Root,
-                                            const std::string &Complaint) {
-  SmallVector<spirv::ModuleOp> Found;
-  Root->walk([&](spirv::ModuleOp Own) { Found.push_back(Own); });
-  if (Found.empty())
+/// The one spirv.module under the root, verified and fit to be serialized.
+static Expected<spirv::ModuleOp> findSpirvModule(const MlirState &Ir) {
+  SmallVector<spirv::ModuleOp> Modules;
+  Ir.root()->walk([&](spirv::ModuleOp Nested) { Modules.push_back(Nested); });
+  if (Modules.empty())
     return fail(Fault::InvalidInput,
                 "this MLIR holds no spirv.module, and was not written by "
                 "--emit=mlir; put its functions into a spirv.module");
-  if (Found.size() > 1)
+  if (Modules.size() > 1)
     return fail(Fault::InvalidInput,
-                "this MLIR holds " + Twine(Found.size()) +
+                "this MLIR holds " + Twine(Modules.size()) +
                     " spirv.module ops, and an output is one module; give "
                     "each its own file");
-  if (failed(mlir::verify(Found[0])))
-    return fail(Fault::InvalidInput, Complaint);
-  if (!Found[0].getVceTriple())
+  if (failed(mlir::verify(Modules[0])))
+    return fail(Fault::InvalidInput, Ir.firstError());
+  if (!Modules[0].getVceTriple())
     return fail(
         Fault::InvalidInput,
         "the spirv.module names no version and capabilities; add "
         "`requires #spirv.vce<...>`, or run mlir-opt --spirv-update-vce");
-  return Found[0];
+  return Modules[0];
 }
 
-Expected<Words> serializeSpirvModule(Operation *Root,
-                                     const std::string &Complaint) {
-  Expected<spirv::ModuleOp> Source = findModule(Root, Complaint);
+Expected<Words> serializeSpirvModule(const MlirState &Ir) {
+  Expected<spirv::ModuleOp> Source = findSpirvModule(Ir);
   if (!Source)
     return Source.takeError();
   SmallVector<FuncOp> Bodies = functionsIn(*Source);
-  std::vector<Withheld> Kept(Bodies.size());
-  for (auto [Body, Own] : llvm::zip(Bodies, Kept))
-    if (Error E = flatten(Body).moveInto(Own))
+  std::vector<WithheldControlFlow> Withheld(Bodies.size());
+  for (auto [Body, BodyWithheld] : llvm::zip(Bodies, Withheld))
+    if (Error E = flattenForSerializer(Body).moveInto(BodyWithheld))
       return E;
 
   SmallVector<uint32_t, 0> Binary;
   if (failed(spirv::serialize(*Source, Binary)))
-    return fail(Fault::InvalidInput, "MLIR cannot serialize it: " + Complaint);
+    return fail(Fault::InvalidInput,
+                "MLIR cannot serialize it: " + Ir.firstError());
   Expected<Module> M = Module::parse({Binary.begin(), Binary.end()});
   if (!M)
     return M.takeError();
   Patch Edits(*M);
   auto HasBody = [](const Function &F) { return !F.Blocks.empty(); };
-  for (auto [Body, Own, F] : llvm::zip(
-           Bodies, Kept, llvm::make_filter_range(M->functions(), HasBody)))
-    restore(Body, Own, *M, F, Edits);
+  for (auto [Body, BodyWithheld, F] : llvm::zip(
+           Bodies, Withheld, llvm::make_filter_range(M->functions(), HasBody)))
+    restoreWithheld(Body, BodyWithheld, *M, F, Edits);
   return Edits.write();
 }
 

@@ -1,18 +1,16 @@
-// From a spirv.module of upstream MLIR to words.
+// Serializes a spirv.module of upstream MLIR.
 
 #ifndef STRUCTURIZE_API_SPIRVMODULE_H
 #define STRUCTURIZE_API_SPIRVMODULE_H
 
-#include "binary/Tools.h"
-#include "ir/MLIR.h"
+#include "api/MlirState.h"
 
 namespace structurize {
 
-/// Verifies and serializes the one spirv.module in Root, and uses it up. Its
-/// constructs become merge instructions. Complaint is where MLIR's first error
-/// is kept.
-Expected<Words> serializeSpirvModule(Operation *Root,
-                                     const std::string &Complaint);
+/// Verifies and serializes the spirv.module under the root of Ir, and fails
+/// unless there is exactly one. Its constructs become merge instructions. The
+/// IR is only fit to be erased afterwards.
+Expected<Words> serializeSpirvModule(const MlirState &Ir);
 
 } // namespace structurize
 

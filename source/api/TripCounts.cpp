@@ -1,36 +1,37 @@
-// The trip counts for --stats, from the functions as lifting left them.
+// The trip counts for --stats, from the functions as the last stage left them.
 
-#include "analysis/Loops.h"
-#include "api/Workspace.h"
+#include "api/LiftedFunctions.h"
+
 #include "passes/Transforms.h"
-#include "tidy/Tidy.h"
+#include "passes/analysis/Loops.h"
+#include "target/spirv/lift/Tidy.h"
 
 namespace structurize {
 
-Expected<TripCounts> Workspace::countTrips(const Module &M,
-                                           const Selection &Shown) {
+Expected<TripCounts> LiftedFunctions::countTrips(const FunctionFilter &Shown) {
   TripCounts Counts;
-  for (const Lifted &Each : Functions) {
-    if (!Shown.contains(Each.Result))
+  for (const LiftedFunction &Lifted : Functions) {
+    if (!Shown.contains(Lifted.FunctionId))
       continue;
-    // Printing has closed it, if text was asked for.
-    openRegions(Each.Body);
-    CountedLoops &Found = Counts[Each.Result];
-    bool FollowsAll = promoteCheapVariables(Each.Body);
-    FlowGraph Flow(Each.Body);
+    // --emit=mlir leaves the function closed, and the analyses need it open.
+    openRegions(Lifted.Body);
+    FunctionTripCounts &FunctionCounts = Counts[Lifted.FunctionId];
+    bool PromotedAll = promoteCheapVariables(Lifted.Body);
+    FlowGraph Flow(Lifted.Body);
     simplifyArguments(Flow);
-    if (Error E = verify(M, Each, Form::Open, "promoting counters"))
+    if (Error E = verify(Lifted, FunctionForm::Open, "promoting counters"))
       return E;
     for (auto [Number, Loop] : llvm::enumerate(findLoops(Flow))) {
-      CountedLoop &Counted = Found.Loops.emplace_back();
-      Counted.Header = Each.IsCopied ? labelOf(*Flow.block(Loop.Header))
-                                     : Each.LoopHeaders[Number];
+      LoopTripCount &Counted = FunctionCounts.Loops.emplace_back();
+      Counted.Header = Lifted.IsCopied ? labelOf(*Flow.block(Loop.Header))
+                                       : Lifted.LoopHeaders[Number];
       if (std::optional<TripCount> Count = findTripCount(Flow, Loop))
         Counted = {Counted.Header, Count->Trips, Count->IsExact};
-      Found.IsComplete &= FollowsAll || Counted.IsExact;
+      // A variable that was not promoted might have been this loop's counter.
+      FunctionCounts.IsComplete &= PromotedAll || Counted.IsExact;
     }
   }
-  Own.finishStage("count trips");
+  Request.finishStage("count trips");
   return Counts;
 }
 

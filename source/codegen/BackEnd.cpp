@@ -1,5 +1,7 @@
-// LLVM's SPIR-V target has no option that leaves its structurizer out. But it
-// hands each of its passes to a pass manager, and ours drops and adds some.
+// Runs LLVM's SPIR-V back end without its structurizer. The target has no
+// option for that. But it builds its pipeline by adding each pass to a pass
+// manager that the caller supplies, so ours drops the structurizer and the
+// passes that prepare for it, and inserts a pass that declares the loops.
 
 #include "codegen/DeclareLoops.h"
 #include "codegen/Legalize.h"
@@ -20,19 +22,22 @@
 namespace structurize::codegen {
 namespace {
 
-/// Runs while the tokens are still there, and after all that changes the graph.
+/// Legalizes a function and declares its loops. It has to run while the
+/// convergence tokens are still there, and after all passes that change the
+/// control-flow graph. A legacy pass cannot fail, so it keeps the first error
+/// in FirstError.
 class PrepareFunction : public llvm::FunctionPass {
 public:
-  explicit PrepareFunction(Error &Outcome)
-      : FunctionPass(ID), Outcome(Outcome) {}
+  explicit PrepareFunction(Error &FirstError)
+      : FunctionPass(ID), FirstError(FirstError) {}
 
   StringRef getPassName() const override { return "Declare SPIR-V loops"; }
 
   bool runOnFunction(Function &F) override {
-    if (!Outcome)
-      Outcome = prepare(F);
-    if (Outcome) {
-      // The later passes cannot be stopped, but can be given nothing to do.
+    if (!FirstError)
+      FirstError = prepare(F);
+    if (FirstError) {
+      // The later passes cannot be stopped, so leave them an empty function.
       F.dropAllReferences();
       Builder(BasicBlock::Create(F.getContext(), "", &F)).CreateUnreachable();
     }
@@ -41,8 +46,8 @@ public:
 
 private:
   static Error prepare(Function &F) {
-    // The back end has made such a function for a rotation, say. It would
-    // export it, with a capability that Vulkan lacks.
+    // The back end makes such helper functions, as for a rotation. It would
+    // export them, which takes a capability that Vulkan lacks.
     if (F.getName().starts_with("spirv.llvm_"))
       F.setLinkage(Function::InternalLinkage);
     SmallVector<AllocaInst *> Allocas;
@@ -57,15 +62,16 @@ private:
   }
 
   static inline char ID = 0;
-  Error &Outcome;
+  Error &FirstError;
 };
 
 class PipelineWithoutStructurizer : public llvm::legacy::PassManager {
 public:
-  explicit PipelineWithoutStructurizer(Error &Outcome) : Outcome(Outcome) {}
+  explicit PipelineWithoutStructurizer(Error &FirstError)
+      : FirstError(FirstError) {}
 
-  void add(llvm::Pass *Given) override {
-    std::unique_ptr<llvm::Pass> Next(Given);
+  void add(llvm::Pass *Added) override {
+    std::unique_ptr<llvm::Pass> Next(Added);
     const llvm::PassInfo *Info =
         llvm::PassRegistry::getPassRegistry()->getPassInfo(Next->getPassID());
     StringRef Name = Info ? Info->getPassArgument() : "";
@@ -73,23 +79,26 @@ public:
         Next->getPassID() == RegToMem->getPassID())
       return;
     if (Name == "strip-convergent-intrinsics") {
-      PassManager::add(new PrepareFunction(Outcome));
+      PassManager::add(new PrepareFunction(FirstError));
       DeclaresLoops = true;
     }
     PassManager::add(Next.release());
   }
 
+  /// False if the pipeline lacks the pass before which ours is inserted.
   bool DeclaresLoops = false;
 
 private:
-  Error &Outcome;
-  /// This pass prepares for the structurizer, and has no name to know it by.
+  Error &FirstError;
+  /// This pass prepares for the structurizer. It is not registered under a
+  /// name, so an instance is kept to compare IDs with.
   std::unique_ptr<llvm::Pass> RegToMem{llvm::createRegToMemWrapperPass()};
 };
 
 } // namespace
 
-/// Whether the handle is still to be loaded or passed in after mem2reg.
+/// Whether the handle will still come from a load or a parameter after the back
+/// end has run mem2reg.
 static bool hasUnknownBinding(const Value *Handle) {
   const auto *Load = dyn_cast<llvm::LoadInst>(Handle);
   if (!Load)
@@ -127,27 +136,27 @@ llvm::Error structurize::emitSpirv(llvm::Module &M,
     return E;
   // A driver optimises for its own GPU. What LLVM does for a CPU, such as
   // strength reduction, only hides the source's loops from it.
-  llvm::CodeGenOptLevel Given = Machine.getOptLevel();
+  llvm::CodeGenOptLevel OldLevel = Machine.getOptLevel();
   Machine.setOptLevel(llvm::CodeGenOptLevel::None);
-  llvm::scope_exit Restore([&] { Machine.setOptLevel(Given); });
-  Error Outcome = Error::success();
-  codegen::PipelineWithoutStructurizer Passes(Outcome);
+  llvm::scope_exit Restore([&] { Machine.setOptLevel(OldLevel); });
+  Error FirstError = Error::success();
+  codegen::PipelineWithoutStructurizer Passes(FirstError);
   Passes.add(new llvm::TargetLibraryInfoWrapperPass(M.getTargetTriple()));
   SmallVector<char, 0> Binary;
   llvm::raw_svector_ostream Buffer(Binary);
-  if (Machine.addPassesToEmitFile(Passes, Buffer, nullptr,
+  if (Machine.addPassesToEmitFile(Passes, Buffer, /*DwoOut=*/nullptr,
                                   llvm::CodeGenFileType::ObjectFile) ||
       !Passes.DeclaresLoops)
     return llvm::joinErrors(
-        std::move(Outcome),
+        std::move(FirstError),
         llvm::createStringError("this is not the SPIR-V back end of LLVM 22"));
   Passes.run(M);
-  if (Outcome)
-    return Outcome;
+  if (FirstError)
+    return FirstError;
   // The back end writes little-endian words.
   std::vector<uint32_t> Words;
-  for (size_t At = 0; At < Binary.size(); At += sizeof(uint32_t))
-    Words.push_back(llvm::support::endian::read32le(&Binary[At]));
+  for (size_t Offset = 0; Offset < Binary.size(); Offset += sizeof(uint32_t))
+    Words.push_back(llvm::support::endian::read32le(&Binary[Offset]));
   if (M.getTargetTriple().isSPIRVLogical())
     codegen::correctBarriers(Words);
   llvm::support::endian::write_array<uint32_t>(Out, Words,

@@ -1,7 +1,17 @@
-// Declares the loops of a function, and no other structure. Selections need no
-// evidence, since lanes meet at every join under both LLVM's rules and ours.
-// They are left to the structurizer, whose result can be proved and is not at
-// the mercy of the passes that LLVM runs after this one.
+// Declares the loops of a function, and no other structure. Which lanes run an
+// operation together depends on where each loop ends, and only the convergence
+// tokens say that. The back end drops them, so this turns them into merge
+// instructions first:
+//
+//  1. LoopNest finds which blocks the tokens put inside each loop.
+//  2. Each loop gets one new block as its continue target.
+//  3. RouteExits leads all exits of each loop through one merge block.
+//  4. RestoreDominance repairs the uses of values that this has broken.
+//  5. MergeCalls writes the intrinsics that become OpLoopMerge.
+//
+// Selections need no such record, since lanes meet at every join under both
+// LLVM's rules and ours. They are left to spirv-structurize itself, whose
+// result can be proved and which no later pass of LLVM can undo.
 
 #include "codegen/DeclareLoops.h"
 
@@ -24,15 +34,15 @@ static bool usesTokens(const Function &F) {
   });
 }
 
-using Latches = SmallVector<BasicBlock *, 2>;
+using LatchList = SmallVector<BasicBlock *, 2>;
 
-/// Each block at which a cycle goes round and that has no merge for that, with
-/// the blocks that branch back to it.
-static llvm::MapVector<BasicBlock *, Latches>
+/// Maps each target of a back edge that has no loop merge to the blocks that
+/// branch back to it.
+static llvm::MapVector<BasicBlock *, LatchList>
 findUndeclaredCycles(Function &F) {
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
   llvm::FindFunctionBackedges(F, BackEdges);
-  llvm::MapVector<BasicBlock *, Latches> Cycles;
+  llvm::MapVector<BasicBlock *, LatchList> Cycles;
   for (auto [From, To] : BackEdges)
     Cycles[const_cast<BasicBlock *>(To)].push_back(
         const_cast<BasicBlock *>(From));
@@ -42,26 +52,29 @@ findUndeclaredCycles(Function &F) {
   return Cycles;
 }
 
-/// Without tokens there is nothing to say of where a loop ends. A merge that
-/// names its own block carries the controls, and tells the structurizer that no
-/// token was lost on the way.
+/// For a function without tokens, which does not say where its loops end. Each
+/// loop gets a merge that names the header itself. That carries the loop
+/// controls, and tells the structurizer that no token was lost on the way.
 static void addLoopControls(Function &F) {
-  for (const auto &[Header, Sources] : findUndeclaredCycles(F))
-    addLoopMerge(*Header, *Header, *Header, loopControlOf(Sources));
+  for (const auto &[Header, Latches] : findUndeclaredCycles(F))
+    addLoopMerge(*Header, *Header, *Header, loopControlOf(Latches));
 }
 
-/// With tokens, only an irreducible cycle is left without a merge. Naming a
-/// latch as the continue target tells this merge from those of addLoopControls.
+/// In a function with tokens, only an irreducible cycle is left without a
+/// merge. If it has loop controls, it gets a merge that carries them. That
+/// names a latch as its continue target, which tells it from those of
+/// addLoopControls.
 static void addControlsOfIrreducibleCycles(Function &F) {
-  for (const auto &[Entry, Sources] : findUndeclaredCycles(F))
-    if (LoopControl Control = loopControlOf(Sources); Control[0] != 0)
-      addLoopMerge(*Entry, *Entry, *Sources[0], Control);
+  for (const auto &[Entry, Latches] : findUndeclaredCycles(F))
+    if (LoopControl Control = loopControlOf(Latches); Control[0] != 0)
+      addLoopMerge(*Entry, *Entry, *Latches[0], Control);
 }
 
-/// Merges that this pass has made cover every loop with a token. Others might
-/// not, and a mixture cannot be completed.
+/// For a function that has merges already. If an earlier run of this pass made
+/// them, they cover every loop with a token. Merges from elsewhere may not, and
+/// this pass cannot add the missing ones around them.
 static Error checkDeclaredLoops(Function &F) {
-  for (const auto &[Header, Sources] : findUndeclaredCycles(F))
+  for (const auto &[Header, Latches] : findUndeclaredCycles(F))
     if (const Instruction *Heart =
             findCall(*Header, Intrinsic::experimental_convergence_loop))
       return failAt(*Heart, "it has calls of merge intrinsics, but none for a "
@@ -75,11 +88,12 @@ static void addLoopMerges(Function &F, LoopNest &Nest,
   Table<LoopId, BasicBlock *> Continues(Nest.Headers.size());
   for (LoopId Loop : Nest.Headers.keys().withoutFirst()) {
     BasicBlock *Header = Nest.Headers[Loop];
-    Latches Sources = Nest.latchesOf(Loop);
-    Controls[Loop] = loopControlOf(Sources);
-    // Every consumer takes a continue target that is empty.
+    LatchList Latches = Nest.latchesOf(Loop);
+    Controls[Loop] = loopControlOf(Latches);
+    // Some consumers of SPIR-V mishandle code in a continue construct, but all
+    // of them accept an empty one.
     Continues[Loop] =
-        llvm::SplitBlockPredecessors(Header, Sources, ".continue");
+        llvm::SplitBlockPredecessors(Header, Latches, ".continue");
     Nest.LoopOf[Continues[Loop]] = Loop;
   }
   Variables Locals(F, Nest, Allocas);
@@ -87,7 +101,8 @@ static void addLoopMerges(Function &F, LoopNest &Nest,
   restoreDominance(F, Locals);
   for (LoopId Loop : Nest.Headers.keys().withoutFirst()) {
     BasicBlock &Header = *Nest.Headers[Loop];
-    // These branches need a selection merge, and a block has only one merge.
+    // A switch or a hinted branch needs a selection merge, and a block can have
+    // only one merge.
     if (isa<llvm::SwitchInst>(Header.getTerminator()) || hasBranchHint(Header))
       Header.splitBasicBlock(Header.getTerminator(), "body");
     addLoopMerge(Header, *Merges[Loop], *Continues[Loop], Controls[Loop]);

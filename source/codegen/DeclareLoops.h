@@ -7,7 +7,8 @@
 
 namespace structurize::codegen {
 
-/// Allocas gets the allocas that this adds.
+/// Does what the function of the same name in CodeGen.h does, and appends the
+/// allocas that it adds to Allocas.
 Error declareLoops(Function &F, SmallVectorImpl<AllocaInst *> &Allocas);
 
 } // namespace structurize::codegen

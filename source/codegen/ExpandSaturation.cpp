@@ -1,5 +1,11 @@
-// InstCombine makes saturating arithmetic of `a > b ? a - b : 0` and its like.
-// Only OpenCL has instructions for that.
+// InstCombine turns `a > b ? a - b : 0` and its like into saturating
+// arithmetic, for which only OpenCL has instructions. This clamps the right
+// operand so that the plain operation cannot overflow:
+//
+//      uadd.sat(a, b) = a + umin(b, ~a)
+//      usub.sat(a, b) = a - umin(b, a)
+//      sadd.sat(a, b) = a + clamp(b, MIN - smin(a, 0), MAX - smax(a, 0))
+//      ssub.sat(a, b) = a - clamp(b, smax(a, -1) - MAX, smin(a, -1) - MIN)
 
 #include "codegen/Legalize.h"
 
@@ -7,36 +13,34 @@
 
 namespace structurize::codegen {
 
-/// Clamps the right operand to what the left one has room for.
 static Value *expand(llvm::SaturatingInst &Call) {
-  Builder Code(&Call);
-  Value *Left = Call.getLHS(), *Step = Call.getRHS();
+  Builder IRB(&Call);
+  Value *Left = Call.getLHS(), *Right = Call.getRHS();
   bool Adds = Call.getBinaryOp() == Instruction::Add;
-  auto Apply = [&](Intrinsic::ID Kind, Value *A, Value *B) {
-    return Code.CreateBinaryIntrinsic(Kind, A, B);
+  auto Apply = [&](Intrinsic::ID Id, Value *A, Value *B) {
+    return IRB.CreateBinaryIntrinsic(Id, A, B);
   };
   if (Call.isSigned()) {
     unsigned Bits = Call.getType()->getScalarSizeInBits();
-    auto Number = [&](const llvm::APInt &Is) {
-      return llvm::ConstantInt::get(Call.getType(), Is);
+    auto ConstantFor = [&](const llvm::APInt &Bound) {
+      return llvm::ConstantInt::get(Call.getType(), Bound);
     };
-    Value *Least = Number(llvm::APInt::getSignedMinValue(Bits));
-    Value *Most = Number(llvm::APInt::getSignedMaxValue(Bits));
-    // Left is cut off where a bound on the step would itself overflow.
-    Value *Pivot =
-        Number(Adds ? llvm::APInt(Bits, 0) : llvm::APInt::getAllOnes(Bits));
+    Value *Min = ConstantFor(llvm::APInt::getSignedMinValue(Bits));
+    Value *Max = ConstantFor(llvm::APInt::getSignedMaxValue(Bits));
+    // Beyond the pivot, a bound such as MAX - a would itself overflow. No right
+    // operand can exceed it there, so the pivot takes the place of a.
+    Value *Pivot = ConstantFor(Adds ? llvm::APInt(Bits, 0)
+                                    : llvm::APInt::getAllOnes(Bits));
     Value *Low = Apply(Intrinsic::smin, Left, Pivot);
     Value *High = Apply(Intrinsic::smax, Left, Pivot);
-    Step =
-        Apply(Intrinsic::smax, Step,
-              Adds ? Code.CreateSub(Least, Low) : Code.CreateSub(High, Most));
-    Step =
-        Apply(Intrinsic::smin, Step,
-              Adds ? Code.CreateSub(Most, High) : Code.CreateSub(Low, Least));
+    Right = Apply(Intrinsic::smax, Right,
+                  Adds ? IRB.CreateSub(Min, Low) : IRB.CreateSub(High, Max));
+    Right = Apply(Intrinsic::smin, Right,
+                  Adds ? IRB.CreateSub(Max, High) : IRB.CreateSub(Low, Min));
   } else {
-    Step = Apply(Intrinsic::umin, Step, Adds ? Code.CreateNot(Left) : Left);
+    Right = Apply(Intrinsic::umin, Right, Adds ? IRB.CreateNot(Left) : Left);
   }
-  return Code.CreateBinOp(Call.getBinaryOp(), Left, Step);
+  return IRB.CreateBinOp(Call.getBinaryOp(), Left, Right);
 }
 
 void expandSaturation(Function &F) {

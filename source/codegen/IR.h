@@ -1,4 +1,5 @@
-// The parts of LLVM's IR that this folder uses, all unqualified.
+// The names from LLVM's IR that this folder uses unqualified, and a few small
+// helpers on them.
 
 #ifndef STRUCTURIZE_CODEGEN_IR_H
 #define STRUCTURIZE_CODEGEN_IR_H
@@ -13,7 +14,8 @@
 #include "llvm/IR/IntrinsicsSPIRV.h"
 #include "llvm/IR/Module.h"
 
-// The rest of the project has these names for SPIR-V.
+// These stay in the inner namespace, because the rest of the project uses some
+// of the same names for SPIR-V.
 namespace structurize::codegen {
 
 using llvm::AllocaInst;
@@ -30,30 +32,34 @@ using Builder = llvm::IRBuilder<>;
 using BlockOrder = llvm::ReversePostOrderTraversal<Function *>;
 namespace Intrinsic = llvm::Intrinsic;
 
-/// Intrinsic::not_intrinsic unless V calls one.
+/// The intrinsic that V calls, or Intrinsic::not_intrinsic.
 inline Intrinsic::ID intrinsicOf(const Value &V) {
   const auto *Call = dyn_cast<CallBase>(&V);
   return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
 }
 
 /// The block's first call of that intrinsic, or null.
-inline const Instruction *findCall(const BasicBlock &Block,
-                                   Intrinsic::ID Kind) {
-  auto Found = llvm::find_if(
-      Block, [&](const Instruction &I) { return intrinsicOf(I) == Kind; });
-  return Found == Block.end() ? nullptr : &*Found;
+inline const Instruction *findCall(const BasicBlock &Block, Intrinsic::ID Id) {
+  auto It = llvm::find_if(
+      Block, [&](const Instruction &I) { return intrinsicOf(I) == Id; });
+  return It == Block.end() ? nullptr : &*It;
 }
 
+/// A handle is a value of a target extension type, such as a buffer or an
+/// image.
 inline bool isHandleOrPointer(const Value &V) {
   return V.getType()->isPointerTy() || V.getType()->isTargetExtTy();
 }
 
-/// An error that names the function of At, and its source line if it has one.
-inline Error failAt(const Instruction &At, const Twine &What) {
-  std::string Place = ("function '" + At.getFunction()->getName() + "'").str();
-  if (const llvm::DebugLoc &Line = At.getDebugLoc(); Line && Line.getLine())
+/// An error that names the function of Culprit, and its source line if it has
+/// one.
+inline Error failAt(const Instruction &Culprit, const Twine &Message) {
+  std::string Place =
+      ("function '" + Culprit.getFunction()->getName() + "'").str();
+  if (const llvm::DebugLoc &Line = Culprit.getDebugLoc();
+      Line && Line.getLine())
     Place += ", line " + std::to_string(Line.getLine());
-  return llvm::createStringError(Place + ": " + What);
+  return llvm::createStringError(Place + ": " + Message);
 }
 
 } // namespace structurize::codegen

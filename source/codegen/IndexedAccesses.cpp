@@ -1,5 +1,8 @@
-// Follows each handle or pointer with such an index to the instructions that
-// use it. meaning/UniformIndices.cpp does the same for SPIR-V.
+// One pass in reverse postorder finds the values that are plainly uniform,
+// taking no phi to be so, and the handles and pointers that are made with any
+// other index. Each of those is then followed, through the handles and pointers
+// that derive from it, to the instructions that access it.
+// spirv/meaning/UniformIndices.cpp does the same for SPIR-V.
 
 #include "codegen/IndexedAccesses.h"
 
@@ -9,7 +12,7 @@ namespace structurize::codegen {
 static constexpr unsigned UniformSpace = 12;
 static constexpr unsigned PushConstantSpace = 13;
 
-/// Whether I gives all lanes the same if its operands do.
+/// Whether I has the same result in all lanes if each of its operands does.
 static bool keepsUniformity(const Instruction &I) {
   if (const auto *Load = dyn_cast<llvm::LoadInst>(&I))
     return llvm::is_contained({UniformSpace, PushConstantSpace},
@@ -22,7 +25,8 @@ static bool keepsUniformity(const Instruction &I) {
 
 /// The operands of I on which its lanes have to agree.
 static llvm::iterator_range<const Use *> indicesOf(const Instruction &I) {
-  // The operands are a set or an order, a binding, a range, and the index.
+  // The operands are a descriptor set or an order id, a binding, the size of
+  // the array, and the index.
   constexpr unsigned IndexOperand = 3;
   if (intrinsicOf(I) == Intrinsic::spv_resource_handlefrombinding ||
       intrinsicOf(I) == Intrinsic::spv_resource_handlefromimplicitbinding)

@@ -1,4 +1,5 @@
-// The accesses that are defined only if their lanes agree on an index.
+// Finds the accesses that Vulkan defines only if all lanes that run them
+// together agree on an index.
 
 #ifndef STRUCTURIZE_CODEGEN_INDEXEDACCESSES_H
 #define STRUCTURIZE_CODEGEN_INDEXEDACCESSES_H
@@ -7,9 +8,10 @@
 
 namespace structurize::codegen {
 
-/// The instructions that use an element of an array of descriptors, or of push
-/// constants, whose index is neither marked non-uniform nor plainly the same in
-/// all lanes. LLVM gives these no token.
+/// Returns the instructions that use an element of an array of descriptors, or
+/// of push constants, whose index is neither marked non-uniform nor plainly the
+/// same in all lanes. It matters which lanes run these together, but LLVM gives
+/// them no convergence token.
 DenseSet<const Instruction *> findIndexedAccesses(Function &F);
 
 } // namespace structurize::codegen

@@ -9,14 +9,17 @@
 //      .-> H: %t = loop(%entry)
 //      |   |                         The loop holds H and L, which are its
 //      '-- L --> A: sum(%t)          cycle, and A. It may not hold X. It may
-//          |     |                   hold B, and does, so that lanes leave for
-//          B --> X: sum(%entry)      one block and need no selector.
+//          |     |                   hold B, and does, so that both ways out
+//          B --> X: sum(%entry)      lead straight to X.
 //
-// We first find those least extents, from the inside out, with the backward
+// We first find those minimal extents, from the inside out, with the backward
 // walk that finds natural loops. A union-find structure makes each finished
 // loop one node of the next walk, so every edge is walked once. LLVM's rules
 // for tokens keep any use of an outer token off those paths. A forward pass
-// then adds the code that is better kept inside, and that no token speaks for.
+// then adds the code that no token constrains, and that is better kept inside.
+//
+// All this works on segments (see Segments.h), since a loop may end in the
+// middle of a block. Such blocks are split at the end.
 
 #include "codegen/LoopNest.h"
 
@@ -41,29 +44,33 @@ SmallVector<BasicBlock *> LoopNest::latchesOf(LoopId Loop) const {
 
 namespace {
 
-/// A scope is the function, a loop, or the region of an anchor's token. It is
-/// named by its first segment. An anchor's region gets no merge, but a loop
-/// must hold all or none of it.
+/// Finds the scope of each segment. A scope is the function, a loop, or the
+/// region in which the token of a convergence.anchor is used. It is named by
+/// its first segment. An anchor's region gets no merge, but a loop must hold
+/// all or none of it. The public functions are to be called in their order
+/// here.
 class ScopeFinder {
 public:
   explicit ScopeFinder(Function &F);
 
   Error readTokens();
-  Error findLeastScopes();
+  Error findMinimalScopes();
   void keepCodeInside();
   LoopNest splitBlocks(Function &F);
 
 private:
   struct TokenUse {
     /// The segment of the call or, for a loop's heart, of that loop's header.
-    Node At;
+    Node Position;
     const CallBase *Call;
   };
 
   bool isBackEdge(Node From, Node To) const {
     return To <= From && Dominators.encloses(To, From);
   }
-  Node innermostScope(Node N) const { return StartsScope[N] ? N : Around[N]; }
+  Node innermostScope(Node N) const {
+    return StartsScope[N] ? N : EnclosingScope[N];
+  }
   bool isDeadEnd(Node N) const {
     return Segments[N].EndsBlock &&
            isa<llvm::UnreachableInst>(
@@ -80,12 +87,13 @@ private:
   Tree Dominators = dominatorTree(Graph);
   NodeSet IsLoopHeader{Graph.size()};
   NodeSet StartsScope{Graph.size()};
-  /// The segments that may stand in no more loops than they have to.
+  /// The segments that must stand in exactly their minimal scope, because more
+  /// loops around them would change which lanes run them.
   NodeSet IsPinned{Graph.size()};
   /// The uses of each scope's tokens.
   DenseMap<Node, SmallVector<TokenUse, 2>> Uses;
   /// The innermost scope that holds a segment and does not start with it.
-  Table<Node, Node> Around{Graph.size(), FirstNode};
+  Table<Node, Node> EnclosingScope{Graph.size(), FirstNode};
 };
 
 } // namespace
@@ -98,12 +106,14 @@ ScopeFinder::ScopeFinder(Function &F) : Flow(F) {
         IsLoopHeader[To] = StartsScope[To] = true;
 }
 
-static Error refuseToken(const CallBase &User, const Twine &What) {
+static Error refuseToken(const CallBase &User, const Twine &Problem) {
   const Value *Callee = User.getCalledOperand();
   return failAt(User, "the convergence token of a call of '" +
-                          Callee->getName() + "' " + What + "; " + TokenAdvice);
+                          Callee->getName() + "' " + Problem + "; " +
+                          TokenAdvice);
 }
 
+/// Records the scopes that anchors start, and the uses of each scope's tokens.
 Error ScopeFinder::readTokens() {
   DenseMap<const Value *, Node> ScopeOfToken;
   Node BlockStart = FirstNode;
@@ -114,46 +124,47 @@ Error ScopeFinder::readTokens() {
     if (!Call)
       continue;
     IsPinned[N] = true;
-    Intrinsic::ID Kind = Call->getIntrinsicID();
-    if (Kind == Intrinsic::experimental_convergence_entry) {
+    Intrinsic::ID Id = Call->getIntrinsicID();
+    if (Id == Intrinsic::experimental_convergence_entry) {
       ScopeOfToken[Call] = FirstNode;
-    } else if (Kind == Intrinsic::experimental_convergence_anchor) {
+    } else if (Id == Intrinsic::experimental_convergence_anchor) {
       ScopeOfToken[Call] = N;
       StartsScope[N] = true;
     }
     const Value *Token = tokenOf(*Call);
     if (!Token)
       continue;
-    auto Defined = ScopeOfToken.find(Token);
-    if (Defined == ScopeOfToken.end())
+    auto It = ScopeOfToken.find(Token);
+    if (It == ScopeOfToken.end())
       return refuseToken(*Call, isa<Constant>(Token)
                                     ? "is poison"
                                     : "is not defined before it");
-    Node Scope = Defined->second;
-    Node At = N;
-    if (Kind == Intrinsic::experimental_convergence_loop) {
+    Node Scope = It->second;
+    Node Position = N;
+    if (Id == Intrinsic::experimental_convergence_loop) {
       // In a loop's header this counts the iterations, and is called the loop's
       // heart. Anywhere else, as after unrolling, it only renames its operand.
       bool IsHeart = IsLoopHeader[BlockStart] && Scope < BlockStart;
-      At = IsHeart ? BlockStart : N;
+      Position = IsHeart ? BlockStart : N;
       ScopeOfToken[Call] = IsHeart ? BlockStart : Scope;
-      IsPinned[At] = true;
+      IsPinned[Position] = true;
     }
-    if (!Dominators.encloses(Scope, At))
+    if (!Dominators.encloses(Scope, Position))
       return refuseToken(*Call, "is not defined on every path to it");
-    Uses[Scope].push_back({At, Call});
+    Uses[Scope].push_back({Position, Call});
   }
   return Error::success();
 }
 
-Error ScopeFinder::findLeastScopes() {
-  // Leads towards the outermost scope that is known to hold each segment.
-  Table<Node, Node> Outward;
+Error ScopeFinder::findMinimalScopes() {
+  // A union-find structure. It leads to the outermost scope that is known so
+  // far to hold each segment.
+  Table<Node, Node> CollapsedInto;
   for (Node N : Graph.nodes())
-    Outward.add(N);
+    CollapsedInto.add(N);
   auto Outermost = [&](Node N) {
-    while (Outward[N] != N)
-      N = Outward[N] = Outward[Outward[N]];
+    while (CollapsedInto[N] != N)
+      N = CollapsedInto[N] = CollapsedInto[CollapsedInto[N]];
     return N;
   };
   SmallVector<Node> Pending;
@@ -164,17 +175,17 @@ Error ScopeFinder::findLeastScopes() {
       if (isBackEdge(From, Scope))
         Pending.push_back(From);
     for (TokenUse Use : Uses.lookup(Scope))
-      Pending.push_back(Use.At);
+      Pending.push_back(Use.Position);
     while (!Pending.empty())
       if (Node N = Outermost(Pending.pop_back_val()); N != Scope) {
-        Around[N] = Outward[N] = Scope;
+        EnclosingScope[N] = CollapsedInto[N] = Scope;
         llvm::append_range(Pending, Graph.predecessors(N));
       }
   }
 
   for (Node Scope : Graph.nodes())
     for (TokenUse Use : Uses.lookup(Scope))
-      if (Around[Use.At] != Scope)
+      if (EnclosingScope[Use.Position] != Scope)
         return refuseToken(*Use.Call,
                            "is ill-formed: the call stands in a cycle, or in "
                            "the region of a token, that starts after its own");
@@ -187,7 +198,7 @@ NodeSet ScopeFinder::findScopesWithSeveralExits() const {
   for (Node From : Graph.nodes()) {
     Node Scope = innermostScope(From);
     for (Node To : Graph.successors(From))
-      if (To != Scope && Around[To] != Scope && !isDeadEnd(To))
+      if (To != Scope && EnclosingScope[To] != Scope && !isDeadEnd(To))
         if (Node Other = std::exchange(LastExit[Scope], To);
             Other != NoNode && Other != To)
           HasSeveral[Scope] = true;
@@ -195,22 +206,28 @@ NodeSet ScopeFinder::findScopesWithSeveralExits() const {
   return HasSeveral;
 }
 
-/// A loop's iteration may be what makes an index uniform, as in a waterfall
-/// loop. Fewer lanes never harm such an access, so it stays in every loop that
-/// no convergent operation has yet had to leave.
+/// Returns the segments from which a forward path leads to an indexed access
+/// (see IndexedAccesses.h) without passing a pinned segment.
+///
+/// The index may be uniform only among the lanes of one iteration, as in a
+/// waterfall loop, in which lanes take turns by the value of their index. Fewer
+/// lanes never harm such an access. So it stays in every loop that no
+/// convergent operation before it has had to leave.
 NodeSet ScopeFinder::findPathsToIndexedAccesses() const {
-  NodeSet Leads(Graph.size());
+  NodeSet LeadsToAccess(Graph.size());
   for (Node N : Graph.nodes().backwards())
-    Leads[N] = !IsPinned[N] && (Segments[N].NeedsUniformIndex ||
-                                llvm::any_of(Graph.successors(N), [&](Node To) {
-                                  return To > N && Leads[To];
-                                }));
-  return Leads;
+    LeadsToAccess[N] =
+        !IsPinned[N] && (Segments[N].NeedsUniformIndex ||
+                         llvm::any_of(Graph.successors(N), [&](Node To) {
+                           return To > N && LeadsToAccess[To];
+                         }));
+  return LeadsToAccess;
 }
 
-/// Straight-line code on one of several ways out costs little inside the loop,
-/// and there the ways may meet without a selector. Anything more is better run
-/// once, after the loop.
+/// Whether N is straight-line code on one of several ways out of a scope, or a
+/// dead end. That costs little inside the loop, and the ways out may then meet
+/// without a selector (see RouteExits.cpp). Anything larger is better run once,
+/// after the loop.
 bool ScopeFinder::isPlainBreakPath(Node N,
                                    const NodeSet &HasSeveralExits) const {
   if (IsPinned[N] || !Segments[N].EndsBlock ||
@@ -221,15 +238,16 @@ bool ScopeFinder::isPlainBreakPath(Node N,
           HasSeveralExits[innermostScope(Graph.predecessors(N)[0])]);
 }
 
-/// A scope has one entry, so it can take a segment only if it has all the ways
-/// to that segment.
+/// The deepest scope that could hold N. A scope has one entry, so it can take N
+/// only if it holds all predecessors of N. An entry of an irreducible cycle has
+/// predecessors that are not placed yet, and stays where it is.
 Node ScopeFinder::deepestScopeFor(Node N, const Tree &Scopes) const {
   Node Deepest = NoNode;
   for (Node From : Graph.predecessors(N))
     if (From < N)
       Deepest = Scopes.commonAncestor(Deepest, innermostScope(From));
     else if (!isBackEdge(From, N))
-      return Around[N];
+      return EnclosingScope[N];
   return Deepest;
 }
 
@@ -240,9 +258,9 @@ void ScopeFinder::keepCodeInside() {
   Scopes.addRoot(FirstNode);
   for (Node N : Graph.nodes().withoutFirst()) {
     if (LeadsToAccess[N] || isPlainBreakPath(N, HasSeveralExits))
-      Around[N] = deepestScopeFor(N, Scopes);
+      EnclosingScope[N] = deepestScopeFor(N, Scopes);
     if (StartsScope[N])
-      Scopes.add(N, Around[N]);
+      Scopes.add(N, EnclosingScope[N]);
   }
 }
 
@@ -251,15 +269,15 @@ LoopNest ScopeFinder::splitBlocks(Function &F) {
   Nest.Loops.addRoot(Nest.Headers.add(nullptr));
   Table<Node, LoopId> LoopOf(Graph.size(), OutsideLoops);
   for (Node N : Graph.nodes().withoutFirst()) {
-    LoopOf[N] = LoopOf[Around[N]];
+    LoopOf[N] = LoopOf[EnclosingScope[N]];
     if (IsLoopHeader[N]) {
       LoopId Loop = Nest.Headers.add(Segments[N].First->getParent());
       Nest.Loops.add(Loop, std::exchange(LoopOf[N], Loop));
     }
   }
-  // From the end, so that each instruction moves at most once. splitBasicBlock
-  // would search the successors' phis each time, so those are corrected at
-  // once.
+  // Split from the end, so that each instruction moves at most once.
+  // splitBasicBlock would search the successors' phis for each split, so this
+  // moves the instructions itself and corrects all phis in one pass afterwards.
   DenseMap<BasicBlock *, BasicBlock *> LastParts;
   for (Node N : Graph.nodes().backwards()) {
     Instruction *First = Segments[N].First;
@@ -287,7 +305,7 @@ Expected<LoopNest> findLoopNest(Function &F) {
   ScopeFinder Finder(F);
   if (Error E = Finder.readTokens())
     return E;
-  if (Error E = Finder.findLeastScopes())
+  if (Error E = Finder.findMinimalScopes())
     return E;
   Finder.keepCodeInside();
   return Finder.splitBlocks(F);

@@ -9,16 +9,17 @@
 namespace structurize::codegen {
 
 using LoopId = Index<struct LoopIdTag>;
-/// Stands for the function, as the loop around all others.
+/// The root of the tree of loops, which stands for the whole function.
 constexpr LoopId OutsideLoops(0);
 
 /// A loop here is what SPIR-V calls a loop construct. It is entered only at its
-/// header, and holds its cycle and perhaps some of the ways out of that.
+/// header, and holds its cycle and perhaps some blocks on the way out of that.
 struct LoopNest {
   /// The blocks in the loop that branch to its header, each once.
   SmallVector<BasicBlock *> latchesOf(LoopId Loop) const;
 
-  /// Outer loops come before inner ones.
+  /// The header of each loop, or null for the root. Outer loops come before
+  /// inner ones.
   Table<LoopId, BasicBlock *> Headers;
   TreeOf<LoopId> Loops;
   /// The innermost loop around each block.
@@ -30,7 +31,7 @@ struct LoopNest {
 /// token is poison or ill-formed.
 Expected<LoopNest> findLoopNest(Function &F);
 
-/// What to tell the user after a fault in a token.
+/// The advice that ends an error message about a broken token.
 extern const char *const TokenAdvice;
 
 } // namespace structurize::codegen

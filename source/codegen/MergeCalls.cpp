@@ -1,4 +1,5 @@
-// Turns metadata into controls, and writes the calls.
+// Turns the metadata of loops and branches into SPIR-V's controls, and writes
+// the calls of the merge intrinsics.
 
 #include "codegen/MergeCalls.h"
 
@@ -9,7 +10,8 @@
 
 namespace structurize::codegen {
 
-/// PartialCount came with SPIR-V 1.4, which is also the back end's default.
+/// PartialCount came with SPIR-V 1.4. A triple that names no version gets that
+/// one from the back end.
 static bool hasPartialCount(const llvm::Triple &Target) {
   return Target.getSubArch() < llvm::Triple::SPIRVSubArch_v10 ||
          Target.getSubArch() >= llvm::Triple::SPIRVSubArch_v14;
@@ -25,10 +27,12 @@ static uint64_t numberIn(const llvm::MDNode *Hint) {
 }
 
 LoopControl loopControlOf(ArrayRef<BasicBlock *> Latches) {
+  assert(!Latches.empty() && "a loop has a latch");
   auto Find = [&](StringRef Name) -> const llvm::MDNode * {
     for (const BasicBlock *Latch : Latches) {
       llvm::MDNode *Hints =
           Latch->getTerminator()->getMetadata(llvm::LLVMContext::MD_loop);
+      // findOptionMDForLoopID asserts that the node refers to itself.
       if (Hints && Hints->getNumOperands() != 0 &&
           Hints->getOperand(0) == Hints)
         if (const llvm::MDNode *Hint = llvm::findOptionMDForLoopID(Hints, Name))
@@ -50,15 +54,16 @@ LoopControl loopControlOf(ArrayRef<BasicBlock *> Latches) {
 
 void addLoopMerge(BasicBlock &Header, BasicBlock &Merge, BasicBlock &Continue,
                   const LoopControl &Control) {
-  Builder Code(Header.getTerminator());
+  Builder IRB(Header.getTerminator());
   SmallVector<Value *> Operands{llvm::BlockAddress::get(&Merge),
                                 llvm::BlockAddress::get(&Continue)};
   for (uint32_t Word : Control)
-    Operands.push_back(Code.getInt32(Word));
-  Code.CreateIntrinsic(Intrinsic::spv_loop_merge, {}, Operands);
+    Operands.push_back(IRB.getInt32(Word));
+  IRB.CreateIntrinsic(Intrinsic::spv_loop_merge, {}, Operands);
 }
 
-/// Clang's number for the hint, which the back end takes as it is; or zero.
+/// Clang's number for the block's hint, which the back end takes as it is. It
+/// is zero if there is no hint, or the block has a merge already.
 static uint32_t branchHintOf(const BasicBlock &Block) {
   constexpr uint32_t Branch = 1, Flatten = 2;
   const Instruction *End = Block.getTerminator();
@@ -72,15 +77,15 @@ static uint32_t branchHintOf(const BasicBlock &Block) {
 bool hasBranchHint(const BasicBlock &Block) { return branchHintOf(Block) != 0; }
 
 void addSelectionControls(Function &F) {
-  // LLVM allows no address of the first block.
+  // A merge names blocks by address, and LLVM allows no address of the entry.
   if (BasicBlock &Entry = F.getEntryBlock(); hasBranchHint(Entry))
     Entry.splitBasicBlock(Entry.getTerminator(), "hinted");
   for (BasicBlock &Block : F)
     if (uint32_t Hint = branchHintOf(Block)) {
-      Builder Code(Block.getTerminator());
+      Builder IRB(Block.getTerminator());
       Value *Address = llvm::BlockAddress::get(&Block);
-      Code.CreateIntrinsic(Intrinsic::spv_selection_merge, {Address->getType()},
-                           {Address, Code.getInt32(Hint)});
+      IRB.CreateIntrinsic(Intrinsic::spv_selection_merge, {Address->getType()},
+                          {Address, IRB.getInt32(Hint)});
     }
 }
 

@@ -1,7 +1,15 @@
-// A value goes through a variable, with two exceptions. A shader can have no
-// variable or phi for a handle or a pointer, so those are computed again where
-// they are used. And the back end cannot compile a phi of structs or arrays, so
-// those go member by member.
+// A merge block joins paths that were separate, so a definition may lose its
+// dominance although every lane that gets to the use has still run it:
+//
+//      A: %v = ...; br X                 A: %v = ...; store %v, %saved; br M
+//      B: br Y                   =>      B: br M
+//                                        M: br to X or Y, by the selector
+//      X: use %v                         X: use (load %saved)
+//
+// A value goes through a variable like that, with two exceptions. A shader can
+// have no variable or phi for a handle or a pointer, so those are
+// rematerialized where they are used. And the back end cannot compile a phi of
+// structs or arrays, so those are carried member by member.
 
 #include "codegen/RestoreDominance.h"
 
@@ -20,14 +28,16 @@ public:
 private:
   struct PendingUse {
     Use *Operand;
-    /// How many recomputed pointers stand between it and a use of the input.
-    unsigned Copies;
+    /// How many rematerialized instructions stand between this use and a use in
+    /// the original code.
+    unsigned ChainLength;
   };
 
   bool isDominated(const Use &Operand) const;
-  void checkOperands(Instruction &User, unsigned Copies = 0);
+  void checkOperands(Instruction &User, unsigned ChainLength = 0);
   Value *reassemble(Instruction &Aggregate, Instruction &Place);
-  Value *carry(Instruction &Defined, Instruction &Place, unsigned Copies);
+  Value *carry(Instruction &Definition, Instruction &Place,
+               unsigned ChainLength);
 
   Function &F;
   Variables &Locals;
@@ -45,24 +55,28 @@ static Instruction &placeOf(const Use &Operand) {
 }
 
 bool DominanceRestorer::isDominated(const Use &Operand) const {
-  const auto *Defined = dyn_cast<Instruction>(Operand);
-  return !Defined || Dominators.dominates(Defined->getParent(),
-                                          placeOf(Operand).getParent());
+  const auto *Definition = dyn_cast<Instruction>(Operand);
+  return !Definition || Dominators.dominates(Definition->getParent(),
+                                             placeOf(Operand).getParent());
 }
 
-void DominanceRestorer::checkOperands(Instruction &User, unsigned Copies) {
+/// Queues the operands of User that are not dominated by their definitions.
+void DominanceRestorer::checkOperands(Instruction &User, unsigned ChainLength) {
   for (Use &Operand : User.operands())
     if (!isDominated(Operand))
-      Pending.push_back({&Operand, Copies});
+      Pending.push_back({&Operand, ChainLength});
 }
 
+/// Takes the aggregate apart at its definition, and builds it again at Place.
+/// The members are queued, to be carried one by one.
 Value *DominanceRestorer::reassemble(Instruction &Aggregate,
                                      Instruction &Place) {
-  Type *Whole = Aggregate.getType();
-  unsigned Count = Whole->isArrayTy() ? Whole->getArrayNumElements()
-                                      : Whole->getStructNumElements();
+  Type *AggregateType = Aggregate.getType();
+  unsigned Count = AggregateType->isArrayTy()
+                       ? AggregateType->getArrayNumElements()
+                       : AggregateType->getStructNumElements();
   Builder AtDefinition(&Locals.placeAfter(Aggregate)), AtUse(&Place);
-  Value *Copy = llvm::PoisonValue::get(Whole);
+  Value *Copy = llvm::PoisonValue::get(AggregateType);
   for (unsigned Member : llvm::seq(Count)) {
     Copy = AtUse.CreateInsertValue(
         Copy, AtDefinition.CreateExtractValue(&Aggregate, Member), Member);
@@ -71,24 +85,27 @@ Value *DominanceRestorer::reassemble(Instruction &Aggregate,
   return Copy;
 }
 
-Value *DominanceRestorer::carry(Instruction &Defined, Instruction &Place,
-                                unsigned Copies) {
-  if (Defined.getType()->isAggregateType())
-    return reassemble(Defined, Place);
-  // The mark of a non-uniform index counts only right at its handle.
-  if ((derivesPointer(Defined) && Copies < MaxPointerChain) ||
-      intrinsicOf(Defined) == Intrinsic::spv_resource_nonuniformindex) {
+/// Returns a value at Place that is equal to Definition.
+Value *DominanceRestorer::carry(Instruction &Definition, Instruction &Place,
+                                unsigned ChainLength) {
+  if (Definition.getType()->isAggregateType())
+    return reassemble(Definition, Place);
+  // The back end honours the mark of a non-uniform index only if the handle
+  // uses it directly, so the mark is rematerialized too.
+  if ((derivesPointer(Definition) && ChainLength < MaxPointerChain) ||
+      intrinsicOf(Definition) == Intrinsic::spv_resource_nonuniformindex) {
     Instruction *Copy =
-        Builder(&Place).Insert(Defined.clone(), Defined.getName());
-    checkOperands(*Copy, Copies + 1);
+        Builder(&Place).Insert(Definition.clone(), Definition.getName());
+    checkOperands(*Copy, ChainLength + 1);
     return Copy;
   }
-  AllocaInst *Variable = Locals.save(Defined);
-  return Builder(&Place).CreateLoad(Defined.getType(), Variable);
+  AllocaInst *Variable = Locals.save(Definition);
+  return Builder(&Place).CreateLoad(Definition.getType(), Variable);
 }
 
 void DominanceRestorer::run() {
-  // Taking a member where the aggregate is made spares carrying the others.
+  // Where only one member of an aggregate is used, extract it at the
+  // definition. The other members then need not be carried.
   for (BasicBlock *Block : BlockOrder(&F))
     for (Instruction &I : llvm::make_early_inc_range(*Block))
       if (isa<llvm::ExtractValueInst>(I) && !isDominated(I.getOperandUse(0)))
@@ -100,13 +117,13 @@ void DominanceRestorer::run() {
   // A phi must have one value for all its edges from one block.
   DenseMap<std::pair<Instruction *, Instruction *>, Value *> Carried;
   while (!Pending.empty()) {
-    auto [Operand, Copies] = Pending.pop_back_val();
-    auto *Defined = cast<Instruction>(Operand->get());
+    auto [Operand, ChainLength] = Pending.pop_back_val();
+    auto *Definition = cast<Instruction>(Operand->get());
     Instruction &Place = placeOf(*Operand);
-    Value *&There = Carried[{Defined, &Place}];
-    if (!There)
-      There = carry(*Defined, Place, Copies);
-    Operand->set(There);
+    Value *&Replacement = Carried[{Definition, &Place}];
+    if (!Replacement)
+      Replacement = carry(*Definition, Place, ChainLength);
+    Operand->set(Replacement);
   }
 }
 

@@ -7,7 +7,9 @@
 
 namespace structurize::codegen {
 
-/// Each lane that gets to a use must still have run its definition.
+/// Rewrites each use in F that its definition does not dominate. Every lane
+/// that gets to such a use must still have run the definition, as it has after
+/// routeExits.
 void restoreDominance(Function &F, Variables &Locals);
 
 } // namespace structurize::codegen

@@ -1,6 +1,9 @@
-// An exit stores the number of its target in a selector, and jumps to the merge
-// block of the innermost loop. That block branches to the targets that lie
-// right around its loop, and sends all other lanes on to the next merge block.
+// SPIR-V lets a loop be left only through its merge block. So an exit stores
+// the number of its target in a variable, the selector, and jumps to the merge
+// block of the innermost loop. That block branches on the selector to the
+// targets in the loop directly around, and sends all other lanes on to that
+// loop's merge block. Here A is in the outer loop, and X and Y are outside
+// both:
 //
 //      inner --> A                 inner --> M1 --> A
 //        |                                   |
@@ -8,9 +11,9 @@
 //      outer --> Y                 outer --> M2 --> X
 //                                            '----> Y
 //
-// So an exit costs the same however many loops it leaves. For the same reason
-// the selector and the targets' phis are variables: as phis they would have to
-// be repeated in each merge block on the way.
+// So an exit adds the same amount of code however many loops it leaves. For the
+// same reason the selector and the targets' phis are variables: as phis they
+// would have to be repeated in each merge block on the way.
 
 #include "codegen/RouteExits.h"
 
@@ -20,18 +23,21 @@ namespace structurize::codegen {
 namespace {
 
 /// Where the lanes that leave a loop go from its merge block.
-struct LoopExits {
+struct MergeDestinations {
   size_t destinations() const {
     return Targets.size() + (LeavesParent ? 1 : 0);
   }
 
+  /// The targets in the loop directly around, to which the merge block
+  /// branches.
   llvm::SmallSetVector<BasicBlock *, 2> Targets;
-  /// Whether some leave the loop around it too, by way of that one's merge
-  /// block.
+  /// Whether some lanes leave the loop around too, by way of its merge block.
   bool LeavesParent = false;
-  /// The least depth of a loop that one of them stays in.
-  unsigned LeastDepth = ~0U;
-  /// How many merge blocks test the selector, from this one outwards.
+  /// The depth of the outermost target of any exit from this loop, as the
+  /// number of loops around that target.
+  unsigned MinDepth = ~0U;
+  /// How many merge blocks test the selector, from this one outwards. If this
+  /// is the same at both ends of an exit, the exit need not set the selector.
   unsigned Tests = 0;
 };
 
@@ -65,7 +71,7 @@ private:
   const TreeOf<LoopId> &Loops;
   Variables &Locals;
   llvm::SetVector<BasicBlock *> Exiting;
-  Table<LoopId, LoopExits> Exits;
+  Table<LoopId, MergeDestinations> Exits;
   Table<LoopId, BasicBlock *> Merges;
   DenseMap<BasicBlock *, uint32_t> Numbers;
   AllocaInst *Selector = nullptr;
@@ -79,24 +85,24 @@ void ExitRouter::findExits() {
       if (!isExit(&From, To))
         continue;
       Exiting.insert(&From);
-      LoopId First = Nest.LoopOf.at(&From);
+      LoopId Innermost = Nest.LoopOf.at(&From);
       unsigned Depth = Loops.depth(around(To));
-      Exits[Loops.ancestorAt(First, Depth + 1)].Targets.insert(To);
-      Exits[First].LeastDepth = std::min(Exits[First].LeastDepth, Depth);
+      Exits[Loops.ancestorAt(Innermost, Depth + 1)].Targets.insert(To);
+      Exits[Innermost].MinDepth = std::min(Exits[Innermost].MinDepth, Depth);
     }
   for (LoopId Loop : Exits.keys().withoutFirst().backwards()) {
-    Exits[Loop].LeavesParent = Exits[Loop].LeastDepth < Loops.depth(Loop) - 1;
-    unsigned &Outer = Exits[Loops.parent(Loop)].LeastDepth;
-    Outer = std::min(Outer, Exits[Loop].LeastDepth);
+    Exits[Loop].LeavesParent = Exits[Loop].MinDepth < Loops.depth(Loop) - 1;
+    unsigned &Outer = Exits[Loops.parent(Loop)].MinDepth;
+    Outer = std::min(Outer, Exits[Loop].MinDepth);
   }
   for (LoopId Loop : Exits.keys().withoutFirst())
     Exits[Loop].Tests = Exits[Loops.parent(Loop)].Tests +
                         (Exits[Loop].destinations() > 1 ? 1 : 0);
 }
 
-/// A block that can be the loop's merge block as it is, or null. The loop must
-/// be left for no other, nothing else may lead there, and it may not be the
-/// continue target of the loop around.
+/// Returns a block that can be the loop's merge block as it is, or null. It
+/// must be the loop's only target, have no predecessor outside the loop, and
+/// not be the continue target of the loop around.
 BasicBlock *ExitRouter::findExistingMerge(LoopId Loop) const {
   if (Exits[Loop].LeavesParent || Exits[Loop].Targets.size() != 1)
     return nullptr;
@@ -122,56 +128,59 @@ llvm::ConstantInt *ExitRouter::numberOf(BasicBlock *Target) {
       .getInt32(Numbers.try_emplace(Target, Numbers.size()).first->second);
 }
 
+/// Sends the exits of From to the merge block of its innermost loop.
 void ExitRouter::redirect(BasicBlock *From) {
   LoopId Loop = Nest.LoopOf.at(From);
   Instruction *Branch = From->getTerminator();
-  llvm::SmallDenseMap<BasicBlock *, BasicBlock *> Ways;
+  llvm::SmallDenseMap<BasicBlock *, BasicBlock *> NewTargets;
   for (unsigned Edge : llvm::seq(Branch->getNumSuccessors())) {
     BasicBlock *To = Branch->getSuccessor(Edge);
     if (!isExit(From, To))
       continue;
-    auto [Way, IsNew] = Ways.try_emplace(To, Merges[Loop]);
+    auto [It, IsNew] = NewTargets.try_emplace(To, Merges[Loop]);
     if (IsNew && Exits[Loop].Tests != Exits[around(To)].Tests) {
-      // The first target's number is stored before the branch, where it does no
-      // harm to the other ways. Each further target needs a block.
-      Builder Code(Branch);
-      if (Ways.size() > 1) {
-        Way->second = BasicBlock::Create(F.getContext(), "loop.exit", &F);
-        Code.SetInsertPoint(Way->second);
-        Code.SetInsertPoint(Code.CreateBr(Merges[Loop]));
+      // The first target's number is stored before the branch. Lanes that take
+      // another edge overwrite it before they test it, if they ever do. Each
+      // further target needs a block of its own for its store.
+      Builder IRB(Branch);
+      if (NewTargets.size() > 1) {
+        It->second = BasicBlock::Create(F.getContext(), "loop.exit", &F);
+        IRB.SetInsertPoint(It->second);
+        IRB.SetInsertPoint(IRB.CreateBr(Merges[Loop]));
       }
-      Code.CreateStore(numberOf(To), selector());
+      IRB.CreateStore(numberOf(To), selector());
     }
-    Branch->setSuccessor(Edge, Way->second);
+    Branch->setSuccessor(Edge, It->second);
   }
 }
 
+/// Gives the new merge block of Loop its terminator.
 void ExitRouter::dispatch(LoopId Loop) {
-  Builder Code(Merges[Loop]);
+  Builder IRB(Merges[Loop]);
   ArrayRef<BasicBlock *> Cases = Exits[Loop].Targets.getArrayRef();
   if (Exits[Loop].destinations() == 0) {
-    Code.CreateUnreachable();
+    IRB.CreateUnreachable();
     // The back end drops a block that nothing leads to, even if a merge names
     // it. So an endless loop gets an exit that is never taken.
     BasicBlock *Header = Nest.Headers[Loop];
     BasicBlock *Body = Header->splitBasicBlock(Header->getTerminator(), "body");
     Header->getTerminator()->eraseFromParent();
-    Builder(Header).CreateCondBr(Code.getTrue(), Body, Merges[Loop]);
+    Builder(Header).CreateCondBr(IRB.getTrue(), Body, Merges[Loop]);
     return;
   }
   BasicBlock *Default = Exits[Loop].LeavesParent ? Merges[Loops.parent(Loop)]
                                                  : Cases.consume_back();
   if (Cases.empty()) {
-    Code.CreateBr(Default);
+    IRB.CreateBr(Default);
     return;
   }
-  Value *Chosen = Code.CreateLoad(Code.getInt32Ty(), selector());
+  Value *Selected = IRB.CreateLoad(IRB.getInt32Ty(), selector());
   if (Cases.size() == 1) {
-    Code.CreateCondBr(Code.CreateICmpEQ(Chosen, numberOf(Cases[0])), Cases[0],
-                      Default);
+    IRB.CreateCondBr(IRB.CreateICmpEQ(Selected, numberOf(Cases[0])), Cases[0],
+                     Default);
     return;
   }
-  llvm::SwitchInst *Switch = Code.CreateSwitch(Chosen, Default, Cases.size());
+  llvm::SwitchInst *Switch = IRB.CreateSwitch(Selected, Default, Cases.size());
   for (BasicBlock *Target : Cases)
     Switch->addCase(numberOf(Target), Target);
 }

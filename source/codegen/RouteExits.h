@@ -7,8 +7,9 @@
 
 namespace structurize::codegen {
 
-/// Returns each loop's merge block. Afterwards Nest lacks the new blocks, and a
-/// definition may no longer dominate its uses.
+/// Returns each loop's merge block. The new blocks are not entered into Nest.
+/// Definitions may no longer dominate their uses, so restoreDominance has to
+/// follow.
 Table<LoopId, BasicBlock *> routeExits(Function &F, const LoopNest &Nest,
                                        Variables &Locals);
 

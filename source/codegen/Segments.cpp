@@ -1,4 +1,5 @@
-// Cuts each block before and after each of its convergent calls.
+// Cuts each block before and after each of its convergent calls. So a block
+// with n such calls has 2n + 1 segments.
 
 #include "codegen/Segments.h"
 
@@ -11,8 +12,9 @@ const Value *tokenOf(const CallBase &Call) {
   return Bundle && !Bundle->Inputs.empty() ? Bundle->Inputs[0].get() : nullptr;
 }
 
-/// LLVM 22 does not mark derivatives as convergent, nor so the functions that
-/// take them.
+/// LLVM 22 does not mark derivatives as convergent, and so neither the
+/// functions that take them. Any call of a function that is no intrinsic
+/// therefore counts.
 static bool mayNeedOtherLanes(const CallBase &Call) {
   return Call.isConvergent() || tokenOf(Call) ||
          llvm::is_contained<Intrinsic::ID>(
@@ -24,6 +26,7 @@ static bool mayNeedOtherLanes(const CallBase &Call) {
 }
 
 SegmentGraph::SegmentGraph(Function &F) {
+  assert(!F.isDeclaration() && "the function must have a body");
   DenseSet<const Instruction *> Accesses = findIndexedAccesses(F);
   DenseMap<const BasicBlock *, Node> Starts;
   for (BasicBlock *Block : BlockOrder(&F)) {

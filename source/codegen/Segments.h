@@ -1,7 +1,7 @@
-// A function's flow graph, cut finely enough that a loop can end between any
-// two operations that care which lanes run them. LLVM merges blocks without
-// regard to tokens, so one block may hold a loop's last operation and the first
-// one after that loop.
+// A function's flow graph, cut into segments so that a loop can end between any
+// two operations that depend on which lanes run them. LLVM merges blocks
+// without regard to tokens, so one block may hold a loop's last operation and
+// the first one after that loop.
 
 #ifndef STRUCTURIZE_CODEGEN_SEGMENTS_H
 #define STRUCTURIZE_CODEGEN_SEGMENTS_H
@@ -20,11 +20,12 @@ struct Segment {
   const CallBase *Convergent = nullptr;
   bool StartsBlock = false;
   bool EndsBlock = false;
-  /// Whether it has one of findIndexedAccesses().
+  /// Whether the segment holds an access that findIndexedAccesses reports.
   bool NeedsUniformIndex = false;
 };
 
-/// Segments are numbered in reverse postorder, and those of a block in a row.
+/// Segments are numbered in reverse postorder, and those of one block have
+/// consecutive numbers. The graph has no repeated arcs.
 struct SegmentGraph {
   /// F must have no unreachable block. It is not changed.
   explicit SegmentGraph(Function &F);

@@ -1,7 +1,15 @@
-// A merge block joins ways that the selector then parts again. So the graph has
-// paths to a load that no lane takes, and on which nothing was stored. Left at
-// that, the variable would seem to be live all round the loops, and take a
-// register there. Storing poison in each loop's header ends its life instead.
+// A merge block joins paths that the selector (see RouteExits.cpp) then
+// separates again. So the graph has paths to a load that no lane takes, and on
+// which nothing was stored in this iteration:
+//
+//      .-> H --> B: store v --.
+//      |   |                  v
+//      '---+----------------> M --> X: load v
+//                             '---> Y
+//
+// Only the lanes from B go on to X, but the path from H by M to X makes v seem
+// live all round the loop, where it would take a register. Storing poison to v
+// in the header of each loop around the store ends that live range.
 
 #include "codegen/Variables.h"
 
@@ -18,22 +26,25 @@ bool derivesPointer(const Instruction &I) {
 }
 
 Instruction &Variables::firstAfterPhis(BasicBlock &Block) {
-  Instruction *&First = Firsts[&Block];
+  Instruction *&First = FirstNonPhis[&Block];
   if (!First || First->getParent() != &Block)
     First = &*Block.getFirstNonPHIIt();
+  // Code may have been inserted before the cached instruction.
   while (First->getPrevNode() && !isa<PHINode>(First->getPrevNode()))
     First = First->getPrevNode();
   return *First;
 }
 
-Instruction &Variables::placeAfter(Instruction &Defined) {
-  return isa<PHINode>(Defined) ? firstAfterPhis(*Defined.getParent())
-                               : *Defined.getNextNode();
+Instruction &Variables::placeAfter(Instruction &Definition) {
+  return isa<PHINode>(Definition) ? firstAfterPhis(*Definition.getParent())
+                                  : *Definition.getNextNode();
 }
 
-/// One of the pointers that Pointer chooses among. Null if none is near, or if
-/// it is no pointer of a shader.
-Value *Variables::sourceOf(Value &Pointer) const {
+/// Looks through the phis and selects that make Pointer for one of the pointers
+/// that they choose among. Returns null if there is none among the first few
+/// values, or if Pointer is not a pointer or handle of a shader.
+Value *Variables::findSamplePointer(Value &Pointer) const {
+  // The size of the search is constant, so that all searches take linear time.
   constexpr size_t MaxChoices = 32;
   if (!isHandleOrPointer(Pointer) ||
       !F.getParent()->getTargetTriple().isSPIRVLogical())
@@ -48,7 +59,7 @@ Value *Variables::sourceOf(Value &Pointer) const {
           Reached.insert(Operand);
       }
     else if (auto *Load = dyn_cast<llvm::LoadInst>(V))
-      return Examples.lookup(Load->getPointerOperand());
+      return SamplePointers.lookup(Load->getPointerOperand());
     else if (!isa<llvm::UndefValue>(V))
       return V;
   }
@@ -56,63 +67,68 @@ Value *Variables::sourceOf(Value &Pointer) const {
 }
 
 /// LLVM's back end crashes on a phi of a shader's pointer and poison. This
-/// makes a pointer of the same type, with all indices zero, that is never
-/// followed. Null if there is none.
-Value *Variables::standInFor(Value &Pointer, Builder &Code,
-                             unsigned Depth) const {
-  Value *Source = sourceOf(Pointer);
-  auto *Model = dyn_cast_or_null<Instruction>(Source);
-  if (!Model || (isa<AllocaInst>(Model) && Model->getParent()->isEntryBlock()))
+/// makes a stand-in for the poison: a pointer that is derived as Pointer is,
+/// but with zero for each computed index. It is never dereferenced. Returns
+/// null if no such pointer can be made.
+Value *Variables::makeDummyPointer(Value &Pointer, Builder &IRB,
+                                   unsigned Depth) const {
+  Value *Source = findSamplePointer(Pointer);
+  auto *Original = dyn_cast_or_null<Instruction>(Source);
+  if (!Original ||
+      (isa<AllocaInst>(Original) && Original->getParent()->isEntryBlock()))
     return Source;
-  if (!derivesPointer(*Model) || Depth == MaxPointerChain)
+  if (!derivesPointer(*Original) || Depth == MaxPointerChain)
     return nullptr;
-  SmallVector<Value *> Operands(Model->operand_values());
+  SmallVector<Value *> Operands(Original->operand_values());
   for (Value *&Operand : Operands)
     if (isa<Instruction>(Operand))
       Operand = isHandleOrPointer(*Operand)
-                    ? standInFor(*Operand, Code, Depth + 1)
+                    ? makeDummyPointer(*Operand, IRB, Depth + 1)
                     : Constant::getNullValue(Operand->getType());
   if (llvm::is_contained(Operands, nullptr))
     return nullptr;
-  Instruction *Copy = Code.Insert(Model->clone());
+  Instruction *Copy = IRB.Insert(Original->clone());
   for (auto [Old, New] : llvm::zip(Copy->operands(), Operands))
     Old.set(New);
   return Copy;
 }
 
-/// No lane passes one of these headers between a store in Block and the load
-/// that it is for.
+/// Stores poison to Variable in the headers of the loops around Block, which
+/// stores to it. That is safe because no lane passes one of these headers
+/// between that store and the load that reads it.
 void Variables::clearInLoopsAround(const BasicBlock &Block,
                                    AllocaInst &Variable) {
-  // More would make the growth quadratic, to save a register.
+  // Clearing only saves a register. Without a limit on the levels, the number
+  // of stores could be quadratic.
   constexpr unsigned MaxLoops = 8;
   LoopId Loop = Nest.LoopOf.at(&Block);
   for (unsigned Count = 0; Count < MaxLoops && Loop != OutsideLoops &&
                            Cleared.insert({&Variable, Loop}).second;
        ++Count, Loop = Nest.Loops.parent(Loop)) {
-    Builder Code(&firstAfterPhis(*Nest.Headers[Loop]));
-    Value *Example = Examples.lookup(&Variable);
-    Value *StandIn = Example ? standInFor(*Example, Code, 0) : nullptr;
-    Code.CreateStore(
-        StandIn ? StandIn : llvm::PoisonValue::get(Variable.getAllocatedType()),
-        &Variable);
+    Builder IRB(&firstAfterPhis(*Nest.Headers[Loop]));
+    Value *Sample = SamplePointers.lookup(&Variable);
+    Value *Dummy = Sample ? makeDummyPointer(*Sample, IRB, 0) : nullptr;
+    IRB.CreateStore(Dummy ? Dummy
+                          : llvm::PoisonValue::get(Variable.getAllocatedType()),
+                    &Variable);
   }
 }
 
-AllocaInst *Variables::add(Type *Held, const Twine &Name) {
-  return Made.emplace_back(
-      Builder(&F.getEntryBlock().front()).CreateAlloca(Held, nullptr, Name));
+AllocaInst *Variables::add(Type *ValueType, const Twine &Name) {
+  return Allocas.emplace_back(
+      Builder(&F.getEntryBlock().front())
+          .CreateAlloca(ValueType, /*ArraySize=*/nullptr, Name));
 }
 
-// llvm::DemotePHIToStack would pass all the block's other phis each time.
+// llvm::DemotePHIToStack would walk past all the block's other phis each time.
 void Variables::demote(PHINode &Phi) {
   AllocaInst *Variable = add(Phi.getType(), Phi.getName() + ".passed");
-  Value *Example = sourceOf(Phi);
-  Examples[Variable] = Example;
-  LoopId Around = Nest.LoopOf.at(Phi.getParent());
-  for (auto [Passed, From] : llvm::zip(Phi.incoming_values(), Phi.blocks())) {
-    Builder(From->getTerminator()).CreateStore(Passed, Variable);
-    if (!Nest.Loops.encloses(Nest.LoopOf.at(From), Around))
+  Value *Sample = findSamplePointer(Phi);
+  SamplePointers[Variable] = Sample;
+  LoopId PhiLoop = Nest.LoopOf.at(Phi.getParent());
+  for (auto [Incoming, From] : llvm::zip(Phi.incoming_values(), Phi.blocks())) {
+    Builder(From->getTerminator()).CreateStore(Incoming, Variable);
+    if (!Nest.Loops.encloses(Nest.LoopOf.at(From), PhiLoop))
       clearInLoopsAround(*From, *Variable);
   }
   Phi.replaceAllUsesWith(
@@ -121,16 +137,16 @@ void Variables::demote(PHINode &Phi) {
   Phi.eraseFromParent();
 }
 
-AllocaInst *Variables::save(Instruction &Defined) {
-  AllocaInst *&Variable = Saved[&Defined];
+AllocaInst *Variables::save(Instruction &Definition) {
+  AllocaInst *&Variable = Saved[&Definition];
   if (Variable)
     return Variable;
-  Variable = add(Defined.getType(), Defined.getName() + ".saved");
-  Value *Example = sourceOf(Defined);
-  Examples[Variable] = Example;
-  Builder(&placeAfter(Defined)).CreateStore(&Defined, Variable);
-  // Afterwards, so that in a header it comes before that store.
-  clearInLoopsAround(*Defined.getParent(), *Variable);
+  Variable = add(Definition.getType(), Definition.getName() + ".saved");
+  Value *Sample = findSamplePointer(Definition);
+  SamplePointers[Variable] = Sample;
+  Builder(&placeAfter(Definition)).CreateStore(&Definition, Variable);
+  // This comes last, so that in a header the poison is stored before the value.
+  clearInLoopsAround(*Definition.getParent(), *Variable);
   return Variable;
 }
 

@@ -1,7 +1,14 @@
-// The back end takes an i2 for an i8, and never clears the bits above the two.
+// The back end treats an i2 as an i8, and never clears the bits above the two.
 // So `switch (trunc %x to i2)`, which InstCombine makes of `switch (x & 3)`,
-// goes to the wrong case. Here each such value gets a twin of 32 or 64 bits
-// whose upper bits are always zero.
+// goes to the wrong case. Here each value of such a width is replaced by one of
+// 32 or 64 bits whose upper bits are always zero:
+//
+//      %a = trunc i32 %x to i2             %a = and i32 %x, 3
+//      %b = add i2 %a, 1           =>      %s = add i32 %a, 1
+//                                          %b = and i32 %s, 3
+//
+// An operation that reads the sign gets its operands sign-extended first, and
+// each result that may have upper bits set is masked.
 
 #include "codegen/Legalize.h"
 
@@ -29,18 +36,19 @@ enum class Extension : bool { Zeros, Sign };
 
 class Widener {
 public:
-  explicit Widener(Function &F) : F(F), Code(F.getContext()) {}
+  explicit Widener(Function &F) : F(F), IRB(F.getContext()) {}
   Error run();
 
 private:
   static Extension signIf(bool IsSigned) {
     return IsSigned ? Extension::Sign : Extension::Zeros;
   }
-  /// Wide, with zeros above the width of Narrow.
+  /// Returns Wide with zeros above the width of Narrow.
   Value *masked(Value *Wide, const Value *Narrow);
-  /// V itself unless its width is odd.
-  Value *widened(Value *V, Extension With = Extension::Zeros);
-  /// Each gives what takes the place of I, or null if it knows of nothing.
+  /// Returns the wide form of V, or V itself if its width is not odd.
+  Value *widened(Value *V, Extension Extend = Extension::Zeros);
+  // These three return the value that replaces the instruction, or null if they
+  // cannot widen it.
   Value *rewrite(Instruction &I);
   Value *rewriteCast(llvm::CastInst &Cast);
   Value *rewriteIntrinsic(llvm::IntrinsicInst &Call);
@@ -48,8 +56,9 @@ private:
   void replaceAll();
 
   Function &F;
-  Builder Code;
-  llvm::MapVector<Instruction *, Value *> Twins;
+  Builder IRB;
+  /// The replacement of each instruction whose result has an odd width.
+  llvm::MapVector<Instruction *, Value *> WideValues;
 };
 
 } // namespace
@@ -57,68 +66,69 @@ private:
 Value *Widener::masked(Value *Wide, const Value *Narrow) {
   if (!hasOddWidth(Narrow))
     return Wide;
-  return Code.CreateAnd(Wide, llvm::maskTrailingOnes<uint64_t>(
-                                  Narrow->getType()->getScalarSizeInBits()));
+  return IRB.CreateAnd(Wide, llvm::maskTrailingOnes<uint64_t>(
+                                 Narrow->getType()->getScalarSizeInBits()));
 }
 
-Value *Widener::widened(Value *V, Extension With) {
+Value *Widener::widened(Value *V, Extension Extend) {
   if (!hasOddWidth(V))
     return V;
-  Value *Wide = Twins.lookup(dyn_cast<Instruction>(V));
+  Value *Wide = WideValues.lookup(dyn_cast<Instruction>(V));
   if (!Wide)
-    Wide = masked(Code.CreateZExt(V, wideTypeOf(V)), V);
-  if (With == Extension::Zeros)
+    Wide = masked(IRB.CreateZExt(V, wideTypeOf(V)), V);
+  if (Extend == Extension::Zeros)
     return Wide;
-  unsigned Spare = Wide->getType()->getScalarSizeInBits() -
-                   V->getType()->getScalarSizeInBits();
-  return Code.CreateAShr(Code.CreateShl(Wide, Spare), Spare);
+  unsigned UpperBits = Wide->getType()->getScalarSizeInBits() -
+                       V->getType()->getScalarSizeInBits();
+  return IRB.CreateAShr(IRB.CreateShl(Wide, UpperBits), UpperBits);
 }
 
 Value *Widener::rewriteCast(llvm::CastInst &Cast) {
   Value *From = Cast.getOperand(0);
   Type *To = wideTypeOf(&Cast);
   if (isa<llvm::BitCastInst>(Cast)) {
-    // LLVM asks in this way whether any or all of a few booleans are true.
+    // InstCombine casts a vector of booleans to an integer, to ask whether any
+    // or all of them are true.
     if (!From->getType()->isIntOrIntVectorTy(1) || !To->isIntegerTy())
       return nullptr;
     Value *Bits = Constant::getNullValue(To);
     for (unsigned Bit : llvm::seq(Cast.getType()->getIntegerBitWidth())) {
-      Value *Set = Code.CreateZExt(Code.CreateExtractElement(From, Bit), To);
-      Bits = Code.CreateOr(Code.CreateShl(Set, Bit), Bits);
+      Value *Set = IRB.CreateZExt(IRB.CreateExtractElement(From, Bit), To);
+      Bits = IRB.CreateOr(IRB.CreateShl(Set, Bit), Bits);
     }
     return Bits;
   }
   bool IsSigned = isa<llvm::SExtInst, llvm::SIToFPInst>(Cast);
   Value *Wide = widened(From, signIf(IsSigned));
   return masked(Cast.isIntegerCast()
-                    ? Code.CreateIntCast(Wide, To, IsSigned)
-                    : Code.CreateCast(Cast.getOpcode(), Wide, To),
+                    ? IRB.CreateIntCast(Wide, To, IsSigned)
+                    : IRB.CreateCast(Cast.getOpcode(), Wide, To),
                 &Cast);
 }
 
 Value *Widener::rewriteIntrinsic(llvm::IntrinsicInst &Call) {
-  Intrinsic::ID Kind = Call.getIntrinsicID();
-  if (Kind == Intrinsic::bitreverse) {
-    Value *Wide = Code.CreateUnaryIntrinsic(Kind, widened(Call.getOperand(0)));
-    return Code.CreateLShr(Wide, Wide->getType()->getScalarSizeInBits() -
-                                     Call.getType()->getScalarSizeInBits());
+  Intrinsic::ID Id = Call.getIntrinsicID();
+  if (Id == Intrinsic::bitreverse) {
+    Value *Wide = IRB.CreateUnaryIntrinsic(Id, widened(Call.getOperand(0)));
+    return IRB.CreateLShr(Wide, Wide->getType()->getScalarSizeInBits() -
+                                    Call.getType()->getScalarSizeInBits());
   }
-  Extension With = Extension::Sign;
+  Extension Extend = Extension::Sign;
   if (auto *Extreme = dyn_cast<llvm::MinMaxIntrinsic>(&Call))
-    With = signIf(Extreme->isSigned());
-  else if (Kind == Intrinsic::ctpop)
-    With = Extension::Zeros;
-  else if (Kind != Intrinsic::abs)
+    Extend = signIf(Extreme->isSigned());
+  else if (Id == Intrinsic::ctpop)
+    Extend = Extension::Zeros;
+  else if (Id != Intrinsic::abs)
     return nullptr;
   SmallVector<Value *, 2> Operands;
   for (Value *Operand : Call.args())
-    Operands.push_back(widened(Operand, With));
-  return masked(Code.CreateIntrinsic(wideTypeOf(&Call), Kind, Operands), &Call);
+    Operands.push_back(widened(Operand, Extend));
+  return masked(IRB.CreateIntrinsic(wideTypeOf(&Call), Id, Operands), &Call);
 }
 
 Value *Widener::rewrite(Instruction &I) {
   if (auto *Phi = dyn_cast<PHINode>(&I))
-    return Code.CreatePHI(wideTypeOf(Phi), Phi->getNumIncomingValues());
+    return IRB.CreatePHI(wideTypeOf(Phi), Phi->getNumIncomingValues());
   if (auto *Cast = dyn_cast<llvm::CastInst>(&I))
     return rewriteCast(*Cast);
   if (auto *Call = dyn_cast<llvm::IntrinsicInst>(&I))
@@ -126,7 +136,7 @@ Value *Widener::rewrite(Instruction &I) {
   if (auto *Test = dyn_cast<llvm::ICmpInst>(&I)) {
     Value *Left = widened(I.getOperand(0), signIf(Test->isSigned()));
     Value *Right = widened(I.getOperand(1), signIf(Test->isSigned()));
-    return Code.CreateICmp(Test->getPredicate(), Left, Right);
+    return IRB.CreateICmp(Test->getPredicate(), Left, Right);
   }
   if (auto *Binary = dyn_cast<llvm::BinaryOperator>(&I)) {
     bool Divides = I.getOpcode() == Instruction::SDiv ||
@@ -134,7 +144,7 @@ Value *Widener::rewrite(Instruction &I) {
     Value *Left =
         widened(I.getOperand(0), signIf(Divides || I.isArithmeticShift()));
     Value *Right = widened(I.getOperand(1), signIf(Divides));
-    return masked(Code.CreateBinOp(Binary->getOpcode(), Left, Right), &I);
+    return masked(IRB.CreateBinOp(Binary->getOpcode(), Left, Right), &I);
   }
   if (!isa<llvm::SelectInst, llvm::FreezeInst, llvm::ExtractElementInst,
            llvm::InsertElementInst, llvm::ShuffleVectorInst>(I))
@@ -143,8 +153,8 @@ Value *Widener::rewrite(Instruction &I) {
   Copy->mutateType(wideTypeOf(&I));
   for (Use &Operand : Copy->operands())
     Operand.set(widened(Operand));
-  Code.Insert(Copy);
-  // Freezing poison gives any bits.
+  IRB.Insert(Copy);
+  // Freezing poison can set any bits, the upper ones too.
   return isa<llvm::FreezeInst>(I) ? masked(Copy, &I) : Copy;
 }
 
@@ -154,8 +164,8 @@ void Widener::rewriteSwitch(llvm::SwitchInst &Switch) {
     Case.setValue(cast<llvm::ConstantInt>(widened(Case.getCaseValue())));
 }
 
-/// Whether the back end may be left to move the value as it is. It would store
-/// four bytes for an i24.
+/// Whether I only moves a value, in a way that the back end gets right. That is
+/// not so for every load and store: it would store four bytes for an i24.
 static bool onlyPassesOn(const Instruction &I) {
   if (isa<llvm::LoadInst, llvm::StoreInst>(I))
     return llvm::isPowerOf2_64(I.getDataLayout().getTypeStoreSize(
@@ -165,48 +175,52 @@ static bool onlyPassesOn(const Instruction &I) {
          (isa<llvm::CallInst>(I) && !isa<llvm::IntrinsicInst>(I));
 }
 
+/// Completes the wide phis, now that all their operands exist, and erases the
+/// narrow instructions. The users that were not rewritten get a truncated
+/// value.
 void Widener::replaceAll() {
-  for (auto [Old, New] : Twins) {
+  for (auto [Old, New] : WideValues) {
     auto *Phi = dyn_cast<PHINode>(Old);
     if (!Phi)
       continue;
     // A phi must have one value for all its edges from one block.
-    llvm::SmallDenseMap<BasicBlock *, Value *> Passed;
+    llvm::SmallDenseMap<BasicBlock *, Value *> WideFrom;
     for (auto [Narrow, From] :
          llvm::zip(Phi->incoming_values(), Phi->blocks())) {
-      Code.SetInsertPoint(From->getTerminator());
-      Value *&Wide = Passed[From];
+      IRB.SetInsertPoint(From->getTerminator());
+      Value *&Wide = WideFrom[From];
       if (!Wide)
         Wide = widened(Narrow);
       cast<PHINode>(New)->addIncoming(Wide, From);
     }
   }
-  for (auto [Old, New] : Twins)
+  for (auto [Old, New] : WideValues)
     Old->dropAllReferences();
-  for (auto [Old, New] : Twins) {
+  for (auto [Old, New] : WideValues) {
     if (Old->use_empty())
       continue;
-    Code.SetInsertPoint(*Old->getInsertionPointAfterDef());
-    Old->replaceAllUsesWith(Code.CreateTrunc(New, Old->getType()));
+    IRB.SetInsertPoint(*Old->getInsertionPointAfterDef());
+    Old->replaceAllUsesWith(IRB.CreateTrunc(New, Old->getType()));
   }
-  for (auto [Old, New] : Twins)
+  for (auto [Old, New] : WideValues)
     Old->eraseFromParent();
 }
 
 Error Widener::run() {
-  SmallVector<Instruction *> Odd;
+  SmallVector<Instruction *> OddInstructions;
   for (BasicBlock *Block : BlockOrder(&F))
     for (Instruction &I : *Block)
       if (hasOddWidth(&I) || llvm::any_of(I.operand_values(), hasOddWidth))
-        Odd.push_back(&I);
-  for (Instruction *I : Odd) {
-    Code.SetInsertPoint(I);
+        OddInstructions.push_back(&I);
+  for (Instruction *I : OddInstructions) {
+    IRB.SetInsertPoint(I);
     if (auto *Switch = dyn_cast<llvm::SwitchInst>(I)) {
       rewriteSwitch(*Switch);
-    } else if (Value *Twin = rewrite(*I); Twin && hasOddWidth(I)) {
-      Twins[I] = Twin;
-    } else if (Twin) {
-      I->replaceAllUsesWith(Twin);
+    } else if (Value *Replacement = rewrite(*I);
+               Replacement && hasOddWidth(I)) {
+      WideValues[I] = Replacement;
+    } else if (Replacement) {
+      I->replaceAllUsesWith(Replacement);
       I->eraseFromParent();
     } else if (!onlyPassesOn(*I)) {
       const auto *Call = dyn_cast<CallBase>(I);

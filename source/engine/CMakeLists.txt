@@ -7,14 +7,14 @@ set_target_properties(structurize-engine PROPERTIES
   OUTPUT_NAME spirv-structurize-engine CXX_STANDARD 17)
 
 # The graph library must stay under 300 KB. CMake's -O3 makes it a tenth larger and no
-# faster. The files that are built for size run only for a graph with convergent blocks, or
-# take little time beside the plans that they ask for.
+# faster, so the engine uses -O2. The files below are built for size: each runs only for a
+# graph with convergent blocks, or takes little time beside the planning itself.
 if(NOT MSVC)
   target_compile_options(structurize-engine PRIVATE $<$<CONFIG:Release>:-O2>)
   set_source_files_properties(
-    Doubts.cpp Iterations.cpp LaneEvidence.cpp LoopExtents.cpp uniformity/ControlDivergence.cpp
-    Cost.cpp Engine.cpp HeldBlocks.cpp ImpliedDepth.cpp MainExits.cpp Multiplexers.cpp
-    FlagNumbers.cpp LoopTest.cpp PrintPlan.cpp Rows.cpp Search.cpp SearchRegions.cpp
-    VerifyRounds.cpp
+    Cost.cpp Engine.cpp FindDoubts.cpp FlagNumbers.cpp GuardRows.cpp ImpliedDepth.cpp
+    Iterations.cpp LaneEvidence.cpp LoopExtents.cpp LoopTest.cpp MainExits.cpp
+    Multiplexers.cpp PrintPlan.cpp Search.cpp SearchRegions.cpp SelectionsInLoops.cpp
+    VerifyRounds.cpp uniformity/ControlDivergence.cpp
     PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 endif()

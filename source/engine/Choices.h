@@ -1,4 +1,7 @@
-// The points at which a step could choose otherwise, and still be right.
+// The points at which a step of the engine has several options, all of which
+// give a correct plan. Each step has a heuristic for them, and the search in
+// Search.cpp overrides those where that makes the plan cheaper. ScopeTree.h
+// defines arms, follows and wrappers.
 
 #ifndef STRUCTURIZE_ENGINE_CHOICES_H
 #define STRUCTURIZE_ENGINE_CHOICES_H
@@ -9,69 +12,77 @@
 
 namespace structurize::engine {
 
-/// In the order in which a search tries them. None changes which lanes run a
-/// convergent block together.
+/// The kinds of choice, in the order in which the search tries them. Each is
+/// made about one node. None changes which lanes run a convergent block
+/// together.
 enum class Choice : uint8_t {
-  /// Whether the rule for wrappers takes in all follows of this block, and not
-  /// only the last two. That nests deeper.
+  /// Whether every follow of the block may get a wrapper, and not only the last
+  /// two. That nests deeper.
   WrapAll,
-  /// Whether the edges inside an irreducible cycle go straight to this entry.
+  /// Whether the edges inside an irreducible cycle go straight to this entry,
+  /// and bypass the multiplexer.
   DirectEntry,
   /// Which way out of the loop with this header is its main exit.
   MainExit,
-  /// Whether this switch becomes selects that set a flag.
+  /// Whether this block's switch becomes selects that set a flag.
   SwitchAsSelect,
-  /// What wraps the code before this follow.
+  /// Which wrapper, if any, ends at this follow.
   Wrapper,
-  /// Whether this arm or follow goes before its elder sibling.
+  /// Whether this arm or follow changes places with the sibling before it.
   Order,
-  /// Whether another case falls into this one.
+  /// Whether another case falls through into this one.
   Fallthrough,
-  /// Whether lanes that are bound for this block and for farther ones are told
-  /// apart before they leave a construct.
+  /// Whether the lanes that are bound for this block are told apart from those
+  /// bound for farther ones before they leave a construct, or after.
   EarlyTest,
   /// Which lanes, if any, take their exit before the test for this block.
   ExitFirst,
 };
 
-/// Names a node alike in every plan: a block of the input and 0, or the nth of
-/// the nodes that were added for that block.
+/// Identifies a node across plans, which number their added nodes differently.
+/// The key of an input block B is (B, 0), and that of the nth node that was
+/// added for B is (B, n).
 using NodeKey = std::pair<Node, uint32_t>;
 
 /// A kind of choice, and the node that it is about.
 using ChoicePoint = std::pair<Choice, NodeKey>;
 
-/// Option 0 of each point is what the step's own rule says.
+/// One assignment of options. Option 0 of every point is what the step's
+/// heuristic would do.
 struct Choices {
-  /// The points at which another option is taken.
-  std::map<ChoicePoint, unsigned> Departures;
-  /// The points that the latest plan came to, in that order, and how many
-  /// options each had.
+  /// The option to take at each point. Points that are missing take option 0.
+  std::map<ChoicePoint, unsigned> Overrides;
+  /// The points that planning came to, in that order, each with the number of
+  /// its options.
   std::vector<std::pair<ChoicePoint, unsigned>> Offered;
 };
 
-/// What the steps ask. They number nodes in order, and so need their keys.
-class Picker {
+/// Answers the steps' questions from a Choices, and records them there.
+class ChoicePicker {
 public:
-  /// Follows the rules, and notes nothing.
-  Picker() = default;
-  Picker(Choices *Made, const Table<Node, NodeKey> &Keys)
-      : Made(Made), Keys(&Keys) {}
+  /// Makes a picker that always answers 0, and records nothing.
+  ChoicePicker() = default;
+  /// Chosen may be null, with the same effect. Keys has the key of each node as
+  /// the steps number them.
+  ChoicePicker(Choices *Chosen, const Table<Node, NodeKey> &Keys)
+      : Chosen(Chosen), Keys(&Keys) {}
 
-  /// If not, a step need not work out its options.
-  bool isOpen() const { return Made != nullptr; }
+  /// Returns false if every answer will be 0, so that a step need not work out
+  /// its options.
+  bool isSearching() const { return Chosen != nullptr; }
 
-  unsigned operator()(Choice Kind, Node InOrder, unsigned Options) const {
-    if (!Made || Options < 2)
+  /// Returns the option to take, which is 0 or a number below Options.
+  unsigned operator()(Choice Kind, Node Block, unsigned Options) const {
+    if (!Chosen || Options < 2)
       return 0;
-    ChoicePoint Point(Kind, (*Keys)[InOrder]);
-    Made->Offered.emplace_back(Point, Options);
-    auto Found = Made->Departures.find(Point);
-    return Found == Made->Departures.end() ? 0 : Found->second % Options;
+    ChoicePoint Point(Kind, (*Keys)[Block]);
+    Chosen->Offered.emplace_back(Point, Options);
+    auto It = Chosen->Overrides.find(Point);
+    return It == Chosen->Overrides.end() ? 0 : It->second % Options;
   }
 
 private:
-  Choices *Made = nullptr;
+  Choices *Chosen = nullptr;
   const Table<Node, NodeKey> *Keys = nullptr;
 };
 

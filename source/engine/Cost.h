@@ -1,4 +1,5 @@
-// How many branches a lane can be expected to take in a plan.
+// The cost model of the search: how many conditional branches a lane can be
+// expected to take in a plan.
 
 #ifndef STRUCTURIZE_ENGINE_COST_H
 #define STRUCTURIZE_ENGINE_COST_H
@@ -10,17 +11,19 @@
 
 namespace structurize::engine {
 
-/// How often each arc is taken, for OneRun runs of the function. Integers, so
-/// that every machine makes the same plan.
-using Traffic = std::map<std::pair<Node, Node>, uint64_t>;
-constexpr uint64_t OneRun = 1 << 16;
+/// How often each arc is taken if the function is entered EntryFrequency times.
+/// These are integers, so that every machine makes the same plan.
+using ArcFrequencies = std::map<std::pair<Node, Node>, uint64_t>;
+constexpr uint64_t EntryFrequency = 1 << 16;
 
-/// From the branches' weights, and else from the graph's cycles.
-Traffic estimateTraffic(const Problem &Input);
+/// Estimates them from the branch weights. Without weights, an edge that stays
+/// in its cycle counts as likelier than one that leaves it.
+ArcFrequencies estimateArcFrequencies(const Problem &Input);
 
-/// For OneRun runs. Takes time for each block that each jump passes, so it is
-/// for small plans.
-uint64_t countBranchesTaken(const Plan &Planned, Traffic Arcs);
+/// Returns how many conditional branches are taken in the plan, if the input's
+/// arcs have these frequencies. It follows each jump through every block on its
+/// way, so use it only for small plans.
+uint64_t countBranchesTaken(const Plan &Planned, ArcFrequencies Frequencies);
 
 } // namespace structurize::engine
 

@@ -1,6 +1,8 @@
 // Numbers flags as a linear-scan allocator assigns registers (Poletto and
-// Sarkar, TOPLAS 1999). A flag only travels forward: from the first branch to
-// its node, up to the last edge that names that node.
+// Sarkar, "Linear Scan Register Allocation", TOPLAS 1999). A flag only travels
+// forward in the layout. So a node's number is live from the first branch to
+// that node up to the last edge that has it as its destination, and nodes whose
+// intervals do not overlap can share a number:
 //
 //      blocks   0 1 2 3 4 5 6
 //      X          [---]             X and Y overlap, and get 0 and 1.
@@ -21,24 +23,25 @@ Table<Node, uint32_t> numberFlags(const Digraph &Graph,
                                   const PlannedBlocks &Blocks) {
   Table<Node, BlockIndex> LastNamed(Graph.size());
   NodeSet IsDispatched(Graph.size());
-  for (BlockIndex At : Blocks.keys())
-    for (const Edge &Out : Blocks[At].Edges) {
+  for (BlockIndex Block : Blocks.keys())
+    for (const Edge &Out : Blocks[Block].Edges) {
       if (Out.Destination == NoNode)
         continue;
-      LastNamed[Out.Destination] = At;
-      if (Blocks[At].EndsIn == Terminator::Dispatch)
+      LastNamed[Out.Destination] = Block;
+      if (Blocks[Block].EndsIn == Terminator::Dispatch)
         IsDispatched[Out.Destination] = true;
     }
 
   Table<Node, uint32_t> Numbers(Graph.size(), NoFlag);
+  // The numbers that are live, each with the end of its interval.
   LowestFirst<std::pair<BlockIndex, uint32_t>> InUse;
   LowestFirst<uint32_t> Free;
-  for (BlockIndex At : Blocks.keys()) {
-    if (Blocks[At].BranchOf == NoNode)
+  for (BlockIndex Block : Blocks.keys()) {
+    if (Blocks[Block].BranchOf == NoNode)
       continue;
-    for (; !InUse.empty() && InUse.top().first < At; InUse.pop())
+    for (; !InUse.empty() && InUse.top().first < Block; InUse.pop())
       Free.push(InUse.top().second);
-    for (Node To : Graph.successors(Blocks[At].BranchOf)) {
+    for (Node To : Graph.successors(Blocks[Block].BranchOf)) {
       if (!IsDispatched[To] || Numbers[To] != NoFlag)
         continue;
       if (Free.empty())

@@ -7,8 +7,9 @@
 
 namespace structurize::engine {
 
-/// See Plan::Flags. A number is used again once no lane can be bound for its
-/// block, so that a long function needs few constants.
+/// Computes Plan::Flags. A number is used again once no lane can be bound for
+/// its node, so that a long function needs few constants. Graph and Blocks must
+/// number their nodes alike.
 Table<Node, uint32_t> numberFlags(const Digraph &Graph,
                                   const PlannedBlocks &Blocks);
 

@@ -8,10 +8,11 @@
 
 namespace structurize::engine {
 
-/// If the blocks that were planned for Items nest too deep with each early exit
-/// as a level, adds to Item::Wrapped so that only a few of a row stand in one
-/// construct. Returns whether it did, and they have to be planned again.
-bool cutRowsOfExits(Outline &Items, const PlannedBlocks &Blocks,
+/// Blocks must have been planned from Layout. If they nest too deep when each
+/// early exit counts as a level, this adds wrappers to Layout so that only a
+/// few exits of a row stand in one construct. Returns whether it did so; the
+/// blocks then have to be planned again.
+bool cutRowsOfExits(Outline &Layout, const PlannedBlocks &Blocks,
                     const Policy &Rules);
 
 } // namespace structurize::engine

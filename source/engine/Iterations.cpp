@@ -1,16 +1,30 @@
-// Two kinds of cycle leave their iterations open. One has several entries. The
-// other has a back edge that skips a block which every way out passes:
+// Lanes run a block together when they reach it in the same iteration of the
+// loops around it. For two kinds of cycle, the graph does not say what an
+// iteration is. One has several entries, and so no header. The other has a back
+// edge that skips a block which every way out passes:
 //
-//      .--> H --.      Read as one loop, lanes that take the short way round
-//      |    | <-'      run H together with lanes that came through P. Read as
-//      '--- P --> X    two, they all wait before P.
+//           .--.          one loop               two loops
+//           v  |          do {                   do {
+//      .--> H -'            H;                     do H; while (a);
+//      |    |               if (a) continue;       P;
+//      '--- P --> X         P;                   } while (b);
+//                         } while (a || b);
 //
-// An operation that sees the others is in doubt there. One that needs them is
-// not: in a program that is defined, all lanes run the same sequence of such
-// operations. So a loop whose iterations each lead up to the next of them is
-// right under every reading. We add that loop by cutting the cycle: the edges
-// that lead back to the part before those operations go round the new loop, and
-// the others stay as they are.
+// As one loop, the lanes that skip P run H again together with those that came
+// through P, and each lane gets to P in an iteration of its own. As two loops,
+// all lanes wait for each other before P.
+//
+// If P sees the other lanes, as a ballot does, both readings are defined and
+// give different results, so P is in doubt. If P needs them, as a barrier does,
+// there is no doubt. In a program that is defined, all lanes run the same
+// sequence of such operations. So a loop whose iterations each lead up to the
+// next of them is right under every reading.
+//
+// We make that loop by cutting the cycle. The blocks after which an iteration
+// has to end are the stops. The edges that lead from a stop, or from past one,
+// back to the part before the stops go to a new multiplexer. So do the edges
+// from outside, and all others stay as they are. Above, P is the stop: its back
+// edge goes round the added loop, and H's own back edge becomes the inner one.
 
 #include "engine/Iterations.h"
 
@@ -21,147 +35,162 @@
 
 namespace structurize::engine {
 
-static bool holds(Span<Node> Ascending, Node Block) {
+static bool containsNode(Span<Node> Ascending, Node Block) {
   return std::binary_search(Ascending.begin(), Ascending.end(), Block);
 }
 
-IterationStudy::IterationStudy(const Problem &Input)
+IterationAnalysis::IterationAnalysis(const Problem &Input)
     : Input(Input), Graph(Input.Graph), Dominators(dominatorTree(Graph)),
-      Cycles(Graph, MaxStudiedDepth), Declared(Input, Dominators) {}
+      Cycles(Graph, MaxAnalyzedCycleDepth), Declared(Input, Dominators) {}
 
-const ControlDivergence &IterationStudy::control() {
+const ControlDivergence &IterationAnalysis::control() {
   return Control ? *Control : Control.emplace(solveControl(Input));
 }
 
-Divergence IterationStudy::ofAnyBranch(const Cycle &Studied) {
+Divergence IterationAnalysis::divergenceOfAnyBranch(const Cycle &Scc) {
   Divergence Level = Divergence::None;
-  if (Studied.isIrreducible())
-    Level = control()[control().arrival(Studied.Entries[0])];
-  for (Node Block : Studied.Nodes)
+  if (Scc.isIrreducible())
+    Level = control()[control().arrival(Scc.Entries[0])];
+  for (Node Block : Scc.Nodes)
     if (Graph.successors(Block).size() > 1)
       Level = std::max(Level, Input.Blocks[Block].Branch);
   return Level;
 }
 
-bool IterationStudy::awaitsInnerCycle(const Cycle &Studied) const {
-  return !Studied.isIrreducible() &&
-         std::any_of(Studied.Nodes.begin(), Studied.Nodes.end(), [&](Node N) {
+bool IterationAnalysis::awaitsInnerCycle(const Cycle &Scc) const {
+  // An inner cycle that is irreducible has no header.
+  return !Scc.isIrreducible() &&
+         std::any_of(Scc.Nodes.begin(), Scc.Nodes.end(), [&](Node N) {
            return Cycles.isEntry(N) &&
                   Cycles.header(Cycles.innermost(N)) == NoNode &&
-                  Cycles.around(N) == Cycles.innermost(Studied.Entries[0]);
+                  Cycles.around(N) == Cycles.innermost(Scc.Entries[0]);
          });
 }
 
-IterationStudy::Finding IterationStudy::study(const Cycle &Studied,
-                                              CycleCuts Allowed) {
-  Finding Found =
-      Studied.isIrreducible() ? studyIrreducible(Studied) : studyLoop(Studied);
-  bool IsAllowed =
-      Allowed == CycleCuts::Anywhere ||
-      (Allowed == CycleCuts::AtEntries && Found.Cut.Targets == Studied.Entries);
-  if (!Found.Cut.Targets.empty() && !IsAllowed) {
-    Found.Cut = {};
-    Found.Open.ServesNeeds = false;
+IterationAnalysis::CycleReading
+IterationAnalysis::analyze(const Cycle &Scc, CycleCuts AllowedCuts) {
+  CycleReading Reading =
+      Scc.isIrreducible() ? analyzeIrreducible(Scc) : analyzeLoop(Scc);
+  bool IsAllowed = AllowedCuts == CycleCuts::Anywhere ||
+                   (AllowedCuts == CycleCuts::AtEntries &&
+                    Reading.Cut.Targets == Scc.Entries);
+  if (!Reading.Cut.Targets.empty() && !IsAllowed) {
+    Reading.Cut = {};
+    Reading.Ambiguity.NeedsAreMet = false;
   }
-  return Found;
+  return Reading;
 }
 
-IterationStudy::Finding IterationStudy::studyIrreducible(const Cycle &Studied) {
-  OpenIterations Open{control()[control().arrival(Studied.Entries[0])], true};
+IterationAnalysis::CycleReading
+IterationAnalysis::analyzeIrreducible(const Cycle &Scc) {
+  IterationAmbiguity Ambiguity{control()[control().arrival(Scc.Entries[0])],
+                               /*IsIrreducible=*/true};
+  // Each block that needs lanes which may be out of step is a stop.
   std::vector<Node> Stops;
-  for (Node Block : Studied.Nodes) {
+  for (Node Block : Scc.Nodes) {
     const BlockFacts &Facts = Input.Blocks[Block];
-    if (!divides(Open.Among, Facts.Lanes.NeedsOthers))
+    if (!divides(Ambiguity.Level, Facts.Lanes.NeedsOthers))
       continue;
     // A call need not reach its barrier, and a declared construct has to stay
-    // whole.
-    if ((Facts.HasCall && !Facts.Lanes.GathersAll) ||
-        holds(Studied.Nodes, Declared.Around[Block]) ||
+    // in one piece. So neither can end an iteration, and no cut will do.
+    if ((Facts.HasCall && !Facts.Lanes.HasWorkgroupBarrier) ||
+        containsNode(Scc.Nodes, Declared.EnclosingHeader[Block]) ||
         Facts.Hint.declares(MergeHint::Kind::Loop))
-      return {Open, {}};
+      return {Ambiguity, {}};
     Stops.push_back(Block);
   }
-  Open.ServesNeeds = !Stops.empty();
-  return {Open, Stops.empty() ? CycleCut() : cutAfter(Studied, Stops)};
+  Ambiguity.NeedsAreMet = !Stops.empty();
+  return {Ambiguity, Stops.empty() ? CycleCut() : cutAfter(Scc, Stops)};
 }
 
-/// No loop can end in an inner cycle or in a declared construct.
-bool IterationStudy::canEndLoop(const Cycle &Studied, Node Block) const {
-  return Cycles.around(Block) == Cycles.innermost(Studied.Entries[0]) &&
-         !holds(Studied.Nodes, Declared.Around[Block]);
+/// Returns whether an inner loop with the cycle's header could end just before
+/// Block. No loop can end inside another cycle or a declared construct.
+bool IterationAnalysis::canEndLoop(const Cycle &Scc, Node Block) const {
+  return Cycles.around(Block) == Cycles.innermost(Scc.Entries[0]) &&
+         !containsNode(Scc.Nodes, Declared.EnclosingHeader[Block]);
 }
 
-/// From the last such block up to the first.
-std::vector<IterationStudy::Skipped>
-IterationStudy::findSkipped(const Cycle &Studied) {
-  Node Header = Studied.Entries[0];
+/// Returns the skipped blocks of a loop, from the last up to the first. They
+/// all dominate the loop's exits, and so form a chain.
+std::vector<IterationAnalysis::SkippedBlock>
+IterationAnalysis::findSkipped(const Cycle &Scc) {
+  Node Header = Scc.Entries[0];
   Node Block = NoNode;
-  for (Node From : Studied.Nodes)
+  for (Node From : Scc.Nodes)
     for (Node To : Graph.successors(From))
-      if (!holds(Studied.Nodes, To) && !Input.Blocks[To].IsDeadEnd)
+      if (!containsNode(Scc.Nodes, To) && !Input.Blocks[To].IsDeadEnd)
         Block = Dominators.commonAncestor(Block, From);
 
-  auto SpotAtOrAbove = [&](Node At) {
-    while (At != Header && !canEndLoop(Studied, At))
-      At = Dominators.parent(At);
-    return At;
+  auto LoopEndAtOrAbove = [&](Node Candidate) {
+    while (Candidate != Header && !canEndLoop(Scc, Candidate))
+      Candidate = Dominators.parent(Candidate);
+    return Candidate;
   };
-  std::vector<Skipped> Found;
+  std::vector<SkippedBlock> Chain;
   if (Block == NoNode)
-    return Found;
-  for (Block = SpotAtOrAbove(Block); Block != Header;) {
-    Node Above = SpotAtOrAbove(Dominators.parent(Block));
+    return Chain;
+  for (Block = LoopEndAtOrAbove(Block); Block != Header;) {
+    Node Above = LoopEndAtOrAbove(Dominators.parent(Block));
     const MergeHint &Hint = Input.Blocks[Above].Hint;
-    // A back edge from inside a declared selection is a continue.
+    // A back edge from inside a declared selection is surely a continue.
     if (!Hint.declares(MergeHint::Kind::Selection) || Hint.Merge != Block)
-      if (Divergence By = control().ofReaching(Above, Block);
-          By != Divergence::None)
-        Found.push_back({Block, By});
+      if (Divergence Level = control().ofReaching(Above, Block);
+          Level != Divergence::None)
+        Chain.push_back({Block, Level});
     Block = Above;
   }
-  return Found;
+  return Chain;
 }
 
-IterationStudy::Finding IterationStudy::studyLoop(const Cycle &Studied) {
-  Node Header = Studied.Entries[0];
+IterationAnalysis::CycleReading
+IterationAnalysis::analyzeLoop(const Cycle &Scc) {
+  Node Header = Scc.Entries[0];
   if (Input.Blocks[Header].Hint.declares(MergeHint::Kind::Loop))
     return {};
-  Finding Found = studySkippedBlocks(Studied);
-  return Found.Cut.Targets.empty() ? separateBackEdges(Studied).value_or(Found)
-                                   : Found;
+  CycleReading Reading = analyzeSkippedBlocks(Scc);
+  return Reading.Cut.Targets.empty() ? separateBackEdges(Scc).value_or(Reading)
+                                     : Reading;
 }
 
 /// Whatever its exits are, a loop can be read as two if some of its back edges
-/// come after the blocks that need the others, and the rest avoid them all.
-std::optional<IterationStudy::Finding>
-IterationStudy::separateBackEdges(const Cycle &Studied) {
-  Node Header = Studied.Entries[0];
+/// come after the blocks that need the other lanes, and the rest avoid all
+/// those blocks. Returns the cut that separates the two kinds, or nothing if
+/// the loop is not of that shape, or if its lanes cannot part.
+std::optional<IterationAnalysis::CycleReading>
+IterationAnalysis::separateBackEdges(const Cycle &Scc) {
+  Node Header = Scc.Entries[0];
   // A compiler may join all back edges in an empty block.
   auto IsHeader = [&](Node Block) {
-    Span<Node> Onward = Graph.successors(Block);
-    return Block == Header || (Input.Blocks[Block].IsEmpty &&
-                               Onward.size() == 1 && Onward[0] == Header);
+    Span<Node> Successors = Graph.successors(Block);
+    return Block == Header ||
+           (Input.Blocks[Block].IsEmpty && Successors.size() == 1 &&
+            Successors[0] == Header);
   };
-  // By block, the least depth of a dominator subtree that holds all those edges
-  // from the block's own which stay in the cycle and do not go round.
-  std::map<Node, unsigned> Reach;
-  for (auto At = Studied.Nodes.rbegin(); *At != Header; ++At) {
-    unsigned &Least = Reach.try_emplace(*At, ~0U).first->second;
-    for (Node To : Graph.successors(*At))
-      if (holds(Studied.Nodes, To) && !IsHeader(To))
-        Least = std::min(Least, Dominators.depth(To) - (To > *At ? 1 : 0));
+  // The level of an edge is the depth of the deepest dominator subtree that it
+  // stays in. For each block, this has the lowest level of any edge that starts
+  // in the block's subtree, not counting exits and edges back to the header.
+  std::map<Node, unsigned> FarthestLevel;
+  for (auto It = Scc.Nodes.rbegin(); *It != Header; ++It) {
+    unsigned &Least = FarthestLevel.try_emplace(*It, ~0U).first->second;
+    for (Node To : Graph.successors(*It))
+      if (containsNode(Scc.Nodes, To) && !IsHeader(To))
+        Least = std::min(Least, Dominators.depth(To) - (To > *It ? 1 : 0));
     unsigned &Above =
-        Reach.try_emplace(Dominators.parent(*At), ~0U).first->second;
+        FarthestLevel.try_emplace(Dominators.parent(*It), ~0U).first->second;
     Above = std::min(Above, Least);
   }
 
+  // A block can be a stop if its subtree is left only by back edges and exits.
+  // Each block gets the nearest such dominator, or else the header.
   std::map<Node, Node> StopFor{{Header, Header}};
   std::set<Node> Stops;
-  OpenIterations Open{Divergence::None, false, true};
-  for (Node Block : Studied.Nodes) {
-    bool IsStop = Block != Header && Reach[Block] >= Dominators.depth(Block) &&
-                  canEndLoop(Studied, Block) &&
-                  !holds(Studied.Nodes, Declared.Ends[Block]);
+  IterationAmbiguity Ambiguity{Divergence::None, /*IsIrreducible=*/false,
+                               /*NeedsAreMet=*/true};
+  for (Node Block : Scc.Nodes) {
+    bool IsStop = Block != Header &&
+                  FarthestLevel[Block] >= Dominators.depth(Block) &&
+                  canEndLoop(Scc, Block) &&
+                  !containsNode(Scc.Nodes, Declared.HeaderOfMerge[Block]);
     if (Block != Header)
       StopFor[Block] = IsStop ? Block : StopFor[Dominators.parent(Block)];
     LaneGroup Needed = Input.Blocks[Block].Lanes.NeedsOthers;
@@ -171,73 +200,83 @@ IterationStudy::separateBackEdges(const Cycle &Studied) {
     if (Stop == Header)
       return std::nullopt;
     Stops.insert(Stop);
-    if (Divergence By = control().ofReaching(Header, Stop); divides(By, Needed))
-      Open.Among = std::max(Open.Among, By);
+    if (Divergence Level = control().ofReaching(Header, Stop);
+        divides(Level, Needed))
+      Ambiguity.Level = std::max(Ambiguity.Level, Level);
   }
-  if (Open.Among == Divergence::None)
+  if (Ambiguity.Level == Divergence::None)
     return std::nullopt;
-  CycleCut Cut = cutAfter(Studied, std::vector(Stops.begin(), Stops.end()));
+  CycleCut Cut = cutAfter(Scc, std::vector(Stops.begin(), Stops.end()));
   if (Cut.Direct.empty())
     return std::nullopt;
-  return Finding{Open, std::move(Cut)};
+  return CycleReading{Ambiguity, std::move(Cut)};
 }
 
-IterationStudy::Finding
-IterationStudy::studySkippedBlocks(const Cycle &Studied) {
-  Node Header = Studied.Entries[0];
-  std::vector<Skipped> Chain = findSkipped(Studied);
-  OpenIterations Open{Divergence::None, false, true};
-  for (const Skipped &Each : Chain)
-    Open.Among = std::max(Open.Among, Each.By);
+/// Finds out how ambiguous a loop's skipped blocks make it, and cuts it in two
+/// if all the blocks that need the other lanes come at or after one of them.
+IterationAnalysis::CycleReading
+IterationAnalysis::analyzeSkippedBlocks(const Cycle &Scc) {
+  Node Header = Scc.Entries[0];
+  std::vector<SkippedBlock> Chain = findSkipped(Scc);
+  IterationAmbiguity Ambiguity{Divergence::None, /*IsIrreducible=*/false,
+                               /*NeedsAreMet=*/true};
+  for (const SkippedBlock &Skipped : Chain)
+    Ambiguity.Level = std::max(Ambiguity.Level, Skipped.Level);
   if (Chain.empty())
-    return {Open, {}};
+    return {Ambiguity, {}};
 
   Node AboveLatches = NoNode;
   for (Node Latch : Graph.predecessors(Header))
     if (Latch >= Header)
       AboveLatches = Dominators.commonAncestor(AboveLatches, Latch);
-  // The inner loop ends at the last skipped block above the first need.
+  // Each block that needs the others has a last skipped block that dominates
+  // it, and the inner loop ends at the earliest of those. A block without one
+  // is in the inner loop; if both loops have needs, no cut serves them all.
   Node Stop = NoNode;
   bool InnerLoopHasNeeds = false;
-  for (Node Block : Studied.Nodes) {
-    if (!divides(Open.Among, Input.Blocks[Block].Lanes.NeedsOthers))
+  for (Node Block : Scc.Nodes) {
+    if (!divides(Ambiguity.Level, Input.Blocks[Block].Lanes.NeedsOthers))
       continue;
-    // If all lanes have to be together in every iteration, it is one loop.
+    // Every iteration passes this block, so the lanes are together in each, and
+    // it is one loop.
     if (Dominators.encloses(Block, AboveLatches))
-      return {Open, {}};
-    auto Above = std::partition_point(
-        Chain.begin(), Chain.end(), [&](const Skipped &Each) {
-          return !Dominators.encloses(Each.Block, Block);
+      return {Ambiguity, {}};
+    auto It = std::partition_point(
+        Chain.begin(), Chain.end(), [&](const SkippedBlock &Skipped) {
+          return !Dominators.encloses(Skipped.Block, Block);
         });
-    if (Above == Chain.end())
+    if (It == Chain.end())
       InnerLoopHasNeeds = true;
     else
-      Stop = std::min(Stop, Above->Block);
+      Stop = std::min(Stop, It->Block);
   }
   if (Stop == NoNode)
-    return {Open, {}};
-  Open.ServesNeeds = !InnerLoopHasNeeds;
-  return {Open, InnerLoopHasNeeds ? CycleCut()
-                                  : cutAfter(Studied, std::vector{Stop})};
+    return {Ambiguity, {}};
+  Ambiguity.NeedsAreMet = !InnerLoopHasNeeds;
+  return {Ambiguity,
+          InnerLoopHasNeeds ? CycleCut() : cutAfter(Scc, std::vector{Stop})};
 }
 
-CycleCut IterationStudy::cutAfter(const Cycle &Studied,
-                                  Span<Node> Stops) const {
-  // What the entries reach up to the stops, and with them.
-  std::set<Node> Before(Studied.Entries.begin(), Studied.Entries.end());
-  for (std::vector<Node> Work = Studied.Entries; !Work.empty();) {
+/// Returns the cut whose added loop goes round after each of Stops, which must
+/// be in ascending order.
+CycleCut IterationAnalysis::cutAfter(const Cycle &Scc, Span<Node> Stops) const {
+  assert(!Stops.empty() && "a cut needs a stop");
+  // Collect the stops, and what the entries reach without passing one.
+  std::set<Node> Before(Scc.Entries.begin(), Scc.Entries.end());
+  for (std::vector<Node> Work = Scc.Entries; !Work.empty();) {
     Node From = Work.back();
     Work.pop_back();
-    if (!holds(Stops, From))
+    if (!containsNode(Stops, From))
       for (Node To : Graph.successors(From))
-        if (holds(Studied.Nodes, To) && Before.insert(To).second)
+        if (containsNode(Scc.Nodes, To) && Before.insert(To).second)
           Work.push_back(To);
   }
   auto GoesRound = [&](Node From, Node To) {
     // A stop may head an inner loop, whose iterations stay as they are.
-    bool RepeatsStop = !Studied.isIrreducible() && holds(Stops, To) &&
+    bool RepeatsStop = !Scc.isIrreducible() && containsNode(Stops, To) &&
                        Dominators.encloses(To, From);
-    return (holds(Stops, From) || Before.count(From) == 0) && !RepeatsStop;
+    return (containsNode(Stops, From) || Before.count(From) == 0) &&
+           !RepeatsStop;
   };
 
   CycleCut Cut;
@@ -245,7 +284,7 @@ CycleCut IterationStudy::cutAfter(const Cycle &Studied,
     std::vector<Arc> Direct;
     bool IsTarget = false;
     for (Node From : Graph.predecessors(To))
-      if (!holds(Studied.Nodes, From) || GoesRound(From, To))
+      if (!containsNode(Scc.Nodes, From) || GoesRound(From, To))
         IsTarget = true;
       else
         Direct.push_back({From, To});

@@ -9,7 +9,7 @@
 
 namespace structurize::engine {
 
-/// An added loop, that goes round on some of a cycle's edges.
+/// Describes an added loop, which some of a cycle's edges go round.
 struct CycleCut {
   /// The blocks that its multiplexer leads to, in ascending order. Empty if the
   /// cycle is not cut.
@@ -18,47 +18,51 @@ struct CycleCut {
   std::vector<Arc> Direct;
 };
 
-class IterationStudy {
+class IterationAnalysis {
 public:
-  /// The nodes must be in reverse postorder.
-  explicit IterationStudy(const Problem &Input);
+  /// The nodes must be numbered in reverse postorder, and Input must outlive
+  /// this.
+  explicit IterationAnalysis(const Problem &Input);
 
-  /// Which lanes may be at different entries of the cycle, or go different ways
-  /// in it.
-  Divergence ofAnyBranch(const Cycle &Studied);
+  /// Returns which lanes may be at different entries of the cycle, or go
+  /// different ways in it.
+  Divergence divergenceOfAnyBranch(const Cycle &Scc);
 
-  /// Whether the cycle has one entry, and one directly inside it has several.
-  /// Which blocks its back edges skip shows only when that has one entry too.
-  bool awaitsInnerCycle(const Cycle &Studied) const;
+  /// Returns whether the cycle has one entry, and a cycle directly inside it
+  /// has several. It cannot be analyzed until that one has a header too.
+  bool awaitsInnerCycle(const Cycle &Scc) const;
 
-  struct Finding {
-    OpenIterations Open;
+  /// How a cycle is to be read: how ambiguous it is, and where to cut it.
+  struct CycleReading {
+    IterationAmbiguity Ambiguity;
     CycleCut Cut;
   };
-  Finding study(const Cycle &Studied, CycleCuts Allowed);
+  /// Proposes a cut only if AllowedCuts permits it.
+  CycleReading analyze(const Cycle &Scc, CycleCuts AllowedCuts);
 
 private:
-  /// A block that every way out of a loop passes, and which lanes may go round
-  /// before they get to it.
-  struct Skipped {
+  /// A block that every way out of a loop passes, but that some lanes may skip
+  /// by taking a back edge before it. Level says which lanes.
+  struct SkippedBlock {
     Node Block;
-    Divergence By;
+    Divergence Level;
   };
 
   const ControlDivergence &control();
-  Finding studyIrreducible(const Cycle &Studied);
-  Finding studyLoop(const Cycle &Studied);
-  Finding studySkippedBlocks(const Cycle &Studied);
-  std::optional<Finding> separateBackEdges(const Cycle &Studied);
-  bool canEndLoop(const Cycle &Studied, Node Block) const;
-  std::vector<Skipped> findSkipped(const Cycle &Studied);
-  CycleCut cutAfter(const Cycle &Studied, Span<Node> Stops) const;
+  CycleReading analyzeIrreducible(const Cycle &Scc);
+  CycleReading analyzeLoop(const Cycle &Scc);
+  CycleReading analyzeSkippedBlocks(const Cycle &Scc);
+  std::optional<CycleReading> separateBackEdges(const Cycle &Scc);
+  bool canEndLoop(const Cycle &Scc, Node Block) const;
+  std::vector<SkippedBlock> findSkipped(const Cycle &Scc);
+  CycleCut cutAfter(const Cycle &Scc, Span<Node> Stops) const;
 
   const Problem &Input;
   const Digraph &Graph;
   Tree Dominators;
   CycleForest Cycles;
   DeclaredNest Declared;
+  /// This is solved when control() is first called.
   std::optional<ControlDivergence> Control;
 };
 

@@ -14,21 +14,24 @@ ControlDivergence solveControl(const Problem &Input) {
 }
 
 static bool declaresBlocks(const MergeHint &Hint) {
-  return Hint.Is != MergeHint::Kind::None && Hint.NamesBlocks;
+  return Hint.Type != MergeHint::Kind::None && Hint.NamesBlocks;
 }
 
 DeclaredNest::DeclaredNest(const Problem &Input, const Tree &Dominators)
-    : Ends(Input.Graph.size(), NoNode), Around(Input.Graph.size(), NoNode) {
+    : HeaderOfMerge(Input.Graph.size(), NoNode),
+      EnclosingHeader(Input.Graph.size(), NoNode) {
   for (Node Header : Input.Graph.nodes().backwards())
     if (const MergeHint &Hint = Input.Blocks[Header].Hint;
         declaresBlocks(Hint) && Hint.Merge != NoNode && Hint.Merge != Header &&
         Dominators.encloses(Header, Hint.Merge))
-      Ends[Hint.Merge] = Header;
+      HeaderOfMerge[Hint.Merge] = Header;
   for (Node Block : Input.Graph.nodes().withoutFirst()) {
-    Node Above = Dominators.parent(Block);
-    Around[Block] = Ends[Block] != NoNode ? Around[Ends[Block]]
-                    : declaresBlocks(Input.Blocks[Above].Hint) ? Above
-                                                               : Around[Above];
+    Node Dominator = Dominators.parent(Block);
+    EnclosingHeader[Block] = HeaderOfMerge[Block] != NoNode
+                                 ? EnclosingHeader[HeaderOfMerge[Block]]
+                             : declaresBlocks(Input.Blocks[Dominator].Hint)
+                                 ? Dominator
+                                 : EnclosingHeader[Dominator];
   }
 }
 

@@ -1,4 +1,4 @@
-// What the steps that decide on lanes have to go by: how far the branches
+// The evidence that the steps which decide on lanes go by: how far the branches
 // diverge, and which constructs the input declares.
 
 #ifndef STRUCTURIZE_ENGINE_LANEEVIDENCE_H
@@ -9,19 +9,21 @@
 
 namespace structurize::engine {
 
-/// Solved, for the divergence that the blocks' facts give their branches.
+/// Returns where lanes can part in the graph, given BlockFacts::Branch of each
+/// block. The result is solved, and ready to be asked.
 ControlDivergence solveControl(const Problem &Input);
 
-/// The constructs that the input declares, by their headers. Both tables have
-/// NoNode for a block without one.
+/// How the constructs that the input declares nest. A construct is named by its
+/// header, and both tables have NoNode where there is none.
 struct DeclaredNest {
-  /// The nodes must be in reverse postorder.
+  /// The nodes must be numbered in reverse postorder.
   DeclaredNest(const Problem &Input, const Tree &Dominators);
 
-  /// The outermost construct that names a block as its merge.
-  Table<Node, Node> Ends;
-  /// The innermost construct around a block. A header is not inside its own.
-  Table<Node, Node> Around;
+  /// For each block, the outermost construct that names it as its merge block.
+  Table<Node, Node> HeaderOfMerge;
+  /// For each block, the innermost construct around it. A header does not count
+  /// as inside the construct that it heads.
+  Table<Node, Node> EnclosingHeader;
 };
 
 } // namespace structurize::engine

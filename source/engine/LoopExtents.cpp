@@ -3,9 +3,13 @@
 // puts every such block after the loop. Hardware that reconverges at
 // post-dominators keeps lanes apart until the ways out have met.
 //
-//      .-> H --> X --> J       Both put J after the loop, and would put X there
-//      |   |           ^       too if B did not exist. As it is, they differ on
-//      '-- L --> B ----'       X and B.
+//      .-> H --> X --> J
+//      |   |           ^
+//      '-- L --> B ----'
+//
+// Both readings put J after the loop, so J is its certain exit. They differ on
+// X and B, so an operation there that sees the other lanes is in doubt. If L
+// had no edge to B, X would be the only exit, and both would put it after.
 
 #include "engine/LoopExtents.h"
 
@@ -21,6 +25,7 @@ namespace {
 /// the depth of the innermost loop that it stays in.
 using FarthestExits = std::array<std::pair<unsigned, Node>, 2>;
 
+/// Keeps Exit if it is among the farthest two.
 void offer(FarthestExits &Exits, std::pair<unsigned, Node> Exit) {
   if (Exit.second == Exits[0].second)
     return;
@@ -31,15 +36,14 @@ void offer(FarthestExits &Exits, std::pair<unsigned, Node> Exit) {
 
 } // namespace
 
-/// The one block that each loop is left for, or NoNode. A back edge of a loop
-/// around it does not count, since no code stands on that way out; nor does an
-/// exit that is never taken.
-static MainExits findOnlyExits(const Problem &Input,
-                               const NaturalLoops &Loops) {
-  const TreeOf<NaturalLoop> &Nest = Loops.nest();
-  constexpr std::pair<unsigned, Node> None{~0U, NoNode};
-  Table<NaturalLoop, FarthestExits> Exits(Loops.size(), {None, None});
-  auto Offer = [&](NaturalLoop Loop, std::pair<unsigned, Node> Exit) {
+/// Returns the one block that each loop is left for, or NoNode if there are
+/// several. A back edge of a loop around it does not count, since no code
+/// stands on that way out; nor does an edge to a dead end.
+static MainExits findOnlyExits(const Problem &Input, const CycleForest &Loops) {
+  const TreeOf<CycleIndex> &Nest = Loops.nest();
+  constexpr std::pair<unsigned, Node> NoExit{~0U, NoNode};
+  Table<CycleIndex, FarthestExits> Exits(Loops.size(), {NoExit, NoExit});
+  auto Offer = [&](CycleIndex Loop, std::pair<unsigned, Node> Exit) {
     if (Exit.first < Nest.depth(Loop))
       offer(Exits[Loop], Exit);
   };
@@ -47,23 +51,23 @@ static MainExits findOnlyExits(const Problem &Input,
     for (Node To : Input.Graph.successors(From))
       if (To > From && !Input.Blocks[To].IsDeadEnd)
         Offer(Loops.innermost(From), {Nest.depth(Loops.around(To)), To});
-  MainExits Only(Loops.size(), NoNode);
-  for (NaturalLoop Loop : Loops.loops().backwards()) {
+  MainExits OnlyExits(Loops.size(), NoNode);
+  for (CycleIndex Loop : Loops.cycles().backwards()) {
     for (std::pair<unsigned, Node> Exit : Exits[Loop])
       Offer(Loops.parent(Loop), Exit);
-    if (Exits[Loop][1] == None)
-      Only[Loop] = Exits[Loop][0].second;
+    if (Exits[Loop][1] == NoExit)
+      OnlyExits[Loop] = Exits[Loop][0].second;
   }
-  return Only;
+  return OnlyExits;
 }
 
-MainExits findCertainExits(const Problem &Input, const NaturalLoops &Loops,
+MainExits findCertainExits(const Problem &Input, const CycleForest &Loops,
                            const Tree &Dominators, const Policy &Rules) {
   if (!Rules.TrustsOnlyExit)
     return MainExits(Loops.size(), NoNode);
   MainExits Exits = findOnlyExits(Input, Loops);
   Tree PostDominators = postDominatorTree(Input.Graph);
-  for (NaturalLoop Loop : Loops.loops()) {
+  for (CycleIndex Loop : Loops.cycles()) {
     Node Header = Loops.header(Loop);
     Node &Exit = Exits[Loop];
     if (Exit == NoNode && PostDominators.contains(Header))
@@ -79,34 +83,42 @@ MainExits findCertainExits(const Problem &Input, const NaturalLoops &Loops,
   return Exits;
 }
 
-Table<Node, Node> findHolds(const Problem &Input, const Policy &Rules,
-                            const Table<Node, LaneGroup> &Gatherings) {
-  bool BreakPathsLeave = Rules.BreakPathsAreKnown && !Rules.BreakPathsInside;
+Table<Node, Node>
+findIndexConstraints(const Problem &Input, const Policy &Rules,
+                     const Table<Node, LaneGroup> &RequiredGroups) {
+  bool BreakPathsLeave =
+      Rules.BreakPathsAreSpecified && !Rules.BreakPathsInside;
   Table<Node, Node> Since(Input.Graph.size(), NoNode);
   Table<Node, Node> PerhapsSince(Input.Graph.size(), NoNode);
-  auto Hold = [&](Table<Node, Node> &Holds, Node Block, Node Wanted,
-                  bool Leaves) {
-    Holds[Block] = Leaves ? NoNode : std::min(Holds[Block], Wanted);
+  // A block that has to stay inside needs its predecessors inside too, as far
+  // back as the loop's header. One that has to leave for the sake of a
+  // convergent operation breaks that chain. A weak constraint (PerhapsSince)
+  // gives way to more of those than a certain one does.
+  auto Propagate = [&](Table<Node, Node> &Constraints, Node Block, Node Header,
+                       bool MustLeave) {
+    Constraints[Block] =
+        MustLeave ? NoNode : std::min(Constraints[Block], Header);
     for (Node From : Input.Graph.predecessors(Block))
-      if (From < Block && From > Holds[Block])
-        Holds[From] = std::min(Holds[From], Holds[Block]);
+      if (From < Block && From > Constraints[Block])
+        Constraints[From] = std::min(Constraints[From], Constraints[Block]);
   };
   for (Node Block : Input.Graph.nodes().backwards()) {
     const LaneFacts &Lanes = Input.Blocks[Block].Lanes;
-    Hold(Since, Block, Lanes.UniformSince,
-         Lanes.GathersAll || (BreakPathsLeave && Lanes.isConvergent()));
-    Hold(PerhapsSince, Block, Lanes.PerhapsUniformSince,
-         BreakPathsLeave || Lanes.isConvergent() ||
-             Gatherings[Block] != LaneGroup::None);
+    Propagate(Since, Block, Lanes.UniformSince,
+              Lanes.HasWorkgroupBarrier ||
+                  (BreakPathsLeave && Lanes.isConvergent()));
+    Propagate(PerhapsSince, Block, Lanes.PerhapsUniformSince,
+              BreakPathsLeave || Lanes.isConvergent() ||
+                  RequiredGroups[Block] != LaneGroup::None);
     Since[Block] = std::min(Since[Block], PerhapsSince[Block]);
   }
   return Since;
 }
 
-Table<Node, LaneGroup> findGatherings(const Problem &Input,
-                                      const NaturalLoops &Loops,
-                                      const Tree &Dominators,
-                                      const NodeSet &BesideLoop) {
+Table<Node, LaneGroup> findRequiredGroups(const Problem &Input,
+                                          const CycleForest &Loops,
+                                          const Tree &Dominators,
+                                          const NodeSet &MayStandInLoop) {
   DeclaredNest Declared(Input, Dominators);
   Table<Node, LaneGroup> Groups(Input.Graph.size(), LaneGroup::None);
   // An operation that is in doubt stands where the policy puts it, and so the
@@ -114,7 +126,7 @@ Table<Node, LaneGroup> findGatherings(const Problem &Input,
   NodeSet LeadsToDoubt(Input.Graph.size());
   for (Node Block : Input.Graph.nodes().withoutFirst().backwards()) {
     const LaneFacts &Lanes = Input.Blocks[Block].Lanes;
-    if (BesideLoop[Block] && (LeadsToDoubt[Block] || Lanes.SeesOthers)) {
+    if (MayStandInLoop[Block] && (LeadsToDoubt[Block] || Lanes.SeesOthers)) {
       Groups[Block] = LaneGroup::None;
       for (Node From : Input.Graph.predecessors(Block))
         LeadsToDoubt[From] = true;
@@ -123,8 +135,9 @@ Table<Node, LaneGroup> findGatherings(const Problem &Input,
     Groups[Block] =
         std::max({Groups[Block], Lanes.NeedsOthers,
                   Lanes.SeesOthers ? LaneGroup::Subgroup : LaneGroup::None});
-    for (Node Header : {Declared.Around[Block], Declared.Ends[Block],
-                        Loops.header(Loops.around(Block))})
+    for (Node Header :
+         {Declared.EnclosingHeader[Block], Declared.HeaderOfMerge[Block],
+          Loops.header(Loops.around(Block))})
       if (Header != NoNode)
         Groups[Header] = std::max(Groups[Header], Groups[Block]);
   }

@@ -1,5 +1,6 @@
-// How far a loop without a merge may reach, and where blocks that are sensitive
-// to that have to stand.
+// How far a loop without a hint may reach, and where the blocks that are
+// sensitive to that have to stand. All of these functions need a reducible
+// graph that is numbered as by WorkingGraph::ordered().
 
 #ifndef STRUCTURIZE_ENGINE_LOOPEXTENTS_H
 #define STRUCTURIZE_ENGINE_LOOPEXTENTS_H
@@ -8,26 +9,31 @@
 
 namespace structurize::engine {
 
-/// For each loop, the block from which code is after it under both standard
-/// readings: its only exit, or else the first block outside that every way out
-/// passes. NoNode if there is none, and for a waterfall loop.
-MainExits findCertainExits(const Problem &Input, const NaturalLoops &Loops,
+/// Returns, for each loop, the block from which code is after it under both
+/// standard readings: its only exit, or else the first block outside it that
+/// every way out passes. That is NoNode if there is no such block, for a
+/// waterfall loop, and for every loop unless Rules.TrustsOnlyExit.
+MainExits findCertainExits(const Problem &Input, const CycleForest &Loops,
                            const Tree &Dominators, const Policy &Rules);
 
-/// For each block, the header from which on it has to stay in the loops that
-/// dominate it, because it leads to a block that needs a uniform value; or
-/// NoNode. A workgroup barrier is never held.
-Table<Node, Node> findHolds(const Problem &Input, const Policy &Rules,
-                            const Table<Node, LaneGroup> &Gatherings);
+/// Finds the blocks that have to stay inside a loop because they use an index
+/// that is uniform only there, or lead to a block that does. Returns, for each,
+/// the header of the first such loop; it must not leave that loop or a later
+/// one. All other blocks get NoNode, and so does one with a workgroup barrier.
+Table<Node, Node>
+findIndexConstraints(const Problem &Input, const Policy &Rules,
+                     const Table<Node, LaneGroup> &RequiredGroups);
 
-/// For each block, the group for whose sake it has to be after every loop that
-/// divides the group: it, the construct that it heads or that construct's
-/// merge block has a convergent operation. BesideLoop has the blocks that could
-/// stand in such a loop beside its cycle.
-Table<Node, LaneGroup> findGatherings(const Problem &Input,
-                                      const NaturalLoops &Loops,
-                                      const Tree &Dominators,
-                                      const NodeSet &BesideLoop);
+/// Returns, for each block, the group of lanes that has to be together there,
+/// so that the block must come after every loop that this group leaves in
+/// different iterations. That is so if the block has a convergent operation, or
+/// if it heads a construct that has one inside or in its merge block.
+/// MayStandInLoop has the blocks that some standard reading puts into such a
+/// loop although they are outside its cycle.
+Table<Node, LaneGroup> findRequiredGroups(const Problem &Input,
+                                          const CycleForest &Loops,
+                                          const Tree &Dominators,
+                                          const NodeSet &MayStandInLoop);
 
 } // namespace structurize::engine
 

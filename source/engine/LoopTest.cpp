@@ -4,25 +4,28 @@
 
 namespace structurize::engine {
 
-Position findLastLeaving(const Outline &Items, Position Loop) {
-  Position End = Items[Loop].ConstructEnd;
-  for (Position At : IndexRange<Position>(Loop, End).backwards())
-    for (Position To : Items[At].Successors)
+Position findLastLeaving(const Outline &Layout, Position Loop) {
+  assert(Layout[Loop].Kind == ScopeKind::Loop && "needs a loop's position");
+  Position End = Layout[Loop].ConstructEnd;
+  for (Position Pos : IndexRange<Position>(Loop, End).backwards())
+    for (Position To : Layout[Pos].Successors)
       if (To >= End)
-        return At;
+        return Pos;
   return Loop;
 }
 
-Position findAfterTest(const Outline &Items, Position Loop,
+Position findAfterTest(const Outline &Layout, Position Loop,
                        Position LastLeaving) {
-  // The latch stops this.
+  assert(Layout[Loop].Kind == ScopeKind::Loop && "needs a loop's position");
+  // The latch is directly in the loop and comes last, so this ends there at the
+  // latest.
   Position Next = LastLeaving + 1;
-  while (Items[Next].Loop != Loop)
+  while (Layout[Next].Loop != Loop)
     ++Next;
-  for (Position At : IndexRange<Position>(Loop, Next))
-    for (Position To : Items[At].Successors)
-      if (To > Next && To < Items[Loop].ConstructEnd)
-        return Nowhere;
+  for (Position Pos : IndexRange<Position>(Loop, Next))
+    for (Position To : Layout[Pos].Successors)
+      if (To > Next && To < Layout[Loop].ConstructEnd)
+        return NoPosition;
   return Next;
 }
 

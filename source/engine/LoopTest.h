@@ -1,5 +1,15 @@
-// Where the test stands in a loop that may have only one. All of these take the
-// position of the loop.
+// Without early exits, a loop has a single test, which stands in none of its
+// selections. It has to come after the last block that leaves the loop. Lanes
+// that leave earlier skip to it with a flag, and the blocks after it need no
+// guard:
+//
+//      .-> H --> X           loop { H; flag = X;
+//      |   |     ^                  if (..) { B; flag = .. ? C : X; }
+//      |   B ----'      =>          if (flag != C) break;
+//      |   |                        C; }
+//      '-- C                 X;
+//
+// Here B is the last block that leaves, and C is the place after the test.
 
 #ifndef STRUCTURIZE_ENGINE_LOOPTEST_H
 #define STRUCTURIZE_ENGINE_LOOPTEST_H
@@ -8,12 +18,13 @@
 
 namespace structurize::engine {
 
-/// The last block that leaves the loop, or else the loop itself.
-Position findLastLeaving(const Outline &Items, Position Loop);
+/// Returns the last block that leaves the loop at position Loop, or Loop itself
+/// if none does.
+Position findLastLeaving(const Outline &Layout, Position Loop);
 
-/// The first place in the loop's own body after LastLeaving. Nowhere if some
-/// lanes that stay in the loop skip it.
-Position findAfterTest(const Outline &Items, Position Loop,
+/// Returns the first position after LastLeaving that is in the loop and in no
+/// inner one. Returns NoPosition if some lanes that stay in the loop skip it.
+Position findAfterTest(const Outline &Layout, Position Loop,
                        Position LastLeaving);
 
 } // namespace structurize::engine

@@ -6,20 +6,21 @@
 #include "engine/Choices.h"
 #include "engine/Policy.h"
 #include "engine/Problem.h"
-#include "engine/graph/NaturalLoops.h"
+#include "engine/graph/Cycles.h"
 
 namespace structurize::engine {
 
-/// For each loop, the block from which code is after it: the first where its
-/// ways out meet or, if they never do, where its header's or latch's test
-/// leads. NoNode if that is not a block that the header dominates, so that all
-/// it dominates may stand inside. For a waterfall loop, a guess at where its
-/// work ends.
-using MainExits = Table<NaturalLoop, Node>;
+/// For each loop, its main exit: the block from which code is after the loop.
+/// NoNode means that the code after the loop starts beyond what the header
+/// dominates, or that there is none, so that all the header dominates may stand
+/// inside.
+using MainExits = Table<CycleIndex, Node>;
 
-MainExits findMainExits(const Problem &Input, const NaturalLoops &Loops,
+/// Guesses the main exit of each loop from the graph, without regard to its
+/// hint. Input must be reducible and numbered as by WorkingGraph::ordered().
+MainExits findMainExits(const Problem &Input, const CycleForest &Loops,
                         const Tree &Dominators, const Policy &Rules,
-                        Picker Pick);
+                        ChoicePicker Pick);
 
 } // namespace structurize::engine
 

@@ -1,18 +1,29 @@
 // Adds multiplexers, as in the loop restructuring of Bahmann, Reissmann, Jahre
 // and Meyer, "Perfect Reconstructability of Control Flow from Demand Dependence
-// Graphs" (TACO 2015). Unlike them we leave a cycle's exits alone.
+// Graphs" (TACO 2015). They also lead a cycle's exits through one block; we
+// leave the exits alone, since the planner can make breaks of them.
 //
-//      E                 E
-//     / \                |
-//    A<->B     =>     .->M<-.      M branches on a flag that each edge into it
-//                     | / \ |      sets. Nothing is copied.
-//                     '-A B-'
+//        E                  E
+//       / \                 |
+//      A<->B     =>     .-> M <-.      Each edge that went to A or B goes to M,
+//                       |  / \  |      and sets a flag that M branches on.
+//                       '-A   B-'
 //
-// Only one entry has to give up the edges that reach it from inside the cycle.
-// If A's edge stays direct, lanes test the flag once for A and B together.
+// Every lane still goes where it did, and nothing is copied. All edges into the
+// cycle's entries go to M, so M is its only entry. The cycles that remain
+// without those entries are treated in the same way, from the outside in.
+//
+// The edges from inside the cycle have to go through M for only one of the
+// entries. If A's edge to B stays direct, lanes test the flag once for A and B
+// together. The search may choose that. The direct edges can form new cycles,
+// which are left to another round.
+//
+// A dispatch loop is the same device with more targets: all the joins of a nest
+// of cycles, or all the blocks of the function. No cycle remains inside it.
 
 #include "engine/Multiplexers.h"
 
+#include "engine/Budget.h"
 #include "engine/Iterations.h"
 #include "engine/graph/Cycles.h"
 
@@ -21,57 +32,62 @@
 namespace structurize::engine {
 namespace {
 
-/// What one multiplexer is to be.
-struct Group {
-  /// The nodes, in order, that it leads to.
-  std::vector<Node> Members;
-  /// Of its flag.
+/// Describes a multiplexer that is to be added.
+struct MultiplexerRequest {
+  /// The nodes that it leads to, in ordered numbers.
+  std::vector<Node> Targets;
+  /// Which lanes may disagree on its flag.
   Divergence Flag = Divergence::BetweenLanes;
-  /// Of the loop that it heads.
-  OpenIterations Iterations;
+  /// The ambiguity of the loop that it heads.
+  IterationAmbiguity Ambiguity;
 };
 
-/// Works on names.
+/// Adds one round of multiplexers to the graph. It works on the names of nodes,
+/// not on their ordered numbers.
 class RoundBuilder {
 public:
   RoundBuilder(WorkingGraph &Working, const Policy &Rules)
       : Working(Working), Rules(Rules), Graph(Working.graph()),
-        Through(Graph.size(), None), LostHint(Graph.size()) {}
+        MultiplexerOf(Graph.size(), NoMultiplexer), LostHint(Graph.size()) {}
 
-  void run(const std::vector<Group> &Groups, Round Begun) {
-    Result = std::move(Begun);
-    for (const Group &Each : Groups)
-      addMultiplexer(Each);
-    LastSource.resize(Groups.size(), NoNode);
+  /// NewRound has its direct arcs and BreaksDominance already. No node may be
+  /// the target of two requests.
+  void run(const std::vector<MultiplexerRequest> &Requests, Round NewRound) {
+    Result = std::move(NewRound);
+    for (const MultiplexerRequest &Request : Requests)
+      addMultiplexer(Request);
+    LastSource.resize(Requests.size(), NoNode);
     for (Node From : Graph.nodes())
       redirect(From);
     Working.commit(std::move(Result), Arcs);
   }
 
 private:
-  static constexpr size_t None = SIZE_MAX;
+  static constexpr size_t NoMultiplexer = SIZE_MAX;
 
-  void addMultiplexer(const Group &Wanted) {
-    const std::vector<Node> &Members = Wanted.Members;
+  void addMultiplexer(const MultiplexerRequest &Request) {
+    assert(!Request.Targets.empty() && "a multiplexer needs a target");
+    const std::vector<Node> &Targets = Request.Targets;
     Multiplexer Added;
     BlockFacts Entry;
-    Entry.Iterations = Wanted.Iterations;
-    for (Node InOrder : Members) {
-      Node Target = Working.nameOf(InOrder);
-      assert(Through[Target] == None && "groups do not overlap");
-      Through[Target] = Result.Multiplexers.size();
+    Entry.Ambiguity = Request.Ambiguity;
+    for (Node Ordered : Targets) {
+      Node Target = Working.nameOf(Ordered);
+      assert(MultiplexerOf[Target] == NoMultiplexer &&
+             "a node is the target of one multiplexer at most");
+      MultiplexerOf[Target] = Result.Multiplexers.size();
       Added.Targets.push_back(Target);
       Entry.HasSelectablePhis &= Working.facts(Target).HasSelectablePhis;
       Entry.HasUndefinablePhis &= Working.facts(Target).HasUndefinablePhis;
     }
-    size_t Untested = Members.size() - 1;
+    size_t Untested = Targets.size() - 1;
     do {
       size_t Cases = std::min<size_t>(Untested, Rules.MaxCases);
       BlockFacts Test = Added.Tests.empty() ? Entry : BlockFacts();
-      Test.IsSwitch = Members.size() > 2;
-      Test.Branch = Wanted.Flag;
-      if (Members.size() == 2) {
-        // A comparison and a branch, whose edges pass the same values.
+      Test.IsSwitch = Targets.size() > 2;
+      Test.Branch = Request.Flag;
+      if (Targets.size() == 2) {
+        // It is a comparison and a branch, whose edges pass the same values.
         Test.Size = 2;
         Test.MayFold = true;
       }
@@ -81,22 +97,24 @@ private:
     } while (Untested != 0);
     connectTests(Added);
 
-    // The multiplexer heads the loop now, so it gets that loop's hint.
+    // The multiplexer takes over as the header of a target's loop, so it gets
+    // that loop's hint.
     for (Node Target : Added.Targets)
-      if (Working.facts(Target).Hint.Is == MergeHint::Kind::Loop) {
+      if (Working.facts(Target).Hint.Type == MergeHint::Kind::Loop) {
         Working.moveHint(Target, Added.entry());
         LostHint[Target] = true;
       }
     Result.Multiplexers.push_back(std::move(Added));
   }
 
-  /// A switch lists its default first, and a two-way branch last.
-  void connectTests(const Multiplexer &Own) {
-    const Node *Next = Own.Targets.data();
-    for (size_t At = 0; At < Own.Tests.size(); ++At) {
-      auto [Block, Cases] = Own.Tests[At];
-      Node Default = At + 1 < Own.Tests.size() ? Own.Tests[At + 1].Block
-                                               : Own.Targets.back();
+  /// Adds the arcs out of the tests. A switch lists its default first, and a
+  /// two-way branch lists it last.
+  void connectTests(const Multiplexer &Mux) {
+    const Node *Next = Mux.Targets.data();
+    for (size_t I = 0; I < Mux.Tests.size(); ++I) {
+      auto [Block, Cases] = Mux.Tests[I];
+      Node Default = I + 1 < Mux.Tests.size() ? Mux.Tests[I + 1].Block
+                                              : Mux.Targets.back();
       bool IsSwitch = Working.facts(Block).IsSwitch;
       if (IsSwitch)
         Arcs.push_back({Block, Default});
@@ -107,35 +125,35 @@ private:
     }
   }
 
-  /// A phi has one entry for each predecessor, so two edges that set different
-  /// flags have to become one, or come from different nodes.
+  /// Adds the arcs out of From, with those to targets led to their multiplexer.
+  /// A phi has one operand for each predecessor, so two edges to the same
+  /// multiplexer have to be folded into one, or come from different nodes.
   void redirect(Node From) {
     Span<Node> Targets = Graph.successors(From);
-    BlockFacts Own = Working.facts(From);
-    // A switch with one target is only there for its hint.
-    if (Own.IsSwitch && Targets.size() == 1 && LostHint[From]) {
+    BlockFacts Facts = Working.facts(From);
+    // A switch with one target was only there to carry the hint.
+    if (Facts.IsSwitch && Targets.size() == 1 && LostHint[From]) {
       Working.facts(From).IsSwitch = false;
       Result.Folded.push_back(From);
     }
     for (Node To : Targets) {
-      if (Through[To] == None || Result.Direct.count({From, To}) != 0) {
+      if (MultiplexerOf[To] == NoMultiplexer ||
+          Result.Direct.count({From, To}) != 0) {
         Arcs.push_back({From, To});
         continue;
       }
-      Node Entry = Result.Multiplexers[Through[To]].entry();
-      if (std::exchange(LastSource[Through[To]], From) != From) {
+      Node Entry = Result.Multiplexers[MultiplexerOf[To]].entry();
+      if (std::exchange(LastSource[MultiplexerOf[To]], From) != From) {
         Arcs.push_back({From, Entry});
-      } else if (Rules.AllowsSelect && !Own.IsSwitch && Own.MayFold &&
-                 Own.SelectSize &&
+      } else if (Rules.AllowsSelect && !Facts.IsSwitch && Facts.MayFold &&
+                 Facts.HasSelectableOperands &&
                  Working.facts(Targets[0]).HasUndefinablePhis &&
                  Working.facts(Targets[1]).HasUndefinablePhis) {
-        // One more select chooses the flag.
-        Working.facts(From).Size += *Own.SelectSize + 1;
         Result.Folded.push_back(From);
       } else {
         Node Added = Working.addNode({}, From);
-        // The edge to it has no operands.
-        Working.facts(From).SelectSize = 0;
+        // The edge to the forwarder has no operands to choose between.
+        Working.facts(From).HasSelectableOperands = true;
         Result.Forwarders.push_back({Added, From, To});
         Arcs.insert(Arcs.end(), {{From, Added}, {Added, Entry}});
       }
@@ -146,7 +164,8 @@ private:
   const Policy &Rules;
   const Digraph &Graph;
   /// The multiplexer that each node is a target of.
-  Table<Node, size_t> Through;
+  Table<Node, size_t> MultiplexerOf;
+  /// The targets whose loop hint has moved to their multiplexer.
   NodeSet LostHint;
   /// For each multiplexer, the last node with an edge to it.
   std::vector<Node> LastSource;
@@ -156,21 +175,22 @@ private:
 
 } // namespace
 
-/// Lets the edges inside the cycle go straight to some of its entries. False if
-/// it has picked none.
-static bool keepDirectArcs(const WorkingGraph &Working, const Cycle &Own,
-                           Picker Pick, Round &Into) {
+/// Lets the search pick entries of the cycle that the edges inside it go to
+/// directly. One entry at least has to remain, so that the multiplexer heads a
+/// loop. Returns whether any was picked.
+static bool keepDirectArcs(const WorkingGraph &Working, const Cycle &Scc,
+                           ChoicePicker Pick, Round &NewRound) {
   const Problem &Input = Working.ordered();
   size_t Picked = 0;
-  for (Node Entry : Own.Entries) {
-    if (Picked + 1 == Own.Entries.size() ||
-        Input.Blocks[Entry].Hint.Is == MergeHint::Kind::Loop ||
+  for (Node Entry : Scc.Entries) {
+    if (Picked + 1 == Scc.Entries.size() ||
+        Input.Blocks[Entry].Hint.Type == MergeHint::Kind::Loop ||
         Pick(Choice::DirectEntry, Entry, 2) == 0)
       continue;
     ++Picked;
     for (Node From : Input.Graph.predecessors(Entry))
-      if (std::binary_search(Own.Nodes.begin(), Own.Nodes.end(), From))
-        Into.Direct.emplace(Working.nameOf(From), Working.nameOf(Entry));
+      if (std::binary_search(Scc.Nodes.begin(), Scc.Nodes.end(), From))
+        NewRound.Direct.emplace(Working.nameOf(From), Working.nameOf(Entry));
   }
   return Picked != 0;
 }
@@ -181,90 +201,97 @@ namespace {
 class RoundPlanner {
 public:
   RoundPlanner(WorkingGraph &Working, const Policy &Rules,
-               unsigned MaxLoopDepth, CycleCuts Cuts, Picker Pick)
+               unsigned MaxLoopDepth, CycleCuts Cuts, ChoicePicker Pick)
       : Working(Working), Input(Working.ordered()), Rules(Rules),
         MaxLoopDepth(MaxLoopDepth), Cuts(Cuts), Pick(Pick),
         IsSensitive(Input.hasSensitiveBlock()) {}
 
-  /// Returns whether it may have left cycles for another round.
+  /// Adds the round, and returns whether another one may be needed.
   bool run() {
-    forEachCycle(Input.Graph, [&](const Cycle &Each) { return visit(Each); });
-    if (!Groups.empty())
-      RoundBuilder(Working, Rules).run(Groups, std::move(Begun));
+    forEachCycle(Input.Graph, [&](const Cycle &Scc) { return visit(Scc); });
+    if (!Requests.empty())
+      RoundBuilder(Working, Rules).run(Requests, std::move(NewRound));
     return LeavesCycles;
   }
 
 private:
-  IterationStudy &study() { return Study ? *Study : Study.emplace(Input); }
+  IterationAnalysis &analysis() {
+    return Analysis ? *Analysis : Analysis.emplace(Input);
+  }
 
   /// Returns whether the cycles inside are still to be visited in this round.
-  bool visit(const Cycle &Visited) {
-    if (Visited.HasInner &&
-        (Visited.Depth + 1 >= MaxLoopDepth ||
-         Visited.IrreducibleDepth >= Rules.MaxIrreducibleDepth)) {
-      collapse(Visited);
+  bool visit(const Cycle &Scc) {
+    if (Scc.HasInner && (Scc.Depth + 1 >= MaxLoopDepth ||
+                         Scc.IrreducibleDepth >= Rules.MaxIrreducibleDepth)) {
+      collapse(Scc);
       return false;
     }
-    const BlockFacts &First = Input.Blocks[Visited.Entries[0]];
-    // A loop that stands for an irreducible cycle, or that was cut, has been
-    // studied. One that only took over a header may be several loops still.
-    bool IsStudied = !Visited.isIrreducible() &&
-                     (First.Hint.declares(MergeHint::Kind::Loop) ||
-                      (Working.isAdded(Visited.Entries[0]) &&
-                       Input.Graph.successors(Visited.Entries[0]).size() > 1));
-    IterationStudy::Finding Found;
-    if (IsSensitive && !IsStudied) {
-      if (study().awaitsInnerCycle(Visited)) {
+    const BlockFacts &First = Input.Blocks[Scc.Entries[0]];
+    // A declared loop needs no analysis. Nor does one whose header is an added
+    // multiplexer with several targets, since an earlier round has analyzed
+    // that cycle. A multiplexer with one target only took over a header, and
+    // its loop may still be several.
+    bool IsAnalyzed = !Scc.isIrreducible() &&
+                      (First.Hint.declares(MergeHint::Kind::Loop) ||
+                       (Working.isAdded(Scc.Entries[0]) &&
+                        Input.Graph.successors(Scc.Entries[0]).size() > 1));
+    IterationAnalysis::CycleReading Reading;
+    if (IsSensitive && !IsAnalyzed) {
+      if (analysis().awaitsInnerCycle(Scc)) {
         LeavesCycles = true;
         return true;
       }
-      Found = study().study(Visited, Cuts);
+      Reading = analysis().analyze(Scc, Cuts);
     }
-    if (!Found.Cut.Targets.empty()) {
-      cut(Visited, Found);
+    if (!Reading.Cut.Targets.empty()) {
+      cut(Scc, Reading);
       return false;
     }
-    if (!Visited.isIrreducible()) {
-      if (Found.Open.Among != Divergence::None)
-        Working.noteIterations(Visited.Entries[0], Found.Open);
+    if (!Scc.isIrreducible()) {
+      if (Reading.Ambiguity.Level != Divergence::None)
+        Working.noteAmbiguity(Scc.Entries[0], Reading.Ambiguity);
       return true;
     }
     // An entry is reached from outside its cycle, so nothing inside dominates
     // it, and a multiplexer of entries alone breaks no dominance.
-    Groups.push_back({Visited.Entries, Found.Open.Among, Found.Open});
-    // The loops that direct arcs leave would change which lanes are together.
-    bool HasDirect = !IsSensitive && Pick.isOpen() &&
-                     keepDirectArcs(Working, Visited, Pick, Begun);
+    Requests.push_back(
+        {Scc.Entries, Reading.Ambiguity.Level, Reading.Ambiguity});
+    // Direct arcs leave new loops behind, which would change the lanes that run
+    // a sensitive block together.
+    bool HasDirect = !IsSensitive && Pick.isSearching() &&
+                     keepDirectArcs(Working, Scc, Pick, NewRound);
     LeavesCycles |= HasDirect;
     return !HasDirect;
   }
 
-  void cut(const Cycle &Whole, const IterationStudy::Finding &Found) {
-    Groups.push_back({Found.Cut.Targets, Divergence::BetweenLanes, Found.Open});
-    for (auto [From, To] : Found.Cut.Direct)
-      Begun.Direct.emplace(Working.nameOf(From), Working.nameOf(To));
-    Begun.BreaksDominance |= Found.Cut.Targets != Whole.Entries;
+  /// Adds the loop that a cut calls for. What is left of the cycle inside that
+  /// loop has to wait for the next round.
+  void cut(const Cycle &Scc, const IterationAnalysis::CycleReading &Reading) {
+    Requests.push_back(
+        {Reading.Cut.Targets, Divergence::BetweenLanes, Reading.Ambiguity});
+    for (auto [From, To] : Reading.Cut.Direct)
+      NewRound.Direct.emplace(Working.nameOf(From), Working.nameOf(To));
+    NewRound.BreaksDominance |= Reading.Cut.Targets != Scc.Entries;
     LeavesCycles = true;
   }
 
-  /// Makes a dispatch loop. With every join behind the multiplexer, each case
-  /// is a tree.
-  void collapse(const Cycle &Whole) {
-    Group &Added = Groups.emplace_back();
-    std::copy_if(Whole.Nodes.begin(), Whole.Nodes.end(),
-                 std::back_inserter(Added.Members), [&](Node N) {
-                   return Input.Graph.predecessors(N).size() > 1;
-                 });
-    Begun.BreaksDominance = true;
-    bool IsTangled = Whole.isIrreducible() || Whole.IrreducibleDepth != 0;
-    if (Whole.Depth + 1 >= MaxLoopDepth)
-      Working.noteDissolved(Whole.Nodes);
+  /// Makes a cycle, with all the cycles inside it, one dispatch loop. Every
+  /// join becomes a target of the multiplexer, so each case is a tree.
+  void collapse(const Cycle &Scc) {
+    MultiplexerRequest &Added = Requests.emplace_back();
+    std::copy_if(
+        Scc.Nodes.begin(), Scc.Nodes.end(), std::back_inserter(Added.Targets),
+        [&](Node N) { return Input.Graph.predecessors(N).size() > 1; });
+    NewRound.BreaksDominance = true;
+    bool IsIrreducible = Scc.isIrreducible() || Scc.IrreducibleDepth != 0;
+    if (Scc.Depth + 1 >= MaxLoopDepth)
+      Working.noteDissolved(Scc.Nodes);
     if (IsSensitive)
-      Added.Flag = study().ofAnyBranch(Whole);
+      Added.Flag = analysis().divergenceOfAnyBranch(Scc);
     if (Added.Flag != Divergence::None)
-      Working.warnAboutFirst(IsTangled ? Warning::Cause::IrreducibleCycle
-                                       : Warning::Cause::DispatchLoop,
-                             Whole.Nodes);
+      Working.doubtFirst(IsIrreducible ? Doubt::Cause::IrreducibleCycle
+                                       : Doubt::Cause::DispatchLoop,
+                         Scc.Nodes);
   }
 
   WorkingGraph &Working;
@@ -272,26 +299,27 @@ private:
   const Policy &Rules;
   unsigned MaxLoopDepth;
   CycleCuts Cuts;
-  Picker Pick;
+  ChoicePicker Pick;
   bool IsSensitive;
-  std::optional<IterationStudy> Study;
-  std::vector<Group> Groups;
-  Round Begun;
+  std::optional<IterationAnalysis> Analysis;
+  std::vector<MultiplexerRequest> Requests;
+  Round NewRound;
   bool LeavesCycles = false;
 };
 
 } // namespace
 
 void makeReducible(WorkingGraph &Working, const Policy &Rules,
-                   unsigned MaxLoopDepth, Picker Pick) {
-  // Each level of cuts takes a round. A cycle that is left uncut is in doubt.
-  constexpr unsigned MaxLevelsOfCuts = 8;
-  for (unsigned Level = 0;
-       RoundPlanner(Working, Rules, MaxLoopDepth,
-                    Level < MaxLevelsOfCuts ? Rules.Cuts : CycleCuts::None,
-                    Pick)
-           .run();
-       ++Level)
+                   unsigned MaxLoopDepth, ChoicePicker Pick) {
+  // Each level of cuts takes a round, and each round linear time. Past this
+  // many rounds nothing more is cut, and the blocks that a cut would have
+  // served are in doubt.
+  constexpr unsigned MaxRoundsWithCuts = 8;
+  Budget RoundsWithCuts(MaxRoundsWithCuts);
+  while (RoundPlanner(Working, Rules, MaxLoopDepth,
+                      RoundsWithCuts.spend() ? Rules.Cuts : CycleCuts::None,
+                      Pick)
+             .run())
     continue;
 }
 
@@ -300,13 +328,13 @@ void makeDispatchLoop(WorkingGraph &Working, const Policy &Rules) {
   std::vector<Node> All(Nodes.withoutFirst().begin(), Nodes.end());
   if (All.empty())
     return;
-  Working.warnAboutFirst(Warning::Cause::DispatchLoop, All);
+  Working.doubtFirst(Doubt::Cause::DispatchLoop, All);
   Working.noteDissolved(All);
   for (Node N : Nodes)
     Working.facts(Working.nameOf(N)).Hint.NamesBlocks = false;
-  Round Begun;
-  Begun.BreaksDominance = true;
-  RoundBuilder(Working, Rules).run({{All}}, std::move(Begun));
+  Round NewRound;
+  NewRound.BreaksDominance = true;
+  RoundBuilder(Working, Rules).run({{All}}, std::move(NewRound));
 }
 
 } // namespace structurize::engine

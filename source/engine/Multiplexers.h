@@ -1,4 +1,5 @@
-// Gives cycles one header, and code that nests too deep a dispatch loop.
+// Gives each cycle one header, and turns code that nests too deep into a
+// dispatch loop.
 
 #ifndef STRUCTURIZE_ENGINE_MULTIPLEXERS_H
 #define STRUCTURIZE_ENGINE_MULTIPLEXERS_H
@@ -9,13 +10,18 @@
 
 namespace structurize::engine {
 
-/// Gives each cycle with several entries a multiplexer as its header. Cycles
-/// that nest deeper than MaxLoopDepth become one dispatch loop. Notes the loops
-/// whose iterations are open, and cuts them where that serves a block.
+/// Adds rounds of multiplexers until the graph is reducible. Each cycle with
+/// several entries gets one as its header. Where cycles nest deeper than
+/// MaxLoopDepth, the inner part of the nest becomes one dispatch loop.
+///
+/// If the function has a sensitive block, this also marks the loops whose
+/// iterations are ambiguous, and cuts them where a block needs the other lanes.
+/// See Iterations.cpp.
 void makeReducible(WorkingGraph &Working, const Policy &Rules,
-                   unsigned MaxLoopDepth, Picker Pick);
+                   unsigned MaxLoopDepth, ChoicePicker Pick);
 
-/// Makes the whole function one dispatch loop.
+/// Makes the whole function one dispatch loop, with every block but the first
+/// as a case. No hint is kept after that.
 void makeDispatchLoop(WorkingGraph &Working, const Policy &Rules);
 
 } // namespace structurize::engine

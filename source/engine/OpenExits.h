@@ -1,5 +1,7 @@
-// The exit rule: which exits are open where code is being placed, and which of
-// them a jump takes.
+// The exit rule: which exits a jump may take from the place where code is being
+// laid out, and which of them it does take. An exit is a merge block, a
+// continue target or the next case; it is open if both SPIR-V and the policy
+// allow a branch to it from here. Planner.cpp says why the rule is right.
 
 #ifndef STRUCTURIZE_ENGINE_OPENEXITS_H
 #define STRUCTURIZE_ENGINE_OPENEXITS_H
@@ -10,91 +12,111 @@
 
 namespace structurize::engine {
 
+/// Says whether a jump is the last thing in its arm.
+enum class JumpPoint : uint8_t {
+  EndOfArm,
+  /// The branch has another edge, which goes on in the same construct.
+  Midway,
+};
+
+/// The context in which a piece of code is placed. It is copied and narrowed on
+/// the way into each construct. A closed exit is null.
 struct OpenExits {
   OpenExits(const Policy &Rules, Position End) : Rules(&Rules), End(End) {}
 
   const Policy *Rules;
   /// A jump to this position or a later one has to take an exit.
   Position End;
+  /// How many constructs are around.
   unsigned Depth = 0;
-  /// Not counting the constructs that the input declared.
+  /// How many of them the engine added.
   unsigned NewDepth = 0;
-  // These take any target from their own position on...
+
+  // These take a jump to their own position or to any later one, since a test
+  // of the flag can send it on.
   Exit *Merge = nullptr;
   Exit *SwitchBreak = nullptr;
   Exit *LoopBreak = nullptr;
-  // ...and these only their own.
+  // These take only a jump to their own position.
   Exit *Continue = nullptr;
   Exit *Fallthrough = nullptr;
-  /// The switches around that a continue could cross.
-  unsigned SwitchesInLoops = 0;
-  // Where a loop has to have one break.
-  /// The last of its blocks that leaves it.
-  Position LastLeaving = Nowhere;
-  /// Where all lanes that stay go after that, if that is one place. Selections
-  /// end there, so that the break comes as early as it can.
-  Position AfterTest = Nowhere;
 
-  /// The outermost exit that does not pass Target.
+  /// How many of the switches around here started where a continue was open.
+  unsigned SwitchesInLoops = 0;
+
+  // Without early exits, a loop has just one break. See LoopTest.h.
+
+  /// The last of the loop's blocks that leaves it. The break comes after that.
+  Position LastLeaving = NoPosition;
+  /// Where all lanes that stay in the loop go after that block, if that is one
+  /// place. Selections end there, so that the break comes as early as it can.
+  Position AfterTest = NoPosition;
+
+  /// Returns the outermost open exit that does not pass Target. If no other
+  /// will do, that is the innermost selection's merge, which is null directly
+  /// inside a loop.
   Exit *exitFor(Position Target) const {
-    if (Continue && Target == Continue->At && countLeftEarly() < 2)
+    if (Continue && Target == Continue->Pos && countLeftEarly() < 2)
       return Continue;
-    if (Fallthrough && Target == Fallthrough->At)
+    if (Fallthrough && Target == Fallthrough->Pos)
       return Fallthrough;
-    if (LoopBreak && Target >= LoopBreak->At)
+    if (LoopBreak && Target >= LoopBreak->Pos)
       return LoopBreak;
-    if (SwitchBreak && Target >= SwitchBreak->At &&
+    if (SwitchBreak && Target >= SwitchBreak->Pos &&
         SwitchBreak->mayLeaveEarly())
       return SwitchBreak;
     return Merge;
   }
 
-  /// The exit that takes all lanes of the edge, if there is one.
+  /// Returns the exit that takes all lanes of the edge. Returns null if some
+  /// stay before End, or if the nearest target's exit takes no other.
   Exit *exitFor(const PendingEdge &Out) const {
     if (Out.nearest() < End)
       return nullptr;
-    Exit *Found = exitFor(Out.nearest());
-    bool TakesSeveral = Found != Continue && Found != Fallthrough;
-    return Out.isSingle() || TakesSeveral ? Found : nullptr;
+    Exit *Taken = exitFor(Out.nearest());
+    bool TakesSeveral = Taken != Continue && Taken != Fallthrough;
+    return Out.isSingle() || TakesSeveral ? Taken : nullptr;
   }
 
-  /// Whether a branch with these two edges needs no merge: Far is a break or a
-  /// continue.
+  /// Returns whether a branch with these two edges can do without a merge
+  /// instruction, because Far takes an exit that Near does not.
   bool canBreak(const PendingEdge &Near, const PendingEdge &Far) const {
-    Exit *Found = exitFor(Far);
+    Exit *Taken = exitFor(Far);
     if (!Rules->AllowsEarlyExit)
-      return Found && Found == LoopBreak && exitFor(Near) != Found &&
+      return Taken && Taken == LoopBreak && exitFor(Near) != Taken &&
              LastLeaving < Near.nearest();
-    return Found && Found != Fallthrough && Found != exitFor(Near) &&
-           (Found != Merge || exitFor(Near) || Merge->mayLeaveEarly());
+    return Taken && Taken != Fallthrough && Taken != exitFor(Near) &&
+           (Taken != Merge || exitFor(Near) || Merge->mayLeaveEarly());
   }
 
-  /// Whether a new selection that ends at Limit would have nothing in it, and
-  /// send both of these through its merge.
+  /// Returns whether a new selection that ends at Limit would be empty, with
+  /// the jumps to First and to Second both taking the same exit from it.
   bool takeOneExit(Position First, Position Second, Position Limit) const {
-    Exit Own;
-    Own.Outer = Merge;
+    Exit NewMerge;
+    NewMerge.OuterMerge = Merge;
     OpenExits Inner = *this;
-    Inner.enterSelection(&Own);
+    Inner.enterSelection(&NewMerge);
     return std::min(First, Second) >= Limit &&
            Inner.exitFor(First) == Inner.exitFor(Second);
   }
 
-  /// Whether a switch has to reach its own merge block through an empty case.
-  /// Mesa takes an inner switch that names it to leave the outer case early.
+  /// Returns whether a switch has to reach its own merge block through an empty
+  /// case. If an inner switch names its merge as a target, Mesa takes that for
+  /// an early exit from the outer case.
   bool switchNeedsEmptyCase() const {
     return Rules->AvoidsMesaLostContinue && SwitchesInLoops > 1;
   }
 
   /// Closes the exits that cannot be taken from inside a new selection.
-  void enterSelection(Exit *Own) {
-    Merge = Own;
+  void enterSelection(Exit *NewMerge) {
+    Merge = NewMerge;
     Fallthrough = nullptr;
     if (!Rules->AllowsEarlyExit)
       SwitchBreak = LoopBreak = Continue = nullptr;
   }
 
-  /// Closes the further ones that cannot be taken from inside a new switch.
+  /// Closes the further exits that cannot be taken from inside a new switch.
+  /// Call this after enterSelection.
   void enterSwitch(Exit *Break) {
     SwitchBreak = Break;
     if (Continue)
@@ -107,10 +129,11 @@ struct OpenExits {
       LoopBreak = nullptr;
   }
 
-  /// CodeFollows says that the branch has another edge, which stays here.
-  void send(PendingEdge Out, Exit &Taken, bool CodeFollows = false) const {
+  /// Sends an edge to an exit.
+  void send(PendingEdge Out, Exit &Taken,
+            JumpPoint Point = JumpPoint::EndOfArm) const {
     if (Rules->AvoidsMesaLostContinue)
-      noteCrossings(Taken, CodeFollows);
+      noteCrossings(Taken, Point);
     Taken.receive(std::move(Out));
   }
 
@@ -126,32 +149,36 @@ struct OpenExits {
   }
 
 private:
-  /// Closes the early exits that would make a continue cross two selections
-  /// that are left early.
-  void noteCrossings(Exit &Taken, bool CodeFollows) const {
+  /// Records a jump for Policy::AvoidsMesaLostContinue, and closes the early
+  /// exits that would make a continue cross two selections that are left early.
+  void noteCrossings(Exit &Taken, JumpPoint Point) const {
     if (&Taken == Continue) {
       bool CrossesOne = countLeftEarly() != 0;
-      for (Exit *Crossed = Merge; Crossed; Crossed = Crossed->Outer) {
+      for (Exit *Crossed = Merge; Crossed; Crossed = Crossed->OuterMerge) {
         Crossed->HoldsContinue = true;
         Crossed->MustStayWhole |= CrossesOne;
       }
-    } else if (&Taken == Merge ? CodeFollows : &Taken == SwitchBreak) {
+    } else if (&Taken == Merge ? Point == JumpPoint::Midway
+                               : &Taken == SwitchBreak) {
       Taken.IsLeftEarly = true;
-      for (Exit *Up = Merge; Up; Up = Up->Outer)
-        Up->MustStayWhole |= Taken.HoldsContinue;
+      for (Exit *Enclosing = Merge; Enclosing;
+           Enclosing = Enclosing->OuterMerge)
+        Enclosing->MustStayWhole |= Taken.HoldsContinue;
     }
   }
 
-  /// Among the selections between here and the loop. The input's own count as
-  /// one, since their shape stays.
+  /// Counts the selections between here and the loop that are left early. Those
+  /// kept from the input count as one in all, since a shape that the input
+  /// declared stays as it is.
   unsigned countLeftEarly() const {
     if (!Rules->AvoidsMesaLostContinue)
       return 0;
     unsigned Count = 0;
     bool CrossesKept = false;
-    for (const Exit *Up = Merge; Up; Up = Up->Outer) {
-      Count += Up->IsLeftEarly && !Up->IsKept ? 1 : 0;
-      CrossesKept |= Up->IsLeftEarly && Up->IsKept;
+    for (const Exit *Enclosing = Merge; Enclosing;
+         Enclosing = Enclosing->OuterMerge) {
+      Count += Enclosing->IsLeftEarly && !Enclosing->IsKept ? 1 : 0;
+      CrossesKept |= Enclosing->IsLeftEarly && Enclosing->IsKept;
     }
     return Count + (CrossesKept ? 1 : 0);
   }

@@ -6,47 +6,49 @@
 
 namespace structurize::engine {
 
-Outline layOut(ScopeTree Scopes) {
-  const Table<ScopeIndex, Scope> All = std::move(Scopes.Scopes);
-  Table<ScopeIndex, Position> PositionOf(All.size());
-  Outline Items(All.size());
-  for (ScopeIndex Own : All.keys()) {
-    Position Next = PositionOf[Own] + 1;
-    Item &Placed = Items[PositionOf[Own]];
-    static_cast<ScopeFacts &>(Placed) = All[Own];
+Outline layOut(ScopeTree Nested) {
+  const Table<ScopeIndex, Scope> Sources = std::move(Nested.Scopes);
+  Table<ScopeIndex, Position> PositionOf(Sources.size());
+  Outline Layout(Sources.size());
+  // Parents come first, so each scope has its position by the time it is
+  // visited, and hands out those of its children.
+  for (ScopeIndex Source : Sources.keys()) {
+    Position Next = PositionOf[Source] + 1;
+    OutlineScope &Placed = Layout[PositionOf[Source]];
+    static_cast<ScopeFacts &>(Placed) = Sources[Source];
     Placed.ConstructEnd = Next;
-    for (ScopeIndex Child : All[Own].Children) {
+    for (ScopeIndex Child : Sources[Source].Children) {
       PositionOf[Child] = Next;
-      if (All[Child].WrappedBy != Wrapper::None)
-        Placed.Wrapped.push_back(Next);
-      Role As = All[Child].As;
-      if (As == Role::Continue || As == Role::Latch)
+      if (Sources[Child].WrappedBy != Wrapper::None)
+        Placed.WrapperEnds.push_back(Next);
+      ScopeRole Role = Sources[Child].Role;
+      if (Role == ScopeRole::Continue || Role == ScopeRole::Latch)
         Placed.Continue = std::min(Placed.Continue, Next);
-      Next = Next + All[Child].Size;
-      if (As != Role::Follow)
+      Next = Next + Sources[Child].Size;
+      if (Role != ScopeRole::Follow)
         Placed.ConstructEnd = Next;
     }
     Placed.End = Next;
   }
 
   auto Translate = [&](ScopeIndex Link) {
-    return Link == NoScope ? Nowhere : PositionOf[Link];
+    return Link == NoScope ? NoPosition : PositionOf[Link];
   };
-  for (ScopeIndex Own : All.keys()) {
-    Position At = PositionOf[Own];
-    Item &Placed = Items[At];
-    Placed.Loop = Translate(All[Own].Loop);
-    Placed.FallsInto = Translate(All[Own].FallsInto);
-    Placed.NearestEscape = Translate(All[Own].NearestEscape);
-    Placed.Successors.reserve(All[Own].Successors.size());
-    for (ScopeIndex Successor : All[Own].Successors) {
+  for (ScopeIndex Source : Sources.keys()) {
+    Position Pos = PositionOf[Source];
+    OutlineScope &Placed = Layout[Pos];
+    Placed.Loop = Translate(Sources[Source].Loop);
+    Placed.FallsInto = Translate(Sources[Source].FallsInto);
+    Placed.NearestEscape = Translate(Sources[Source].NearestEscape);
+    Placed.Successors.reserve(Sources[Source].Successors.size());
+    for (ScopeIndex Successor : Sources[Source].Successors) {
       Position To = PositionOf[Successor];
-      assert(To > At && "every jump goes to a later position");
+      assert(To > Pos && "every jump goes to a later position");
       Placed.Successors.push_back(To);
-      Items[To].LastPredecessor = std::max(Items[To].LastPredecessor, At);
+      Layout[To].LastPredecessor = std::max(Layout[To].LastPredecessor, Pos);
     }
   }
-  return Items;
+  return Layout;
 }
 
 } // namespace structurize::engine

@@ -1,5 +1,6 @@
-// The plan's blocks while they are written, and the edges that have yet to
-// arrive.
+// The blocks of a plan while the planner appends them. Every jump goes forward,
+// so an edge is made before the block that it goes to, and is pending until
+// that block is placed.
 
 #ifndef STRUCTURIZE_ENGINE_PLANBUILDER_H
 #define STRUCTURIZE_ENGINE_PLANBUILDER_H
@@ -11,13 +12,14 @@
 
 namespace structurize::engine {
 
+/// Names the edge From.Edges[Number].
 struct EdgeRef {
   BlockIndex From;
   uint32_t Number = 0;
 };
 
-/// An edge that leads nowhere yet, and the positions that its lanes are bound
-/// for.
+/// An edge that leads nowhere yet, with the positions that its lanes are bound
+/// for. If there are several, each lane's flag says which.
 struct PendingEdge {
   EdgeRef Ref;
   std::set<Position> Targets;
@@ -28,28 +30,40 @@ struct PendingEdge {
 };
 
 /// A merge block, continue target or case that has yet to be placed, and the
-/// edges that go there. With several targets it needs the flag.
+/// edges that will go there.
 struct Exit {
-  Position At;
+  /// The place of the block in the outline. It comes before the scope there.
+  Position Pos;
   std::vector<EdgeRef> Edges;
+  /// The union of the targets of those edges.
   std::set<Position> Targets;
 
-  // For a selection's merge, to serve Policy::AvoidsMesaLostContinue.
-  /// The merge of the selection around this one, within the same loop.
-  Exit *Outer = nullptr;
+  /// For a merge block, whether its construct is kept from the input.
   bool IsKept = false;
-  bool IsLeftEarly = false;
-  bool HoldsContinue = false;
-  bool MustStayWhole = false;
-  /// Only the end of its one arm may go there, by Policy::LoneArmExits.
+  /// Whether only the end of the construct's one arm may go to its merge block,
+  /// because of Policy::LoneArmExits.
   bool TakesOneEdge = false;
+
+  // These describe a selection or a switch, for the sake of
+  // Policy::AvoidsMesaLostContinue.
+
+  /// The merge of the selection around this one, within the same loop.
+  Exit *OuterMerge = nullptr;
+  /// Whether a jump from the middle of an arm goes to the merge.
+  bool IsLeftEarly = false;
+  /// Whether a continue leaves it.
+  bool HoldsContinue = false;
+  /// Whether such a continue already crosses a construct that is left early, so
+  /// that this one must not become a second.
+  bool MustStayWhole = false;
 
   bool mayLeaveEarly() const {
     return !TakesOneEdge && (IsKept || IsLeftEarly || !MustStayWhole);
   }
 
+  /// Sends an edge here. It is connected when the exit is placed.
   void receive(PendingEdge Sent) {
-    assert(Sent.nearest() >= At && "an exit must not pass a target");
+    assert(Sent.nearest() >= Pos && "an exit must not pass a target");
     Edges.push_back(Sent.Ref);
     // Moving the smaller set keeps the whole near-linear.
     if (Sent.Targets.size() > Targets.size())
@@ -58,13 +72,19 @@ struct Exit {
   }
 };
 
+/// Whether an empty block that heads a loop may take the code to be placed. A
+/// block has one merge instruction, so a loop's header cannot also head a
+/// selection; nor can it end the function.
+enum class LoopHeaderReuse : uint8_t { Allowed, Forbidden };
+
 class PlanBuilder {
 public:
-  explicit PlanBuilder(const Outline &Items) : Items(Items) {
-    Blocks.reserve(2 * Items.size());
+  explicit PlanBuilder(const Outline &Layout) : Layout(Layout) {
+    Blocks.reserve(2 * Layout.size());
   }
 
-  PlannedBlock &operator[](BlockIndex At) { return Blocks[At]; }
+  PlannedBlock &operator[](BlockIndex Block) { return Blocks[Block]; }
+  /// Returns the index that the next block will get.
   BlockIndex next() const { return Blocks.nextKey(); }
   PlannedBlocks take() { return std::move(Blocks); }
 
@@ -74,51 +94,57 @@ public:
     return addEdge(Reusable, {Position(0)});
   }
 
+  /// Gives a block one more edge, whose lanes are bound for Targets.
   PendingEdge addEdge(BlockIndex From, std::set<Position> Targets) {
     std::vector<Edge> &Edges = Blocks[From].Edges;
     Node Destination =
-        Targets.size() == 1 ? Items[*Targets.begin()].Block : NoNode;
+        Targets.size() == 1 ? Layout[*Targets.begin()].Block : NoNode;
     Edges.push_back({BlockIndex::none(), Destination});
     return {{From, static_cast<uint32_t>(Edges.size() - 1)},
             std::move(Targets)};
   }
 
   void connect(EdgeRef Ref, BlockIndex To) {
-    Edge &Own = Blocks[Ref.From].Edges[Ref.Number];
-    assert(Own.To.isNone() && "an edge arrives once");
-    Own.To = To;
+    Edge &Pending = Blocks[Ref.From].Edges[Ref.Number];
+    assert(Pending.To.isNone() && "an edge arrives once");
+    Pending.To = To;
   }
 
-  /// A new block for the edge to run into.
-  BlockIndex append(const PendingEdge &Into) {
-    connect(Into.Ref, next());
+  /// Appends a block, and connects the edge to it.
+  BlockIndex append(const PendingEdge &Incoming) {
+    connect(Incoming.Ref, next());
     return Blocks.add();
   }
 
-  /// Like append, but fills the empty block that the edge comes from if it can.
-  BlockIndex appendOrReuse(const PendingEdge &Into, bool CannotHeadLoop) {
-    BlockIndex From = Into.Ref.From;
+  /// Like append, but takes over the block that the edge comes from if that is
+  /// the last one, and is still an empty jump. So merge blocks, continue
+  /// targets and loop headers get code where they can.
+  BlockIndex appendOrReuse(const PendingEdge &Incoming, LoopHeaderReuse Reuse) {
+    BlockIndex From = Incoming.Ref.From;
     if (From != Reusable || From + 1 != next() ||
-        (CannotHeadLoop && Blocks[From].Heads != Construct::None))
-      return append(Into);
+        (Reuse == LoopHeaderReuse::Forbidden &&
+         Blocks[From].Heads != Construct::None))
+      return append(Incoming);
     Reusable = BlockIndex::none();
     Blocks[From].Edges.clear();
     return From;
   }
 
-  /// Leads the edge through a new empty block.
-  PendingEdge split(PendingEdge Through) {
-    BlockIndex Added = append(Through);
-    return addEdge(Added, std::move(Through.Targets));
+  /// Leads the edge through a new empty block, and returns that block's edge.
+  PendingEdge split(PendingEdge Incoming) {
+    BlockIndex Added = append(Incoming);
+    return addEdge(Added, std::move(Incoming.Targets));
   }
 
-  /// Like split, and appendOrReuse may fill the block.
-  PendingEdge reserve(PendingEdge Through) {
+  /// Like split, but lets appendOrReuse take over the new block.
+  PendingEdge reserve(PendingEdge Incoming) {
     Reusable = next();
-    return split(std::move(Through));
+    return split(std::move(Incoming));
   }
 
-  /// Places the exit as the next block. Nothing if no edge leads there.
+  /// Places the exit as the next block, and returns the edge on which its lanes
+  /// go on. Returns nothing, and gives the block no edge, if no lane gets
+  /// there.
   std::optional<PendingEdge> place(Exit &Reached) {
     BlockIndex Added = Blocks.add();
     for (EdgeRef Ref : Reached.Edges)
@@ -130,8 +156,9 @@ public:
   }
 
 private:
-  const Outline &Items;
+  const Outline &Layout;
   PlannedBlocks Blocks;
+  /// The empty block that appendOrReuse may take over.
   BlockIndex Reusable = BlockIndex::none();
 };
 

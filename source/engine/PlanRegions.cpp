@@ -6,30 +6,30 @@
 
 namespace structurize::engine {
 
-using Kind = PlanRegion::Kind;
-
-RegionIndex PlanRegions::open(Kind Is, BlockIndex Header, BlockIndex End,
-                              RegionIndex Parent, bool IsKept) {
+RegionIndex PlanRegions::open(RegionKind Kind, BlockIndex Header,
+                              BlockIndex End, RegionIndex Parent,
+                              const PlannedBlocks &Blocks) {
   PlanRegion Inner = All[Parent];
-  Inner.Is = Is;
+  Inner.Kind = Kind;
   Inner.Header = Header;
   Inner.End = End;
   Inner.Parent = Parent;
-  Inner.InContinue |= Is == Kind::Continue;
-  if (Is != Kind::Case) {
+  Inner.InContinue |= Kind == RegionKind::Continue;
+  if (Kind != RegionKind::Case) {
     ++Inner.Depth;
-    Inner.NewDepth += IsKept ? 0 : 1;
+    Inner.NewDepth += Blocks[Header].IsKept ? 0 : 1;
   }
-  if (Is == Kind::Switch)
+  if (Kind == RegionKind::Switch)
     Inner.Switch = All.nextKey();
-  if (Is == Kind::LoopBody || Is == Kind::Continue) {
+  if (Kind == RegionKind::LoopBody || Kind == RegionKind::Continue) {
     Inner.Loop = All.nextKey();
     Inner.Switch = NoRegion;
   }
   return All.add(Inner);
 }
 
-/// Notes where each case of the switch ends.
+/// Records, at the first block of each case of the switch, where that case
+/// ends.
 static void findCaseEnds(const PlannedBlock &Switch,
                          Table<BlockIndex, BlockIndex> &CaseEnd) {
   std::vector<BlockIndex> Starts{Switch.Merge};
@@ -37,44 +37,48 @@ static void findCaseEnds(const PlannedBlock &Switch,
     if (Out.To < Switch.Merge)
       Starts.push_back(Out.To);
   std::sort(Starts.begin(), Starts.end());
-  for (size_t At = 1; At < Starts.size(); ++At)
-    CaseEnd[Starts[At - 1]] = Starts[At];
+  for (size_t Case = 1; Case < Starts.size(); ++Case)
+    CaseEnd[Starts[Case - 1]] = Starts[Case];
 }
 
-Flaw PlanRegions::find(const PlannedBlocks &Blocks) {
+PlanError PlanRegions::find(const PlannedBlocks &Blocks) {
   Table<BlockIndex, BlockIndex> CaseEnd(Blocks.size(), BlockIndex::none());
   RegionIndex Current = All.add();
   All[Current].End = Blocks.nextKey();
-  for (BlockIndex At : Blocks.keys()) {
-    while (All[Current].End == At) {
+  for (BlockIndex BlockId : Blocks.keys()) {
+    // Close the regions that end here. A loop's body is followed by its
+    // continue construct.
+    while (All[Current].End == BlockId) {
       PlanRegion Ended = All[Current];
       const PlannedBlock &Header = Blocks[Ended.Header];
-      Current = Ended.Is == Kind::LoopBody
-                    ? open(Kind::Continue, Ended.Header, Header.Merge,
-                           Ended.Parent, Header.IsKept)
+      Current = Ended.Kind == RegionKind::LoopBody
+                    ? open(RegionKind::Continue, Ended.Header, Header.Merge,
+                           Ended.Parent, Blocks)
                     : Ended.Parent;
     }
-    if (All[Current].Is == Kind::Switch) {
-      if (CaseEnd[At] > All[Current].End)
-        return flawAt(At, "it stands in a switch, but in no case");
-      Current =
-          open(Kind::Case, All[Current].Header, CaseEnd[At], Current, false);
+    if (All[Current].Kind == RegionKind::Switch) {
+      if (CaseEnd[BlockId] > All[Current].End)
+        return errorAt(BlockId, "it stands in a switch, but in no case");
+      Current = open(RegionKind::Case, All[Current].Header, CaseEnd[BlockId],
+                     Current, Blocks);
     }
     Around.add(Current);
 
-    const PlannedBlock &Own = Blocks[At];
-    if (Own.Heads != Construct::None) {
-      bool IsLoop = Own.Heads == Construct::Loop;
-      if (Own.Merge <= At || Own.Merge >= All[Current].End ||
-          (IsLoop && (Own.Continue <= At || Own.Continue >= Own.Merge)))
-        return flawAt(At, "its construct is no range within the one around it");
-      if (Own.Heads == Construct::Switch)
-        findCaseEnds(Own, CaseEnd);
+    const PlannedBlock &Block = Blocks[BlockId];
+    if (Block.Heads != Construct::None) {
+      bool IsLoop = Block.Heads == Construct::Loop;
+      if (Block.Merge <= BlockId || Block.Merge >= All[Current].End ||
+          (IsLoop &&
+           (Block.Continue <= BlockId || Block.Continue >= Block.Merge)))
+        return errorAt(BlockId,
+                       "its construct is no range within the one around it");
+      if (Block.Heads == Construct::Switch)
+        findCaseEnds(Block, CaseEnd);
       Current =
-          open(IsLoop                           ? Kind::LoopBody
-               : Own.Heads == Construct::Switch ? Kind::Switch
-                                                : Kind::Selection,
-               At, IsLoop ? Own.Continue : Own.Merge, Current, Own.IsKept);
+          open(IsLoop                             ? RegionKind::LoopBody
+               : Block.Heads == Construct::Switch ? RegionKind::Switch
+                                                  : RegionKind::Selection,
+               BlockId, IsLoop ? Block.Continue : Block.Merge, Current, Blocks);
     }
     Within.add(Current);
   }

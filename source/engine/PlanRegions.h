@@ -1,5 +1,11 @@
-// The ranges of blocks that a finished plan's constructs cover. They are read
-// from the plan alone, so that verifying it takes nothing from the planner.
+// The ranges of blocks that the constructs of a finished plan cover. They are
+// worked out from the plan alone, so that the verifier does not rely on the
+// planner's own bookkeeping. This plan has the regions on the right:
+//
+//      0: e; branch 1 (h)
+//      1: h; loop to 3, continue 2; ...     LoopBody, up to block 2
+//        2: b; branch 1 (h)                 Continue, up to block 3
+//      3: x; end
 
 #ifndef STRUCTURIZE_ENGINE_PLANREGIONS_H
 #define STRUCTURIZE_ENGINE_PLANREGIONS_H
@@ -11,55 +17,64 @@
 
 namespace structurize::engine {
 
-/// What is wrong with a plan, if anything.
-using Flaw = std::optional<std::string>;
+/// A message that says what is wrong with a plan, or nothing if a check passes.
+using PlanError = std::optional<std::string>;
 
-inline Flaw flawAt(BlockIndex At, const char *What) {
-  return "block " + std::to_string(At) + ": " + What;
+inline PlanError errorAt(BlockIndex Block, const char *Message) {
+  return "block " + std::to_string(Block) + ": " + Message;
 }
 
 using RegionIndex = Index<struct RegionIndexTag>;
 constexpr RegionIndex NoRegion = RegionIndex::none();
 
-/// A construct, or a part of one that has a way in of its own.
-struct PlanRegion {
-  enum class Kind : uint8_t {
-    Function,
-    Selection,
-    Switch,
-    Case,
-    LoopBody,
-    Continue
-  };
+enum class RegionKind : uint8_t {
+  Function,
+  Selection,
+  Switch,
+  Case,
+  LoopBody,
+  Continue
+};
 
-  Kind Is = Kind::Function;
+/// A construct, or a part of one that has an entry of its own: a case, a loop's
+/// body or its continue construct. A case is a child of its switch, while the
+/// two parts of a loop are siblings.
+struct PlanRegion {
+  RegionKind Kind = RegionKind::Function;
   /// The block that declares the construct.
   BlockIndex Header;
+  /// The first block after the region.
   BlockIndex End;
   RegionIndex Parent = NoRegion;
   /// The innermost loop body or continue construct, and the innermost switch
-  /// within that, counting this one.
+  /// inside that. Either may be this region, or NoRegion.
   RegionIndex Loop = NoRegion;
   RegionIndex Switch = NoRegion;
+  /// How many constructs the region's blocks are in. A case adds no level.
   unsigned Depth = 0;
-  /// Not counting the constructs that the input declared.
+  /// Like Depth, but without the constructs that the input declared.
   unsigned NewDepth = 0;
+  /// Whether this is a continue construct, or lies in one at any depth.
   bool InContinue = false;
 };
 
 struct PlanRegions {
-  /// Fails unless the constructs are ranges that nest. Edges must be in range.
-  Flaw find(const PlannedBlocks &Blocks);
+  /// Fills in the tables. All edges must lead to blocks of the plan. Fails
+  /// unless the constructs are ranges that nest, and the tables are then
+  /// incomplete.
+  PlanError find(const PlannedBlocks &Blocks);
 
-  /// Parents come before their children.
+  /// The regions, parents before their children. The first is the function.
   Table<RegionIndex, PlanRegion> All;
-  /// The innermost region of a block, without and with the one that it heads.
+  /// The innermost region around each block, not counting one that it heads.
   Table<BlockIndex, RegionIndex> Around;
+  /// The region that each block heads, or else the one around it. This is the
+  /// region that the block's edges start from.
   Table<BlockIndex, RegionIndex> Within;
 
 private:
-  RegionIndex open(PlanRegion::Kind Is, BlockIndex Header, BlockIndex End,
-                   RegionIndex Parent, bool IsKept);
+  RegionIndex open(RegionKind Kind, BlockIndex Header, BlockIndex End,
+                   RegionIndex Parent, const PlannedBlocks &Blocks);
 };
 
 } // namespace structurize::engine

@@ -8,11 +8,13 @@
 
 namespace structurize::engine {
 
-/// Nothing if the blocks would nest deeper than Rules allow. HintOf is set to
-/// the node that each construct is made for, whether or not it has a hint.
+/// Returns the blocks of the output, with nodes in ordered numbers, or nothing
+/// if they would nest deeper than Rules allow. HintOf is set to the node that
+/// each construct is made for, whether or not that node has a hint.
 std::optional<PlannedBlocks> planBlocks(const Problem &Input,
-                                        const Policy &Rules, Layout Laid,
-                                        const Outline &Items, Picker Pick);
+                                        const Policy &Rules, NestingMode Mode,
+                                        const Outline &Layout,
+                                        ChoicePicker Pick);
 
 } // namespace structurize::engine
 

@@ -1,4 +1,9 @@
-// What a target allows, as data. The defaults are SPIR-V's.
+// What the engine may build, as data. The defaults allow every shape that
+// SPIR-V does, except for those that AvoidsMesaLostContinue rules out.
+//
+// Most entries exist because some consumer of SPIR-V mishandles a valid shape;
+// docs/consumers.md has the evidence. Forbidding a shape costs flags, and
+// changes nothing that the function computes. Engine.h defines the terms.
 
 #ifndef STRUCTURIZE_ENGINE_POLICY_H
 #define STRUCTURIZE_ENGINE_POLICY_H
@@ -9,65 +14,77 @@
 
 namespace structurize::engine {
 
-/// Where an added loop may go round, to bring together the lanes that a block
-/// needs.
+/// Where the engine may cut a cycle. A cut sends some of the cycle's edges
+/// round an added loop, so that the lanes which a barrier or a derivative needs
+/// get to it together. See Iterations.cpp.
 enum class CycleCuts : uint8_t {
   None,
-  /// Only on edges to the cycle's entries, which takes no dominator away.
+  /// Only on edges to the cycle's entries. No block then loses a dominator.
   AtEntries,
   Anywhere,
 };
 
-/// Where a shape may stand.
+/// Says in which constructs a shape may occur.
 enum class Allowed : uint8_t {
   Never,
-  /// Only in constructs that the input declared, and that are kept.
+  /// Only in constructs that the input declared, and that the plan keeps.
   IfDeclared,
   Always,
 };
 
+/// Returns whether a shape may occur in a construct. IsDeclared says whether
+/// that is a kept construct of the input.
 constexpr bool allows(Allowed Where, bool IsDeclared) {
   return Where == Allowed::Always ||
          (Where == Allowed::IfDeclared && IsDeclared);
 }
 
 /// lavapipe computes wrong values past 80 levels of nesting, of which it adds
-/// some itself. This many are known to work.
+/// some itself. This many levels are known to work.
 constexpr unsigned SafeDepth = 64;
 
 struct Policy {
-  /// The deepest nesting of constructs that the input did not declare. The
-  /// default is WGSL's limit.
+  // Limits. Engine.cpp says how a plan is made to fit them.
+
+  /// The deepest nesting of constructs, not counting those that are kept from
+  /// the input. The default is WGSL's limit.
   unsigned MaxDepth = 127;
-  /// Declared constructs that take the whole nesting past MaxDepth. IfDeclared
-  /// allows that only where they nest deeper than MaxDepth by themselves.
+  /// Whether kept constructs may take the total nesting past MaxDepth.
+  /// IfDeclared allows that only if they nest deeper than that by themselves.
   Allowed DeeperWithDeclared = Allowed::Always;
   /// The deepest nesting of all constructs. The default is SPIR-V's limit.
   unsigned MaxTotalDepth = 1023;
-  /// A plan may nest this deep, past those two, if it would otherwise change
-  /// lanes or give up a declared loop.
+  /// The depth up to which the engine may raise MaxDepth and MaxTotalDepth, if
+  /// keeping to them would change which lanes run a sensitive block together,
+  /// or dissolve a declared loop.
   unsigned MaxDepthForLanes = 0;
-  /// The most cases in a switch on a flag, at least 2. The default is SPIR-V's
-  /// limit.
+  /// The most cases in a switch on a flag. It must be at least 2. The default
+  /// is SPIR-V's limit.
   unsigned MaxCases = 16383;
-  /// How many irreducible cycles may stand around one that is not a dispatch
-  /// loop. Each costs every jump across it a test.
+  /// How deep irreducible cycles may nest before the rest of the nest becomes
+  /// one dispatch loop. Each level costs every jump across it a test.
   unsigned MaxIrreducibleDepth = structurize::MaxIrreducibleDepth;
 
-  /// Whether a block on a loop's way out stands before the break, as it would
-  /// in a source language, or after the loop.
+  // How to read a loop that has no hint. A break path is code outside the
+  // loop's cycle that runs on only one of several ways out.
+
+  /// Whether a break path stands inside the loop, before its break, as it would
+  /// in a source language. Otherwise it stands after the loop, as in LLVM.
   bool BreakPathsInside = true;
-  /// Whether the user has said so. It is then evidence, and leaves no doubt
-  /// about a break path or a waterfall loop.
-  bool BreakPathsAreKnown = false;
-  /// False if the producer has dropped what said where its loops end. Even a
-  /// loop's only exit is then in doubt.
+  /// Whether the user chose the value of BreakPathsInside. It then counts as
+  /// evidence, and leaves no doubt about a break path or a waterfall loop.
+  bool BreakPathsAreSpecified = false;
+  /// Whether the code past a loop's only exit is surely after the loop. Turn
+  /// this off if the producer has dropped what said where its loops end; that
+  /// code is then in doubt too.
   bool TrustsOnlyExit = true;
   CycleCuts Cuts = CycleCuts::Anywhere;
 
-  /// A switch with one case, added so that a forward jump is a break. FXC
-  /// mishandles it, and SPIRV-Cross prints it as a do-while, which captures a
-  /// continue.
+  // Shapes. Each comment names the shape, and then says why to forbid it.
+
+  /// A switch with one case, which is added so that a forward jump becomes a
+  /// break. FXC mishandles it, and SPIRV-Cross prints it as a do-while, which
+  /// captures a continue.
   bool AllowsOneCaseSwitch = true;
   /// A loop that runs once, for the same purpose. On AMD's compiler its breaks
   /// cost more than flags do, the more so the more registers are live.
@@ -77,7 +94,7 @@ struct Policy {
   Allowed Fallthrough = Allowed::Always;
   /// A break or continue of a loop from inside a switch. naga takes that break
   /// for the switch's, and FXC rejects the continue. A continue counts as
-  /// declared if the switch is, and a break if the loop is too.
+  /// declared if the switch is declared, and a break if the loop is too.
   Allowed LoopExitFromSwitch = Allowed::Always;
   /// A conditional back edge, or any other branching in a continue construct.
   /// naga has rejected it.
@@ -89,21 +106,26 @@ struct Policy {
   /// A convergent block in a continue construct that the input declared.
   /// SPIRV-Cross copies that construct to each continue.
   bool AllowsConvergentContinue = true;
-  /// A block that shares an access chain, as the continue target that we
-  /// choose. SPIRV-Cross can fail an assertion on that.
+  /// A block that shares an access chain with another, in a continue construct
+  /// that the engine chose. SPIRV-Cross can fail an assertion on that.
   bool AllowsAccessChainInContinue = true;
-  /// Any block in a continue construct. Most languages have no place for one.
+  /// Any code in a continue construct. Most languages have no place for it.
   bool AllowsCodeInContinue = true;
-  /// A branch that only chooses a flag's value. It saves a selection.
+  /// A select in place of a branch that would only choose the value of a flag.
+  /// It saves a selection, but the target has to have such an instruction.
   bool AllowsSelect = true;
 
-  /// A break or continue. Without them a selection is left only at the ends of
-  /// its arms, and a loop by one test that stands in none of its selections.
-  /// Start from singleExit(), since several of the shapes above are exits.
+  /// A break or continue. Without them, a selection is left only at the ends of
+  /// its arms, and a loop only by one test that stands in none of its
+  /// selections. Turn this off with forbidEarlyExits(), since several of
+  /// the shapes above are early exits too.
   bool AllowsEarlyExit = true;
-  /// How many guards in a row may nest, each in the one before, until a flag
-  /// takes the rest back to the first one's level. Zero for any number, which
-  /// suits a target whose guards are breaks.
+  /// Without early exits, code between a loop's test and its back edge. If this
+  /// is off, each loop is a do-while, and its test counts as a level inside it.
+  bool AllowsCodeAfterLoopTest = true;
+  /// How many guards in a row, as in `if (a) if (b) if (c)`, may nest before a
+  /// flag takes the rest back to the level of the first. Zero allows any
+  /// number, which suits a target whose guards are breaks. See GuardRows.cpp.
   unsigned MaxNestedGuards = 0;
 
   /// A workaround for Mesa (seen in 26.2), which makes a loop of each selection
@@ -111,17 +133,20 @@ struct Policy {
   /// two of those. The jump that would complete that shape takes a flag
   /// instead. Constructs that the input declared stay as they are.
   bool AvoidsMesaLostContinue = true;
-  /// Mesa nests what follows an early exit, so that lavapipe computes wrong
-  /// values after a long row of them. Loops that run once cut such a row up,
-  /// whatever AllowsRunOnceLoop says.
+  /// A long row of early exits. Mesa nests all that follows each of them, and
+  /// lavapipe then computes wrong values. Where such a row is forbidden, loops
+  /// that run once cut it up, whatever AllowsRunOnceLoop says. See
+  /// ImpliedDepth.cpp.
   Allowed LongRowOfExits = Allowed::Always;
 
+  /// Sets the five shapes that a consumer gets wrong, and that an input may
+  /// declare.
   void allowUnsafeShapes(Allowed Where) {
     Fallthrough = LoopExitFromSwitch = BranchInContinue = LoneArmExits = Where;
     LongRowOfExits = Where;
   }
 
-  /// Adds no shape that a consumer gets wrong, and keeps those of the input.
+  /// Adds no shape that a consumer gets wrong, but keeps those of the input.
   static Policy safe() {
     Policy Rules;
     Rules.MaxDepth = SafeDepth;
@@ -132,7 +157,7 @@ struct Policy {
     return Rules;
   }
 
-  /// Without those shapes, wherever they come from.
+  /// Like safe(), but also removes such shapes where the input declared them.
   static Policy portable() {
     Policy Rules = safe();
     Rules.DeeperWithDeclared = Allowed::Never;
@@ -141,31 +166,38 @@ struct Policy {
     return Rules;
   }
 
-  /// For targets such as MLIR's scf dialect, whose constructs have one way out.
+  /// Leaves each construct one way out.
+  void forbidEarlyExits() {
+    AllowsEarlyExit = false;
+    allowUnsafeShapes(Allowed::Never);
+    AllowsOneCaseSwitch = false;
+    AllowsCodeInContinue = false;
+    MaxNestedGuards = 8;
+    // Without breaks, each level also costs guards, and those nest.
+    MaxIrreducibleDepth = 2;
+    // These two remedies are for early exits, and would add some.
+    AvoidsMesaLostContinue = false;
+    LongRowOfExits = Allowed::Always;
+  }
+
+  /// For targets such as MLIR's scf dialect, whose constructs have one way out
+  /// and whose values have no variables to go through.
   static Policy singleExit() {
-    Policy Rules = portable();
-    Rules.MaxDepth = Policy().MaxDepth;
-    Rules.DeeperWithDeclared = Allowed::Always;
-    Rules.AllowsCodeInContinue = false;
-    Rules.AllowsEarlyExit = false;
-    Rules.MaxNestedGuards = 8;
-    // Here each also costs its guards, which nest.
-    Rules.MaxIrreducibleDepth = 2;
-    Rules.AvoidsMesaLostContinue = false;
-    Rules.LongRowOfExits = Allowed::Always;
+    Policy Rules;
+    Rules.forbidEarlyExits();
     Rules.Cuts = CycleCuts::AtEntries;
     return Rules;
   }
 
-  /// Whether a plan may nest that deep in all, if that many levels at most are
-  /// the input's.
+  /// Returns whether a plan may nest Total levels deep, if its kept constructs
+  /// nest Declared levels deep by themselves.
   bool allowsTotalDepth(unsigned Total, unsigned Declared) const {
     return Total <= MaxTotalDepth &&
            (Total <= MaxDepth ||
             allows(DeeperWithDeclared, Declared > MaxDepth));
   }
 
-  /// With both limits of depth at least that high.
+  /// Returns a copy in which MaxDepth and MaxTotalDepth are at least Depth.
   Policy deepenedTo(unsigned Depth) const {
     Policy Rules = *this;
     Rules.MaxDepth = std::max(MaxDepth, Depth);
@@ -173,8 +205,9 @@ struct Policy {
     return Rules;
   }
 
-  /// The depth, with early exits as levels, past which their rows are cut up.
-  /// Zero if they are not, as where the loops for that would not fit.
+  /// Returns the depth past which rows of early exits are cut up, where each
+  /// exit counts as a level. It is zero if they are never cut up, which is also
+  /// so if MaxDepth leaves no room for the loops that would do it.
   unsigned maxImpliedDepth() const {
     constexpr unsigned RoomForLoops = 8;
     return LongRowOfExits != Allowed::Always && MaxDepth >= RoomForLoops
@@ -182,8 +215,8 @@ struct Policy {
                : 0;
   }
 
-  /// How deep loops may nest in flat code, which takes two levels for each
-  /// loop and two for a guarded branch.
+  /// Returns how deep loops may nest in code that is laid flat. Such code takes
+  /// two levels for each loop and its guard, and two for a guarded branch.
   unsigned maxFlatLoopDepth() const {
     return MaxDepth < 2 ? 0 : (MaxDepth - 2) / 2;
   }

@@ -4,8 +4,10 @@
 //        1: b; branch 2 (c)
 //      2: c; end
 //
-// An edge shows the block that it goes to, and the node that its lanes are
-// bound for, or ? if the flag says which.
+// An edge shows the block that it goes to and, in parentheses, the node whose
+// code its lanes run next. That is ? if there are several and the flag says
+// which. In a test of the flag, =N is the value that selects the edge. The
+// multiplexers come before the blocks, and the doubts after them.
 
 #include "engine/Engine.h"
 
@@ -14,32 +16,32 @@
 namespace structurize::engine {
 namespace {
 
-class Printer {
+class PlanPrinter {
 public:
-  Printer(const Plan &Planned, const Problem &Input,
-          const std::function<std::string(Node)> &NameOf)
+  PlanPrinter(const Plan &Planned, const Problem &Input,
+              const std::function<std::string(Node)> &NameOf)
       : Planned(Planned), Input(Input), NameOf(NameOf) {}
 
   std::string run() {
-    for (const Round &Own : Planned.Rounds)
-      printRound(Own);
+    for (const Round &Step : Planned.Rounds)
+      printRound(Step);
     std::vector<BlockIndex> Merges;
-    for (BlockIndex At : Planned.Blocks.keys()) {
-      const PlannedBlock &Own = Planned.Blocks[At];
-      if (!Merges.empty() && Merges.back() == At)
+    for (BlockIndex BlockId : Planned.Blocks.keys()) {
+      const PlannedBlock &Block = Planned.Blocks[BlockId];
+      if (!Merges.empty() && Merges.back() == BlockId)
         Merges.pop_back();
-      Out << std::string(2 * Merges.size(), ' ') << At << ": ";
-      if (Own.CodeOf != NoNode)
-        Out << name(Own.CodeOf) << "; ";
-      if (Own.Heads != Construct::None) {
-        printConstruct(Own);
-        Merges.push_back(Own.Merge);
+      Out << std::string(2 * Merges.size(), ' ') << BlockId << ": ";
+      if (Block.CodeOf != NoNode)
+        Out << name(Block.CodeOf) << "; ";
+      if (Block.Heads != Construct::None) {
+        printConstruct(Block);
+        Merges.push_back(Block.Merge);
       }
-      printTerminator(Own);
+      printTerminator(Block);
     }
-    for (const Warning &Own : Planned.Warnings)
-      Out << "warning: " << name(Own.Block) << " is " << describe(Own.Why)
-          << "\n";
+    for (const Doubt &InDoubt : Planned.Doubts)
+      Out << "warning: " << name(InDoubt.Block) << " is "
+          << describe(InDoubt.Reason) << "\n";
     return Out.str();
   }
 
@@ -52,81 +54,77 @@ private:
                : "+" + std::to_string(N - Input.Graph.size() + 1);
   }
 
-  static const char *describe(Warning::Cause Why) {
+  static const char *describe(Doubt::Cause Why) {
     switch (Why) {
-    case Warning::Cause::IrreducibleCycle:
+    case Doubt::Cause::IrreducibleCycle:
       return "in an irreducible cycle";
-    case Warning::Cause::SharedHeader:
+    case Doubt::Cause::SharedHeader:
       return "in a loop that could be two";
-    case Warning::Cause::UntrustedExit:
+    case Doubt::Cause::UntrustedExit:
       return "past an exit that says nothing";
-    case Warning::Cause::PulledApart:
+    case Doubt::Cause::ConflictingNeeds:
       return "held in a loop by an index";
-    case Warning::Cause::IndexLeavesLoop:
-      return "after the loop that makes its index uniform";
-    case Warning::Cause::DispatchLoop:
+    case Doubt::Cause::DispatchLoop:
       return "in a dispatch loop";
-    case Warning::Cause::Waterfall:
+    case Doubt::Cause::Waterfall:
       return "the work of a waterfall loop";
-    case Warning::Cause::AfterWaterfall:
+    case Doubt::Cause::AfterWaterfall:
       return "after a waterfall loop";
-    case Warning::Cause::BesideCycle:
-      return "in a loop but not in its cycle";
-    case Warning::Cause::LaidFlat:
+    case Doubt::Cause::LaidFlat:
       return "moved out of a loop";
-    case Warning::Cause::BreakPath:
+    case Doubt::Cause::BreakPath:
       break;
     }
     return "on a break path";
   }
 
-  void printRound(const Round &Own) {
-    for (const Multiplexer &Added : Own.Multiplexers) {
-      for (const Multiplexer::Test &Test : Added.Tests)
+  void printRound(const Round &Step) {
+    for (const Multiplexer &Mux : Step.Multiplexers) {
+      for (const Multiplexer::Test &Test : Mux.Tests)
         Out << name(Test.Block) << " ";
       Out << "multiplexes";
-      for (Node Target : Added.Targets)
+      for (Node Target : Mux.Targets)
         Out << " " << name(Target);
       Out << "\n";
     }
-    for (const Forwarder &Added : Own.Forwarders)
-      Out << name(Added.Block) << " forwards " << name(Added.From) << " to "
-          << name(Added.Target) << "\n";
-    for (auto [From, To] : Own.Direct)
+    for (const Forwarder &Fwd : Step.Forwarders)
+      Out << name(Fwd.Block) << " forwards " << name(Fwd.From) << " to "
+          << name(Fwd.Target) << "\n";
+    for (auto [From, To] : Step.Direct)
       Out << name(From) << " goes straight to " << name(To) << "\n";
-    for (Node Folded : Own.Folded)
+    for (Node Folded : Step.Folded)
       Out << name(Folded) << " folds to a jump\n";
   }
 
-  void printConstruct(const PlannedBlock &Own) {
-    Out << (Own.IsKept ? "kept " : "")
-        << (Own.Heads == Construct::Loop     ? "loop"
-            : Own.Heads == Construct::Switch ? "switch"
-                                             : "selection")
-        << " to " << Own.Merge;
-    if (Own.Heads == Construct::Loop)
-      Out << ", continue " << Own.Continue;
+  void printConstruct(const PlannedBlock &Block) {
+    Out << (Block.IsKept ? "kept " : "")
+        << (Block.Heads == Construct::Loop     ? "loop"
+            : Block.Heads == Construct::Switch ? "switch"
+                                               : "selection")
+        << " to " << Block.Merge;
+    if (Block.Heads == Construct::Loop)
+      Out << ", continue " << Block.Continue;
     Out << "; ";
   }
 
-  void printTerminator(const PlannedBlock &Own) {
-    Out << verb(Own);
-    if (Own.BranchOf != NoNode && Own.BranchOf != Own.CodeOf)
-      Out << " of " << name(Own.BranchOf);
-    for (const Edge &Next : Own.Edges) {
-      Out << (&Next == &Own.Edges.front() ? " " : ", ") << Next.To << " ("
+  void printTerminator(const PlannedBlock &Block) {
+    Out << verb(Block);
+    if (Block.BranchOf != NoNode && Block.BranchOf != Block.CodeOf)
+      Out << " of " << name(Block.BranchOf);
+    for (const Edge &Next : Block.Edges) {
+      Out << (&Next == &Block.Edges.front() ? " " : ", ") << Next.To << " ("
           << name(Next.Destination);
-      if (Own.EndsIn == Terminator::Dispatch && &Next != &Own.Edges.back())
+      if (Block.EndsIn == Terminator::Dispatch && &Next != &Block.Edges.back())
         Out << "=" << Planned.Flags[Next.Destination];
       Out << ")";
     }
     Out << "\n";
   }
 
-  static const char *verb(const PlannedBlock &Own) {
-    switch (Own.EndsIn) {
+  static const char *verb(const PlannedBlock &Block) {
+    switch (Block.EndsIn) {
     case Terminator::Original:
-      return Own.Edges.empty() ? "end" : "branch";
+      return Block.Edges.empty() ? "end" : "branch";
     case Terminator::Select:
       return "select";
     case Terminator::Jump:
@@ -150,7 +148,7 @@ private:
 
 std::string printPlan(const Plan &Planned, const Problem &Input,
                       const std::function<std::string(Node)> &NameOf) {
-  return Printer(Planned, Input, NameOf).run();
+  return PlanPrinter(Planned, Input, NameOf).run();
 }
 
 } // namespace structurize::engine

@@ -1,5 +1,9 @@
-// What the engine is told of a function: its graph, and a few facts about each
-// block.
+// The engine's input: a function's control-flow graph, and a few facts about
+// each block. The engine sees no instructions, so these facts are all that it
+// knows of them. Engine.h defines the terms.
+//
+// The defaults describe a block of ordinary code, whose branch may diverge and
+// has to stay a branch. A client sets only the facts that it has.
 
 #ifndef STRUCTURIZE_ENGINE_PROBLEM_H
 #define STRUCTURIZE_ENGINE_PROBLEM_H
@@ -8,122 +12,154 @@
 #include "engine/uniformity/Divergence.h"
 
 #include <algorithm>
-#include <functional>
 #include <optional>
 
 namespace structurize::engine {
 
-/// A merge instruction of the input. It is kept only if it proves valid. If
-/// branches leave a loop past its merge block, that still says what it holds.
+/// The merge instruction of an input block, if it has one. A hint may be wrong:
+/// the engine keeps it only if it fits the graph. A loop merge that some branch
+/// bypasses is not kept, but still says which blocks the loop holds.
 struct MergeHint {
   enum class Kind : uint8_t { None, Selection, Loop };
 
-  Kind Is = Kind::None;
-  /// False if it says nothing of where lanes meet. Its construct is then chosen
-  /// freely, and still stands for it.
+  Kind Type = Kind::None;
+  /// If false, Merge and Continue are ignored. The engine then chooses the
+  /// construct freely, and only reports in PlannedBlock::HintOf which one it
+  /// made for this block.
   bool NamesBlocks = true;
-  /// Says how to compile a selection, so the branch needs one of its own.
+  /// Whether it has a selection control such as Flatten. The branch then gets
+  /// a selection to carry the control, even where a bare break would do.
   bool HasControl = false;
-  /// NoNode stands for a block that nothing reaches, or for a loop's merge
-  /// block beyond all that the header dominates.
+  /// The blocks that it names. NoNode stands for a block that nothing reaches,
+  /// or for a loop's merge block that lies beyond all the header dominates.
   Node Merge = NoNode;
   Node Continue = NoNode;
 
-  /// Whether it names the blocks of this kind of construct.
-  bool declares(Kind Wanted) const { return Is == Wanted && NamesBlocks; }
+  /// Returns whether it is a hint of the expected kind that names its blocks.
+  bool declares(Kind Expected) const { return Type == Expected && NamesBlocks; }
 };
 
-/// Whether a branch leaves its loop for the lanes whose turn a subgroup
-/// operation says it is, and where those lanes seem to do their work.
-enum class Waterfall : uint8_t { No, BeforeWork, AfterWork };
+/// In a waterfall loop, a subgroup operation picks some lanes in each
+/// iteration, and those do their work and leave. This says whether a branch is
+/// such an exit, and where the work seems to be done.
+enum class Waterfall : uint8_t {
+  No,
+  /// The lanes leave the cycle first, and the code after the exit is the work.
+  BeforeWork,
+  /// The work is in the cycle, and the code after the exit is after the loop.
+  AfterWork,
+};
 
-/// What the operations of a block have to do with other lanes.
+/// How the operations of a block depend on which lanes run it together. There
+/// are three kinds: one sees the other lanes, one needs the other lanes, and
+/// one needs a uniform value. The first two are convergent, and a block with
+/// any of the three is sensitive.
 struct LaneFacts {
-  /// Its results tell which lanes of the subgroup run it, as a ballot's do.
+  /// Whether a result tells which lanes of the subgroup ran the block, as that
+  /// of a ballot does. Any grouping is defined, so only evidence can say which
+  /// one was meant.
   bool SeesOthers = false;
-  /// It is defined only if this group runs it together, as a barrier is.
+  /// The group whose lanes must all run the block together for it to be
+  /// defined, as for a barrier or a derivative.
   LaneGroup NeedsOthers = LaneGroup::None;
-  /// That is so each time the block runs, for the whole workgroup. SeesOthers
-  /// is then about the operations before the barrier.
-  bool GathersAll = false;
-  /// It is defined only if the lanes that run it together agree on a value, as
-  /// for a descriptor index, and that value is not known to be uniform.
+  /// Whether the whole workgroup waits at a barrier each time the block runs.
+  /// SeesOthers then covers only the operations before that barrier.
+  bool HasWorkgroupBarrier = false;
+  /// Whether the block is defined only if the lanes that run it together agree
+  /// on a value, such as a descriptor index, that is not known to be uniform.
   bool NeedsUniformValue = false;
-  /// That value may change from one iteration of a cycle to the next.
-  bool ValueIterates = false;
-  /// It is uniform only while the block stands inside the loops from this
-  /// dominator on.
+  /// Whether that value may change from one iteration of a cycle to the next.
+  bool ValueVariesByIteration = false;
+  /// The header of the first loop in which lanes agree on that value only
+  /// iteration by iteration, or NoNode. It dominates the block, which has to
+  /// stand inside that loop and the later ones that dominate it.
   Node UniformSince = NoNode;
-  /// The same, where that is so unlikely that any convergent operation counts
-  /// for more.
+  /// The same, for a value that is most likely uniform anyway. The block stays
+  /// in those loops only if no convergent operation has to stay with it.
   Node PerhapsUniformSince = NoNode;
 
   bool isConvergent() const {
     return SeesOthers || NeedsOthers != LaneGroup::None;
   }
-  /// Whether it matters at all which lanes run the block together.
+  /// Returns whether it matters at all which lanes run the block together.
   bool isSensitive() const { return isConvergent() || NeedsUniformValue; }
 };
 
-/// Of a loop whose graph does not say which lanes are in one iteration. The
-/// engine notes this at the header.
-struct OpenIterations {
-  /// Which lanes the readings could put into different iterations.
-  Divergence Among = Divergence::None;
-  /// Otherwise it could be two loops with one header.
+/// Describes a loop whose graph does not say which lanes are in the same
+/// iteration, so that it has several readings. Iterations.cpp has examples.
+struct IterationAmbiguity {
+  /// Which lanes those readings could put into different iterations. None means
+  /// that the loop is not ambiguous.
+  Divergence Level = Divergence::None;
+  /// Whether the cause is a cycle with several entries. Otherwise the loop
+  /// could be two loops with one header.
   bool IsIrreducible = false;
-  /// Whether it was cut so that the blocks which need the others get them.
-  bool ServesNeeds = false;
+  /// Whether the loop, as it is planned, brings together the lanes of every
+  /// block in it that needs the others.
+  bool NeedsAreMet = false;
 };
 
+/// All that the engine knows of one block.
 struct BlockFacts {
-  /// Taken for granted of a block with more than two successors.
+  /// Whether its terminator is a switch. The engine assumes so for a block with
+  /// more than two distinct successors.
   bool IsSwitch = false;
   LaneFacts Lanes;
-  /// Of the way that its terminator goes.
+  /// Which lanes may go different ways at its terminator.
   Divergence Branch = Divergence::BetweenLanes;
-  OpenIterations Iterations;
-  /// It follows its predecessor's construct and is never an arm of it, because
-  /// lanes may stay apart on the one edge that leads here.
-  bool IsMeeting = false;
-  /// Nothing that is defined gets to its end.
+  /// The engine sets this on loop headers, in its private copy. A client leaves
+  /// it alone.
+  IterationAmbiguity Ambiguity;
+  /// Whether the block has to come after its predecessor's construct, and never
+  /// as an arm of it. Lanes that come to a switch's default with different
+  /// selectors need not meet there, though they take one edge; at a merge block
+  /// they must.
+  bool IsReconvergencePoint = false;
+  /// Whether no defined execution gets to its end, as with OpUnreachable. An
+  /// edge to it is no evidence of where a loop ends.
   bool IsDeadEnd = false;
-  /// It has no code but its terminator.
+  /// Whether it is the function's only exit, which every block reaches. It then
+  /// comes after all constructs, whatever their hints say.
+  bool IsUnifiedExit = false;
+  /// Whether it has no code but its terminator.
   bool IsEmpty = false;
+  /// Whether it has a call, which may or may not reach the operations that
+  /// Lanes describes.
   bool HasCall = false;
-  /// It uses an access chain from another block, or makes one for another.
+  /// Whether it uses an access chain from another block, or makes one for
+  /// another. See Policy::AllowsAccessChainInContinue.
   bool SharesAccessChain = false;
+  /// Whether its branch is the exit of a waterfall loop.
   Waterfall EndsWaterfall = Waterfall::No;
   /// Whether a select can choose each value that its phis take.
   bool HasSelectablePhis = true;
-  /// Whether its phis may be undefined while a lane is bound for another block.
-  /// Where they may not, even the operand of one edge alone needs a select.
+  /// Whether its phi operands may be undefined while a lane is bound for
+  /// another block. If they may not, even an operand that only one edge passes
+  /// would need a select, so no branch to it is folded into a multiplexer.
   bool HasUndefinablePhis = true;
   /// How many instructions it has. The larger way out of a loop is the likelier
-  /// to be the code after it.
+  /// to be the code after the loop.
   uint32_t Size = 1;
-  /// Its branch may become a jump, with selects on the way that it would go.
-  /// For a switch that takes a comparison for each case.
+  /// Whether its branch may be replaced by a jump, with selects that note which
+  /// way it would have gone. For a switch that takes a comparison for each
+  /// case.
   bool MayFold = false;
-  /// How many instructions it takes to choose between those operands of its two
-  /// edges that share a phi. Nothing if no select can.
-  std::optional<uint32_t> SelectSize = 0;
+  /// Whether selects can also choose between the phi operands of its two edges,
+  /// if both are led to one multiplexer.
+  bool HasSelectableOperands = true;
   MergeHint Hint;
-  /// The odds of a two-way branch's edges. Both zero if they are not known.
+  /// The branch weights of a two-way branch, or two zeros if it has none.
   std::pair<uint32_t, uint32_t> Weights;
 };
 
-using Dominates = std::function<bool(Node Above, Node Below)>;
-
-/// Any graph with a node will do: it may be irreducible, repeat an arc, have
-/// unreachable nodes, and branch to node 0, where control starts.
+/// A function to be structured.
 struct Problem {
+  /// Control starts at node 0. Any graph with at least one node will do: it may
+  /// be irreducible, repeat an arc, have unreachable nodes, or branch to node
+  /// 0. A node without successors leaves the function.
   Digraph Graph;
+  /// One entry for each node of Graph.
   Table<Node, BlockFacts> Blocks;
-  /// Optional, and asked only for a dispatch loop: how much each block would
-  /// grow by the loads and stores that carry values, if dominance were as
-  /// given.
-  std::function<Table<Node, uint32_t>(const Dominates &)> GrowthUnder;
 
   bool hasSensitiveBlock() const {
     return std::any_of(

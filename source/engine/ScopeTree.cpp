@@ -1,13 +1,28 @@
-// Builds the scope tree. As in Ramsey, "Beyond Relooper" (ICFP 2022), a block
-// with one predecessor nests in that one's branch, and a join follows its
-// dominator. We also hang a block that leaves a loop below that loop, and a
-// kept merge block below its header.
+// Builds the scope tree, after Ramsey, "Beyond Relooper" (ICFP 2022). There a
+// block with one predecessor nests in that predecessor's branch, as an arm, and
+// a join follows its immediate dominator:
 //
 //        A              A
 //       / \             |- B   arm
 //      B   C     =>     |- C   arm
 //       \ /             '- J   follow
 //        J
+//
+// SPIR-V needs two more rules. A block that leaves a loop hangs below that loop
+// as a follow, and a merge block that the input declared hangs below its header
+// even if it has only one predecessor:
+//
+//          E            E
+//          |            '- loop H    arm
+//      .-> H --> X         |- H      arm
+//      |   |         =>    |  '- B   arm
+//      '-- B               |- latch
+//                          '- X      follow
+//
+// Both rules only move a block up the tree. So every forward edge into a
+// subtree still goes to its root, and the subtree can be laid out as one range
+// with one entry. Blocks are added in reverse postorder, so the predecessors of
+// each are in the tree by the time that it is.
 
 #include "engine/ScopeTree.h"
 
@@ -16,12 +31,12 @@
 namespace structurize::engine {
 namespace {
 
-class TreeBuilder {
+class ScopeTreeBuilder {
 public:
-  TreeBuilder(const Problem &Input, const Placement &Placed)
+  ScopeTreeBuilder(const Problem &Input, const Placement &Placed)
       : Input(Input), Graph(Input.Graph), Placed(Placed), ScopeOf(Graph.size()),
         EntryOf(Graph.size()), LoopScope(Placed.Loops.size(), NoScope),
-        LatchOf(Placed.Loops.size()), Claims(Graph.size()) {}
+        LatchOf(Placed.Loops.size()), ClaimsOn(Graph.size()) {}
 
   ScopeTree run() {
     Scopes.reserve(Graph.size() + 2 * Placed.Loops.size());
@@ -31,120 +46,140 @@ public:
       for (Node To : Graph.successors(Block))
         Scopes[ScopeOf[Block]].Successors.push_back(
             To > Block ? EntryOf[To] : LatchOf[Placed.LoopOf[To]]);
-    return {std::move(Scopes), std::move(Shape)};
+    return {std::move(Scopes), std::move(Nest)};
   }
 
 private:
-  ScopeIndex add(Scope::Kind Is, Node Block, LoopIndex Loop, ScopeIndex Parent,
-                 Role As) {
+  ScopeIndex add(ScopeKind Kind, Node Block, LoopIndex Loop, ScopeIndex Parent,
+                 ScopeRole Role) {
     ScopeIndex Index = Scopes.add();
     Scope &Added = Scopes[Index];
-    Added.Is = Is;
-    Added.As = As;
+    Added.Kind = Kind;
+    Added.Role = Role;
     Added.Block = Block;
     Added.Loop = LoopScope[Loop];
     if (Parent == NoScope) {
-      Shape.addRoot(Index);
+      Nest.addRoot(Index);
     } else {
-      Shape.add(Index, Parent);
+      Nest.add(Index, Parent);
       Scopes[Parent].Children.push_back(Index);
     }
     return Index;
   }
 
+  /// A loop header gets three scopes: the loop, the block itself and the latch.
   void addBlock(Node Block) {
-    LoopIndex Own = Placed.LoopOf[Block];
+    LoopIndex Loop = Placed.LoopOf[Block];
     bool IsHeader = Placed.isHeader(Block);
-    LoopIndex Around = IsHeader ? Placed.Nest.parent(Own) : Own;
-    ScopeIndex Entry = attach(IsHeader ? Scope::Kind::Loop : Scope::Kind::Block,
-                              Block, Around);
+    LoopIndex OuterLoop = IsHeader ? Placed.Nest.parent(Loop) : Loop;
+    ScopeIndex Entry =
+        attach(IsHeader ? ScopeKind::Loop : ScopeKind::Block, Block, OuterLoop);
     EntryOf[Block] = ScopeOf[Block] = Entry;
     if (IsHeader) {
-      Scopes[Entry].KeepsHint = Placed.Loops[Own].KeepsHint;
-      LoopScope[Own] = Entry;
-      ScopeOf[Block] = add(Scope::Kind::Block, Block, Own, Entry, Role::Arm);
-      LatchOf[Own] = add(Scope::Kind::Latch, Block, Own, Entry, Role::Latch);
+      Scopes[Entry].KeepsHint = Placed.Loops[Loop].KeepsHint;
+      LoopScope[Loop] = Entry;
+      ScopeOf[Block] =
+          add(ScopeKind::Block, Block, Loop, Entry, ScopeRole::Arm);
+      LatchOf[Loop] =
+          add(ScopeKind::Latch, Block, Loop, Entry, ScopeRole::Latch);
     }
 
     const BlockFacts &Facts = Input.Blocks[Block];
     Scopes[ScopeOf[Block]].IsConvergent = Facts.Lanes.isConvergent();
-    bool Selects = Facts.Hint.declares(MergeHint::Kind::Selection) &&
-                   (Facts.IsSwitch || Graph.successors(Block).size() > 1);
-    if (Selects && Facts.Hint.Merge != NoNode)
-      Claims[Facts.Hint.Merge].push_back(ScopeOf[Block]);
-    else if (Selects) // A dead merge block would end the function.
+    bool DeclaresSelection =
+        Facts.Hint.declares(MergeHint::Kind::Selection) &&
+        (Facts.IsSwitch || Graph.successors(Block).size() > 1);
+    if (DeclaresSelection && Facts.Hint.Merge != NoNode)
+      ClaimsOn[Facts.Hint.Merge].push_back(ScopeOf[Block]);
+    else if (DeclaresSelection)
+      // Its merge block is unreachable, and no such block may stand in a
+      // continue construct.
       Scopes[ScopeOf[Block]].KeepsHint = !Placed.InContinue[Block];
   }
 
-  /// Hangs the block below the deepest scope that holds all its predecessors
-  /// and stands in the same loop.
-  ScopeIndex attach(Scope::Kind Is, Node Block, LoopIndex Around) {
+  /// Hangs Block below the deepest scope that holds all its predecessors and
+  /// stands in OuterLoop, or below the selection whose merge block it is.
+  ScopeIndex attach(ScopeKind Kind, Node Block, LoopIndex OuterLoop) {
     if (Block == FirstNode)
-      return add(Is, Block, Around, NoScope, Role::Arm);
-    if (Placed.Loops[Around].Continue == Block)
-      return add(Is, Block, Around, LoopScope[Around], Role::Continue);
+      return add(Kind, Block, OuterLoop, NoScope, ScopeRole::Arm);
+    if (Placed.Loops[OuterLoop].Continue == Block)
+      return add(Kind, Block, OuterLoop, LoopScope[OuterLoop],
+                 ScopeRole::Continue);
 
     Sources.clear();
     ScopeIndex Parent = NoScope;
     for (Node From : Graph.predecessors(Block))
       if (From < Block) {
         Sources.push_back(ScopeOf[From]);
-        Parent = Shape.commonAncestor(Parent, ScopeOf[From]);
+        Parent = Nest.commonAncestor(Parent, ScopeOf[From]);
       }
+    // If all predecessors are in loops that Block is not in, it follows the
+    // outermost of those.
     LoopIndex Inner = Placed.LoopOf[Scopes[Parent].Block];
-    LoopIndex Left =
-        Placed.Nest.ancestorAt(Inner, Placed.Nest.depth(Around) + 1);
-    if (Left != Around)
-      Parent = LoopScope[Left];
-    bool IsPinned = Left != Around && Placed.Loops[Left].KeepsHint;
-    for (ScopeIndex Claimant : Claims[Block])
-      if (!IsPinned && Scopes[Claimant].Loop == LoopScope[Around] &&
-          Shape.encloses(Claimant, Parent)) {
+    LoopIndex ExitedLoop =
+        Placed.Nest.ancestorAt(Inner, Placed.Nest.depth(OuterLoop) + 1);
+    if (ExitedLoop != OuterLoop)
+      Parent = LoopScope[ExitedLoop];
+    bool IsPinned =
+        ExitedLoop != OuterLoop && Placed.Loops[ExitedLoop].KeepsHint;
+    // A selection can keep its hint if it stands in the same loop and holds all
+    // the predecessors. A block is the merge of only one construct, and the
+    // outermost claim wins.
+    for (ScopeIndex Claimant : ClaimsOn[Block])
+      if (!IsPinned && Scopes[Claimant].Loop == LoopScope[OuterLoop] &&
+          Nest.encloses(Claimant, Parent)) {
         Parent = Claimant;
         IsPinned = Scopes[Claimant].KeepsHint = true;
       }
+    const BlockFacts &Facts = Input.Blocks[Block];
+    if (Facts.IsUnifiedExit)
+      Parent = EntryOf[FirstNode];
 
-    bool IsArm = !IsPinned && !Input.Blocks[Block].IsMeeting &&
-                 Sources.size() == 1 && Sources[0] == Parent;
-    ScopeIndex Index =
-        add(Is, Block, Around, Parent, IsArm ? Role::Arm : Role::Follow);
+    bool IsArm = !IsPinned && !Facts.IsReconvergencePoint &&
+                 !Facts.IsUnifiedExit && Sources.size() == 1 &&
+                 Sources[0] == Parent;
+    ScopeIndex Index = add(Kind, Block, OuterLoop, Parent,
+                           IsArm ? ScopeRole::Arm : ScopeRole::Follow);
     Scopes[Index].IsPinned = IsPinned;
     if (!IsArm)
       relateToSiblings(Index);
     return Index;
   }
 
+  /// Sets the Layer and the FallthroughSource of the follow just attached.
   void relateToSiblings(ScopeIndex Follow) {
-    Scope &Own = Scopes[Follow];
-    Own.Layer = 1;
-    bool Direct = false;
-    bool SeveralFeeders = false;
+    Scope &Join = Scopes[Follow];
+    Join.Layer = 1;
+    bool IsParentTarget = false;
+    bool HasSeveralSources = false;
     for (ScopeIndex Source : Sources) {
-      if (Source == Shape.parent(Follow)) {
-        Direct = true;
+      if (Source == Nest.parent(Follow)) {
+        IsParentTarget = true;
         continue;
       }
-      ScopeIndex Sibling = Shape.ancestorAt(Source, Shape.depth(Follow));
-      Own.Layer = std::max(Own.Layer, Scopes[Sibling].Layer + 1);
-      SeveralFeeders |= Own.Feeder != NoScope && Own.Feeder != Sibling;
-      Own.Feeder = Sibling;
+      ScopeIndex Sibling = Nest.ancestorAt(Source, Nest.depth(Follow));
+      Join.Layer = std::max(Join.Layer, Scopes[Sibling].Layer + 1);
+      HasSeveralSources |= Join.FallthroughSource != NoScope &&
+                           Join.FallthroughSource != Sibling;
+      Join.FallthroughSource = Sibling;
     }
-    if (!Direct || SeveralFeeders)
-      Own.Feeder = NoScope;
+    if (!IsParentTarget || HasSeveralSources)
+      Join.FallthroughSource = NoScope;
   }
 
   const Problem &Input;
   const Digraph &Graph;
   const Placement &Placed;
   Table<ScopeIndex, Scope> Scopes;
-  TreeOf<ScopeIndex> Shape;
+  TreeOf<ScopeIndex> Nest;
+  /// The scope that holds each block's code and branch.
   Table<Node, ScopeIndex> ScopeOf;
-  /// Where a forward branch to the block goes: to its loop, if it is a header.
+  /// Where a forward branch to each block goes. For a header that is its loop.
   Table<Node, ScopeIndex> EntryOf;
   Table<LoopIndex, ScopeIndex> LoopScope;
   Table<LoopIndex, ScopeIndex> LatchOf;
   /// The selections that name a block as their merge, outermost first.
-  Table<Node, std::vector<ScopeIndex>> Claims;
+  Table<Node, std::vector<ScopeIndex>> ClaimsOn;
   /// The predecessors of the block being attached, without back edges.
   std::vector<ScopeIndex> Sources;
 };
@@ -152,7 +187,7 @@ private:
 } // namespace
 
 ScopeTree buildScopeTree(const Problem &Input, const Placement &Placed) {
-  return TreeBuilder(Input, Placed).run();
+  return ScopeTreeBuilder(Input, Placed).run();
 }
 
 } // namespace structurize::engine

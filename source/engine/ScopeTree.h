@@ -1,4 +1,6 @@
-// The dominator tree, bent to fit the loop constructs and the kept merges.
+// The scope tree says how the output nests. It is the dominator tree, adjusted
+// so that each loop construct and each kept selection is one subtree. A scope
+// is a node of that tree: a block, a loop, or a loop's back edge.
 
 #ifndef STRUCTURIZE_ENGINE_SCOPETREE_H
 #define STRUCTURIZE_ENGINE_SCOPETREE_H
@@ -10,70 +12,89 @@ namespace structurize::engine {
 using ScopeIndex = Index<struct ScopeIndexTag>;
 constexpr ScopeIndex NoScope = ScopeIndex::none();
 
-/// What a scope is to its parent, in the order in which children are laid out.
-enum class Role : uint8_t {
-  /// Only the parent's branch leads here. A loop's first block is its arm.
+/// What a scope is to its parent. Children are laid out in this order, except
+/// that a case comes right after the one that falls into it.
+enum class ScopeRole : uint8_t {
+  /// Only the parent's branch leads here, so it can nest in the parent's
+  /// selection. A loop's header block is the arm of its loop.
   Arm,
-  /// The parent's switch leads here, and so does the case before.
+  /// The parent's switch leads here, and the case before falls through to here.
   Case,
+  /// The start of the parent loop's continue construct.
   Continue,
-  /// The back edge.
+  /// The parent loop's back edge.
   Latch,
-  /// Comes after the parent's construct.
+  /// It comes after the parent's construct. It is a join, an exit of the parent
+  /// loop, or the merge block that the parent's hint names.
   Follow,
 };
 
-/// A construct that runs once, so that leaving it is a free forward jump.
+/// A wrapper is an added construct that runs once and ends just before a
+/// follow, so that a jump to that follow can be a break. It is a switch with
+/// one case, or a loop that never repeats.
 enum class Wrapper : uint8_t { None, Switch, Loop };
+
+enum class ScopeKind : uint8_t {
+  Block,
+  Loop,
+  /// Stands for the end of an iteration, and is the last scope inside its loop.
+  /// Back edges go here, which makes every jump a forward one.
+  Latch,
+};
 
 /// What a scope is, apart from its links to others.
 struct ScopeFacts {
-  enum class Kind : uint8_t { Block, Loop, Latch };
-
-  Kind Is = Kind::Block;
-  Role As = Role::Arm;
-  /// For a follow: what wraps all of its parent that comes before it.
+  ScopeKind Kind = ScopeKind::Block;
+  ScopeRole Role = ScopeRole::Arm;
+  /// For a follow, the wrapper that runs from its parent up to it.
   Wrapper WrappedBy = Wrapper::None;
-  /// The parent's merge instruction names this follow.
+  /// Whether this follow is the merge block of its parent's kept hint. It must
+  /// then be the first thing after that construct.
   bool IsPinned = false;
-  /// The block's merge instruction is honoured.
+  /// Whether the selection or loop that it heads is kept from the input.
   bool KeepsHint = false;
-  /// For a loop or its latch, the header.
+  /// The block itself, or the header of the loop for a loop or a latch.
   Node Block = NoNode;
-  /// The levels of loops below it.
+  /// How many levels of loops its subtree has.
   uint32_t LoopHeight = 0;
 };
 
+/// buildScopeTree fills in only the fields that describe the graph. The sums
+/// over subtrees, the wrappers and the fallthroughs come from chooseFreeJumps.
 struct Scope : ScopeFacts {
+  /// Whether its subtree has a convergent block.
   bool IsConvergent = false;
   /// The innermost loop around it.
   ScopeIndex Loop = NoScope;
-  /// The sibling that holds all predecessors other than the parent, if any
-  /// does.
-  ScopeIndex Feeder = NoScope;
+  /// For a follow that its parent branches to, the one sibling that holds all
+  /// its other predecessors, if there is one. That could fall through into it.
+  ScopeIndex FallthroughSource = NoScope;
+  /// The case that this one falls through into.
   ScopeIndex FallsInto = NoScope;
-  /// The first place outside this subtree that it jumps to.
+  /// The nearest scope outside its subtree that the subtree jumps to.
   ScopeIndex NearestEscape = NoScope;
-  /// Follows of one layer do not lead to each other.
+  /// For a follow, one more than the highest layer among the siblings that jump
+  /// to it, where arms have layer 0. So follows of one layer do not lead to
+  /// each other, and can stand in any order.
   uint32_t Layer = 0;
   /// How many scopes its subtree has.
   uint32_t Size = 1;
+  /// Where a block's branch goes, in the order of its successors in the graph.
   std::vector<ScopeIndex> Successors;
   std::vector<ScopeIndex> Children;
 };
 
-/// Parents come before their children, and the first scope is the first block.
+/// Parents come before their children, and scope 0 is the function's first
+/// block.
 struct ScopeTree {
   Table<ScopeIndex, Scope> Scopes;
-  TreeOf<ScopeIndex> Shape;
+  TreeOf<ScopeIndex> Nest;
 };
 
+/// Input must be reducible and numbered as by WorkingGraph::ordered(), and
+/// Placed must be a placement of it. Also decides which selection merges are
+/// kept.
 ScopeTree buildScopeTree(const Problem &Input, const Placement &Placed);
-
-/// Chooses the fallthroughs, the wrappers and the order of children. These
-/// choices decide how many flags the plan needs, but never whether it is right.
-void chooseFreeJumps(ScopeTree &Scopes, const Problem &Input,
-                     const Policy &Rules, Picker Pick);
 
 } // namespace structurize::engine
 

@@ -1,10 +1,28 @@
-// Climbs from the rules' plan: takes another option at one point, plans again,
-// and keeps the change if lanes then take fewer branches. A large function is
-// cut into regions, and each that has a flag is climbed on its own. The trials
-// of a region are limited in number, so the time stays linear.
+// Improves on the heuristics by hill climbing. We take another option at one
+// choice point (see Choices.h), plan again, and keep the change if lanes then
+// take fewer branches. Every set of options gives a correct plan, so the search
+// can affect only the cost.
+//
+// For example, the heuristics lead all edges of this cycle through a
+// multiplexer M, so that lanes test the flag before each A and each B. The
+// search finds that A's edge can go straight to B, so that only B's edge
+// still pays for that test:
+//
+//        E                  E                  E
+//       / \                 |                  |
+//      A<->B            .-> M <-.              M <-.
+//                       |  / \  |             / \  |
+//                       '-A   B-'            A-->B-'
+//
+//      input            heuristics          searched
+//
+// A large function is cut into regions (see SearchRegions.cpp), and each region
+// that sets a flag is searched alone. The trials of a region are limited, so
+// the time stays linear. The function is then planned with all their choices.
 
 #include "engine/Search.h"
 
+#include "engine/Budget.h"
 #include "engine/Cost.h"
 #include "engine/Engine.h"
 #include "engine/SearchRegions.h"
@@ -13,70 +31,76 @@
 
 namespace structurize::engine {
 
-using Departures = decltype(Choices::Departures);
+using Overrides = decltype(Choices::Overrides);
 
-/// A region that cannot be cut gets fewer trials the larger it is.
+/// Returns how many plans the search may try. Each takes time for the whole
+/// region, so one that could not be cut gets fewer the larger it is, and none
+/// from MaxArcsInAllTrials arcs on. When they run out, the best so far stands.
 static size_t countTrials(const Problem &Input) {
-  constexpr size_t MostTrials = 96;
-  constexpr size_t MostArcs = 8192;
-  return std::min(MostTrials, MostArcs / (Input.Graph.arcCount() + 1));
+  constexpr size_t MaxTrials = 96;
+  constexpr size_t MaxArcsInAllTrials = 8192;
+  return std::min(MaxTrials, MaxArcsInAllTrials / (Input.Graph.arcCount() + 1));
 }
 
 static size_t countKept(const Plan &Planned) {
   return std::count_if(Planned.Blocks.begin(), Planned.Blocks.end(),
-                       [](const PlannedBlock &Each) { return Each.IsKept; });
+                       [](const PlannedBlock &Block) { return Block.IsKept; });
 }
 
-/// No saving is worth one of the input's merges.
-static bool mayReplace(const std::optional<Plan> &Tried, const Plan &Best) {
-  return Tried && countKept(*Tried) >= countKept(Best);
+/// Returns whether Candidate fits and keeps as many merges as Best. No saving
+/// is worth giving up one of the input's merges.
+static bool mayReplace(const std::optional<Plan> &Candidate, const Plan &Best) {
+  return Candidate && countKept(*Candidate) >= countKept(Best);
 }
 
-/// Each test and each construct also counts a little for its size, so that none
-/// is added for next to nothing.
-static uint64_t costOf(const Plan &Planned, const Traffic &Arcs) {
-  constexpr uint64_t ForSize = OneRun / 16;
-  uint64_t Cost = countBranchesTaken(Planned, Arcs);
-  for (const PlannedBlock &Each : Planned.Blocks)
-    if (Each.Edges.size() > 1 || Each.Heads != Construct::None)
-      Cost += ForSize;
+/// Returns the branches that lanes take. Each test and each construct also
+/// counts a little for its size, so that none is added for a negligible gain.
+static uint64_t costOf(const Plan &Planned, const ArcFrequencies &Frequencies) {
+  constexpr uint64_t SizeCost = EntryFrequency / 16;
+  uint64_t Cost = countBranchesTaken(Planned, Frequencies);
+  for (const PlannedBlock &Block : Planned.Blocks)
+    if (Block.Edges.size() > 1 || Block.Heads != Construct::None)
+      Cost += SizeCost;
   return Cost;
 }
 
-/// IsMovable says whether the points of a block may be tried.
-static Departures climb(const Problem &Input, const Policy &Rules,
-                        const std::function<bool(Node)> &IsMovable) {
-  size_t Trials = countTrials(Input);
-  Choices Made;
-  std::optional<Plan> Best;
-  if (Trials != 0)
-    Best = planNested(Input, Rules, &Made);
+/// Returns the best overrides that it finds for Input. It tries only the choice
+/// points of the blocks that IsMovable accepts.
+static Overrides climb(const Problem &Input, const Policy &Rules,
+                       const std::function<bool(Node)> &IsMovable) {
+  size_t MaxTrials = countTrials(Input);
+  if (MaxTrials == 0)
+    return {};
+  Budget Trials(MaxTrials);
+  Choices Chosen;
+  std::optional<Plan> Best = planNested(Input, Rules, &Chosen);
   if (!Best || !Best->hasFlags())
     return {};
-  Traffic Arcs = estimateTraffic(Input);
-  uint64_t Least = costOf(*Best, Arcs);
-  // The points are taken in a circle, until a whole turn has gained nothing.
-  Departures Points(Made.Offered.begin(), Made.Offered.end());
+  ArcFrequencies Frequencies = estimateArcFrequencies(Input);
+  uint64_t BestCost = costOf(*Best, Frequencies);
+  // Go round the points until a whole turn has gained nothing. Points has the
+  // number of options at each, and changes with the plan.
+  Overrides Points(Chosen.Offered.begin(), Chosen.Offered.end());
   auto Next = Points.begin();
   for (size_t Untried = Points.size(); Untried != 0 && Best->hasFlags();
        --Untried) {
     auto [Point, Options] = *Next;
-    unsigned Current = Made.Departures[Point] % Options;
+    unsigned Current = Chosen.Overrides[Point] % Options;
     for (unsigned Option = 0; Option < Options; ++Option) {
       if (Option == Current || !IsMovable(Point.second.first))
         continue;
-      if (Trials-- == 0)
-        return std::move(Made.Departures);
-      Choices Other{Made.Departures, {}};
-      Other.Departures[Point] = Option;
-      std::optional<Plan> Tried = planNested(Input, Rules, &Other);
-      if (!mayReplace(Tried, *Best))
+      if (!Trials.spend())
+        return std::move(Chosen.Overrides);
+      Choices Changed{Chosen.Overrides, {}};
+      Changed.Overrides[Point] = Option;
+      std::optional<Plan> Candidate = planNested(Input, Rules, &Changed);
+      if (!mayReplace(Candidate, *Best))
         continue;
-      if (uint64_t Cost = costOf(*Tried, Arcs); Cost < Least) {
-        Least = Cost;
-        Best = std::move(Tried);
-        Made = std::move(Other);
-        Points = {Made.Offered.begin(), Made.Offered.end()};
+      if (uint64_t Cost = costOf(*Candidate, Frequencies); Cost < BestCost) {
+        BestCost = Cost;
+        Best = std::move(Candidate);
+        Chosen = std::move(Changed);
+        Points = {Chosen.Offered.begin(), Chosen.Offered.end()};
         Untried = Points.size();
       }
     }
@@ -84,10 +108,10 @@ static Departures climb(const Problem &Input, const Policy &Rules,
     if (Next == Points.end())
       Next = Points.begin();
   }
-  return std::move(Made.Departures);
+  return std::move(Chosen.Overrides);
 }
 
-/// The entries of the regions in which a jump sets a flag.
+/// Returns the entries of the regions in which a jump sets a flag.
 static NodeSet findFlagged(const Plan &Planned, const Problem &Input,
                            const SearchRegions &Regions) {
   NodeSet Flagged(Input.Graph.size());
@@ -95,8 +119,8 @@ static NodeSet findFlagged(const Plan &Planned, const Problem &Input,
     if (Block < Input.Graph.size())
       Flagged[Regions.entryOf(Block)] = true;
   };
-  for (const Round &Each : Planned.Rounds)
-    for (const Multiplexer &Added : Each.Multiplexers)
+  for (const Round &Applied : Planned.Rounds)
+    for (const Multiplexer &Added : Applied.Multiplexers)
       std::for_each(Added.Targets.begin(), Added.Targets.end(), Mark);
   for (const PlannedBlock &From : Planned.Blocks)
     for (const Edge &Out : From.Edges) {
@@ -111,60 +135,64 @@ static NodeSet findFlagged(const Plan &Planned, const Problem &Input,
   return Flagged;
 }
 
-/// What the search mostly goes by. Unrolled and inlined code repeats its
-/// regions, and those that are alike in this are climbed once.
+/// Returns a key made of the facts that the search mostly goes by. Unrolled and
+/// inlined code repeats its regions, and those with one key are searched once.
 static std::vector<uint32_t> shapeOf(const Problem &Input) {
   std::vector<uint32_t> Shape;
   for (Node Block : Input.Graph.nodes()) {
     const BlockFacts &Facts = Input.Blocks[Block];
     Span<Node> Targets = Input.Graph.successors(Block);
-    // Main exits go by sizes, which differ little between small blocks.
-    constexpr uint32_t Large = 256;
+    // Main exits are chosen by size, but large blocks all count alike.
+    constexpr uint32_t MaxDistinctSize = 256;
     Shape.insert(Shape.end(),
-                 {std::min(Facts.Size, Large), Facts.IsSwitch, Facts.MayFold,
-                  Facts.HasSelectablePhis, Facts.Lanes.isSensitive(),
-                  Facts.Hint.Merge, Facts.Weights.first, Facts.Weights.second,
+                 {std::min(Facts.Size, MaxDistinctSize), Facts.IsSwitch,
+                  Facts.MayFold, Facts.HasSelectablePhis,
+                  Facts.Lanes.isSensitive(), Facts.Hint.Merge,
+                  Facts.Weights.first, Facts.Weights.second,
                   static_cast<uint32_t>(Targets.size())});
     Shape.insert(Shape.end(), Targets.begin(), Targets.end());
   }
   return Shape;
 }
 
-static Departures climbRegions(const Problem &Input, const Policy &Rules,
-                               const Plan &ByRules) {
+/// Searches each region that sets a flag, and returns all their overrides in
+/// terms of Input's blocks.
+static Overrides climbRegions(const Problem &Input, const Policy &Rules,
+                              const Plan &Heuristic) {
   SearchRegions Regions(Input);
-  NodeSet Flagged = findFlagged(ByRules, Input, Regions);
-  std::map<std::vector<uint32_t>, Departures> ByShape;
-  Departures Found;
+  NodeSet Flagged = findFlagged(Heuristic, Input, Regions);
+  std::map<std::vector<uint32_t>, Overrides> ByShape;
+  Overrides Combined;
   for (Node Entry : Input.Graph.nodes()) {
     if (!Flagged[Entry])
       continue;
     RegionProblem Region = Regions.extract(Entry);
-    auto [Known, IsNew] = ByShape.try_emplace(shapeOf(Region.Alone));
+    auto [It, IsNew] = ByShape.try_emplace(shapeOf(Region.Subproblem));
     if (IsNew)
-      Known->second = climb(Region.Alone, Rules, [&](Node Local) {
+      It->second = climb(Region.Subproblem, Rules, [&](Node Local) {
         return Region.BlockOf[Local] != NoNode;
       });
-    for (auto [Point, Option] : Known->second)
+    for (auto [Point, Option] : It->second)
       if (auto [Local, Ordinal] = Point.second; Option != 0)
-        Found[{Point.first, {Region.BlockOf[Local], Ordinal}}] = Option;
+        Combined[{Point.first, {Region.BlockOf[Local], Ordinal}}] = Option;
   }
-  return Found;
+  return Combined;
 }
 
-Plan searchForCheaper(const Problem &Input, const Policy &Rules, Plan ByRules) {
-  if (!ByRules.hasFlags())
-    return ByRules;
-  Choices Made;
-  Made.Departures = Input.Graph.size() <= SmallRegion
-                        ? climb(Input, Rules, [](Node) { return true; })
-                        : climbRegions(Input, Rules, ByRules);
-  if (std::all_of(Made.Departures.begin(), Made.Departures.end(),
-                  [](const auto &Taken) { return Taken.second == 0; }))
-    return ByRules;
-  std::optional<Plan> Searched = planNested(Input, Rules, &Made);
-  return mayReplace(Searched, ByRules) ? std::move(*Searched)
-                                       : std::move(ByRules);
+Plan searchForCheaper(const Problem &Input, const Policy &Rules,
+                      Plan Heuristic) {
+  if (!Heuristic.hasFlags())
+    return Heuristic;
+  Choices Chosen;
+  Chosen.Overrides = Input.Graph.size() <= SmallRegion
+                         ? climb(Input, Rules, [](Node) { return true; })
+                         : climbRegions(Input, Rules, Heuristic);
+  if (std::all_of(Chosen.Overrides.begin(), Chosen.Overrides.end(),
+                  [](const auto &Override) { return Override.second == 0; }))
+    return Heuristic;
+  std::optional<Plan> Searched = planNested(Input, Rules, &Chosen);
+  return mayReplace(Searched, Heuristic) ? std::move(*Searched)
+                                         : std::move(Heuristic);
 }
 
 } // namespace structurize::engine

@@ -1,4 +1,4 @@
-// Looks for a plan with fewer flags than the steps' rules give.
+// Looks for a plan with fewer tests of flags than the steps' heuristics give.
 
 #ifndef STRUCTURIZE_ENGINE_SEARCH_H
 #define STRUCTURIZE_ENGINE_SEARCH_H
@@ -9,9 +9,11 @@
 
 namespace structurize::engine {
 
-/// ByRules is the plan that takes no other option. If it has no flag, it stays
-/// as it is.
-Plan searchForCheaper(const Problem &Input, const Policy &Rules, Plan ByRules);
+/// Heuristic must be what planNested gives for Input without any choices.
+/// Returns a plan that is estimated to be cheaper and keeps at least as many of
+/// the input's merges, or else Heuristic itself, as always if that has no flag.
+Plan searchForCheaper(const Problem &Input, const Policy &Rules,
+                      Plan Heuristic);
 
 } // namespace structurize::engine
 

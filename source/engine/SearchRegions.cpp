@@ -4,14 +4,19 @@
 // exits stands for them all. In the region's own problem, a few empty nodes
 // stand for the loop and the selection around it:
 //
-//      start -> H --> G --> entry .. the region ..
-//               |^    |          |       |      |
-//               ||    '--> X <---'       |      |      X: a later join
-//               |'---------'<------------'      |      H: a continue
-//               '--> B <------------------------'      B: a break
+//      start --> H --> G --> entry ... the region ...
+//               | ^    |              |      |      |
+//               | |    v              |      |      |     H heads the loop, and
+//               | +--- J <------------'      |      |     G the selection.
+//               | |          a later join    |      |
+//               | '--------------------------'      |
+//               v            a continue             |
+//               B <---------------------------------'
+//                            a break
 //
-// The stand-ins are only a model. A choice that is made by them can be a poor
-// one for the whole function, but never a wrong one.
+// The stand-ins are only a model. A choice that is made with them can be a poor
+// one for the whole function, but never a wrong one, since every choice gives a
+// correct plan.
 
 #include "engine/SearchRegions.h"
 
@@ -21,14 +26,14 @@
 
 namespace structurize::engine {
 
-/// A join, a continue and a break.
-static constexpr size_t MostExits = 3;
-/// Deeper cycles are not told apart.
-static constexpr unsigned DeepestCycle = 32;
+/// A region may have enough exits for a join, a continue and a break.
+static constexpr size_t MaxRegionExits = 3;
+/// Cycles that nest deeper than this are not told apart.
+static constexpr unsigned MaxCycleDepth = 32;
 
 SearchRegions::SearchRegions(const Problem &Input)
     : Input(Input), Dominators(dominatorTree(Input.Graph)),
-      Cycles(Input.Graph, DeepestCycle), CycleSizes(Cycles.size()),
+      Cycles(Input.Graph, MaxCycleDepth), CycleSizes(Cycles.size()),
       Ranks(Input.Graph.size()), Subtrees(Input.Graph.size()),
       Entries(Input.Graph.size(), NoNode), LocalOf(Entries) {
   std::vector<Node> Order = reversePostorder(Input.Graph);
@@ -52,38 +57,41 @@ SearchRegions::SearchRegions(const Problem &Input)
                          : Entries[Dominators.parent(Block)];
 }
 
-/// The choices in a small cycle bear on each other, so it stays in one piece.
+/// Returns whether a region may start at Block. The choices in a small cycle
+/// bear on each other, so that stays in one piece.
 bool SearchRegions::mayCut(Node Block) const {
-  return Subtrees[Block].Exits.size() <= MostExits &&
+  return Subtrees[Block].Exits.size() <= MaxRegionExits &&
          CycleSizes[Cycles.around(Block)] > SmallRegion;
 }
 
-/// A large subtree is cut off wherever it may be. Small ones stay with their
-/// parent, unless there are so many of them as the cases of a wide switch.
+/// Sums up Block's subtree from those of its children, and decides on cuts. A
+/// large subtree is cut off wherever it may be. Small ones stay with their
+/// parent, unless they add up to too much, as the cases of a wide switch do.
 void SearchRegions::summarize(Node Block) {
-  Subtree &Whole = Subtrees[Block];
-  Whole.Instructions = Input.Blocks[Block].Size;
-  Whole.IsSensitive = Input.Blocks[Block].Lanes.isSensitive();
+  Subtree &Summary = Subtrees[Block];
+  Summary.Instructions = Input.Blocks[Block].Size;
+  Summary.IsSensitive = Input.Blocks[Block].Lanes.isSensitive();
   Span<Node> Targets = Input.Graph.successors(Block);
   std::vector<Node> Exits(Targets.begin(), Targets.end());
   for (Node Child : Children.successors(Block)) {
     const Subtree &Part = Subtrees[Child];
     Exits.insert(Exits.end(), Part.Exits.begin(), Part.Exits.end());
-    Whole.Blocks += Part.Blocks;
-    Whole.Uncut += Part.IsCut ? 1 : Part.Uncut;
-    Whole.Instructions += Part.Instructions;
-    Whole.IsSensitive |= Part.IsSensitive;
+    Summary.Blocks += Part.Blocks;
+    Summary.UncutBlocks += Part.IsCut ? 1 : Part.UncutBlocks;
+    Summary.Instructions += Part.Instructions;
+    Summary.IsSensitive |= Part.IsSensitive;
   }
-  if (Whole.Uncut > 2 * SmallRegion)
+  if (Summary.UncutBlocks > 2 * SmallRegion)
     for (Node Child : Children.successors(Block))
       if (Subtree &Part = Subtrees[Child];
-          !Part.IsCut && Part.Uncut > 2 && mayCut(Child)) {
+          !Part.IsCut && Part.UncutBlocks > 2 && mayCut(Child)) {
         Part.IsCut = true;
-        Whole.Uncut -= Part.Uncut - 1;
+        Summary.UncutBlocks -= Part.UncutBlocks - 1;
       }
 
-  // An exit that is high in the tree stays one for longest. So if few are left
-  // of the highest, none of those that were forgotten is.
+  // Keep only the exits that are highest in the dominator tree. Going up the
+  // tree, the deepest are the first to stop being exits. So by the time that an
+  // ancestor has few enough to start a region, the dropped ones are all gone.
   auto IsHigher = [&](Node A, Node B) {
     return std::pair(Dominators.depth(A), A) <
            std::pair(Dominators.depth(B), B);
@@ -91,49 +99,51 @@ void SearchRegions::summarize(Node Block) {
   for (Node To : Exits) {
     if (To == Block || Dominators.depth(To) > Dominators.depth(Block))
       continue;
-    auto At =
-        std::lower_bound(Whole.Exits.begin(), Whole.Exits.end(), To, IsHigher);
-    if (At == Whole.Exits.end() || *At != To)
-      Whole.Exits.insert(At, To);
-    if (Whole.Exits.size() > MostExits + 2)
-      Whole.Exits.pop_back();
+    auto It = std::lower_bound(Summary.Exits.begin(), Summary.Exits.end(), To,
+                               IsHigher);
+    if (It == Summary.Exits.end() || *It != To)
+      Summary.Exits.insert(It, To);
+    if (Summary.Exits.size() > MaxRegionExits + 2)
+      Summary.Exits.pop_back();
   }
-  Whole.IsCut = Whole.Blocks > SmallRegion && mayCut(Block);
+  Summary.IsCut = Summary.Blocks > SmallRegion && mayCut(Block);
 }
 
-/// Leads from the first node to the entry, and gives each exit its node.
-void SearchRegions::addSurroundings(Node Entry, RegionProblem &Into,
+/// Adds the stand-ins that lead from the first node to the entry, and gives
+/// each of the region's exits its node in LocalOf.
+void SearchRegions::addSurroundings(Node Entry, RegionProblem &Region,
                                     std::vector<Arc> &Arcs) {
   auto AddAfter = [&](Node From) {
-    Into.Alone.Blocks.add();
-    Arcs.push_back({From, Into.BlockOf.add(NoNode)});
+    Region.Subproblem.Blocks.add();
+    Arcs.push_back({From, Region.BlockOf.add(NoNode)});
     return Arcs.back().To;
   };
   std::vector<Node> Exits = Subtrees[Entry].Exits;
   std::sort(Exits.begin(), Exits.end(),
             [&](Node A, Node B) { return Ranks[A] < Ranks[B]; });
-  CycleIndex Around = Cycles.around(Entry);
-  Node Header = Around == NoCycle ? FirstNode : AddAfter(FirstNode);
+  CycleIndex OuterCycle = Cycles.around(Entry);
+  Node Header = OuterCycle == NoCycle ? FirstNode : AddAfter(FirstNode);
   Node Guard = AddAfter(Header);
   Arcs.push_back({Guard, LocalOf[Entry]});
   Node LastJoin = Guard;
   Node LastBreak = Header;
   for (Node Exit : Exits)
-    if (!Cycles.contains(Around, Exit))
+    if (!Cycles.contains(OuterCycle, Exit))
       LocalOf[Exit] = LastBreak = AddAfter(LastBreak);
-    else if (Around == NoCycle || Ranks[Exit] > Ranks[Entry])
+    else if (OuterCycle == NoCycle || Ranks[Exit] > Ranks[Entry])
       LocalOf[Exit] = LastJoin = AddAfter(LastJoin);
     else
       LocalOf[Exit] = Header;
-  if (Around != NoCycle && LastJoin != Guard)
+  if (OuterCycle != NoCycle && LastJoin != Guard)
     Arcs.push_back({LastJoin, Header});
 }
 
+/// Returns the facts of the one node that stands for the region at Entry.
 BlockFacts SearchRegions::factsOfStandIn(Node Entry) const {
   const BlockFacts &First = Input.Blocks[Entry];
   BlockFacts Facts;
   Facts.Lanes.SeesOthers = Subtrees[Entry].IsSensitive;
-  Facts.IsMeeting = First.IsMeeting;
+  Facts.IsReconvergencePoint = First.IsReconvergencePoint;
   Facts.HasSelectablePhis = First.HasSelectablePhis;
   Facts.HasUndefinablePhis = First.HasUndefinablePhis;
   Facts.Size = Subtrees[Entry].Instructions;
@@ -141,40 +151,41 @@ BlockFacts SearchRegions::factsOfStandIn(Node Entry) const {
 }
 
 RegionProblem SearchRegions::extract(Node Entry) {
-  RegionProblem Made;
-  Made.Alone.Blocks.add();
-  Made.BlockOf.add(NoNode);
-  LocalOf[Entry] = Made.BlockOf.add(Entry);
-  for (Node Next(1); Next < Made.BlockOf.size(); ++Next)
-    if (Node Block = Made.BlockOf[Next]; entryOf(Block) == Entry)
+  assert(entryOf(Entry) == Entry && "a region is named by its entry");
+  RegionProblem Region;
+  Region.Subproblem.Blocks.add();
+  Region.BlockOf.add(NoNode);
+  LocalOf[Entry] = Region.BlockOf.add(Entry);
+  for (Node Next(1); Next < Region.BlockOf.size(); ++Next)
+    if (Node Block = Region.BlockOf[Next]; entryOf(Block) == Entry)
       for (Node Child : Children.successors(Block))
-        LocalOf[Child] = Made.BlockOf.add(Child);
-  IndexRange<Node> Members = Made.BlockOf.keys().withoutFirst();
-  Made.Alone.Blocks.resize(Made.BlockOf.size());
+        LocalOf[Child] = Region.BlockOf.add(Child);
+  IndexRange<Node> Members = Region.BlockOf.keys().withoutFirst();
+  Region.Subproblem.Blocks.resize(Region.BlockOf.size());
   std::vector<Arc> Arcs;
-  addSurroundings(Entry, Made, Arcs);
+  addSurroundings(Entry, Region, Arcs);
 
   for (Node Member : Members) {
-    Node Block = Made.BlockOf[Member];
-    BlockFacts &Facts = Made.Alone.Blocks[Member];
+    Node Block = Region.BlockOf[Member];
+    BlockFacts &Facts = Region.Subproblem.Blocks[Member];
     bool IsInside = entryOf(Block) == Entry;
     Facts = IsInside ? Input.Blocks[Block] : factsOfStandIn(Block);
     for (Node To : IsInside ? Input.Graph.successors(Block)
                             : Span<Node>(Subtrees[Block].Exits))
       Arcs.push_back({Member, LocalOf[To]});
-    for (Node *Named :
+    for (Node *Reference :
          {&Facts.Hint.Merge, &Facts.Hint.Continue, &Facts.Lanes.UniformSince,
           &Facts.Lanes.PerhapsUniformSince})
-      if (*Named != NoNode)
-        *Named = LocalOf[*Named];
+      if (*Reference != NoNode)
+        *Reference = LocalOf[*Reference];
   }
-  Made.Alone.Graph = Digraph(Made.BlockOf.size(), Arcs);
+  Region.Subproblem.Graph = Digraph(Region.BlockOf.size(), Arcs);
 
   for (Node Member : Members)
-    LocalOf[Made.BlockOf[Member]] = NoNode;
+    LocalOf[Region.BlockOf[Member]] = NoNode;
   for (Node Exit : Subtrees[Entry].Exits)
     LocalOf[Exit] = NoNode;
-  return Made;
+  return Region;
 }
 
 } // namespace structurize::engine

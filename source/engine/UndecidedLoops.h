@@ -1,5 +1,5 @@
-// Tells whether a placement puts a block into a loop beside that loop's cycle,
-// where no merge says so and lanes can tell.
+// Tells whether a placement puts a block into a loop although it is outside
+// that loop's cycle, where no hint says so and lanes could tell.
 
 #ifndef STRUCTURIZE_ENGINE_UNDECIDEDLOOPS_H
 #define STRUCTURIZE_ENGINE_UNDECIDEDLOOPS_H
@@ -11,64 +11,70 @@
 
 namespace structurize::engine {
 
-/// A loop is undecided for a group of lanes if it has no merge, and the group
-/// may leave it in different iterations.
+/// A loop is undecided for a group of lanes if it has no hint to follow, and
+/// the group may leave it in different iterations. This class follows a
+/// placement as that is built, and answers each question in logarithmic time.
 class UndecidedLoops {
 public:
-  /// HeldBy has the blocks that a declared selection holds in a loop.
-  UndecidedLoops(const Problem &Input, const NaturalLoops &Natural,
-                 const Table<Node, NaturalLoop> &HeldBy)
-      : Natural(Natural), HeldBy(HeldBy) {
+  /// SelectionLoopOf is the result of keepSelectionsInside. The blocks that it
+  /// puts into a loop count as decided.
+  UndecidedLoops(const Problem &Input, const CycleForest &Natural,
+                 const Table<Node, CycleIndex> &SelectionLoopOf)
+      : Natural(Natural), SelectionLoopOf(SelectionLoopOf) {
     ControlDivergence Control = solveControl(Input);
     Departures.add(Divergence::None);
-    for (NaturalLoop Loop : Natural.loops())
+    for (CycleIndex Loop : Natural.cycles())
       Departures.add(Control[Control.departure(Natural.header(Loop))]);
   }
 
   /// Call this as a placement begins, and then add() with each of its loops.
-  void restart() { Around = Table<LoopIndex, PerGroup>(1); }
+  void restart() { Contexts = Table<LoopIndex, PerGroup>(1); }
   void add(const PlacedLoop &Loop, LoopIndex Parent) {
     PerGroup Added;
     for (LaneGroup Group : {LaneGroup::Subgroup, LaneGroup::Workgroup}) {
-      Surroundings &Here = Added[slot(Group)];
-      Here.BesideCycleOf = holding(Parent, Loop.Header, Group);
+      LoopContext &Context = Added[indexOf(Group)];
+      Context.OutsideCycleOf = enclosingLoop(Parent, Loop.Header, Group);
       if (!Loop.FollowsHint)
-        Here.Innermost = divides(Departures[Loop.Natural], Group)
-                             ? Loop.Natural
-                             : Around[Parent][slot(Group)].Innermost;
+        Context.Innermost = divides(Departures[Loop.Natural], Group)
+                                ? Loop.Natural
+                                : Contexts[Parent][indexOf(Group)].Innermost;
     }
-    Around.add(Added);
+    Contexts.add(Added);
   }
 
-  /// An undecided loop that holds Block beside its cycle, if Block stands in
-  /// Within; or NoLoop.
-  NaturalLoop holding(LoopIndex Within, Node Block, LaneGroup Group) const {
+  /// Supposes that Block stands in the loop Within. Returns a loop that is
+  /// undecided for Group and would then hold Block outside its cycle, or NoCycle
+  /// if there is none.
+  CycleIndex enclosingLoop(LoopIndex Within, Node Block,
+                           LaneGroup Group) const {
     if (Group == LaneGroup::None)
-      return NoLoop;
-    const Surroundings &Here = Around[Within][slot(Group)];
-    bool IsBeside = !Natural.contains(Here.Innermost, Block) &&
-                    !Natural.nest().encloses(Here.Innermost, HeldBy[Block]);
-    return IsBeside ? Here.Innermost : Here.BesideCycleOf;
+      return NoCycle;
+    const LoopContext &Context = Contexts[Within][indexOf(Group)];
+    bool IsOutsideCycle =
+        !Natural.contains(Context.Innermost, Block) &&
+        !Natural.nest().encloses(Context.Innermost, SelectionLoopOf[Block]);
+    return IsOutsideCycle ? Context.Innermost : Context.OutsideCycleOf;
   }
 
 private:
-  struct Surroundings {
+  struct LoopContext {
     /// The nearest undecided loop from this one outwards, with no declared one
-    /// between.
-    NaturalLoop Innermost = NoLoop;
-    /// An undecided loop that holds this whole loop beside its cycle.
-    NaturalLoop BesideCycleOf = NoLoop;
+    /// in between.
+    CycleIndex Innermost = NoCycle;
+    /// An undecided loop that holds all of this one outside its cycle.
+    CycleIndex OutsideCycleOf = NoCycle;
   };
-  using PerGroup = std::array<Surroundings, 2>;
+  using PerGroup = std::array<LoopContext, 2>;
 
-  static size_t slot(LaneGroup Group) {
+  static size_t indexOf(LaneGroup Group) {
     return Group == LaneGroup::Workgroup ? 1 : 0;
   }
 
-  const NaturalLoops &Natural;
-  const Table<Node, NaturalLoop> &HeldBy;
-  Table<NaturalLoop, Divergence> Departures;
-  Table<LoopIndex, PerGroup> Around;
+  const CycleForest &Natural;
+  const Table<Node, CycleIndex> &SelectionLoopOf;
+  /// For each loop, which lanes may leave it in different iterations.
+  Table<CycleIndex, Divergence> Departures;
+  Table<LoopIndex, PerGroup> Contexts;
 };
 
 } // namespace structurize::engine

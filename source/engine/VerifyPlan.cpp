@@ -1,20 +1,34 @@
-// Holds a plan to the three invariants of Plan.cpp, to SPIR-V's rules of
-// structure (section 2.11) and to its policy.
+// Checks a plan, independently of the code that made it. A sound plan obeys
+// SPIR-V's rules of structure (section 2.11), its policy, and the invariants on
+// which the planner is built (see Planner.cpp):
+//
+//  1. Every jump goes to a later block, but for the back edge of a loop.
+//  2. A construct is a range of blocks that is entered only at its start.
+//  3. A jump takes the outermost open exit that does not pass its target.
+//
+// An exit is a merge block, a continue target or the next case. It is open if
+// SPIR-V and the policy allow a jump to it from that place.
+//
+// VerifyRounds.cpp ties the plan's graph to the input's, and VerifyLanes.cpp
+// shows that the blocks take each lane along the arcs of that graph. The rest
+// is checked here, block by block, against the regions of PlanRegions.h.
 
 #include "engine/Engine.h"
+#include "engine/VerifyLanes.h"
 #include "engine/VerifyRounds.h"
-#include "engine/VerifyRoutes.h"
 
 #include <algorithm>
 
 namespace structurize::engine {
 namespace {
 
-using Kind = PlanRegion::Kind;
+/// Stands for an exit that a block does not have, or may not take.
 constexpr BlockIndex Closed = BlockIndex::none();
 
-/// Where a block may jump to, other than within its region.
-struct Exits {
+/// The exits of a block: where it may jump to, other than within its region.
+struct OpenTargets {
+  /// The merge block of the region, if it is a selection. Otherwise this is the
+  /// same as SwitchBreak.
   BlockIndex Merge = Closed;
   BlockIndex SwitchBreak = Closed;
   BlockIndex LoopBreak = Closed;
@@ -22,7 +36,9 @@ struct Exits {
   BlockIndex NextCase = Closed;
 };
 
-struct EarlyLeft {
+/// A number of selections and switches that are left from their middle, split
+/// into those that the engine added and those that the input declared.
+struct EarlyExitCount {
   unsigned Added = 0;
   unsigned Kept = 0;
 };
@@ -31,63 +47,66 @@ class PlanVerifier {
 public:
   PlanVerifier(const Plan &Planned, const Problem &Input, const Policy &Rules)
       : Planned(Planned), Blocks(Planned.Blocks), Input(Input), Rules(Rules),
-        IsJoined(Blocks.size()), IsTaken(Blocks.size()) {}
+        IsJoined(Blocks.size()), IsExitTaken(Blocks.size()) {}
 
   /// Each group of checks relies on those before it.
-  Flaw run() {
+  PlanError run() {
     if (Blocks.size() == 0)
       return "it has no block";
-    if (Flaw Found = verifyRounds(Planned, Input))
-      return Found;
-    if (Flaw Found = checkEach(&PlanVerifier::checkTerminator))
-      return Found;
-    if (Flaw Found = Regions.find(Blocks))
-      return Found;
-    for (const PlanRegion &Each : Regions.All)
-      DeepestDeclared = std::max(DeepestDeclared, Each.Depth - Each.NewDepth);
+    if (PlanError Error = verifyRounds(Planned, Input))
+      return Error;
+    if (PlanError Error = checkEach(&PlanVerifier::checkTerminator))
+      return Error;
+    if (PlanError Error = Regions.find(Blocks))
+      return Error;
+    for (const PlanRegion &Region : Regions.All)
+      DeepestDeclared =
+          std::max(DeepestDeclared, Region.Depth - Region.NewDepth);
     findPredecessors();
     findEarlyExits();
-    findCrossedSelections();
+    findRegionsWithContinue();
     for (auto Check :
          {&PlanVerifier::checkEdges, &PlanVerifier::checkBranch,
           &PlanVerifier::checkPolicy, &PlanVerifier::checkSingleExit,
-          &PlanVerifier::checkMesa})
-      if (Flaw Found = checkEach(Check))
-        return Found;
-    return verifyRoutes(Planned,
-                        [&](const Route &Own) { return checkOutermost(Own); });
+          &PlanVerifier::checkMesaShapes})
+      if (PlanError Error = checkEach(Check))
+        return Error;
+    return verifyLanes(
+        Planned, [&](const ForwardJump &Jump) { return checkOutermost(Jump); });
   }
 
 private:
-  Flaw checkEach(Flaw (PlanVerifier::*Check)(BlockIndex)) {
-    for (BlockIndex At : Blocks.keys())
-      if (Flaw Found = (this->*Check)(At))
-        return Found;
+  PlanError checkEach(PlanError (PlanVerifier::*Check)(BlockIndex)) {
+    for (BlockIndex BlockId : Blocks.keys())
+      if (PlanError Error = (this->*Check)(BlockId))
+        return Error;
     return std::nullopt;
   }
 
-  const PlanRegion &regionOf(BlockIndex At) const {
-    return Regions.All[Regions.Within[At]];
+  const PlanRegion &regionOf(BlockIndex BlockId) const {
+    return Regions.All[Regions.Within[BlockId]];
   }
 
-  static bool isInSelection(const PlanRegion &Own) {
-    return Own.Is == Kind::Selection || Own.Is == Kind::Switch ||
-           Own.Is == Kind::Case;
+  static bool isInSelection(const PlanRegion &Region) {
+    return Region.Kind == RegionKind::Selection ||
+           Region.Kind == RegionKind::Switch || Region.Kind == RegionKind::Case;
   }
 
-  bool isKept(RegionIndex At) const {
-    return Blocks[Regions.All[At].Header].IsKept;
+  bool isKept(RegionIndex Region) const {
+    return Blocks[Regions.All[Region].Header].IsKept;
   }
 
   void findPredecessors() {
     Predecessors.resize(Blocks.size());
-    for (BlockIndex At : Blocks.keys())
-      for (const Edge &Out : Blocks[At].Edges)
-        Predecessors[Out.To].push_back(At);
+    for (BlockIndex BlockId : Blocks.keys())
+      for (const Edge &Out : Blocks[BlockId].Edges)
+        Predecessors[Out.To].push_back(BlockId);
   }
 
-  bool hasLoneArmExits(BlockIndex At) const {
-    const PlannedBlock &Header = Blocks[At];
+  /// Whether the block heads a selection or switch whose merge block is reached
+  /// by several edges from one arm, and by no other. See Policy::LoneArmExits.
+  bool hasLoneArmExits(BlockIndex BlockId) const {
+    const PlannedBlock &Header = Blocks[BlockId];
     if (Header.Heads == Construct::None || Header.Heads == Construct::Loop ||
         Header.Edges.size() < 2)
       return false;
@@ -100,6 +119,7 @@ private:
                });
   }
 
+  /// Whether the loop runs only once: no lane takes its back edge.
   bool neverRepeats(const PlannedBlock &Loop) const {
     return Blocks[Loop.Merge - 1].BranchOf == NoNode &&
            Blocks[Loop.Merge - 1].Edges.size() == 1 &&
@@ -107,14 +127,14 @@ private:
   }
 
   /// The innermost continue construct around a region that is in one.
-  RegionIndex continueAround(RegionIndex At) const {
-    while (Regions.All[At].Is != Kind::Continue)
-      At = Regions.All[At].Parent;
-    return At;
+  RegionIndex continueAround(RegionIndex Region) const {
+    while (Regions.All[Region].Kind != RegionKind::Continue)
+      Region = Regions.All[Region].Parent;
+    return Region;
   }
 
-  /// Whether the policy lets a continue from there, or a break, cross the
-  /// switches between it and its loop.
+  /// Whether the policy lets a continue from that region cross the switches
+  /// between it and its loop.
   bool mayContinue(const PlanRegion &From) const {
     for (RegionIndex Switch = From.Switch; Switch != NoRegion;
          Switch = Regions.All[Regions.All[Switch].Parent].Switch)
@@ -122,6 +142,9 @@ private:
         return false;
     return true;
   }
+
+  /// Like mayContinue, for a break. That counts as declared only if the loop is
+  /// declared too.
   bool mayBreak(const PlanRegion &From) const {
     return From.Switch == NoRegion || From.Loop == NoRegion ||
            (mayContinue(From) &&
@@ -138,268 +161,315 @@ private:
     return To > From && To < regionOf(From).End;
   }
 
-  Exits exitsOf(BlockIndex At) const {
-    const PlanRegion &Own = regionOf(At);
-    Exits Open;
-    if (Own.Switch != NoRegion)
-      Open.Merge = Open.SwitchBreak = Regions.All[Own.Switch].End;
-    if (Own.Is == Kind::Selection)
-      Open.Merge = Own.End;
-    if (Own.Is == Kind::Case && Own.End != Open.SwitchBreak)
-      Open.NextCase = Own.End;
-    if (Own.Loop == NoRegion || Own.Is == Kind::Switch)
+  /// The exits that SPIR-V's rules give a block, whatever the policy says.
+  OpenTargets exitsOf(BlockIndex BlockId) const {
+    const PlanRegion &Region = regionOf(BlockId);
+    OpenTargets Open;
+    if (Region.Switch != NoRegion)
+      Open.Merge = Open.SwitchBreak = Regions.All[Region.Switch].End;
+    if (Region.Kind == RegionKind::Selection)
+      Open.Merge = Region.End;
+    if (Region.Kind == RegionKind::Case && Region.End != Open.SwitchBreak)
+      Open.NextCase = Region.End;
+    if (Region.Loop == NoRegion || Region.Kind == RegionKind::Switch)
       return Open;
-    const PlanRegion &Loop = Regions.All[Own.Loop];
-    if (Loop.Is == Kind::LoopBody)
+    const PlanRegion &Loop = Regions.All[Region.Loop];
+    if (Loop.Kind == RegionKind::LoopBody)
       Open.Continue = Loop.End;
-    if (Loop.Is == Kind::LoopBody || At + 1 == Loop.End)
+    // A continue construct may be left only from its last block.
+    if (Loop.Kind == RegionKind::LoopBody || BlockId + 1 == Loop.End)
       Open.LoopBreak = Blocks[Loop.Header].Merge;
     return Open;
   }
 
-  bool hasRightEdgeCount(const PlannedBlock &Own) const {
-    size_t Count = Own.Edges.size();
-    if (Own.EndsIn == Terminator::Original)
-      return Count == Planned.Graph.successors(Own.BranchOf).size();
-    if (Own.EndsIn == Terminator::Dispatch)
+  bool hasRightEdgeCount(const PlannedBlock &Block) const {
+    size_t Count = Block.Edges.size();
+    if (Block.EndsIn == Terminator::Original)
+      return Count == Planned.Graph.successors(Block.BranchOf).size();
+    if (Block.EndsIn == Terminator::Dispatch)
       return Count > 1;
-    return Count == (Own.EndsIn == Terminator::Unreachable ? 0 : 1);
+    return Count == (Block.EndsIn == Terminator::Unreachable ? 0 : 1);
   }
 
-  Flaw checkTerminator(BlockIndex At) {
-    const PlannedBlock &Own = Blocks[At];
-    auto IsStray = [&](Node N) {
+  /// Checks that the block's indices are in range and that its edges fit its
+  /// terminator. All later checks rely on that.
+  PlanError checkTerminator(BlockIndex BlockId) {
+    const PlannedBlock &Block = Blocks[BlockId];
+    auto IsOutOfRange = [&](Node N) {
       return N != NoNode && N >= Planned.Graph.size();
     };
-    bool IsOfNode =
-        Own.EndsIn == Terminator::Original || Own.EndsIn == Terminator::Select;
-    if (IsStray(Own.CodeOf) || IsStray(Own.BranchOf) ||
-        IsOfNode != (Own.BranchOf != NoNode) ||
-        (IsOfNode && Own.CodeOf != NoNode && Own.CodeOf != Own.BranchOf) ||
-        !hasRightEdgeCount(Own))
-      return flawAt(At, "its terminator does not fit its node or its edges");
+    bool IsOfNode = Block.EndsIn == Terminator::Original ||
+                    Block.EndsIn == Terminator::Select;
+    if (IsOutOfRange(Block.CodeOf) || IsOutOfRange(Block.BranchOf) ||
+        IsOfNode != (Block.BranchOf != NoNode) ||
+        (IsOfNode && Block.CodeOf != NoNode &&
+         Block.CodeOf != Block.BranchOf) ||
+        !hasRightEdgeCount(Block))
+      return errorAt(BlockId,
+                     "its terminator does not fit its node or its edges");
     std::vector<BlockIndex> Targets;
-    for (const Edge &Out : Own.Edges) {
-      if (Out.To >= Blocks.size() || IsStray(Out.Destination))
-        return flawAt(At, "an edge leads nowhere");
+    for (const Edge &Out : Block.Edges) {
+      if (Out.To >= Blocks.size() || IsOutOfRange(Out.Destination))
+        return errorAt(BlockId, "an edge leads nowhere");
       Targets.push_back(Out.To);
     }
     std::sort(Targets.begin(), Targets.end());
     if (std::adjacent_find(Targets.begin(), Targets.end()) != Targets.end())
-      return flawAt(At, "two of its edges go to one block");
+      return errorAt(BlockId, "two of its edges go to one block");
     return std::nullopt;
   }
 
-  /// Invariants 1 and 2, and that an edge out of a region takes an exit.
-  Flaw checkEdges(BlockIndex At) {
-    const PlanRegion &Own = regionOf(At);
-    Exits Open = exitsOf(At);
-    for (const Edge &Out : Blocks[At].Edges) {
+  /// Checks invariants 1 and 2, and that an edge out of a region takes an exit.
+  PlanError checkEdges(BlockIndex BlockId) {
+    const PlanRegion &Region = regionOf(BlockId);
+    OpenTargets Open = exitsOf(BlockId);
+    for (const Edge &Out : Blocks[BlockId].Edges) {
       BlockIndex To = Out.To;
-      if (To <= At) {
-        if (Own.Is != Kind::Continue || To != Own.Header || At + 1 != Own.End)
-          return flawAt(At, "a jump goes back, and is not its loop's last");
-      } else if (staysInRegion(At, To)) {
-        if (Flaw Found = checkEntry(At, To))
-          return Found;
+      if (To <= BlockId) {
+        if (Region.Kind != RegionKind::Continue || To != Region.Header ||
+            BlockId + 1 != Region.End)
+          return errorAt(BlockId,
+                         "a jump goes back, and is not its loop's last");
+      } else if (staysInRegion(BlockId, To)) {
+        if (PlanError Error = checkEntry(BlockId, To))
+          return Error;
       } else if (To != Open.Merge && To != Open.SwitchBreak &&
                  To != Open.LoopBreak && To != Open.Continue &&
                  To != Open.NextCase) {
-        return flawAt(At, "a jump leaves its construct by no open exit");
+        return errorAt(BlockId, "a jump leaves its construct by no open exit");
       }
     }
-    if (Blocks[At].Heads == Construct::Loop &&
-        !hasEdge(Blocks[At].Merge - 1, At))
-      return flawAt(At, "its loop has no back edge");
+    if (Blocks[BlockId].Heads == Construct::Loop &&
+        !hasEdge(Blocks[BlockId].Merge - 1, BlockId))
+      return errorAt(BlockId, "its loop has no back edge");
     return std::nullopt;
   }
 
-  Flaw checkEntry(BlockIndex From, BlockIndex To) {
-    RegionIndex Own = Regions.Within[From];
-    bool StartsCase = Regions.All[Own].Is == Kind::Switch;
-    // Past the end of a construct, the block before is deeper.
-    bool IsMerge = regionOf(To - 1).Depth > Regions.All[Own].Depth;
-    if ((Regions.Around[To] != Own && !StartsCase) || (IsMerge && !StartsCase))
-      return flawAt(From, "a jump enters a construct past its header");
+  /// Checks an edge that stays in its region. It may not lead into an inner
+  /// construct or to the merge block of one. It must also be the only such edge
+  /// to its block, since lanes may meet only where a construct ends.
+  PlanError checkEntry(BlockIndex From, BlockIndex To) {
+    RegionIndex Region = Regions.Within[From];
+    bool StartsCase = Regions.All[Region].Kind == RegionKind::Switch;
+    // To is the merge block of an inner construct if the block before is
+    // deeper.
+    bool IsMerge = regionOf(To - 1).Depth > Regions.All[Region].Depth;
+    if ((Regions.Around[To] != Region && !StartsCase) ||
+        (IsMerge && !StartsCase))
+      return errorAt(From, "a jump enters a construct past its header");
     if (IsJoined[To])
-      return flawAt(To, "lanes meet here, and no construct says so");
+      return errorAt(To, "lanes meet here, and no construct says so");
     IsJoined[To] = true;
     if (Blocks[To].Heads == Construct::Loop &&
         (From + 1 != To || Blocks[From].Edges.size() != 1))
-      return flawAt(To, "its loop has no preheader");
+      return errorAt(To, "its loop has no preheader");
     return std::nullopt;
   }
 
-  Flaw checkBranch(BlockIndex At) {
-    const PlannedBlock &Own = Blocks[At];
+  /// Checks that the block has the merge instruction that its branch needs.
+  PlanError checkBranch(BlockIndex BlockId) {
+    const PlannedBlock &Block = Blocks[BlockId];
     bool MustSwitch =
-        Own.Edges.size() > 2 || Own.EndsIn == Terminator::OneCaseSwitch;
-    if (MustSwitch && Own.Heads != Construct::Switch)
-      return flawAt(At, "a switch has no merge");
-    if (Own.Edges.empty() && Own.Heads != Construct::None)
-      return flawAt(At, "a header has no branch");
-    if (Own.Edges.empty() && regionOf(At).InContinue)
-      return flawAt(At, "a continue construct ends the function");
+        Block.Edges.size() > 2 || Block.EndsIn == Terminator::OneCaseSwitch;
+    if (MustSwitch && Block.Heads != Construct::Switch)
+      return errorAt(BlockId, "a switch has no merge");
+    if (Block.Edges.empty() && Block.Heads != Construct::None)
+      return errorAt(BlockId, "a header has no branch");
+    if (Block.Edges.empty() && regionOf(BlockId).InContinue)
+      return errorAt(BlockId, "a continue construct ends the function");
     auto Breaks = [&](const Edge &Out) {
-      return !staysInRegion(At, Out.To) && Out.To != exitsOf(At).NextCase;
+      return !staysInRegion(BlockId, Out.To) &&
+             Out.To != exitsOf(BlockId).NextCase;
     };
     bool HasMerge =
-        Own.Heads == Construct::Selection || Own.Heads == Construct::Switch;
-    if (Own.Edges.size() == 2 && !HasMerge &&
-        std::none_of(Own.Edges.begin(), Own.Edges.end(), Breaks))
-      return flawAt(At, "a two-way branch has no merge, and is no break");
-    if (Own.IsKept && (Own.HintOf >= Input.Blocks.size() ||
-                       !Input.Blocks[Own.HintOf].Hint.NamesBlocks))
-      return flawAt(At, "it keeps a merge that the input does not declare");
+        Block.Heads == Construct::Selection || Block.Heads == Construct::Switch;
+    if (Block.Edges.size() == 2 && !HasMerge &&
+        std::none_of(Block.Edges.begin(), Block.Edges.end(), Breaks))
+      return errorAt(BlockId, "a two-way branch has no merge, and is no break");
+    if (Block.IsKept && (Block.HintOf >= Input.Blocks.size() ||
+                         !Input.Blocks[Block.HintOf].Hint.NamesBlocks))
+      return errorAt(BlockId,
+                     "it keeps a merge that the input does not declare");
     return std::nullopt;
   }
 
-  Flaw checkPolicy(BlockIndex At) {
-    const PlannedBlock &Own = Blocks[At];
-    const PlanRegion &Region = regionOf(At);
-    Exits Open = exitsOf(At);
+  PlanError checkPolicy(BlockIndex BlockId) {
+    const PlannedBlock &Block = Blocks[BlockId];
+    const PlanRegion &Region = regionOf(BlockId);
+    OpenTargets Open = exitsOf(BlockId);
     if (Region.NewDepth > Rules.MaxDepth ||
         !Rules.allowsTotalDepth(Region.Depth, DeepestDeclared))
-      return flawAt(At, "it nests too deep");
+      return errorAt(BlockId, "it nests too deep");
     bool TestsFlag =
-        Own.EndsIn == Terminator::Dispatch ||
-        (Own.BranchOf != NoNode && Own.BranchOf >= Input.Blocks.size());
-    if (TestsFlag && Own.Edges.size() > size_t(Rules.MaxCases) + 1)
-      return flawAt(At, "its switch has too many cases");
-    if (!Rules.AllowsOneCaseSwitch && Own.EndsIn == Terminator::OneCaseSwitch)
-      return flawAt(At, "the policy allows no switch with one case");
+        Block.EndsIn == Terminator::Dispatch ||
+        (Block.BranchOf != NoNode && Block.BranchOf >= Input.Blocks.size());
+    if (TestsFlag && Block.Edges.size() > size_t(Rules.MaxCases) + 1)
+      return errorAt(BlockId, "its switch has too many cases");
+    if (!Rules.AllowsOneCaseSwitch && Block.EndsIn == Terminator::OneCaseSwitch)
+      return errorAt(BlockId, "the policy allows no switch with one case");
     if (!Rules.AllowsRunOnceLoop && Rules.maxImpliedDepth() == 0 &&
-        Own.Heads == Construct::Loop && !Own.IsKept && neverRepeats(Own))
-      return flawAt(At, "the policy allows no loop that runs once");
-    if (hasEdge(At, Open.NextCase) &&
+        Block.Heads == Construct::Loop && !Block.IsKept && neverRepeats(Block))
+      return errorAt(BlockId, "the policy allows no loop that runs once");
+    if (hasEdge(BlockId, Open.NextCase) &&
         !allows(Rules.Fallthrough, isKept(Region.Switch)))
-      return flawAt(At, "the policy allows no fallthrough");
-    if ((hasEdge(At, Open.LoopBreak) && !mayBreak(Region)) ||
-        (hasEdge(At, Open.Continue) && !mayContinue(Region)))
-      return flawAt(At, "the policy allows no loop exit from a switch");
+      return errorAt(BlockId, "the policy allows no fallthrough");
+    if ((hasEdge(BlockId, Open.LoopBreak) && !mayBreak(Region)) ||
+        (hasEdge(BlockId, Open.Continue) && !mayContinue(Region)))
+      return errorAt(BlockId, "the policy allows no loop exit from a switch");
     if (Region.InContinue &&
-        (Own.Edges.size() > 1 || Own.Heads != Construct::None) &&
+        (Block.Edges.size() > 1 || Block.Heads != Construct::None) &&
         !allows(Rules.BranchInContinue,
-                isKept(continueAround(Regions.Within[At]))))
-      return flawAt(At, "the policy allows no branch in a continue construct");
-    if (hasLoneArmExits(At) && !allows(Rules.LoneArmExits, Own.IsKept))
-      return flawAt(At, "the policy allows a lone arm one edge to its merge");
+                isKept(continueAround(Regions.Within[BlockId]))))
+      return errorAt(BlockId,
+                     "the policy allows no branch in a continue construct");
+    if (hasLoneArmExits(BlockId) && !allows(Rules.LoneArmExits, Block.IsKept))
+      return errorAt(BlockId,
+                     "the policy allows a lone arm one edge to its merge");
     if (!Rules.AllowsCodeInContinue && Region.InContinue &&
-        Own.CodeOf != NoNode)
-      return flawAt(At, "the policy allows no code in a continue construct");
-    if (!Rules.AllowsSelect && Own.EndsIn == Terminator::Select)
-      return flawAt(At, "the policy allows no select");
+        Block.CodeOf != NoNode)
+      return errorAt(BlockId,
+                     "the policy allows no code in a continue construct");
+    if (!Rules.AllowsSelect && Block.EndsIn == Terminator::Select)
+      return errorAt(BlockId, "the policy allows no select");
     return std::nullopt;
   }
 
-  Flaw checkSingleExit(BlockIndex At) {
+  /// Where the policy allows no early exit, a loop has at most one break and
+  /// one continue, both outside its selections, and nothing else leaves early.
+  PlanError checkSingleExit(BlockIndex BlockId) {
     if (Rules.AllowsEarlyExit)
       return std::nullopt;
-    const PlannedBlock &Own = Blocks[At];
-    Exits Open = exitsOf(At);
-    bool IsInLoopAlone = regionOf(At).Is == Kind::LoopBody;
-    for (const Edge &Out : Own.Edges)
+    const PlannedBlock &Block = Blocks[BlockId];
+    OpenTargets Open = exitsOf(BlockId);
+    bool IsDirectlyInLoop = regionOf(BlockId).Kind == RegionKind::LoopBody;
+    for (const Edge &Out : Block.Edges)
       if ((Out.To == Open.LoopBreak || Out.To == Open.Continue) &&
-          (!IsInLoopAlone || std::exchange(IsTaken[Out.To], true)))
-        return flawAt(At, "the policy allows a loop no second way on or out");
-    bool HasMerge = regionOf(At).Header == At && isInSelection(regionOf(At));
-    if ((Own.Edges.size() > 1 && !HasMerge && !hasEdge(At, Open.LoopBreak)) ||
-        (Open.SwitchBreak != Open.Merge && hasEdge(At, Open.SwitchBreak)))
-      return flawAt(At, "the policy allows no early exit");
+          (!IsDirectlyInLoop || std::exchange(IsExitTaken[Out.To], true)))
+        return errorAt(BlockId,
+                       "the policy allows a loop no second way on or out");
+    bool HasMerge =
+        regionOf(BlockId).Header == BlockId && isInSelection(regionOf(BlockId));
+    if ((Block.Edges.size() > 1 && !HasMerge &&
+         !hasEdge(BlockId, Open.LoopBreak)) ||
+        (Open.SwitchBreak != Open.Merge && hasEdge(BlockId, Open.SwitchBreak)))
+      return errorAt(BlockId, "the policy allows no early exit");
+    if (Rules.AllowsCodeAfterLoopTest || !hasEdge(BlockId, Open.LoopBreak))
+      return std::nullopt;
+    if (!hasEdge(BlockId, Open.Continue))
+      return errorAt(BlockId, "the policy allows no code after a loop's test");
+    const PlanRegion &Loop = regionOf(BlockId);
+    if (Loop.NewDepth >= Rules.MaxDepth || Loop.Depth >= Rules.MaxTotalDepth)
+      return errorAt(BlockId, "the loop's test nests too deep");
     return std::nullopt;
   }
 
-  /// For each region, the selections and switches between it and its loop that
-  /// are left from their middle.
+  /// Counts, for each region, the selections and switches between it and its
+  /// loop that are left from their middle.
   void findEarlyExits() {
     Table<BlockIndex, bool> IsLeftEarly(Blocks.size());
-    for (BlockIndex At : Blocks.keys()) {
-      const PlannedBlock &Own = Blocks[At];
-      const PlanRegion &Region = regionOf(At);
-      Exits Open = exitsOf(At);
-      auto Stays = [&](const Edge &Out) { return staysInRegion(At, Out.To); };
-      if (Own.EndsIn == Terminator::OneCaseSwitch ||
-          (Own.Heads == Construct::None && hasEdge(At, Open.Merge) &&
-           std::any_of(Own.Edges.begin(), Own.Edges.end(), Stays)))
+    for (BlockIndex BlockId : Blocks.keys()) {
+      const PlannedBlock &Block = Blocks[BlockId];
+      const PlanRegion &Region = regionOf(BlockId);
+      OpenTargets Open = exitsOf(BlockId);
+      auto Stays = [&](const Edge &Out) {
+        return staysInRegion(BlockId, Out.To);
+      };
+      if (Block.EndsIn == Terminator::OneCaseSwitch ||
+          (Block.Heads == Construct::None && hasEdge(BlockId, Open.Merge) &&
+           std::any_of(Block.Edges.begin(), Block.Edges.end(), Stays)))
         IsLeftEarly[Region.Header] = true;
-      if (Open.SwitchBreak != Open.Merge && hasEdge(At, Open.SwitchBreak))
+      if (Open.SwitchBreak != Open.Merge && hasEdge(BlockId, Open.SwitchBreak))
         IsLeftEarly[Regions.All[Region.Switch].Header] = true;
     }
-    for (const PlanRegion &Own : Regions.All) {
-      EarlyLeft Sum = isInSelection(Own) ? LeftEarly[Own.Parent] : EarlyLeft();
-      if (isInSelection(Own) && Own.Is != Kind::Case && IsLeftEarly[Own.Header])
-        ++(Blocks[Own.Header].IsKept ? Sum.Kept : Sum.Added);
-      LeftEarly.add(Sum);
+    for (const PlanRegion &Region : Regions.All) {
+      EarlyExitCount Sum = isInSelection(Region)
+                               ? EarlyExitsAround[Region.Parent]
+                               : EarlyExitCount();
+      if (isInSelection(Region) && Region.Kind != RegionKind::Case &&
+          IsLeftEarly[Region.Header])
+        ++(Blocks[Region.Header].IsKept ? Sum.Kept : Sum.Added);
+      EarlyExitsAround.add(Sum);
     }
   }
 
-  void findCrossedSelections() {
+  void findRegionsWithContinue() {
     HoldsContinue.resize(Regions.All.size());
-    for (BlockIndex At : Blocks.keys())
-      if (hasEdge(At, exitsOf(At).Continue))
-        HoldsContinue[Regions.Within[At]] = true;
-    for (RegionIndex At : Regions.All.keys().backwards())
-      if (HoldsContinue[At] && isInSelection(Regions.All[At]))
-        HoldsContinue[Regions.All[At].Parent] = true;
+    for (BlockIndex BlockId : Blocks.keys())
+      if (hasEdge(BlockId, exitsOf(BlockId).Continue))
+        HoldsContinue[Regions.Within[BlockId]] = true;
+    for (RegionIndex Region : Regions.All.keys().backwards())
+      if (HoldsContinue[Region] && isInSelection(Regions.All[Region]))
+        HoldsContinue[Regions.All[Region].Parent] = true;
   }
 
-  Flaw checkMesa(BlockIndex At) {
+  /// Refuses the two shapes that Policy::AvoidsMesaLostContinue rules out.
+  PlanError checkMesaShapes(BlockIndex BlockId) {
     if (!Rules.AvoidsMesaLostContinue)
       return std::nullopt;
-    if (const PlanRegion &Around = Regions.All[Regions.Around[At]];
-        Blocks[At].Heads == Construct::Switch && Around.Switch != NoRegion &&
-        Around.Loop != NoRegion && mayContinue(Around) &&
-        hasEdge(At, Blocks[At].Merge))
-      return flawAt(At, "a switch inside another one names its merge block");
-    if (LeftEarly[Regions.Within[At]].Added > 1 &&
-        hasEdge(At, exitsOf(At).Continue))
-      return flawAt(At,
-                    "a continue crosses two constructs that are left early");
+    if (const PlanRegion &Around = Regions.All[Regions.Around[BlockId]];
+        Blocks[BlockId].Heads == Construct::Switch &&
+        Around.Switch != NoRegion && Around.Loop != NoRegion &&
+        mayContinue(Around) && hasEdge(BlockId, Blocks[BlockId].Merge))
+      return errorAt(BlockId,
+                     "a switch inside another one names its merge block");
+    if (EarlyExitsAround[Regions.Within[BlockId]].Added > 1 &&
+        hasEdge(BlockId, exitsOf(BlockId).Continue))
+      return errorAt(BlockId,
+                     "a continue crosses two constructs that are left early");
     return std::nullopt;
   }
 
-  /// Invariant 3. verifyRoutes has seen that the exit passes no target.
-  Flaw checkOutermost(const Route &Own) const {
-    Exits Open = exitsOf(Own.From);
-    const PlanRegion &Region = regionOf(Own.From);
-    if (!Rules.AllowsEarlyExit || staysInRegion(Own.From, Own.To) ||
+  /// Checks invariant 3. verifyLanes has shown that the jump passes no target,
+  /// so it remains to show that no farther exit would have done. Each exit that
+  /// the planner may have had a reason to pass up is closed first.
+  PlanError checkOutermost(const ForwardJump &Jump) const {
+    OpenTargets Open = exitsOf(Jump.From);
+    const PlanRegion &Region = regionOf(Jump.From);
+    if (!Rules.AllowsEarlyExit || staysInRegion(Jump.From, Jump.To) ||
         hasOneExitOnly(Region))
       return std::nullopt;
-    // A test that picks out the lanes which fall through breaks with the rest.
-    if (Blocks[Own.From].EndsIn == Terminator::Dispatch &&
-        hasEdge(Own.From, Open.NextCase) && Own.To == Open.SwitchBreak)
+    // A test that picks out the lanes for the next case sends all others to the
+    // end of the switch, even if a farther exit is open to them.
+    if (Blocks[Jump.From].EndsIn == Terminator::Dispatch &&
+        hasEdge(Jump.From, Open.NextCase) && Jump.To == Open.SwitchBreak)
       return std::nullopt;
-    if (Own.Nearest >= Open.LoopBreak || !mayContinue(Region))
+    if (Jump.Nearest >= Open.LoopBreak || !mayContinue(Region))
       Open.Continue = Closed;
     if (!mayBreak(Region))
       Open.LoopBreak = Closed;
-    // A continue takes no lane that is bound elsewhere, so those are sorted out
-    // at the next merge.
-    if (!Own.IsSingle && Own.Nearest >= Open.Continue)
+    // Only lanes that are bound for the next iteration may take a continue. If
+    // they may be mixed with others, the jump stops at the next merge block,
+    // where a test separates them.
+    if (!Jump.HasOneTarget && Jump.Nearest >= Open.Continue)
       return std::nullopt;
-    // Which arms would reach a merge block is known only before the plan is.
+    // The planner may avoid a break out of a switch so that no lone arm arises.
+    // The finished plan does not show whether one would have, so this allows
+    // for it wherever it is possible.
     if (Region.Switch != NoRegion &&
         !allows(Rules.LoneArmExits, isKept(Region.Switch)) &&
         mayHaveLoneArm(Region.Switch))
       Open.SwitchBreak = Closed;
     if (Rules.AvoidsMesaLostContinue)
-      closeForMesa(Own.From, Open);
+      closeForMesa(Jump.From, Open);
     for (BlockIndex Other : {Open.SwitchBreak, Open.Continue, Open.LoopBreak})
-      if (Other > Own.To && Other <= Own.Nearest)
-        return flawAt(Own.From, "a jump does not take the outermost open exit");
+      if (Other > Jump.To && Other <= Jump.Nearest)
+        return errorAt(Jump.From,
+                       "a jump does not take the outermost open exit");
     return std::nullopt;
   }
 
-  /// Whether no case takes a second edge to the merge block.
+  /// Whether the switch's merge block has no more incoming edges than the
+  /// switch has outgoing ones.
   bool mayHaveLoneArm(RegionIndex Switch) const {
     const PlannedBlock &Header = Blocks[Regions.All[Switch].Header];
     return Predecessors[Header.Merge].size() <= Header.Edges.size();
   }
 
-  /// The workaround closes exits as it goes, so the finished plan shows only
-  /// which of them it may have had cause to close.
-  void closeForMesa(BlockIndex From, Exits &Open) const {
-    auto [Added, Kept] = LeftEarly[Regions.Within[From]];
+  /// The planner closes exits for Mesa's sake as it goes, depending on the
+  /// jumps that it has placed so far. The finished plan does not show that
+  /// order, so this closes every exit that it may have had cause to close.
+  void closeForMesa(BlockIndex From, OpenTargets &Open) const {
+    auto [Added, Kept] = EarlyExitsAround[Regions.Within[From]];
     if (Added + std::min(Kept, 1U) > 1)
       Open.Continue = Closed;
     if (RegionIndex Switch = regionOf(From).Switch;
@@ -407,11 +477,13 @@ private:
       Open.SwitchBreak = Closed;
   }
 
-  /// The two labels of a branch have to differ. So where both of its edges have
-  /// one exit, they meet at a merge of their own first, one by an empty block.
-  bool hasOneExitOnly(const PlanRegion &Own) const {
-    return Own.Is == Kind::Selection && Own.End == Own.Header + 2 &&
-           Blocks[Own.Header + 1].CodeOf == NoNode;
+  /// The two labels of a branch have to differ. So if both of its edges would
+  /// take the same exit, they first meet at a merge block of their own, one of
+  /// them by way of an empty block. This recognizes such a selection.
+  bool hasOneExitOnly(const PlanRegion &Region) const {
+    return Region.Kind == RegionKind::Selection &&
+           Region.End == Region.Header + 2 &&
+           Blocks[Region.Header + 1].CodeOf == NoNode;
   }
 
   const Plan &Planned;
@@ -419,14 +491,16 @@ private:
   const Problem &Input;
   const Policy &Rules;
   PlanRegions Regions;
+  /// The deepest nesting of the constructs that the input declared.
   unsigned DeepestDeclared = 0;
-  /// In ascending order.
+  /// The predecessors of each block, in ascending order.
   Table<BlockIndex, std::vector<BlockIndex>> Predecessors;
   /// Whether an edge from the same region has been seen to lead to a block.
   Table<BlockIndex, bool> IsJoined;
-  /// The same for a break or continue.
-  Table<BlockIndex, uint8_t> IsTaken;
-  Table<RegionIndex, EarlyLeft> LeftEarly;
+  /// Whether a break or continue has been seen to lead to a block. The type is
+  /// not bool, since std::exchange needs a real reference.
+  Table<BlockIndex, uint8_t> IsExitTaken;
+  Table<RegionIndex, EarlyExitCount> EarlyExitsAround;
   /// Whether a continue starts in the region, or in a selection inside it.
   Table<RegionIndex, bool> HoldsContinue;
 };

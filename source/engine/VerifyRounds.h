@@ -8,8 +8,10 @@
 
 namespace structurize::engine {
 
-/// Checks that the plan's graph is what its rounds make of the input's.
-Flaw verifyRounds(const Plan &Planned, const Problem &Input);
+/// Checks that the plan's graph is exactly what its rounds of multiplexers (see
+/// Plan.h) make of the input's graph. The other checks can then compare the
+/// blocks with the plan's graph alone.
+PlanError verifyRounds(const Plan &Planned, const Problem &Input);
 
 } // namespace structurize::engine
 

@@ -3,30 +3,31 @@
 
 #include "engine/WorkingGraph.h"
 
-#include "engine/graph/Dominators.h"
-
 namespace structurize::engine {
 
 WorkingGraph::WorkingGraph(const Problem &Input)
     : Input(Input), Facts(Input.Blocks), HintOwner(Facts.size(), NoNode),
       AddedFor(Facts.size()) {
-  assert(Facts.size() != 0 && Facts.size() == Input.Graph.size());
+  assert(Facts.size() != 0 && "a function needs a block");
+  assert(Facts.size() == Input.Graph.size() && "each block needs its facts");
   Keys.reserve(Facts.size());
   for (Node Block : Facts.keys())
     Keys.add({Block, 0});
   std::vector<Arc> Arcs;
   Arcs.reserve(Input.Graph.arcCount() + 1);
+  // The latest node with an arc to each node, by which repeated arcs are seen.
   Table<Node, Node> LastSource(Facts.size(), NoNode);
   for (Node From : reversePostorder(Input.Graph)) {
-    size_t Before = Arcs.size();
+    size_t FirstArc = Arcs.size();
     for (Node To : Input.Graph.successors(From))
       if (std::exchange(LastSource[To], From) != From)
         Arcs.push_back({From, To});
-    Facts[From].IsSwitch |= Arcs.size() - Before > 2;
-    Facts[From].IsSwitch &= Arcs.size() != Before;
-    if (Facts[From].Hint.Is != MergeHint::Kind::None)
+    Facts[From].IsSwitch |= Arcs.size() - FirstArc > 2;
+    Facts[From].IsSwitch &= Arcs.size() != FirstArc;
+    if (Facts[From].Hint.Type != MergeHint::Kind::None)
       HintOwner[From] = From;
   }
+  // The first block cannot head a loop, so a branch to it needs a new start.
   if (LastSource[FirstNode] != NoNode) {
     Result.Entry = addNode({}, FirstNode);
     Arcs.push_back({Result.Entry, FirstNode});
@@ -40,27 +41,26 @@ void WorkingGraph::order() {
   Ordered = {renumber(Result.Graph, Order), {}};
   Names = {};
   OrderedKeys = Table<Node, NodeKey>(Order.size());
-  Table<Node, Node> InOrder(Facts.size(), NoNode);
+  Table<Node, Node> NumberOf(Facts.size(), NoNode);
   for (Node Name : Order)
-    OrderedKeys[InOrder[Name] = Names.add(Name)] = Keys[Name];
+    OrderedKeys[NumberOf[Name] = Names.add(Name)] = Keys[Name];
   Ordered.Blocks.reserve(Order.size());
   for (Node Name : Order) {
-    BlockFacts Own = Facts[Name];
-    Own.Size += Name < Growth.size() ? Growth[Name] : 0;
-    for (Node *Named :
-         {&Own.Hint.Merge, &Own.Hint.Continue, &Own.Lanes.UniformSince,
-          &Own.Lanes.PerhapsUniformSince})
-      if (*Named != NoNode)
-        *Named = InOrder[*Named];
-    Ordered.Blocks.add(Own);
+    BlockFacts Renumbered = Facts[Name];
+    for (Node *Reference : {&Renumbered.Hint.Merge, &Renumbered.Hint.Continue,
+                            &Renumbered.Lanes.UniformSince,
+                            &Renumbered.Lanes.PerhapsUniformSince})
+      if (*Reference != NoNode)
+        *Reference = NumberOf[*Reference];
+    Ordered.Blocks.add(Renumbered);
   }
 }
 
-Node WorkingGraph::addNode(const BlockFacts &Own, Node For) {
-  Node Block = Keys[For].first;
+Node WorkingGraph::addNode(const BlockFacts &NewFacts, Node Origin) {
+  Node Block = Keys[Origin].first;
   Keys.add({Block, ++AddedFor[Block]});
   HintOwner.add(NoNode);
-  return Facts.add(Own);
+  return Facts.add(NewFacts);
 }
 
 void WorkingGraph::moveHint(Node From, Node To) {
@@ -73,27 +73,22 @@ void WorkingGraph::moveHint(Node From, Node To) {
   HintOwner[To] = Owner;
 }
 
-void WorkingGraph::commit(Round Done, Span<Arc> Arcs) {
+void WorkingGraph::commit(Round Finished, Span<Arc> Arcs) {
+  assert(!Finished.Multiplexers.empty() && "a round needs a multiplexer");
   Result.Graph = Digraph(Facts.size(), Arcs);
-  if (Done.BreaksDominance && Input.GrowthUnder) {
-    Tree Dominators = dominatorTree(Result.Graph, Result.Entry);
-    Growth = Input.GrowthUnder([&](Node Above, Node Below) {
-      return Dominators.encloses(Above, Below);
-    });
-  }
-  Result.Rounds.push_back(std::move(Done));
+  Result.Rounds.push_back(std::move(Finished));
   order();
 }
 
-void WorkingGraph::warn(Warning::Cause Why, Node Block) {
+void WorkingGraph::addDoubt(Doubt::Cause Reason, Node Block) {
   assert(!isAdded(Block) && "only the input's blocks have operations");
-  Result.Warnings.push_back({Why, Names[Block]});
+  Result.Doubts.push_back({Reason, Names[Block]});
 }
 
-void WorkingGraph::warnAboutFirst(Warning::Cause Why, Span<Node> Blocks) {
+void WorkingGraph::doubtFirst(Doubt::Cause Reason, Span<Node> Blocks) {
   for (Node Block : Blocks)
     if (Ordered.Blocks[Block].Lanes.isSensitive())
-      return warn(Why, Block);
+      return addDoubt(Reason, Block);
 }
 
 void WorkingGraph::noteDissolved(Span<Node> Blocks) {
@@ -104,12 +99,12 @@ void WorkingGraph::noteDissolved(Span<Node> Blocks) {
 
 Plan WorkingGraph::finish(PlannedBlocks Blocks) {
   auto Rename = [&](Node &N) { N = N == NoNode ? NoNode : Names[N]; };
-  for (PlannedBlock &Own : Blocks) {
-    Rename(Own.CodeOf);
-    Rename(Own.BranchOf);
-    if (Own.HintOf != NoNode)
-      Own.HintOf = HintOwner[Names[Own.HintOf]];
-    for (Edge &Out : Own.Edges)
+  for (PlannedBlock &Block : Blocks) {
+    Rename(Block.CodeOf);
+    Rename(Block.BranchOf);
+    if (Block.HintOf != NoNode)
+      Block.HintOf = HintOwner[Names[Block.HintOf]];
+    for (Edge &Out : Block.Edges)
       Rename(Out.Destination);
   }
   Result.Blocks = std::move(Blocks);

@@ -1,13 +1,15 @@
-// The passes as MLIR's pass manager sees them. It wants valid IR between any
-// two, so each of these opens its functions and closes them again.
+// The passes as MLIR's pass manager sees them. It verifies the IR between any
+// two passes, and only the closed form of a function is valid MLIR (see
+// target/spirv/ir/Regions.h). So each pass opens its functions, and closes them
+// again when it is done.
 
-#include "ir/ValueRules.h"
-#include "ir/Verify.h"
-#include "lift/Forms.h"
 #include "passes/OpenFunctions.h"
 #include "passes/Transforms.h"
 #include "spirv-structurize/mlir/Passes.h"
 #include "support/Limits.h"
+#include "target/spirv/ir/ValueRules.h"
+#include "target/spirv/ir/Verify.h"
+#include "target/spirv/lift/SingleExit.h"
 
 namespace structurize {
 
@@ -22,52 +24,61 @@ namespace structurize {
 
 namespace {
 
-/// The decorations of the module that --emit=mlir has put a function in.
+/// Parses the SPIR-V words that --emit=mlir leaves on a module, once for all
+/// its functions. The ops themselves carry no decorations, so they come from
+/// there.
 class DecorationCache {
 public:
-  Error noteIn(FuncOp Function) {
+  /// Records on Function what its values are decorated with. Does nothing if
+  /// its parent has no words.
+  Error noteTraitsOf(FuncOp Function) {
     Operation *Parent = Function->getParentOp();
     if (!Parent || !hasModuleWords(Parent))
       return Error::success();
-    if (std::exchange(Holder, Parent) != Parent) {
-      if (Error E =
-              parseModuleWords(Holder, limits::RaisedIdBound).moveInto(Source))
+    if (std::exchange(CachedParent, Parent) != Parent) {
+      if (Error E = parseModuleWords(CachedParent, limits::RaisedIdBound)
+                        .moveInto(Parsed))
         return E;
-      Decorated.emplace(*Source);
+      Decorated.emplace(*Parsed);
     }
-    noteTraits(Function, *Decorated);
+    attachTraits(Function, *Decorated);
     return Error::success();
   }
 
-  /// Null unless the function that was noted last has one.
+  /// Null if Function's parent has no words. It must have been passed to
+  /// noteTraitsOf last.
   const Module *moduleOf(FuncOp Function) const {
-    return Holder && Function->getParentOp() == Holder ? &*Source : nullptr;
+    return CachedParent && Function->getParentOp() == CachedParent ? &*Parsed
+                                                                   : nullptr;
   }
 
 private:
-  Operation *Holder = nullptr;
-  std::optional<Module> Source;
+  Operation *CachedParent = nullptr;
+  std::optional<Module> Parsed;
   std::optional<Decorations> Decorated;
 };
 
+/// The base of the passes that work on each spirv.func. Generated is the class
+/// that TableGen makes from Passes.td.
 template <typename Generated> class FunctionsPass : public Generated {
 public:
   FunctionsPass() = default;
   template <typename Options>
     requires std::is_aggregate_v<Options>
-  explicit FunctionsPass(Options Given) : Generated(std::move(Given)) {}
+  explicit FunctionsPass(Options PassOptions)
+      : Generated(std::move(PassOptions)) {}
 
 protected:
-  using Work = function_ref<Error(FuncOp, const PassContext &)>;
+  using FunctionCallback = function_ref<Error(FuncOp, const PassContext &)>;
 
-  LogicalResult forEachOpenFunction(Work Run) {
+  LogicalResult forEachOpenFunction(FunctionCallback Run) {
     Operation *Root = this->getOperation();
-    auto Exits = parseLoopExits(this->loopExits);
-    if (!Exits || this->maxDepth > limits::Nesting)
+    auto ParsedExits = parseLoopExits(this->loopExits);
+    if (!ParsedExits || this->maxDepth > limits::Nesting)
       return mlir::emitError(Root->getLoc(),
                              "loop-exits is inside or after, and "
                              "max-depth is from 1 to 1023");
-    auto Options = LiftOptions::of({.loop_exits = *Exits,
+    auto Options = LiftOptions::of({.loop_exits = *ParsedExits,
                                     .max_depth = this->maxDepth,
                                     .portable = this->portable,
                                     .verify = this->verify,
@@ -75,18 +86,19 @@ protected:
     CalleeTable Callees(Root);
     Options.Callees = &Callees;
 
-    DecorationCache Decorated;
+    DecorationCache Cache;
     auto Process = [&](FuncOp Function) -> Error {
       std::vector<Remark> Warnings;
-      if (Error E = Decorated.noteIn(Function))
+      if (Error E = Cache.noteTraitsOf(Function))
         return E;
       if (Error E = openForeignFunction(Function))
         return E;
       if (Error E =
-              Run(Function, {Options, Warnings, Decorated.moduleOf(Function)}))
+              Run(Function, {Options, Warnings, Cache.moduleOf(Function)}))
         return E;
       if (Options.Verifies)
-        if (Error E = verifyForm(Function, Form::Open, this->getArgument()))
+        if (Error E =
+                verifyForm(Function, FunctionForm::Open, this->getArgument()))
           return E;
       if (this->strict && !Warnings.empty())
         return fail(Fault::Unsupported, Warnings.front().Text);
@@ -114,7 +126,7 @@ struct Structurize : FunctionsPass<impl::StructurizePassBase<Structurize>> {
     if (failed(forEachOpenFunction(
             [&](FuncOp Function, const PassContext &Context) {
               LiftOptions Options = Context.Options;
-              Options.SingleExit = IsSingleExit;
+              Options.IsSingleExit = IsSingleExit;
               return liftFunction(Function, flattenForLifting(Function),
                                   Options, Context.Warnings);
             })))
@@ -137,14 +149,15 @@ public:
   using FunctionsPass<Generated>::FunctionsPass;
 
   void runOnOperation() override {
-    auto Work = [&](FuncOp Function, PassContext Context) {
+    auto RunOnFunction = [&](FuncOp Function, PassContext Context) {
       Context.Reports = reports();
+      // The analyses rely on the order of the blocks, which lifting restores.
       if (!flowsForward(Function))
         if (Error E = Context.liftAgain(Function, {}))
           return E;
       return runTransform(Run, Function, Context);
     };
-    if (failed(this->forEachOpenFunction(Work)))
+    if (failed(this->forEachOpenFunction(RunOnFunction)))
       this->signalPassFailure();
   }
 

@@ -1,18 +1,27 @@
-// Merges counters that run in step, and makes SSA loop-closed. A loop construct
-// already has a preheader, one latch and an exit block of its own.
+// The pass --normalize-loops. It merges the counters of a loop that run in
+// step, and makes SSA loop-closed. There is no need to add a preheader, a
+// single latch or a dedicated exit, because every loop construct has those.
+//
+// Two counters with the same step keep their first difference for ever, even if
+// they wrap round. So one can be computed from the other:
+//
+//   for (i = 0, j = 4; i < n; i++, j++)    =>    for (i = 0; i < n; i++)
+//     a[j] = i;                                    a[i + 4] = i;
 
-#include "analysis/Loops.h"
-#include "ir/ValuePool.h"
-#include "ir/ValueRules.h"
+#include "passes/TransformUtils.h"
 #include "passes/Transforms.h"
+#include "passes/analysis/Loops.h"
+#include "target/spirv/ir/ValuePool.h"
+#include "target/spirv/ir/ValueRules.h"
 
 namespace structurize {
 
-/// What Other is in terms of Kept, or null if they do not run in step.
-static Value expressBy(const Counter &Kept, const Counter &Other,
-                       ValuePool &Pool) {
-  Type Own = Kept.Phi.getType();
-  if (Own != Other.Phi.getType() || Kept.Step != Other.Step)
+/// Returns a value that equals Other's phi and is computed from Kept's, adding
+/// an op if needed. Null unless their difference is a known constant.
+static Value expressInTermsOf(const Counter &Kept, const Counter &Other,
+                              ValuePool &Pool) {
+  Type CounterType = Kept.Phi.getType();
+  if (CounterType != Other.Phi.getType() || Kept.Step != Other.Step)
     return {};
   if (isSameValue(Kept.Start, Other.Start))
     return Kept.Phi;
@@ -22,7 +31,7 @@ static Value expressBy(const Counter &Kept, const Counter &Other,
     return {};
   OpBuilder Builder = builderAfter(Kept.Phi);
   return spirv::IAddOp::create(Builder, Other.Phi.getLoc(), Kept.Phi,
-                               Pool.constant(Own, *To - *From));
+                               Pool.constant(CounterType, *To - *From));
 }
 
 static void mergeCounters(FuncOp Function) {
@@ -33,25 +42,27 @@ static void mergeCounters(FuncOp Function) {
   for (const LoopView &Loop : findLoops(Flow)) {
     SmallVector<Counter> Counters = findCounters(Flow, Loop);
     // Only an exact counter can stand for others, so those come first.
-    auto Rank = [&](const Counter &Own) {
-      return std::pair(!isExact(Own, Rules), Own.Phi.getArgNumber());
+    auto Rank = [&](const Counter &Induction) {
+      return std::pair(!isExact(Induction, Rules),
+                       Induction.Phi.getArgNumber());
     };
     std::ranges::sort(Counters, {}, Rank);
     SmallVector<Counter> Kept;
-    for (Counter &Own : Counters) {
-      Value Equal;
+    for (Counter &Induction : Counters) {
+      Value Replacement;
       for (const Counter &Earlier : Kept)
-        if (!Equal)
-          Equal = expressBy(Earlier, Own, Pool);
-      if (!Equal) {
-        if (isExact(Own, Rules))
-          Kept.push_back(Own);
+        if (!Replacement)
+          Replacement = expressInTermsOf(Earlier, Induction, Pool);
+      if (!Replacement) {
+        if (isExact(Induction, Rules))
+          Kept.push_back(Induction);
         continue;
       }
-      Rules.replace(Own.Phi, Equal, builderAfter(Equal));
-      Loop.Back->operand(Own.Phi).set(Own.Phi);
-      eraseIfUnused(Own.Next);
-      Merged.insert(Own.Phi);
+      Rules.replace(Induction.Phi, Replacement, builderAfter(Replacement));
+      // The phi can be erased once it only feeds itself.
+      Loop.Back->operand(Induction.Phi).set(Induction.Phi);
+      eraseIfUnused(Induction.Next);
+      Merged.insert(Induction.Phi);
     }
   }
   eraseArguments(Flow, Merged);
@@ -59,7 +70,7 @@ static void mergeCounters(FuncOp Function) {
 
 Error normalizeLoops(FuncOp Function, const PassContext &) {
   mergeCounters(Function);
-  closeLoops(Function, true);
+  closeLoops(Function, AddedArguments::Pinned);
   return Error::success();
 }
 

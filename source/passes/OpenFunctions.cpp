@@ -1,11 +1,11 @@
-// Takes a closed function from text or from a host, and refuses what we could
-// get wrong.
+// Opens functions that come as MLIR, and refuses those whose control flow or
+// data flow the passes could misread.
 
 #include "passes/OpenFunctions.h"
 
-#include "analysis/Loops.h"
-#include "ir/Verify.h"
-#include "tidy/Tidy.h"
+#include "passes/analysis/Loops.h"
+#include "target/spirv/ir/Verify.h"
+#include "target/spirv/lift/Tidy.h"
 
 namespace structurize {
 
@@ -14,10 +14,11 @@ bool hasModuleWords(Operation *Holder) {
 }
 
 Expected<Module> parseModuleWords(Operation *Holder, uint32_t MaxBound) {
-  ArrayRef<int32_t> Rest =
+  assert(hasModuleWords(Holder) && "expected an op with a module's words");
+  ArrayRef<int32_t> Encoded =
       Holder->getAttrOfType<mlir::DenseI32ArrayAttr>(WordsAttribute);
-  return Module::parse(Words(Rest.begin(), Rest.end()), Module::Size::Limited,
-                       MaxBound);
+  return Module::parse(Words(Encoded.begin(), Encoded.end()),
+                       Module::Size::Limited, MaxBound);
 }
 
 SmallVector<FuncOp> functionsIn(Operation *Root) {
@@ -42,21 +43,21 @@ static bool isKnownControlFlow(Operation *Inst) {
 }
 
 Error openForeignFunction(FuncOp Function) {
-  Operation *Unknown = nullptr;
+  Operation *UnknownOp = nullptr;
   Function.getBody().walk([&](Operation *Inst) {
     if (isa<ConstructOpInterface>(Inst) && Inst->getRegion(0).empty() &&
         Inst->use_empty())
       Inst->erase();
     else if (!isKnownControlFlow(Inst) || isa<VerbatimOp>(Inst))
-      Unknown = Inst;
+      UnknownOp = Inst;
   });
-  if (isa_and_nonnull<VerbatimOp>(Unknown))
+  if (isa_and_nonnull<VerbatimOp>(UnknownOp))
     return fail(Fault::Unsupported,
                 "cannot see the uses inside a structurize.verbatim; use "
                 "structurize.inst");
-  if (Unknown)
+  if (UnknownOp)
     return fail(Fault::Unsupported, "cannot follow the control flow of this " +
-                                        Unknown->getName().getStringRef());
+                                        UnknownOp->getName().getStringRef());
   openRegions(Function);
   if (OpOperand *Use = findUndominatedUse(Function))
     return fail(Fault::InvalidInput,
@@ -70,11 +71,11 @@ Error openForeignFunction(FuncOp Function) {
 
 bool flowsForward(FuncOp Function) {
   FlowGraph Flow(Function);
-  size_t Backward = 0;
+  size_t NumBackwardEdges = 0;
   for (Node N : Flow.nodes())
-    Backward += llvm::count_if(Flow.graph().successors(N),
-                               [&](Node To) { return To <= N; });
-  return Backward == findLoops(Flow).size();
+    NumBackwardEdges += llvm::count_if(Flow.graph().successors(N),
+                                       [&](Node To) { return To <= N; });
+  return NumBackwardEdges == findLoops(Flow).size();
 }
 
 } // namespace structurize

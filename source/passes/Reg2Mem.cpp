@@ -1,5 +1,7 @@
-// Lifting can carry each web of phis in a variable, and keeps the constructs
-// that a function has. So this pass only lifts the function again.
+// The pass --reg2mem. Lifting already knows how to replace each *web*, a set of
+// phis that feed each other, with a local variable, and it keeps the constructs
+// that a function has. So this pass only lifts the function again, and allows
+// it no phis.
 
 #include "passes/Transforms.h"
 

@@ -1,61 +1,62 @@
-// Replaces the constants that analysis/Constants.cpp finds, and folds the
-// branches that they decide.
+// The pass --sccp. It replaces the constants that analysis/Constants.cpp finds,
+// and folds the selects and branches that they decide.
 
-#include "analysis/Constants.h"
-#include "ir/Instructions.h"
-#include "ir/Jumps.h"
-#include "ir/ValuePool.h"
-#include "ir/ValueRules.h"
 #include "passes/Transforms.h"
+#include "passes/analysis/Constants.h"
+#include "target/spirv/ir/Instructions.h"
+#include "target/spirv/ir/Jumps.h"
+#include "target/spirv/ir/ValuePool.h"
+#include "target/spirv/ir/ValueRules.h"
 
 namespace structurize {
 
 static void replaceConstants(FuncOp Function, FlowGraph &Flow,
-                             const ConstantFacts &Facts) {
+                             const ConstantAnalysis &Constants) {
   ValuePool Pool(Function);
   ValueRules Rules(Function);
   auto Replace = [&](Value V) {
-    auto Found = Facts.Values.find(V);
-    if (Found != Facts.Values.end())
-      V.replaceAllUsesWith(Pool.constant(V.getType(), Found->second));
-    return Found != Facts.Values.end();
+    auto It = Constants.Values.find(V);
+    if (It != Constants.Values.end())
+      V.replaceAllUsesWith(Pool.constant(V.getType(), It->second));
+    return It != Constants.Values.end();
   };
-  DenseSet<Value> Phis;
-  std::vector<Operation *> Spent;
+  DenseSet<Value> DeadPhis;
+  std::vector<Operation *> DeadOps;
   for (Node N : Flow.nodes()) {
     for (BlockArgument Phi : Flow.arguments(N))
       if (Replace(Phi))
-        Phis.insert(Phi);
+        DeadPhis.insert(Phi);
     for (Operation &Inst : Flow.ops(N)) {
       if (Inst.getNumResults() == 1 && Replace(Inst.getResult(0))) {
-        Spent.push_back(&Inst);
+        DeadOps.push_back(&Inst);
       } else if (opcodeOf(&Inst) == Op::OpSelect && isScalarArithmetic(&Inst) &&
                  Rules.traits(Inst.getResult(0)).mayFold()) {
         if (std::optional<APInt> Condition = constantOf(Inst.getOperand(0))) {
           Rules.replace(Inst.getResult(0),
                         Inst.getOperand(Condition->isZero() ? 2 : 1),
                         OpBuilder(&Inst));
-          Spent.push_back(&Inst);
+          DeadOps.push_back(&Inst);
         }
       }
     }
   }
-  eraseArguments(Flow, Phis);
-  for (Operation *Inst : Spent)
+  eraseArguments(Flow, DeadPhis);
+  for (Operation *Inst : DeadOps)
     Inst->erase();
 }
 
 static Error foldBranches(FuncOp Function, const FlowGraph &Flow,
-                          const ConstantFacts &Facts,
+                          const ConstantAnalysis &Constants,
                           const PassContext &Context) {
   std::vector<std::pair<Operation *, JumpNumber>> Decided;
   for (Node N : Flow.nodes())
-    if (Facts.OnlyJump[N] != AnyJump && Flow.graph().successors(N).size() > 1)
-      Decided.emplace_back(Flow.boundary(N), Facts.OnlyJump[N]);
+    if (Constants.OnlyJump[N] != AnyJump &&
+        Flow.graph().successors(N).size() > 1)
+      Decided.emplace_back(Flow.boundary(N), Constants.OnlyJump[N]);
   if (Decided.empty())
     return Error::success();
-  // A break finds its target by the switch around it, so it has to become a
-  // plain jump before that switch goes.
+  // While the function is nested, a break names its target only through the
+  // switch around it. So the branches are folded once it is flat.
   return Context.liftAgain(Function, [&](MergeTable &) {
     for (auto [Branch, Taken] : Decided)
       replaceWithBranch(Branch, getJumps(Branch)[Taken]);
@@ -63,23 +64,24 @@ static Error foldBranches(FuncOp Function, const FlowGraph &Flow,
 }
 
 Error propagateConstants(FuncOp Function, const PassContext &Context) {
-  // A value can vary in its loop and be constant after it, so it needs two
-  // names.
-  closeLoops(Function, false);
+  // A value can vary in its loop and still be constant after it. Loop-closed
+  // SSA gives the uses after the loop a phi of their own, which can be
+  // replaced.
+  closeLoops(Function, AddedArguments::Removable);
   FlowGraph Flow(Function);
-  ConstantFacts Facts = findConstants(Flow);
+  ConstantAnalysis Constants = findConstants(Flow);
   if (Context.Reports)
     mlir::emitRemark(Function.getLoc())
-        << Facts.Ops << " ops, " << Facts.Visits << " visits, "
-        << Facts.Values.size() << " constants";
-  if (Facts.GaveUpAt != NoNode)
+        << Constants.NumOps << " ops, " << Constants.NumOpVisits << " visits, "
+        << Constants.Values.size() << " constants";
+  if (Constants.GaveUpAt != NoNode)
     Context.Warnings.push_back(
         {"--sccp has used up its budget, and takes the phis of each loop from "
          "this one on to vary; the result is right, but may lack some "
          "constants",
-         labelOf(*Flow.block(Facts.GaveUpAt))});
-  replaceConstants(Function, Flow, Facts);
-  return foldBranches(Function, Flow, Facts, Context);
+         labelOf(*Flow.block(Constants.GaveUpAt))});
+  replaceConstants(Function, Flow, Constants);
+  return foldBranches(Function, Flow, Constants, Context);
 }
 
 } // namespace structurize

@@ -1,125 +1,149 @@
-// Sends edges straight to where a later test would send them, and structures
-// the function again. The work is done on a copy, which takes the function's
-// place only if it is no worse.
+// The pass --thread-jumps. It sends each edge that decides a later test
+// straight to where that test would send it, and lifts the function again. That
+// removes flags, and the dispatch loop of an emulator:
 //
-// In a structured function, the lanes that run an operation together are those
-// that reach it in the same iterations of its loops, and by the same label of a
-// case. So a loop with an operation that is sensitive to this keeps its header,
-// its continue target and its merge block, and no such operation may get into
-// another loop or a case with several ways in.
+//   done = false;                          if (c)
+//   if (c) { f(); done = true; }    =>       f();
+//   if (!done) g();                        else
+//                                            g();
+//
+// analysis/ThreadableEdges.cpp finds the edges, and Reroute.cpp redirects them.
+// Each lane still runs the same effects in the same order, but two things can
+// get worse. The new graph may need more flags to be structured than the old
+// one had, and lanes may run an operation in other groups. Both show only after
+// lifting, so the work is done on a copy, which replaces the function if
+// neither has happened.
+//
+// In a structured function, lanes run an operation together if they reach it in
+// the same iteration of each loop around it, and through the same label of each
+// case around it. So a loop with a sensitive operation (see TransformUtils.h)
+// keeps its header, its continue target and its merge block. And no sensitive
+// operation may move into or out of a loop, or into a case with several ways
+// in.
 
-#include "ir/Instructions.h"
-#include "meaning/LoopControls.h"
 #include "passes/Reroute.h"
+#include "passes/TransformUtils.h"
 #include "passes/Transforms.h"
+#include "spirv/meaning/LoopControls.h"
+#include "target/spirv/ir/Instructions.h"
 
 #include "llvm/ADT/ScopeExit.h"
 
 namespace structurize {
 namespace {
 
-/// What is around an operation that can keep its lanes apart.
-struct Surroundings {
+/// Counts the constructs around an operation that can split its lanes into
+/// groups which the branch conditions alone do not determine.
+struct LaneNesting {
   unsigned Loops = 0;
+  /// Cases with several ways in, by labels or by falling through.
   unsigned SharedCases = 0;
 };
 
 } // namespace
 
-static DenseMap<Operation *, Surroundings>
-surroundingsOfSensitive(const FlowGraph &Flow) {
+static DenseMap<Operation *, LaneNesting>
+findNestingOfSensitiveOps(const FlowGraph &Flow) {
   DenseMap<Node, Node> EntryOf;
   BitVector HeadsLoop(Flow.size());
-  for (ConstructOpInterface Own : constructsOf(Flow)) {
-    EntryOf[Flow.nodeOf(Own.getMerge())] = Flow.nodeOf(Own.getEntry());
-    HeadsLoop[Flow.nodeOf(Own.getHeader())] = Own.isLoop();
+  for (ConstructOpInterface Construct : constructsOf(Flow)) {
+    EntryOf[Flow.nodeOf(Construct.getMerge())] =
+        Flow.nodeOf(Construct.getEntry());
+    HeadsLoop[Flow.nodeOf(Construct.getHeader())] = Construct.isLoop();
   }
-  DenseMap<Operation *, Surroundings> Found;
-  Table<Node, Surroundings> Around(Flow.size());
+  DenseMap<Operation *, LaneNesting> NestingOfOp;
+  Table<Node, LaneNesting> NestingAt(Flow.size());
   for (Node N : Flow.nodes()) {
     if (auto Entry = EntryOf.find(N); Entry != EntryOf.end()) {
-      Around[N] = Around[Entry->second];
+      NestingAt[N] = NestingAt[Entry->second];
     } else if (N != 0 && Flow.isReachable(N)) {
-      Node Above = Flow.dominators().parent(N);
-      Around[N] = Around[Above];
-      Around[N].Loops += HeadsLoop[N] ? 1 : 0;
+      Node Dominator = Flow.dominators().parent(N);
+      NestingAt[N] = NestingAt[Dominator];
+      NestingAt[N].Loops += HeadsLoop[N] ? 1 : 0;
       bool IsCase =
           llvm::any_of(Flow.incoming(N), [](const FlowGraph::Edge &E) {
             return isa_and_nonnull<spirv::SwitchOp>(E.Terminator);
           });
-      Around[N].SharedCases += IsCase && Flow.incoming(N).size() > 1 ? 1 : 0;
+      NestingAt[N].SharedCases += IsCase && Flow.incoming(N).size() > 1 ? 1 : 0;
     }
     if (Flow.isReachable(N))
-      forEachSensitive(Flow, N,
-                       [&](Operation *Inst) { Found[Inst] = Around[N]; });
+      forEachSensitive(
+          Flow, N, [&](Operation *Inst) { NestingOfOp[Inst] = NestingAt[N]; });
   }
-  return Found;
+  return NestingOfOp;
 }
 
-static bool keepsLanes(const FlowGraph &Old, const FlowGraph &New,
-                       const mlir::IRMapping &Copies) {
-  DenseMap<Operation *, Surroundings> After = surroundingsOfSensitive(New);
-  return llvm::all_of(surroundingsOfSensitive(Old), [&](const auto &Before) {
-    auto Own = After.find(Copies.lookup(Before.first));
-    return Own == After.end() ||
-           (Own->second.Loops == Before.second.Loops &&
-            Own->second.SharedCases <= Before.second.SharedCases);
+static bool keepsLaneGroups(const FlowGraph &Old, const FlowGraph &New,
+                            const mlir::IRMapping &Copies) {
+  DenseMap<Operation *, LaneNesting> After = findNestingOfSensitiveOps(New);
+  return llvm::all_of(findNestingOfSensitiveOps(Old), [&](const auto &Before) {
+    auto It = After.find(Copies.lookup(Before.first));
+    return It == After.end() ||
+           (It->second.Loops == Before.second.Loops &&
+            It->second.SharedCases <= Before.second.SharedCases);
   });
 }
 
-/// Skipping the header of a loop that stays would only turn the loop round. So
-/// the threads are found twice: first to see which loops they do away with.
-static Threads chooseThreads(FuncOp Function, const FlowGraph &Flow,
-                             const MergeTable &Hints) {
+/// Skipping the header of a loop that stays would only rotate that loop. So the
+/// analysis runs twice: the first run shows which loops threading does away
+/// with, and the second may skip the header of any other only to leave it.
+static ThreadableEdges chooseEdgesToThread(FuncOp Function,
+                                           const FlowGraph &Flow,
+                                           const MergeTable &Hints) {
   Table<Node, Node> NextSensitive = findNextSensitive(Flow);
-  ThreadLimits Limits;
-  Limits.Fixed.resize(Flow.size());
-  for (const auto &[Header, Own] : Hints)
-    if (Own.IsLoop &&
-        NextSensitive[Flow.nodeOf(Header)] < Flow.nodeOf(Own.Merge))
-      for (Block *Named : {Header, Own.Continue, Own.Merge})
-        Limits.Fixed.set(Flow.nodeOf(Named));
-  Threads First = findThreads(Function, Flow, Limits);
+  ThreadingLimits Limits;
+  Limits.Unskippable.resize(Flow.size());
+  for (const auto &[Header, Hint] : Hints)
+    if (Hint.IsLoop &&
+        NextSensitive[Flow.nodeOf(Header)] < Flow.nodeOf(Hint.Merge))
+      for (Block *Named : {Header, Hint.Continue, Hint.Merge})
+        Limits.Unskippable.set(Flow.nodeOf(Named));
+  ThreadableEdges First = findThreadableEdges(Function, Flow, Limits);
   if (!First.IsComplete)
     return First;
-  for (const auto &[Start, Whole] : First.Found)
-    Whole.forEachLanding(
-        [&](const Thread &Own) { Limits.Spent.insert_range(Own.Skipped); });
-  for (const auto &[Header, Own] : Hints)
-    if (Own.IsLoop && First.Reached[Flow.nodeOf(Header)])
-      Limits.Staying[Flow.nodeOf(Header)] = Flow.nodeOf(Own.Merge);
-  return findThreads(Function, Flow, Limits);
+  for (const auto &[Start, Path] : First.Paths)
+    Path.forEachStraightPath([&](const ThreadedPath &Straight) {
+      Limits.EagerlySkipped.insert_range(Straight.SkippedNodes);
+    });
+  for (const auto &[Header, Hint] : Hints)
+    if (Hint.IsLoop && First.Reachable[Flow.nodeOf(Header)])
+      Limits.KeptLoops[Flow.nodeOf(Header)] = Flow.nodeOf(Hint.Merge);
+  return findThreadableEdges(Function, Flow, Limits);
 }
 
-/// A construct that a thread crosses is chosen anew. The control of a loop that
-/// goes passes to the block that its first edge lands at.
-static void loosenHints(const FlowGraph &Flow, const Threads &Chosen,
+/// A construct whose header, merge block or continue target is skipped no
+/// longer binds lifting, which chooses its blocks anew. A loop whose header is
+/// skipped loses its assertions, since its iterations change. If a loop goes
+/// away, the block at which its entry edge now ends takes over the controls
+/// that assert nothing, such as Unroll.
+static void loosenHints(const FlowGraph &Flow, const ThreadableEdges &Chosen,
                         MergeTable &Hints) {
   DenseSet<Block *> Skipped;
-  SmallVector<std::pair<Block *, Control>> Heirs;
-  for (const auto &[Start, Whole] : Chosen.Found)
-    Whole.forEachLanding([&](const Thread &Own) {
-      for (Node N : Own.Skipped) {
+  SmallVector<std::pair<Block *, ControlOperands>> MovedControls;
+  for (const auto &[Start, Path] : Chosen.Paths)
+    Path.forEachStraightPath([&](const ThreadedPath &Straight) {
+      for (Node N : Straight.SkippedNodes) {
         Skipped.insert(Flow.block(N));
         auto Hint = Hints.find(Flow.block(N));
         if (Hint != Hints.end() && Hint->second.IsLoop && Start->From < N &&
-            !Chosen.Reached[N] && Hint->second.Control[0] != 0)
-          Heirs.emplace_back(Flow.block(Own.Lands), Hint->second.Control);
+            !Chosen.Reachable[N] && Hint->second.Control[0] != 0)
+          MovedControls.emplace_back(Flow.block(Straight.Target),
+                                     Hint->second.Control);
       }
     });
-  for (auto &[Header, Own] : Hints) {
-    if (Own.IsLoop && Skipped.contains(Header))
-      Own.Control = withoutAssertions(Own.Control);
-    Own.NamesBlocks &= !Skipped.contains(Header) &&
-                       !Skipped.contains(Own.Merge) &&
-                       !Skipped.contains(Own.Continue);
+  for (auto &[Header, Hint] : Hints) {
+    if (Hint.IsLoop && Skipped.contains(Header))
+      Hint.Control = withoutAssertions(Hint.Control);
+    Hint.NamesBlocks &= !Skipped.contains(Header) &&
+                        !Skipped.contains(Hint.Merge) &&
+                        !Skipped.contains(Hint.Continue);
   }
-  for (auto &[Heir, Inherited] : Heirs)
-    if (MergeInstruction &Own = Hints[Heir];
-        !Own.IsLoop && Own.Control[0] == 0) {
-      Own.IsLoop = true;
-      Own.NamesBlocks = false;
-      Own.Control = withoutAssertions(Inherited);
+  for (auto &[NewHeader, MovedControl] : MovedControls)
+    if (MergeInstruction &Hint = Hints[NewHeader];
+        !Hint.IsLoop && Hint.Control[0] == 0) {
+      Hint.IsLoop = true;
+      Hint.NamesBlocks = false;
+      Hint.Control = withoutAssertions(MovedControl);
     }
 }
 
@@ -128,43 +152,46 @@ static void warnOfBudget(const PassContext &Context) {
                               "leaves this function as it is"});
 }
 
-/// False if the copy is of no use.
+/// Threads Copy and lifts it again. Returns false if there was nothing to
+/// thread, if a budget ran out, or if lifting refused the result or warned
+/// about it.
 static Expected<bool> threadCopy(FuncOp Copy, const PassContext &Context) {
   MergeTable Hints = flattenRegions(Copy);
-  FlowGraph Flow(Copy, FlowGraph::Form::Flat);
-  Threads Chosen = chooseThreads(Copy, Flow, Hints);
-  if (Chosen.IsComplete && Chosen.Found.empty())
+  FlowGraph Flow(Copy, FlowGraph::FormHint::Flat);
+  ThreadableEdges Chosen = chooseEdgesToThread(Copy, Flow, Hints);
+  if (Chosen.IsComplete && Chosen.Paths.empty())
     return false;
   loosenHints(Flow, Chosen, Hints);
   if (!Chosen.IsComplete || !reroute(Copy, Flow, Chosen)) {
     warnOfBudget(Context);
     return false;
   }
-  // An option that settles a doubt is about the input, and not about this
-  // graph.
+  // With --loop-exits the user says where the break paths of the input belong.
+  // That says nothing of the ones that threading makes, so those stay in doubt.
   LiftOptions Options = Context.Options;
-  Options.Rules.BreakPathsAreKnown = false;
+  Options.Rules.BreakPathsAreSpecified = false;
   std::vector<Remark> Doubts;
-  PassContext Trial{Options, Doubts, Context.Globals, false,
+  PassContext Trial{Options, Doubts, Context.Globals, /*Reports=*/false,
                     Context.HasManyPhis};
-  bool Lifts = true;
+  bool IsLifted = true;
   if (Error E = llvm::handleErrors(Trial.lift(Copy, std::move(Hints)),
-                                   [&](std::unique_ptr<Failure> Why) {
-                                     Lifts = false;
-                                     return Why->Kind == Fault::Unsupported
+                                   [&](std::unique_ptr<Failure> Cause) {
+                                     IsLifted = false;
+                                     return Cause->Kind == Fault::Unsupported
                                                 ? Error::success()
-                                                : Error(std::move(Why));
+                                                : Error(std::move(Cause));
                                    }))
     return E;
-  return Lifts && Doubts.empty();
+  return IsLifted && Doubts.empty();
 }
 
 Error threadJumps(FuncOp Function, const PassContext &Context) {
   FlowGraph Old(Function);
-  Threads Before = findThreads(Function, Old, ThreadLimits());
+  ThreadableEdges Before =
+      findThreadableEdges(Function, Old, ThreadingLimits());
   if (!Before.IsComplete)
     warnOfBudget(Context);
-  if (!Before.IsComplete || Before.Found.empty())
+  if (!Before.IsComplete || Before.Paths.empty())
     return Error::success();
   mlir::IRMapping Copies;
   auto Copy = cast<FuncOp>(Function->clone(Copies));
@@ -174,9 +201,11 @@ Error threadJumps(FuncOp Function, const PassContext &Context) {
     return IsThreaded.takeError();
   eraseDeadArithmetic(Copy, Context.Globals);
   FlowGraph New(Copy);
-  Threads After = findThreads(Copy, New, ThreadLimits());
-  if (After.IsComplete && After.Tests <= Before.Tests &&
-      keepsLanes(Old, New, Copies)) {
+  ThreadableEdges After = findThreadableEdges(Copy, New, ThreadingLimits());
+  // The tests that could still be saved are a measure of the flags in a
+  // function.
+  if (After.IsComplete && After.SavedTests <= Before.SavedTests &&
+      keepsLaneGroups(Old, New, Copies)) {
     Region Spare;
     Spare.takeBody(Function.getBody());
     Function.getBody().takeBody(Copy.getBody());

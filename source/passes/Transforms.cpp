@@ -1,20 +1,17 @@
-// What the passes share.
+// What happens around every pass: lifting a function again, and cleaning up.
 
 #include "passes/Transforms.h"
 
-#include "analysis/Terms.h"
-#include "ir/Convergence.h"
-#include "ir/Instructions.h"
-#include "ir/Types.h"
-#include "meaning/Operations.h"
-#include "tidy/Tidy.h"
-
-#include "llvm/ADT/SetVector.h"
+#include "spirv/meaning/Operations.h"
+#include "target/spirv/ir/Instructions.h"
+#include "target/spirv/ir/PlaceholderTypes.h"
+#include "target/spirv/lift/Tidy.h"
 
 namespace structurize {
 
-/// The validator refuses some constants, such as a negative index, even in code
-/// that never runs. A copy hides them.
+/// A pass may give an instruction a constant operand that the validator refuses
+/// even in code that never runs, such as a negative index. The validator does
+/// not look through an OpCopyObject, so such a constant is put behind one.
 static void hideRefusedConstants(FuncOp Function) {
   bool IsPhysical = Function->hasAttr(PhysicalAttribute);
   for (auto Constant : Function.front().getOps<spirv::ConstantOp>()) {
@@ -24,7 +21,8 @@ static void hideRefusedConstants(FuncOp Function) {
     for (OpOperand &Use : llvm::make_early_inc_range(Constant->getUses())) {
       Operation *User = Use.getOwner();
       if (!isa<InstOp>(User) ||
-          !refusesConstant(opcodeOf(User), Bits->getSExtValue(), IsPhysical))
+          !validatorRejectsConstant(opcodeOf(User), Bits->getSExtValue(),
+                                    IsPhysical))
         continue;
       OpBuilder Builder(User);
       Use.set(createInstruction(Builder, Builder.getUnknownLoc(),
@@ -36,9 +34,10 @@ static void hideRefusedConstants(FuncOp Function) {
 
 Error PassContext::lift(FuncOp Function, MergeTable Hints) const {
   std::vector<Value> Spilled;
-  LiftOptions Noting = Options;
-  Noting.Spilled = &Spilled;
-  if (Error E = liftFunction(Function, std::move(Hints), Noting, Warnings))
+  LiftOptions NotingSpills = Options;
+  NotingSpills.Spilled = &Spilled;
+  if (Error E =
+          liftFunction(Function, std::move(Hints), NotingSpills, Warnings))
     return E;
   promoteSpilled(Function, Spilled);
   if (HasManyPhis && !Spilled.empty())
@@ -51,107 +50,15 @@ Error PassContext::liftAgain(FuncOp Function,
   return lift(Function, flattenForLifting(Function, Edit));
 }
 
-Error runTransform(Transform Own, FuncOp Function, const PassContext &Context) {
-  assert(!Context.Options.SingleExit);
-  if (Error E = Own(Function, Context))
+Error runTransform(Transform Pass, FuncOp Function,
+                   const PassContext &Context) {
+  assert(!Context.Options.IsSingleExit && "a pass needs the early-exit form");
+  if (Error E = Pass(Function, Context))
     return E;
   simplifyArguments(Function);
   hideRefusedConstants(Function);
   eraseUnusedOps(Function);
   return Error::success();
-}
-
-bool onlyReturns(Block &B) {
-  return isa<spirv::ReturnOp, spirv::ReturnValueOp>(
-      *builderAtStart(B).getInsertionPoint());
-}
-
-void jumpOrReturn(OpBuilder &Builder, const Jump &To, mlir::IRMapping Passed) {
-  if (!onlyReturns(*To.Target)) {
-    spirv::BranchOp::create(Builder, addedLocation(Builder.getContext()),
-                            To.Target, To.Arguments);
-    return;
-  }
-  Passed.map(To.Target->getArguments(), To.Arguments);
-  Builder.clone(To.Target->back(), Passed);
-}
-
-/// Lanes that run in lockstep take a lock in turns only if they also release it
-/// in the loop that waits for it.
-static bool mayTakeLock(Operation *Inst) {
-  using enum Op;
-  return llvm::is_contained({OpAtomicExchange, OpAtomicCompareExchange,
-                             OpAtomicCompareExchangeWeak,
-                             OpAtomicFlagTestAndSet, OpAtomicFlagClear},
-                            nearestOpcode(Inst));
-}
-
-void forEachSensitive(const FlowGraph &Flow, Node N,
-                      function_ref<void(Operation *)> Visit) {
-  for (Operation &Inst : Flow.ops(N))
-    if (convergenceOf(&Inst).isSensitive() || mayTakeLock(&Inst))
-      Visit(&Inst);
-  if (isa<EndOp>(Flow.boundary(N)) && isConvergent(Flow.boundary(N)))
-    Visit(Flow.boundary(N));
-}
-
-Table<Node, Node> findNextSensitive(const FlowGraph &Flow) {
-  Table<Node, Node> Found(Flow.size());
-  Node Next = NoNode;
-  for (Node N : Flow.nodes().backwards()) {
-    forEachSensitive(Flow, N, [&](Operation *) { Next = N; });
-    Found[N] = Next;
-  }
-  return Found;
-}
-
-void eraseIfUnused(Value V) {
-  llvm::SmallSetVector<Operation *, 4> Work;
-  Work.insert(V.getDefiningOp());
-  while (!Work.empty()) {
-    Operation *Inst = Work.pop_back_val();
-    if (!Inst || !Inst->use_empty() || !isScalarArithmetic(Inst))
-      continue;
-    for (Value Operand : Inst->getOperands())
-      Work.insert(Operand.getDefiningOp());
-    Inst->erase();
-  }
-}
-
-void eraseDeadArithmetic(FuncOp Function, const Module *Globals) {
-  FlowGraph Flow(Function);
-  llvm::SetVector<Value> Live;
-  SmallVector<Operation *> Pure;
-  for (Node N : Flow.nodes()) {
-    for (Operation &Inst : Flow.ops(N))
-      if (isPure(&Inst, Globals))
-        Pure.push_back(&Inst);
-      else
-        Live.insert_range(Inst.getOperands());
-    Operation *End = Flow.boundary(N);
-    if (isa<spirv::BranchConditionalOp, spirv::SwitchOp>(End))
-      Live.insert(End->getOperand(0));
-    else if (!isa<spirv::BranchOp, ExitOpInterface>(End))
-      Live.insert_range(End->getOperands());
-  }
-  for (size_t Next = 0; Next < Live.size(); ++Next) {
-    auto Phi = dyn_cast<BlockArgument>(Live[Next]);
-    if (!Phi)
-      Live.insert_range(Live[Next].getDefiningOp()->getOperands());
-    else
-      for (const FlowGraph::Edge &E :
-           Flow.incoming(Flow.nodeOf(Phi.getOwner())))
-        Live.insert(E.operand(Phi).get());
-  }
-
-  llvm::erase_if(
-      Pure, [&](Operation *Inst) { return Live.contains(Inst->getResult(0)); });
-  for (Operation *Inst : Pure)
-    Inst->dropAllReferences();
-  eraseArguments(Flow,
-                 [&](Node, BlockArgument Phi) { return !Live.contains(Phi); });
-  for (Operation *Inst : Pure)
-    Inst->erase();
 }
 
 } // namespace structurize

@@ -1,76 +1,72 @@
-// The optional passes. Each takes an open function, with no backward edges but
-// those of its loops, and leaves it so. docs/passes.md says what they do.
+// The optional passes, which docs/passes.md describes. Each takes an open
+// function (see target/spirv/ir/Regions.h) whose only backward edges are those
+// of its loops, and leaves it in that form. After a failure the function is
+// only fit to be erased.
+//
+// A pass does not edit nested constructs. To change a branch it flattens the
+// function, edits the flat graph, and *lifts* it again, which gives it
+// selections and loops anew. The old constructs serve as hints, so those that
+// still fit are kept.
 
 #ifndef STRUCTURIZE_PASSES_TRANSFORMS_H
 #define STRUCTURIZE_PASSES_TRANSFORMS_H
 
-#include "binary/Module.h"
-#include "lift/Lift.h"
-
-#include "mlir/IR/IRMapping.h"
+#include "spirv/binary/Module.h"
+#include "target/spirv/lift/Lift.h"
 
 namespace structurize {
 
 struct PassContext {
-  /// These lift a flat and an open function, and leave its values in phis for
-  /// the passes that follow.
+  /// Lifts a flat function. Lifting may spill values to variables; they are
+  /// promoted again, because the passes that follow see only phis.
   Error lift(FuncOp Function, MergeTable Hints) const;
+  /// Flattens an open function, lets Edit change its branches and hints, and
+  /// lifts it again. Edit may be null.
   Error liftAgain(FuncOp Function, function_ref<void(MergeTable &)> Edit) const;
 
-  /// The user's, for a pass that has to lift the function again. The form must
-  /// be early-exit, which keeps the constructs that are there, of either form.
+  /// The user's options for lifting. They must ask for the early-exit form,
+  /// which keeps the existing constructs whichever form made them.
   const LiftOptions &Options;
   std::vector<Remark> &Warnings;
-  /// What is outside the function's body. Null for a host's function.
+  /// The module's types, constants and imports. Null if the function comes from
+  /// an MLIR program that did not get it from SPIR-V words.
   const Module *Globals = nullptr;
-  /// Emits a remark with the pass's counts, if it keeps any.
+  /// Whether a pass that keeps statistics emits them as an MLIR remark.
   bool Reports = false;
-  /// If given, is set when lifting finds more values than it would leave in
-  /// phis.
+  /// If this is not null, it is set when lifting has spilled values, so that
+  /// the caller can turn the phis into variables after the last pass.
   bool *HasManyPhis = nullptr;
 };
 
 using Transform = Error (*)(FuncOp, const PassContext &);
 
+/// --mem2reg
 Error promoteVariables(FuncOp Function, const PassContext &Context);
+/// --reg2mem
 Error demotePhis(FuncOp Function, const PassContext &Context);
+/// --normalize-loops
 Error normalizeLoops(FuncOp Function, const PassContext &Context);
+/// --whilify
 Error whilify(FuncOp Function, const PassContext &Context);
+/// --sccp
 Error propagateConstants(FuncOp Function, const PassContext &Context);
+/// --thread-jumps
 Error threadJumps(FuncOp Function, const PassContext &Context);
 
-/// For analyses: promotes as many variables as take little time, and leaves the
-/// phis that have one value. Returns whether those were all.
+/// Runs one of the passes above, and erases the added phis and ops that it
+/// leaves unused.
+Error runTransform(Transform Pass, FuncOp Function, const PassContext &Context);
+
+/// Promotes variables so that an analysis can see their values. It has a much
+/// smaller budget than the pass, and does not remove the phis that turn out to
+/// have only one value. Returns false if the budget made it leave a variable.
 bool promoteCheapVariables(FuncOp Function);
 
-/// Promotes the variables of LiftOptions::Spilled. Unlike the phis that lifting
-/// could have placed, these still share as the variables did, so that
-/// demotePhis finds those again.
+/// Promotes the variables to which lifting has spilled values (see
+/// LiftOptions::Spilled). Values that shared a variable end up in one web of
+/// phis, so demotePhis can give them one variable again. That would not be so
+/// if lifting had used phis from the start.
 void promoteSpilled(FuncOp Function, ArrayRef<Value> Variables);
-
-/// Runs one of those, and erases what it leaves unused.
-Error runTransform(Transform Own, FuncOp Function, const PassContext &Context);
-
-bool onlyReturns(Block &B);
-/// Ends the builder's block with the jump or, if its target only returns, with
-/// that return. Lanes that return need no flag to get past the code between.
-/// Passed has the phis of the blocks that the jump has skipped.
-void jumpOrReturn(OpBuilder &Builder, const Jump &To,
-                  mlir::IRMapping Passed = {});
-
-/// Visits the ops for which it matters which lanes run them together.
-void forEachSensitive(const FlowGraph &Flow, Node N,
-                      function_ref<void(Operation *)> Visit);
-/// For each node, the first from there on that has such an operation, or
-/// NoNode.
-Table<Node, Node> findNextSensitive(const FlowGraph &Flow);
-
-/// Erases V's definition, and then its operands', as far as they are scalar
-/// arithmetic without a use.
-void eraseIfUnused(Value V);
-
-/// Erases all arithmetic and all phis that no other instruction depends on.
-void eraseDeadArithmetic(FuncOp Function, const Module *Globals);
 
 } // namespace structurize
 

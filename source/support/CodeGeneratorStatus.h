@@ -1,6 +1,9 @@
-// How the code generator for LLVM IR ends. Its one argument is the list of
-// --spirv-ext. It reads IR from standard input and writes SPIR-V to standard
-// output. Standard error has one line for a failure, or one for each warning.
+// The exit statuses of the code generator, the separate program that runs
+// LLVM's SPIR-V back end.
+//
+// Its one argument is the list that --spirv-ext gave. It reads LLVM IR from
+// standard input and writes SPIR-V to standard output. On standard error it
+// writes one line for a failure, or one for each warning.
 
 #ifndef STRUCTURIZE_SUPPORT_CODEGENERATORSTATUS_H
 #define STRUCTURIZE_SUPPORT_CODEGENERATORSTATUS_H

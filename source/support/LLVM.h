@@ -22,6 +22,7 @@
 #include <string>
 #include <vector>
 
+/// Lets the engine's typed indices serve as keys of DenseMap and DenseSet.
 template <typename Tag> struct llvm::DenseMapInfo<structurize::Index<Tag>> {
   using Key = structurize::Index<Tag>;
   using Number = DenseMapInfo<uint32_t>;
@@ -30,7 +31,7 @@ template <typename Tag> struct llvm::DenseMapInfo<structurize::Index<Tag>> {
   static constexpr Key getTombstoneKey() {
     return Key(Number::getTombstoneKey());
   }
-  static unsigned getHashValue(Key Own) { return Number::getHashValue(Own); }
+  static unsigned getHashValue(Key K) { return Number::getHashValue(K); }
   static bool isEqual(Key A, Key B) { return A == B; }
 };
 

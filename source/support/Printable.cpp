@@ -8,15 +8,17 @@
 namespace structurize {
 
 static std::string replaceControls(llvm::StringRef Utf8,
-                                   std::string (*Instead)(uint8_t Code)) {
+                                   std::string (*Replace)(uint8_t Code)) {
   std::string Safe;
-  for (const uint8_t *At = Utf8.bytes_begin(); At != Utf8.bytes_end(); ++At) {
-    if (*At == 0xC2 && At[1] < 0xA0)
-      Safe += Instead(*++At);
-    else if (*At < ' ' || *At == 0x7F)
-      Safe += Instead(*At);
+  for (const uint8_t *Byte = Utf8.bytes_begin(); Byte != Utf8.bytes_end();
+       ++Byte) {
+    // UTF-8 encodes U+0080 to U+009F as 0xC2 and then the code itself.
+    if (*Byte == 0xC2 && Byte[1] < 0xA0)
+      Safe += Replace(*++Byte);
+    else if (*Byte < ' ' || *Byte == 0x7F)
+      Safe += Replace(*Byte);
     else
-      Safe += static_cast<char>(*At);
+      Safe += static_cast<char>(*Byte);
   }
   return Safe;
 }

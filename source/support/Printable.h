@@ -1,4 +1,6 @@
-// Keeps a terminal from obeying the text of a module or a file's name.
+// Removes control characters from untrusted text, such as the names in a module
+// or the name of a file, so that printing it cannot send commands to a
+// terminal.
 
 #ifndef STRUCTURIZE_SUPPORT_PRINTABLE_H
 #define STRUCTURIZE_SUPPORT_PRINTABLE_H
@@ -9,10 +11,12 @@
 
 namespace structurize {
 
-/// Safe for one line of a message: each control character becomes `?`.
+/// Makes Text safe for one line of a message. Each control character becomes
+/// `?`, and invalid UTF-8 becomes U+FFFD.
 std::string printable(llvm::StringRef Text);
 
-/// The same JSON, with escapes for the controls that JSON lets stand.
+/// Escapes the control characters that JSON allows unescaped in a string. Json
+/// must be valid UTF-8 on one line.
 std::string printableJson(llvm::StringRef Json);
 
 } // namespace structurize

@@ -1,4 +1,5 @@
-// Links the shared library, and runs in one process with the driver's own LLVM.
+// Tests the C++ API through the shared library. That has to work in one process
+// with a Vulkan driver, which brings an LLVM of its own.
 
 #include "spirv-structurize/structurize.hpp"
 #include "support/Device.h"
@@ -12,38 +13,38 @@
 
 namespace api = spirv_structurize;
 
-static std::string read(const std::filesystem::path &File) {
+static std::string readFile(const std::filesystem::path &File) {
   std::stringstream Text;
   Text << std::ifstream(File).rdbuf();
   return Text.str();
 }
 
-static std::string example() {
-  return read(STRUCTURIZE_SHADERS "/irreducible.spvasm");
+static std::string readExample() {
+  return readFile(STRUCTURIZE_SHADERS "/irreducible.spvasm");
 }
 
 TEST(SharedLibrary, WorksBesideTheDriver) {
-  api::Result Early = api::structurize(example(), {.verify = true});
-  ASSERT_TRUE(Early);
-  std::vector<uint32_t> Buffer = structurize::test::execute(Early.words);
+  api::Result EarlyExit = api::structurize(readExample(), {.verify = true});
+  ASSERT_TRUE(EarlyExit);
+  std::vector<uint32_t> Buffer = structurize::test::execute(EarlyExit.words);
   EXPECT_NE(Buffer[0], 0U);
-  api::Result Single = api::structurize(
-      example(), {.form = api::Form::SingleExit, .verify = true});
-  ASSERT_TRUE(Single);
-  EXPECT_EQ(structurize::test::execute(Single.words), Buffer);
+  api::Result SingleExit = api::structurize(
+      readExample(), {.form = api::Form::SingleExit, .verify = true});
+  ASSERT_TRUE(SingleExit);
+  EXPECT_EQ(structurize::test::execute(SingleExit.words), Buffer);
 }
 
 TEST(SharedLibrary, GivesManyThreadsTheSameBytes) {
-  const std::string Input = example();
+  const std::string Input = readExample();
   const api::Options Options{.verify = true, .passes = {api::Pass::Sccp}};
   std::vector<std::vector<uint32_t>> Outputs(16);
   {
     std::vector<std::jthread> Threads;
     Threads.reserve(Outputs.size());
-    for (std::vector<uint32_t> &Own : Outputs)
+    for (std::vector<uint32_t> &Output : Outputs)
       Threads.emplace_back([&] {
         for (int Round = 0; Round < 10; ++Round)
-          Own = api::structurize(Input, Options).words;
+          Output = api::structurize(Input, Options).words;
       });
   }
   ASSERT_FALSE(Outputs[0].empty());
@@ -52,42 +53,43 @@ TEST(SharedLibrary, GivesManyThreadsTheSameBytes) {
 
 // These modules give the same ids to different types, and some are refused.
 TEST(SharedLibrary, SessionsRememberNothingOfAModule) {
-  api::Session Kept;
+  api::Session Session;
   size_t Successes = 0;
   for (const auto &Entry : std::filesystem::directory_iterator(
-           STRUCTURIZE_SHADERS "/../test/repair")) {
+           STRUCTURIZE_SHADERS "/../test/target/spirv/repair")) {
     SCOPED_TRACE(Entry.path());
-    std::string Input = read(Entry.path());
+    std::string Input = readFile(Entry.path());
     for (api::Emit Form : {api::Emit::Binary, api::Emit::Mlir}) {
-      api::Result Alone = api::structurize(Input, {.emit = Form});
-      api::Result Later = Kept.structurize(Input, {.emit = Form});
-      EXPECT_EQ(Later.status, Alone.status);
-      EXPECT_EQ(Later.words, Alone.words);
-      EXPECT_EQ(Later.text, Alone.text);
-      Successes += Later ? 1 : 0;
+      api::Result Fresh = api::structurize(Input, {.emit = Form});
+      api::Result Reused = Session.structurize(Input, {.emit = Form});
+      EXPECT_EQ(Reused.status, Fresh.status);
+      EXPECT_EQ(Reused.words, Fresh.words);
+      EXPECT_EQ(Reused.text, Fresh.text);
+      Successes += Reused ? 1 : 0;
     }
-    Kept = api::Session(std::move(Kept));
+    Session = api::Session(std::move(Session));
   }
   EXPECT_GT(Successes, 30U);
 }
 
-// Plain structurizing loads only part of the spirv dialect.
+// A run without options reads functions in less detail, and must not leave the
+// session unfit for the runs that need all of it.
 TEST(SharedLibrary, SessionsServeOtherOptionsAfterAPlainRun) {
-  const std::string Input = example();
+  const std::string Input = readExample();
   const api::Options Plain;
-  for (const api::Options &Later :
+  for (const api::Options &OtherOptions :
        {api::Options{.passes = {api::Pass::NormalizeLoops, api::Pass::Sccp}},
         api::Options{.emit = api::Emit::Mlir},
         api::Options{.stats = api::Stats::Json},
         api::Options{.print_all = true}}) {
-    api::Session Kept;
-    api::Result First = Kept.structurize(Input, Plain);
-    api::Result Second = Kept.structurize(Input, Later);
-    api::Result Alone = api::structurize(Input, Later);
+    api::Session Session;
+    api::Result First = Session.structurize(Input, Plain);
+    api::Result Second = Session.structurize(Input, OtherOptions);
+    api::Result Fresh = api::structurize(Input, OtherOptions);
     ASSERT_TRUE(First && Second);
     EXPECT_EQ(std::tie(Second.words, Second.text, Second.stats),
-              std::tie(Alone.words, Alone.text, Alone.stats));
-    EXPECT_EQ(Kept.structurize(Input, Plain).words, First.words);
+              std::tie(Fresh.words, Fresh.text, Fresh.stats));
+    EXPECT_EQ(Session.structurize(Input, Plain).words, First.words);
   }
 }
 
@@ -96,7 +98,7 @@ TEST(SharedLibrary, NeverPrints) {
   EXPECT_EQ(api::structurize(std::string("module { oops }")).status,
             api::Status::InvalidInput);
   EXPECT_EQ(api::structurize({nullptr, 8}).status, api::Status::InvalidInput);
-  EXPECT_EQ(api::structurize(example(), {.max_depth = 1024}).status,
+  EXPECT_EQ(api::structurize(readExample(), {.max_depth = 1024}).status,
             api::Status::InvalidOptions);
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }

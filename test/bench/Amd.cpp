@@ -1,9 +1,9 @@
 // What results cost on AMD's compiler, beside their originals and beside LLVM.
 
 #include "bench/Bench.h"
-#include "consumers/Consumers.h"
 #include "spirv-structurize/structurize.hpp"
 #include "support/Emulator.h"
+#include "system/consumers/Consumers.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -12,10 +12,10 @@ namespace structurize::test {
 namespace api = spirv_structurize;
 
 static GpuCost costOfResult(const Words &Input, const api::Options &Options) {
-  api::Result Done = api::structurize(Input, Options);
-  if (!Done)
+  api::Result Result = api::structurize(Input, Options);
+  if (!Result)
     throw std::runtime_error("a shader was refused");
-  return costOnRadv(Done.words);
+  return costOnRadv(Result.words);
 }
 
 static void benchRealShadersOnAmd() {
@@ -48,30 +48,33 @@ static void benchRealShadersOnAmd() {
 
 static void benchEmulatorOnAmd() {
   using enum api::Pass;
-  using enum Emulator::Held;
+  using enum Emulator::Storage;
   llvm::outs() << "\n| An emulator's registers | VGPRs | Instructions |\n"
                   "|---|--:|--:|\n";
-  auto Row = [](StringRef Name, function_ref<GpuCost(const Emulator &)> Cost) {
+  auto PrintRow = [](StringRef Name,
+                     function_ref<GpuCost(const Emulator &)> CostOf) {
     std::vector<GpuCost> Costs;
     for (uint32_t Seed : llvm::seq(8U))
-      Costs.push_back(Cost(Emulator(24, 64, Seed)));
+      Costs.push_back(CostOf(Emulator(24, 64, Seed)));
     GpuCost Mean = meanOf(Costs);
     llvm::outs() << llvm::formatv("| {0} | {1:F0} | {2:F0} |\n", Name,
                                   Mean.Registers, Mean.Instructions);
   };
-  auto Ours = [&](StringRef Name, Emulator::Held Form,
-                  const std::vector<api::Pass> &Passes) {
-    Row(Name, [&](const Emulator &Guest) {
+  auto PrintToolRow = [&](StringRef Name, Emulator::Storage Form,
+                          const std::vector<api::Pass> &Passes) {
+    PrintRow(Name, [&](const Emulator &Guest) {
       return costOfResult(Guest.binary(Form), {.passes = Passes});
     });
   };
-  Ours("In variables, default options", InVariables, {});
-  Ours("In phis, default options", InPhis, {});
-  Ours("In variables, with --mem2reg --thread-jumps --sccp --reg2mem",
-       InVariables, {Mem2Reg, ThreadJumps, Sccp, Reg2Mem});
-  Ours("The same without --reg2mem", InVariables, {Mem2Reg, ThreadJumps, Sccp});
-  Row("llc's AMDGPU back end",
-      [](const Emulator &Guest) { return costByLlc(Guest.asAmdgpuKernel()); });
+  PrintToolRow("In variables, default options", InVariables, {});
+  PrintToolRow("In phis, default options", InPhis, {});
+  PrintToolRow("In variables, with --mem2reg --thread-jumps --sccp --reg2mem",
+               InVariables, {Mem2Reg, ThreadJumps, Sccp, Reg2Mem});
+  PrintToolRow("The same without --reg2mem", InVariables,
+               {Mem2Reg, ThreadJumps, Sccp});
+  PrintRow("llc's AMDGPU back end", [](const Emulator &Guest) {
+    return costByLlc(Guest.asAmdgpuKernel());
+  });
 }
 
 void benchAmd() {

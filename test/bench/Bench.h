@@ -8,47 +8,67 @@
 
 namespace structurize::test {
 
-using Command = std::vector<std::string>;
+/// A program and its arguments.
+using Argv = std::vector<std::string>;
 
 inline const std::string Tool = STRUCTURIZE_BIN "/spirv-structurize";
 
-struct Cost {
-  /// Empty after a success.
-  std::string Failure;
+enum class ProcessOutcome : uint8_t {
+  Success,
+  TooSlow,
+  Refused,
+  Crashed,
+  InvalidOutput
+};
+
+/// The word for an outcome in the tables.
+StringRef outcomeName(ProcessOutcome Outcome);
+
+struct Measurement {
+  bool succeeded() const { return Outcome == ProcessOutcome::Success; }
+
+  ProcessOutcome Outcome = ProcessOutcome::Success;
   double Seconds = 0;
+  /// The peak of resident memory.
   double MiB = 0;
 };
 
-/// The best of some runs of a process, whose output goes to Log. With no time
-/// limit it is started directly, and its memory is not measured.
-Cost measure(const Command &Words, const Path &Log, unsigned Runs = 1,
-             unsigned TimeLimit = 60);
+/// Runs a process up to Runs times, with its output going to Log, and keeps the
+/// least time. TimeLimit is in seconds. If it is 0, the process is started
+/// without a wrapper, and its memory is not measured.
+Measurement measure(const Argv &Command, const Path &Log, unsigned Runs = 1,
+                    unsigned TimeLimit = 60);
 
-/// The least seconds of each command. They run in turns, so that a busy spell
-/// hits them alike. Throws if one fails.
-std::vector<double> bestInTurns(const std::vector<Command> &Lines,
+/// The least time of each command, in seconds. They run in turns, so that other
+/// load on the machine affects them alike. Throws if one fails.
+std::vector<double> bestInTurns(const std::vector<Argv> &Commands,
                                 const Path &Folder, unsigned Rounds,
                                 unsigned RunsPerTurn = 1);
 
 /// The least seconds that Work takes in this process.
 double bestOf(unsigned Runs, function_ref<void()> Work);
 
+/// Medians over many runs on the driver.
 struct RunTime {
+  /// The time of the original shader.
   double Seconds;
   double RebuiltOverOriginal;
+  /// The ratio between two pipelines of the original, which shows the noise.
   double OriginalOverItself;
 };
 
-/// Runs two shaders in short turns, so that a busy spell hits them alike. What
-/// the driver spends on an empty one is taken off: it would hide a difference.
+/// Runs two shaders in short turns, so that other load on the machine affects
+/// them alike. The time of an empty shader is subtracted, since the driver's
+/// overhead would hide a difference.
 RunTime compareRunTimes(const Words &Original, const Words &Rebuilt);
 
-/// Empty if the compiler fails.
-Words orNothing(Words (*Compile)(StringRef), StringRef Ir);
+/// Whether a function in LLVM IR is marked as a Vulkan compute shader.
+enum class IrFlavour : uint8_t { Plain, Vulkan };
 
-/// A Program without pointers, and its function in the peers' languages.
+/// These write a Program without pointers, and the equivalent function in the
+/// input languages of the tools that the benchmark compares with.
 Words asSpirv(const Graph &Targets);
-std::string asLlvmIr(const Graph &Targets, bool ForVulkan);
+std::string asLlvmIr(const Graph &Targets, IrFlavour Flavour);
 std::string asControlFlowDialect(const Graph &Targets);
 
 // Each prints a Markdown table.

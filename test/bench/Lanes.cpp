@@ -1,10 +1,10 @@
 // What the lane check adds to a run, and what becomes of shaders that lose
 // their merges.
 
-#include "prove/Lanes.h"
+#include "spirv/prove/Lanes.h"
 #include "bench/Bench.h"
 #include "oracle/Trials.h"
-#include "prove/Prove.h"
+#include "spirv/prove/Prove.h"
 #include "support/Program.h"
 #include "support/RandomGlsl.h"
 
@@ -15,46 +15,52 @@ namespace structurize::test {
 namespace api = spirv_structurize;
 
 namespace {
-struct Share {
+struct LaneCheckTimes {
+  /// The seconds of the whole run.
   double Run = 0;
-  /// Zero if the module needs no check.
+  /// The seconds of the lane check, or zero if the module needs none.
   double Check = 0;
 };
+
+enum class ValidatorUse : uint8_t { Skip, Run };
 } // namespace
 
-/// Takes out every other merge. The check includes parsing the result.
-static Share measureShare(const Words &Structured, bool Validates,
-                          unsigned Runs) {
+/// Removes every other merge instruction, and times the tool on the rest. The
+/// time of the check includes parsing the result.
+static LaneCheckTimes timeLaneCheck(const Words &Structured,
+                                    ValidatorUse Validator, unsigned Runs) {
+  bool Validates = Validator == ValidatorUse::Run;
   bool Drops = true;
   Words Input = stripMerges(Structured, [&] { return Drops = !Drops; });
-  api::Session Tool;
-  api::Result Done;
-  Share Spent{bestOf(Runs, [&] {
-    Done =
-        Tool.structurize(Input, {.validate = Validates, .guess_lanes = true});
+  api::Session Session;
+  api::Result Result;
+  LaneCheckTimes Times{bestOf(Runs, [&] {
+    Result = Session.structurize(Input,
+                                 {.validate = Validates, .guess_lanes = true});
   })};
   Module Before = llvm::cantFail(Module::parse(Input, Module::Size::Any));
   CallGraph Calls(Before);
-  if (Done.words != Input &&
+  if (Result.words != Input &&
       llvm::any_of(Before.functions(),
-                   [&](const Function &F) { return promisesLanes(F, Calls); }))
-    Spent.Check = bestOf(Runs, [&] {
+                   [&](const Function &F) { return needsLaneCheck(F, Calls); }))
+    Times.Check = bestOf(Runs, [&] {
       llvm::cantFail(findLaneDifferences(
-          Before, llvm::cantFail(Module::parse(Done.words, Module::Size::Any)),
+          Before,
+          llvm::cantFail(Module::parse(Result.words, Module::Size::Any)),
           Calls));
     });
-  return Spent;
+  return Times;
 }
 
 static void runTrials(uint32_t Count) {
-  Tally Graphs, Shaders;
+  TrialStatistics Graphs, Shaders;
   for (uint32_t Seed : llvm::seq(Count)) {
     std::mt19937 Random(Seed);
     auto Pick = [&](uint32_t Below) { return Random() % Below; };
-    auto Try = [&](Words Structured, Tally &Counts) {
-      if (Trials Each(std::move(Structured), Pick, Counts); Each.canJudge()) {
-        Each.tryDefaults();
-        Each.tryUniformity();
+    auto Try = [&](Words Structured, TrialStatistics &Counts) {
+      if (Trials Trial(std::move(Structured), Pick, Counts); Trial.canJudge()) {
+        Trial.tryDefaults();
+        Trial.tryUniformity();
       }
     };
     Try(structuredSample(Seed % 4 == 0 ? randomGraph(Seed)
@@ -83,17 +89,19 @@ static void runTrials(uint32_t Count) {
 
 void benchLanes(uint32_t MaxBlocks) {
   runTrials(4000);
-  std::vector<double> Added;
+  std::vector<double> Overheads;
   for (const Path &File : shadersIn("glsl"))
-    if (Share Spent = measureShare(
-            compileGlsl(readText(File), File.filename().string()), true, 200);
-        Spent.Check != 0)
-      Added.push_back(Spent.Check / (Spent.Run - Spent.Check));
-  llvm::sort(Added);
+    if (LaneCheckTimes Times =
+            timeLaneCheck(compileGlsl(readText(File), File.filename().string()),
+                          ValidatorUse::Run, 200);
+        Times.Check != 0)
+      Overheads.push_back(Times.Check / (Times.Run - Times.Check));
+  llvm::sort(Overheads);
   llvm::outs() << llvm::formatv("\nOn {0} shaders the lane check adds {1:P1} "
                                 "in the median, and {2:P1} at most.\n",
-                                Added.size(), Added[Added.size() / 2],
-                                Added.back())
+                                Overheads.size(),
+                                Overheads[Overheads.size() / 2],
+                                Overheads.back())
                << "\n| Family | Blocks | Seconds | Of that, the lane check "
                   "|\n|---|--:|--:|--:|\n";
   for (const Family &Shape : families())
@@ -103,14 +111,14 @@ void benchLanes(uint32_t MaxBlocks) {
       Shader.UsesPointers = Shader.VotesSteer = false;
       for (uint32_t Block = 0; Block < Targets.size(); Block += 4)
         Shader.Voters.insert(Block);
-      Share Spent =
-          measureShare(api::structurize(Shader.binary(), {.validate = false,
-                                                          .guess_lanes = true})
-                           .words,
-                       false, 3);
+      LaneCheckTimes Times =
+          timeLaneCheck(api::structurize(Shader.binary(), {.validate = false,
+                                                           .guess_lanes = true})
+                            .words,
+                        ValidatorUse::Skip, 3);
       llvm::outs() << llvm::formatv("| {0} | {1} | {2:F3} | {3:F3} |\n",
-                                    Shape.Name, Targets.size(), Spent.Run,
-                                    Spent.Check);
+                                    Shape.Name, Targets.size(), Times.Run,
+                                    Times.Check);
     }
 }
 

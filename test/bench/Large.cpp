@@ -1,7 +1,7 @@
 // Large functions, beside tools that do no more than read them.
 
 #include "bench/Bench.h"
-#include "binary/Module.h"
+#include "spirv/binary/Module.h"
 #include "support/Emulator.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -10,9 +10,9 @@ namespace structurize::test {
 
 using llvm::formatv;
 
-/// As many instructions as Like has, nearly all of them in one block.
-static Words straightLine(const Words &Like) {
-  size_t Count = llvm::cantFail(Module::parse(Like)).instructions().size();
+/// A shader with about as many instructions as Model, nearly all in one block.
+static Words straightLine(const Words &Model) {
+  size_t Count = llvm::cantFail(Module::parse(Model)).instructions().size();
   std::string Text = startOfShader("%k1 = OpConstant %u 1\n"
                                    "%k2 = OpConstant %u 2\n",
                                    "");
@@ -25,38 +25,38 @@ static Words straightLine(const Words &Like) {
 }
 
 static void benchDefaults(uint32_t Blocks) {
-  Scratch Own;
-  Path In = Own.Folder / "in.spv", Out = Own.Folder / "out.spv";
-  Path Line = Own.Folder / "line.spv";
+  Scratch Temp;
+  Path In = Temp.Folder / "in.spv", Out = Temp.Folder / "out.spv";
+  Path StraightLine = Temp.Folder / "line.spv";
   llvm::outs() << "\n| Input | Blocks | Default options | Through the library "
                   "| With --stats | spirv-val, straight line | Default over "
                   "spirv-val |\n|---|--:|--:|--:|--:|--:|--:|\n";
-  auto Row = [&](StringRef Name, size_t Size, const Words &Binary) {
+  auto PrintRow = [&](StringRef Name, size_t Size, const Words &Binary) {
     writeText(In, toBytes(Binary));
-    writeText(Line, toBytes(straightLine(Binary)));
+    writeText(StraightLine, toBytes(straightLine(Binary)));
     std::vector<double> Best =
         bestInTurns({{Tool, In, "-o", Out},
                      {STRUCTURIZE_BIN "/library-client", In, "-o", Out},
                      {Tool, "--stats", In, "-o", Out},
-                     {"spirv-val", "--skip-block-layout", Line}},
-                    Own.Folder, 5);
+                     {"spirv-val", "--skip-block-layout", StraightLine}},
+                    Temp.Folder, 5);
     llvm::outs() << formatv(
         "| {0} | {1} | {2:F3} | {3:F3} | {4:F3} | {5:F3} | {6:F2} |\n", Name,
         Size, Best[0], Best[1], Best[2], Best[3], Best[0] / Best[3]);
   };
   for (const Family &Shape : families()) {
     Graph Targets = Shape.Make(Blocks);
-    Row(Shape.Name, Targets.size(), asSpirv(Targets));
+    PrintRow(Shape.Name, Targets.size(), asSpirv(Targets));
   }
-  Row("emulator, variables", Blocks,
-      Emulator(Blocks, 256, 0).binary(Emulator::Held::InVariables));
-  Row("emulator, SSA", Blocks / 5,
-      Emulator(Blocks / 5, 256, 0).binary(Emulator::Held::InPhis));
+  PrintRow("emulator, variables", Blocks,
+           Emulator(Blocks, 256, 0).binary(Emulator::Storage::InVariables));
+  PrintRow("emulator, SSA", Blocks / 5,
+           Emulator(Blocks / 5, 256, 0).binary(Emulator::Storage::InPhis));
 }
 
 static void benchUnvalidated(uint32_t Blocks) {
-  Scratch Own;
-  Path In = Own.Folder / "in.spv", Out = Own.Folder / "out.spv";
+  Scratch Temp;
+  Path In = Temp.Folder / "in.spv", Out = Temp.Folder / "out.spv";
   llvm::outs() << "\n| Family | Blocks | Default options | MiB | "
                   "--skip-validation | MiB | spirv-opt --skip-validation | "
                   "Over spirv-opt | Output over input |\n"
@@ -64,18 +64,19 @@ static void benchUnvalidated(uint32_t Blocks) {
   for (const Family &Shape : families()) {
     Graph Targets = Shape.Make(Blocks);
     writeText(In, toBytes(asSpirv(Targets)));
-    Command Unvalidated{Tool, "--skip-validation", In, "-o", Out};
+    Argv Unvalidated{Tool, "--skip-validation", In, "-o", Out};
     std::vector<double> Best = bestInTurns(
         {Unvalidated, {"spirv-opt", "--skip-validation", In, "-o", Out}},
-        Own.Folder, 3);
-    Cost Default = measure({Tool, In, "-o", Out}, Own.Folder / "log", 2);
-    if (!Default.Failure.empty())
-      throw std::runtime_error(readText(Own.Folder / "log"));
+        Temp.Folder, 3);
+    Measurement Default =
+        measure({Tool, In, "-o", Out}, Temp.Folder / "log", 2);
+    if (!Default.succeeded())
+      throw std::runtime_error(readText(Temp.Folder / "log"));
     llvm::outs() << formatv(
         "| {0} | {1} | {2:F2} | {3:F0} | {4:F2} | {5:F0} | {6:F2} | {7:F2} | "
         "{8:F2} |\n",
         Shape.Name, Targets.size(), Default.Seconds, Default.MiB, Best[0],
-        measure(Unvalidated, Own.Folder / "log").MiB, Best[1],
+        measure(Unvalidated, Temp.Folder / "log").MiB, Best[1],
         Best[0] / Best[1],
         static_cast<double>(file_size(Out)) /
             static_cast<double>(file_size(In)));

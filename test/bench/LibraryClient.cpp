@@ -13,12 +13,13 @@ int main(int Count, char **Arguments) try {
   std::string Input(std::filesystem::file_size(Arguments[1]), '\0');
   std::ifstream(Arguments[1], std::ios::binary)
       .read(Input.data(), static_cast<std::streamsize>(Input.size()));
-  auto Done = spirv_structurize::structurize(Input);
+  auto Result = spirv_structurize::structurize(Input);
   std::ofstream Out(Arguments[3], std::ios::binary);
-  Out.write(reinterpret_cast<const char *>(Done.words.data()),
-            static_cast<std::streamsize>(Done.words.size() * sizeof(uint32_t)));
-  return Done && Out.flush() ? 0 : 1;
-} catch (const std::exception &Thrown) {
-  std::cerr << "error: " << Thrown.what() << "\n";
+  Out.write(
+      reinterpret_cast<const char *>(Result.words.data()),
+      static_cast<std::streamsize>(Result.words.size() * sizeof(uint32_t)));
+  return Result && Out.flush() ? 0 : 1;
+} catch (const std::exception &Failure) {
+  std::cerr << "error: " << Failure.what() << "\n";
   return 1;
 }

@@ -15,17 +15,33 @@
 
 namespace structurize::test {
 
-static Cost measureOnce(const Command &Words, const Path &Log,
-                        unsigned TimeLimit) {
-  // Through GNU time, because a child of this process would start with its
-  // memory.
+StringRef outcomeName(ProcessOutcome Outcome) {
+  switch (Outcome) {
+  case ProcessOutcome::Success:
+    return "succeeds";
+  case ProcessOutcome::TooSlow:
+    return "too slow";
+  case ProcessOutcome::Refused:
+    return "refuses";
+  case ProcessOutcome::Crashed:
+    return "crashes";
+  case ProcessOutcome::InvalidOutput:
+    return "invalid";
+  }
+  llvm_unreachable("unknown outcome");
+}
+
+static Measurement measureOnce(const Argv &Command, const Path &Log,
+                               unsigned TimeLimit) {
+  // GNU time measures the memory, because the peak of a direct child would
+  // include the memory of this process.
   std::string Report = Log.string() + ".memory";
-  Command Wrapped{"time", "-qf",  "%M",
-                  "-o",   Report, "timeout",
-                  "-s",   "KILL", std::to_string(TimeLimit)};
+  Argv Wrapped{"time", "-qf",  "%M",
+               "-o",   Report, "timeout",
+               "-s",   "KILL", std::to_string(TimeLimit)};
   if (TimeLimit == 0)
     Wrapped.clear();
-  llvm::append_range(Wrapped, Words);
+  llvm::append_range(Wrapped, Command);
   std::vector<char *> Arguments;
   for (std::string &Word : Wrapped)
     Arguments.push_back(Word.data());
@@ -44,17 +60,18 @@ static Cost measureOnce(const Command &Words, const Path &Log,
   if (Status != 0)
     throw std::runtime_error("cannot start " + Wrapped[0]);
   waitpid(Child, &Status, 0);
-  std::chrono::duration<double> Spent =
+  std::chrono::duration<double> Elapsed =
       std::chrono::steady_clock::now() - Start;
 
-  Cost Own{"", Spent.count()};
+  Measurement Run{.Seconds = Elapsed.count()};
   if (Status != 0)
-    Own.Failure = Own.Seconds >= TimeLimit && TimeLimit != 0 ? "too slow"
-                  : WEXITSTATUS(Status) == 1                 ? "refuses"
-                                                             : "crashes";
+    Run.Outcome = Run.Seconds >= TimeLimit && TimeLimit != 0
+                      ? ProcessOutcome::TooSlow
+                  : WEXITSTATUS(Status) == 1 ? ProcessOutcome::Refused
+                                             : ProcessOutcome::Crashed;
   else if (TimeLimit != 0)
-    Own.MiB = std::stod(readText(Report)) / 1024;
-  return Own;
+    Run.MiB = std::stod(readText(Report)) / 1024;
+  return Run;
 }
 
 double bestOf(unsigned Runs, function_ref<void()> Work) {
@@ -69,25 +86,25 @@ double bestOf(unsigned Runs, function_ref<void()> Work) {
   return Best;
 }
 
-Cost measure(const Command &Words, const Path &Log, unsigned Runs,
-             unsigned TimeLimit) {
-  Cost Best = measureOnce(Words, Log, TimeLimit);
-  while (--Runs != 0 && Best.Failure.empty() && Best.Seconds < 5)
+Measurement measure(const Argv &Command, const Path &Log, unsigned Runs,
+                    unsigned TimeLimit) {
+  Measurement Best = measureOnce(Command, Log, TimeLimit);
+  while (--Runs != 0 && Best.succeeded() && Best.Seconds < 5)
     Best.Seconds =
-        std::min(Best.Seconds, measureOnce(Words, Log, TimeLimit).Seconds);
+        std::min(Best.Seconds, measureOnce(Command, Log, TimeLimit).Seconds);
   return Best;
 }
 
-std::vector<double> bestInTurns(const std::vector<Command> &Lines,
+std::vector<double> bestInTurns(const std::vector<Argv> &Commands,
                                 const Path &Folder, unsigned Rounds,
                                 unsigned RunsPerTurn) {
-  std::vector<double> Seconds(Lines.size(), HUGE_VAL);
+  std::vector<double> Seconds(Commands.size(), HUGE_VAL);
   for (; Rounds != 0; --Rounds)
-    for (auto [Line, Best] : llvm::zip(Lines, Seconds)) {
-      Cost Spent = measure(Line, Folder / "log", RunsPerTurn, 0);
-      if (!Spent.Failure.empty())
-        throw std::runtime_error(Line[0] + ": " + readText(Folder / "log"));
-      Best = std::min(Best, Spent.Seconds);
+    for (auto [Command, Best] : llvm::zip(Commands, Seconds)) {
+      Measurement Run = measure(Command, Folder / "log", RunsPerTurn, 0);
+      if (!Run.succeeded())
+        throw std::runtime_error(Command[0] + ": " + readText(Folder / "log"));
+      Best = std::min(Best, Run.Seconds);
     }
   return Seconds;
 }
@@ -97,59 +114,59 @@ std::vector<double> bestInTurns(const std::vector<Command> &Lines,
 int main(int Count, char **Arguments) {
   namespace cl = llvm::cl;
   using namespace structurize::test;
-  cl::OptionCategory Ours("Benchmark options");
+  cl::OptionCategory Category("Benchmark options");
   cl::list<std::string> Parts(
-      cl::Positional, cl::cat(Ours),
+      cl::Positional, cl::cat(Category),
       cl::desc("[shaders] [large] [graphs] [reading] [lanes] [driver] [amd] "
                "[sccp] [hlsl] [tokens] [loops] [threads] [floor] [mending] "
                "[scf] [api]"));
-  cl::opt<unsigned> MaxBlocks("blocks", cl::init(100000), cl::cat(Ours),
+  cl::opt<unsigned> MaxBlocks("blocks", cl::init(100000), cl::cat(Category),
                               cl::desc("The largest graphs"));
-  cl::opt<unsigned> TimeLimit("seconds", cl::init(10), cl::cat(Ours),
+  cl::opt<unsigned> TimeLimit("seconds", cl::init(10), cl::cat(Category),
                               cl::desc("When a tool counts as too slow"));
-  cl::HideUnrelatedOptions(Ours);
+  cl::HideUnrelatedOptions(Category);
   cl::ParseCommandLineOptions(Count, Arguments);
-  auto Wants = [&](const char *Part) {
+  auto IsSelected = [&](const char *Part) {
     return Parts.empty() || llvm::is_contained(Parts, Part);
   };
   llvm::outs().SetUnbuffered();
   // Waking lavapipe's workers takes longer than most of our shaders.
   setenv("LP_NUM_THREADS", "0", /*overwrite=*/0);
   try {
-    if (Wants("shaders"))
+    if (IsSelected("shaders"))
       benchShaders();
-    if (Wants("large"))
+    if (IsSelected("large"))
       benchLarge(MaxBlocks);
-    if (Wants("driver"))
+    if (IsSelected("driver"))
       benchDriver();
-    if (Wants("amd"))
+    if (IsSelected("amd"))
       benchAmd();
-    if (Wants("sccp"))
+    if (IsSelected("sccp"))
       benchConstants();
-    if (Wants("hlsl"))
+    if (IsSelected("hlsl"))
       benchHlsl(400);
-    if (Wants("tokens"))
+    if (IsSelected("tokens"))
       benchTokens(MaxBlocks);
-    if (Wants("loops"))
+    if (IsSelected("loops"))
       benchLoops();
-    if (Wants("threads"))
+    if (IsSelected("threads"))
       benchThreads();
-    if (Wants("floor"))
+    if (IsSelected("floor"))
       benchFloor();
-    if (Wants("mending"))
+    if (IsSelected("mending"))
       benchMending(MaxBlocks);
-    if (Wants("lanes"))
+    if (IsSelected("lanes"))
       benchLanes(MaxBlocks);
-    if (Wants("reading"))
+    if (IsSelected("reading"))
       benchReading(MaxBlocks);
-    if (Wants("scf"))
+    if (IsSelected("scf"))
       benchScf(MaxBlocks / 10, TimeLimit);
-    if (Wants("api"))
+    if (IsSelected("api"))
       benchGraphApi(MaxBlocks);
-    if (Wants("graphs"))
+    if (IsSelected("graphs"))
       benchGraphs(MaxBlocks / 10, TimeLimit);
-  } catch (const std::exception &Thrown) {
-    llvm::errs() << "error: " << Thrown.what() << "\n";
+  } catch (const std::exception &Failure) {
+    llvm::errs() << "error: " << Failure.what() << "\n";
     return 1;
   }
   return 0;

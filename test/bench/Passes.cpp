@@ -17,10 +17,10 @@ namespace api = spirv_structurize;
 
 static Words structured(api::Input Input, api::Options Options) {
   Options.code_generator = STRUCTURIZE_GENERATOR_PATH;
-  api::Result Done = api::structurize(Input, Options);
-  if (Done.status != api::Status::Success)
+  api::Result Result = api::structurize(Input, Options);
+  if (Result.status != api::Status::Success)
     throw std::runtime_error("the tool refused a benchmark's input");
-  return Done.words;
+  return Result.words;
 }
 
 static size_t countCycles(const Words &Binary) {
@@ -31,8 +31,8 @@ static size_t countCycles(const Words &Binary) {
   return Count;
 }
 
-/// Their sources also have do-while loops and endless ones, and LLVM unrolls
-/// many.
+/// Not all of these loops can test first: the sources also have do-while loops
+/// and loops without a condition. LLVM unrolls many of the others.
 static void countRandomLoops(uint32_t Count) {
   LoopCount Plain;
   LoopCount Whilified;
@@ -59,8 +59,9 @@ static void countRandomLoops(uint32_t Count) {
       Loops, Count, Plain.TestFirst, Whilified.TestFirst, Wrong);
 }
 
-/// Start opens a block. Part is repeated in it, with {0} as its number and {1}
-/// as that rounded down to a multiple of three.
+/// Times a pass on a large shader. Start is GLSL that opens a block. Part is
+/// repeated in that block, with {0} as its number and {1} as that number
+/// rounded down to a multiple of three.
 static void timePass(api::Pass Kind, StringRef Start, const char *Part) {
   llvm::outs() << "\n| Count | `--mem2reg` | With the pass |\n|--:|--:|--:|\n";
   for (unsigned Count : {1000U, 10000U}) {
@@ -103,8 +104,8 @@ void benchLoops() {
       std::array Row{countLoopsInText(Source), Count({}),
                      Count({.passes = {api::Pass::Whilify}})};
       Print(File.filename().string(), Row);
-      for (auto [Sum, Own] : llvm::zip(Sums, Row))
-        Sum += Own;
+      for (auto [Sum, Cell] : llvm::zip(Sums, Row))
+        Sum += Cell;
     }
   Print("All", Sums);
   countRandomLoops(200);
@@ -126,14 +127,15 @@ void benchThreads() {
   for (const auto &[Name, Options] : Forms) {
     std::array<double, 4> Sums{};
     for (uint32_t Seed : llvm::seq(300U)) {
-      Program Own(randomGraph(Seed));
-      if (!Own.terminates())
+      Program Shader(randomGraph(Seed));
+      if (!Shader.terminates())
         continue;
-      Words Made = structured(Own.binary(), Options);
-      Words Again = structured(Made, Threaded);
-      Sums = {Sums[0] + double(branchesTaken(Made)),
-              Sums[1] + double(branchesTaken(Again)),
-              Sums[2] + double(Made.size()), Sums[3] + double(Again.size())};
+      Words Structured = structured(Shader.binary(), Options);
+      Words AfterThreading = structured(Structured, Threaded);
+      Sums = {Sums[0] + double(branchesTaken(Structured)),
+              Sums[1] + double(branchesTaken(AfterThreading)),
+              Sums[2] + double(Structured.size()),
+              Sums[3] + double(AfterThreading.size())};
     }
     Default = Default[0] == 0 ? Sums : Default;
     llvm::outs() << llvm::formatv(
@@ -148,12 +150,12 @@ void benchThreads() {
       compileGlsl(Source.insert(Source.find('\n'), "\n#define DIRECT"));
   llvm::outs()
       << "\n| emulated.comp | Run time over the direct form's |\n|---|--:|\n";
-  for (const auto &[Name, Own] :
+  for (const auto &[Name, Shader] :
        {std::pair("The dispatch loop", Dispatch),
         std::pair("Threaded", structured(Dispatch, Threaded))})
     llvm::outs() << llvm::formatv(
         "| {0} | x{1:F2} |\n", Name,
-        compareRunTimes(Direct, Own).RebuiltOverOriginal);
+        compareRunTimes(Direct, Shader).RebuiltOverOriginal);
   timePass(api::Pass::ThreadJumps, "for (;;) switch (i) { default: return;",
            "case {0}u: i = ++v < bound ? {1}u : {0}u + 1u; break;\n");
 }

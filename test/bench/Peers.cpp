@@ -1,4 +1,5 @@
-// The same graphs and the same arithmetic as a Program, for the other tools.
+// Writes a graph with the arithmetic of support/Program.h in LLVM IR and in
+// MLIR's cf dialect, as input for the tools that the benchmark compares with.
 
 #include "bench/Bench.h"
 #include "engine/graph/Dominators.h"
@@ -15,7 +16,7 @@ static std::string saltOf(const Tree &Dominators, Node Block) {
                     : formatv("%high{0}", Dominators.parent(Block)).str();
 }
 
-std::string asLlvmIr(const Graph &Targets, bool ForVulkan) {
+std::string asLlvmIr(const Graph &Targets, IrFlavour Flavour) {
   Digraph Shape = toDigraph(Targets);
   Tree Dominators = dominatorTree(Shape);
   std::string Text;
@@ -65,8 +66,9 @@ std::string asLlvmIr(const Graph &Targets, bool ForVulkan) {
     }
   }
   return Text + "}\nattributes #0 = { " +
-         (ForVulkan ? R"("hlsl.numthreads"="32,1,1" "hlsl.shader"="compute")"
-                    : "nounwind") +
+         (Flavour == IrFlavour::Vulkan
+              ? R"("hlsl.numthreads"="32,1,1" "hlsl.shader"="compute")"
+              : "nounwind") +
          " }\n";
 }
 

@@ -1,8 +1,7 @@
-// What it buys to keep straight-line code in one op, beside an op for each
-// instruction.
+// Measures the time that is saved by reading straight-line code into one op,
+// instead of an op for each instruction.
 
-#include "api/Load.h"
-#include "api/Workspace.h"
+#include "api/LiftedFunctions.h"
 #include "bench/Bench.h"
 #include "support/Program.h"
 
@@ -12,18 +11,18 @@
 
 namespace structurize::test {
 
-/// From starting MLIR to stopping it.
-static double secondsToRebuild(const Module &M, Detail Wanted) {
+/// The time includes creating and destroying the MLIR context.
+static double secondsToRebuild(const Module &M, ReadDetail Level) {
   api::Options Defaults;
-  Run Own(Defaults, {});
+  ApiRequest Request(Defaults, {});
   CallGraph Calls(M);
   auto Start = std::chrono::steady_clock::now();
   {
     ContextCache Contexts;
-    Workspace Space(Own, Contexts, M.words().size(), Wanted);
+    LiftedFunctions Lifted(M, Request, Contexts, Level);
     llvm::cantFail(
-        Space.lift(M, M.functions().front(), Calls, Treatment::Rebuilt));
-    llvm::cantFail(Space.write(M));
+        Lifted.lift(M.functions().front(), Calls, Treatment::Rebuilt));
+    llvm::cantFail(Lifted.write());
   }
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
       .count();
@@ -34,14 +33,16 @@ void benchReading(uint32_t Blocks) {
                   "| An op for each instruction |\n|---|--:|--:|--:|\n";
   for (const Family &Shape : families()) {
     Graph Targets = Shape.Make(Blocks);
-    Program Own(Targets);
-    Own.UsesPointers = false;
-    Module M = llvm::cantFail(Module::parse(Own.binary()));
+    Program Shader(Targets);
+    Shader.UsesPointers = false;
+    Module M = llvm::cantFail(Module::parse(Shader.binary()));
     double Verbatim = HUGE_VAL;
     double Whole = HUGE_VAL;
     for (int Round = 0; Round < 3; ++Round) {
-      Verbatim = std::min(Verbatim, secondsToRebuild(M, Detail::ForLifting));
-      Whole = std::min(Whole, secondsToRebuild(M, Detail::Whole));
+      Verbatim =
+          std::min(Verbatim, secondsToRebuild(M, ReadDetail::ForLifting));
+      Whole =
+          std::min(Whole, secondsToRebuild(M, ReadDetail::EveryInstruction));
     }
     llvm::outs() << llvm::formatv("| {0} | {1} | {2:F2} | {3:F2} |\n",
                                   Shape.Name, Targets.size(), Verbatim, Whole);

@@ -1,8 +1,8 @@
 // The parts of the benchmark that use real shaders.
 
 #include "bench/Bench.h"
-#include "binary/Module.h"
 #include "spirv-structurize/structurize.hpp"
+#include "spirv/binary/Module.h"
 #include "support/Device.h"
 #include "support/Program.h"
 
@@ -19,8 +19,7 @@ static Words compile(const Path &File) {
   return compileGlsl(readText(File), File.filename().string());
 }
 
-static double secondsOf(const Command &Line, const Path &Folder,
-                        unsigned Runs) {
+static double secondsOf(const Argv &Line, const Path &Folder, unsigned Runs) {
   return bestInTurns({Line}, Folder, Runs)[0];
 }
 
@@ -35,34 +34,36 @@ static std::array<std::vector<double>, 2>
 timeInProcess(const std::vector<Words> &Inputs,
               const std::vector<Words> &Outputs) {
   spirv_structurize::Session Session;
-  std::vector<double> Whole(Inputs.size(), HUGE_VAL), Alone = Whole;
+  std::vector<double> SessionSeconds(Inputs.size(), HUGE_VAL),
+      ValidatorSeconds = SessionSeconds;
   for (int Round = 0; Round < 200; ++Round) {
-    for (auto [Input, Best] : llvm::zip(Inputs, Whole))
+    for (auto [Input, Best] : llvm::zip(Inputs, SessionSeconds))
       Best = std::min(Best, bestOf(1, [&] { Session.structurize(Input); }));
-    for (auto [Output, Best] : llvm::zip(Outputs, Alone))
+    for (auto [Output, Best] : llvm::zip(Outputs, ValidatorSeconds))
       Best = std::min(Best, bestOf(1, [&] { validate(Output, {}); }));
   }
-  return {Whole, Alone};
+  return {SessionSeconds, ValidatorSeconds};
 }
 
-/// The peers get this tool's output, since they refuse its input.
+/// Prints one row. spirv-opt and spirv-val get this tool's output, since they
+/// refuse its input.
 static void benchEachOf(StringRef Name, const std::vector<Words> &Inputs) {
-  Scratch Own;
-  Path In = Own.Folder / "in.spv", Out = Own.Folder / "out.spv";
-  Path Done = Own.Folder / "done.spv";
+  Scratch Temp;
+  Path In = Temp.Folder / "in.spv", Out = Temp.Folder / "out.spv";
+  Path Structured = Temp.Folder / "done.spv";
   std::vector<Words> Outputs;
   std::vector<std::vector<double>> Times(4);
   for (const Words &Input : Inputs) {
     Outputs.push_back(spirv_structurize::structurize(Input).words);
     writeText(In, toBytes(Input));
-    writeText(Done, toBytes(Outputs.back()));
-    // Twice a turn, to warm the caches.
-    std::vector<double> Best =
-        bestInTurns({{Tool, In, "-o", Out},
-                     {Tool, "--verify", In, "-o", Out},
-                     {"spirv-opt", "--skip-block-layout", Done, "-o", Out},
-                     {"spirv-val", "--skip-block-layout", Done}},
-                    Own.Folder, 20, 2);
+    writeText(Structured, toBytes(Outputs.back()));
+    // Each command runs twice in a turn, so that the caches are warm.
+    std::vector<double> Best = bestInTurns(
+        {{Tool, In, "-o", Out},
+         {Tool, "--verify", In, "-o", Out},
+         {"spirv-opt", "--skip-block-layout", Structured, "-o", Out},
+         {"spirv-val", "--skip-block-layout", Structured}},
+        Temp.Folder, 20, 2);
     for (auto [Column, Seconds] : llvm::zip(Times, Best))
       Column.push_back(Seconds);
   }
@@ -70,10 +71,11 @@ static void benchEachOf(StringRef Name, const std::vector<Words> &Inputs) {
   llvm::outs() << formatv("| {0} | {1} |", Name, Inputs.size());
   for (const std::vector<double> &Column : Times)
     llvm::outs() << formatv(" {0:F3} |", 1e3 * median(Column));
-  for (auto [Ours, Peer] : {std::pair(0, 2), {0, 3}, {4, 5}}) {
+  for (auto [ToolColumn, PeerColumn] : {std::pair(0, 2), {0, 3}, {4, 5}}) {
     std::vector<double> Ratios;
-    for (auto [Over, Under] : llvm::zip(Times.at(Ours), Times.at(Peer)))
-      Ratios.push_back(Over / Under);
+    for (auto [Numerator, Denominator] :
+         llvm::zip(Times.at(ToolColumn), Times.at(PeerColumn)))
+      Ratios.push_back(Numerator / Denominator);
     llvm::outs() << formatv(" {0:F2} |", median(Ratios));
   }
   llvm::outs() << "\n";
@@ -81,21 +83,24 @@ static void benchEachOf(StringRef Name, const std::vector<Words> &Inputs) {
 
 static void benchDirectory(const std::vector<Words> &Inputs) {
   constexpr size_t Batch = 1000;
-  Scratch Own;
-  Path Many = Own.Folder / "many", Done = Own.Folder / "done";
+  Scratch Temp;
+  Path InputFolder = Temp.Folder / "many", OutputFolder = Temp.Folder / "done";
   auto NameOf = [](size_t Index) { return std::to_string(Index) + ".spv"; };
-  create_directory(Many);
+  create_directory(InputFolder);
   for (size_t Index : llvm::seq(Batch))
-    writeText(Many / NameOf(Index), toBytes(Inputs[Index % Inputs.size()]));
-  double Ours = secondsOf({Tool, Many, "--output-dir", Done}, Own.Folder, 3);
-  double Peer = 0;
+    writeText(InputFolder / NameOf(Index),
+              toBytes(Inputs[Index % Inputs.size()]));
+  double ToolSeconds = secondsOf(
+      {Tool, InputFolder, "--output-dir", OutputFolder}, Temp.Folder, 3);
+  double PeerSeconds = 0;
   for (size_t Index : llvm::seq(Batch))
-    Peer += secondsOf({"spirv-opt", "--skip-block-layout", Done / NameOf(Index),
-                       "-o", Own.Folder / "out.spv"},
-                      Own.Folder, 1);
+    PeerSeconds +=
+        secondsOf({"spirv-opt", "--skip-block-layout",
+                   OutputFolder / NameOf(Index), "-o", Temp.Folder / "out.spv"},
+                  Temp.Folder, 1);
   llvm::outs() << formatv("\nA directory of {0} takes {1:F2} s, and one "
                           "spirv-opt for each file {2:F2} s.\n",
-                          Batch, Ours, Peer);
+                          Batch, ToolSeconds, PeerSeconds);
 }
 
 void benchShaders() {
@@ -106,9 +111,9 @@ void benchShaders() {
     Hlsl.push_back(compileIrBare(
         hlslToIr("#define uint unsigned int\n" + readText(File))));
   for (const Path &File : shadersIn("opencl"))
-    OpenCl.push_back(toWords(
-        filter({"clang-22", "--target=spirv64", "-O2", "-c", "IN", "-o", "OUT"},
-               readText(File), "in.cl")));
+    OpenCl.push_back(toWords(runOnFile(
+        {"clang-22", "--target=spirv64", "-O2", "-c", "IN", "-o", "OUT"},
+        readText(File), "in.cl")));
   llvm::outs()
       << "\nMedian milliseconds and ratios, with default options:\n\n"
          "| Shaders | Count | This tool | With --verify | spirv-opt | "
@@ -121,15 +126,13 @@ void benchShaders() {
   benchDirectory(Glsl);
 }
 
-namespace {} // namespace
-
 RunTime compareRunTimes(const Words &Original, const Words &Rebuilt) {
   constexpr double SecondsPerTurn = 2e-3;
   constexpr int Pipelines = 5;
   constexpr int Rounds = 40;
   static const Words Empty = compileGlsl(
       "#version 460\nlayout(local_size_x = 32) in;\nvoid main() {}\n");
-  auto Trial = prepare(Original, 20);
+  auto Trial = prepareTimedRun(Original, 20);
   // The driver finishes compiling in a first run.
   Trial();
   auto Repeats = static_cast<unsigned>(std::ceil(SecondsPerTurn / Trial()));
@@ -137,19 +140,19 @@ RunTime compareRunTimes(const Words &Original, const Words &Rebuilt) {
   std::vector<double> Seconds;
   std::vector<double> Ratios;
   std::vector<double> Noise;
-  // Compiled several times, because where code lies in memory changes its
-  // speed.
+  // Each shader is compiled several times, because the address of its code
+  // affects its speed.
   for (int Pipeline = 0; Pipeline < Pipelines; ++Pipeline) {
-    auto Idle = prepare(Empty, Repeats);
-    auto After = prepare(Rebuilt, Repeats);
-    auto Before = prepare(Original, Repeats);
-    auto Again = prepare(Original, Repeats);
+    auto Idle = prepareTimedRun(Empty, Repeats);
+    auto After = prepareTimedRun(Rebuilt, Repeats);
+    auto Before = prepareTimedRun(Original, Repeats);
+    auto BeforeAgain = prepareTimedRun(Original, Repeats);
     for (int Round = 0; Round < Rounds; ++Round) {
       double Overhead = Idle();
       double Restructured = After() - Overhead;
       Seconds.push_back(Before() - Overhead);
       Ratios.push_back(Restructured / Seconds.back());
-      Noise.push_back((Again() - Overhead) / Seconds.back());
+      Noise.push_back((BeforeAgain() - Overhead) / Seconds.back());
     }
   }
   return {median(Seconds), median(Ratios), median(Noise)};
@@ -194,41 +197,47 @@ void benchConstants() {
         "{{ int c = 0; for (int i = 0; i < 5; ++i) if (i == 2) c = {0}; w[3] = "
         "c + 1; }\n",
         N);
-  Scratch Own;
-  auto At = [&](const char *Name) -> std::string { return Own.Folder / Name; };
-  writeText(At("variables.spv"), toBytes(compileGlsl(Source + "}\n")));
-  secondsOf({Tool, "--mem2reg", At("variables.spv"), "-o", At("in.spv")},
-            Own.Folder, 1);
-  secondsOf({Tool, "--emit=mlir", At("in.spv"), "-o", At("in.mlir")},
-            Own.Folder, 1);
+  Scratch Temp;
+  auto PathOf = [&](const char *Name) -> std::string {
+    return Temp.Folder / Name;
+  };
+  writeText(PathOf("variables.spv"), toBytes(compileGlsl(Source + "}\n")));
+  secondsOf(
+      {Tool, "--mem2reg", PathOf("variables.spv"), "-o", PathOf("in.spv")},
+      Temp.Folder, 1);
+  secondsOf({Tool, "--emit=mlir", PathOf("in.spv"), "-o", PathOf("in.mlir")},
+            Temp.Folder, 1);
 
   llvm::outs() << formatv("\n| Constant propagation | Time | Constant stores, "
                           "of {0} |\n|---|--:|--:|\n",
                           3 * Pieces);
-  auto Row = [&](StringRef Name, const Command &Line,
-                 const Command &Finish = {}) {
-    double Seconds = secondsOf(Line, Own.Folder, 3);
+  auto PrintRow = [&](StringRef Name, const Argv &Line,
+                      const Argv &Finish = {}) {
+    double Seconds = secondsOf(Line, Temp.Folder, 3);
     if (!Finish.empty())
-      secondsOf(Finish, Own.Folder, 1);
+      secondsOf(Finish, Temp.Folder, 1);
     llvm::outs() << formatv("| {0} | {1:F1} ms | {2} |\n", Name, 1e3 * Seconds,
-                            constantStores(At("out.spv")));
+                            constantStores(PathOf("out.spv")));
   };
   std::string Opt = Tool + "-opt";
-  Command Serialize{Tool, "--skip-validation", At("out.mlir"), "-o",
-                    At("out.spv")};
-  Row("--sccp",
-      {Tool, "--skip-validation", "--sccp", At("in.spv"), "-o", At("out.spv")});
-  Row("spirv-opt --ccp", {"spirv-opt", "--skip-validation", "--ccp",
-                          At("in.spv"), "-o", At("out.spv")});
-  Row("--sccp, on MLIR text",
-      {Opt, "--sccp", At("in.mlir"), "-o", At("out.mlir")}, Serialize);
-  Row("MLIR's -sccp, on MLIR text",
-      {Opt, "--upstream-sccp", At("in.mlir"), "-o", At("out.mlir")}, Serialize);
+  Argv Serialize{Tool, "--skip-validation", PathOf("out.mlir"), "-o",
+                 PathOf("out.spv")};
+  PrintRow("--sccp", {Tool, "--skip-validation", "--sccp", PathOf("in.spv"),
+                      "-o", PathOf("out.spv")});
+  PrintRow("spirv-opt --ccp", {"spirv-opt", "--skip-validation", "--ccp",
+                               PathOf("in.spv"), "-o", PathOf("out.spv")});
+  PrintRow("--sccp, on MLIR text",
+           {Opt, "--sccp", PathOf("in.mlir"), "-o", PathOf("out.mlir")},
+           Serialize);
+  PrintRow(
+      "MLIR's -sccp, on MLIR text",
+      {Opt, "--upstream-sccp", PathOf("in.mlir"), "-o", PathOf("out.mlir")},
+      Serialize);
   secondsOf({Opt, "--sccp=report=true", "--mlir-print-op-on-diagnostic=false",
-             At("in.mlir"), "-o", At("out.mlir")},
-            Own.Folder, 1);
+             PathOf("in.mlir"), "-o", PathOf("out.mlir")},
+            Temp.Folder, 1);
   llvm::outs() << "\n--sccp: "
-               << StringRef(readText(At("log"))).rsplit(": ").second;
+               << StringRef(readText(PathOf("log"))).rsplit(": ").second;
 }
 
 } // namespace structurize::test

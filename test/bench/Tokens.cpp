@@ -13,8 +13,9 @@
 
 namespace structurize::test {
 
-/// Part, with {0} as each number from 1 to Count, {1} as the number before it
-/// and {2} as the one after. LOOP and SUM take a token in angle brackets.
+/// Repeats Part, with {0} as each number from 1 to Count, {1} as the number
+/// before it and {2} as the one after. LOOP and SUM stand for calls of
+/// intrinsics, and are followed by their convergence token in angle brackets.
 static std::string repeat(uint32_t Count, StringRef Part) {
   std::string Pattern;
   while (!Part.empty())
@@ -81,10 +82,10 @@ static double secondsToDeclare(const std::string &Ir) {
   double Best = HUGE_VAL;
   for (unsigned Runs = 0; Runs < 3; ++Runs) {
     llvm::LLVMContext Context;
-    llvm::SMDiagnostic Said;
-    auto M = llvm::parseAssemblyString(Ir, Said, Context);
+    llvm::SMDiagnostic Diagnostic;
+    auto M = llvm::parseAssemblyString(Ir, Diagnostic, Context);
     if (!M)
-      throw std::runtime_error(Said.getMessage().str());
+      throw std::runtime_error(Diagnostic.getMessage().str());
     Best = std::min(Best, bestOf(1, [&] {
                       if (Error E = declareLoops(*M->getFunction("main")))
                         throw std::runtime_error(llvm::toString(std::move(E)));

@@ -11,48 +11,48 @@ namespace structurize::test {
 namespace {
 
 using llvm::APInt;
-using Operand = const APInt &;
+using IntRef = const APInt &;
 
 struct Operation {
-  /// Gives %r from %a and %b. T is their type.
+  /// LLVM IR that computes %r from %a and %b, with T for their type.
   StringRef Text;
-  APInt (*Compute)(Operand A, Operand B);
+  APInt (*Compute)(IntRef A, IntRef B);
 };
 
-APInt odd(Operand A) { return A | 1; }
-APInt positive(Operand A) { return odd(A.lshr(1)); }
+APInt odd(IntRef A) { return A | 1; }
+APInt positive(IntRef A) { return odd(A.lshr(1)); }
 
 const Operation Operations[] = {
-    {"%r = add T %a, %b", [](Operand A, Operand B) { return A + B; }},
-    {"%r = sub T %a, %b", [](Operand A, Operand B) { return A - B; }},
+    {"%r = add T %a, %b", [](IntRef A, IntRef B) { return A + B; }},
+    {"%r = sub T %a, %b", [](IntRef A, IntRef B) { return A - B; }},
     {"%m = mul T %a, %b  %r = lshr T %m, 1",
-     [](Operand A, Operand B) { return (A * B).lshr(1); }},
-    {"%r = ashr T %a, 1", [](Operand A, Operand) { return A.ashr(1); }},
+     [](IntRef A, IntRef B) { return (A * B).lshr(1); }},
+    {"%r = ashr T %a, 1", [](IntRef A, IntRef) { return A.ashr(1); }},
     {"%d = or T %b, 1  %r = udiv T %a, %d",
-     [](Operand A, Operand B) { return A.udiv(odd(B)); }},
+     [](IntRef A, IntRef B) { return A.udiv(odd(B)); }},
     {"%h = lshr T %b, 1  %d = or T %h, 1  %r = sdiv T %a, %d",
-     [](Operand A, Operand B) { return A.sdiv(positive(B)); }},
+     [](IntRef A, IntRef B) { return A.sdiv(positive(B)); }},
     {"%c = icmp slt T %a, %b  %r = select i1 %c, T %a, T -1",
-     [](Operand A, Operand B) { return A.slt(B) ? A : A | ~A; }},
+     [](IntRef A, IntRef B) { return A.slt(B) ? A : A | ~A; }},
     {"%r = call T @llvm.smax(T %a, T %b)",
-     [](Operand A, Operand B) { return llvm::APIntOps::smax(A, B); }},
+     [](IntRef A, IntRef B) { return llvm::APIntOps::smax(A, B); }},
     {"%r = call T @llvm.abs(T %a, i1 false)",
-     [](Operand A, Operand) { return A.abs(); }},
+     [](IntRef A, IntRef) { return A.abs(); }},
     {"%r = call T @llvm.usub.sat(T %a, T %b)",
-     [](Operand A, Operand B) { return A.usub_sat(B); }},
+     [](IntRef A, IntRef B) { return A.usub_sat(B); }},
     {"%r = call T @llvm.uadd.sat(T %a, T %b)",
-     [](Operand A, Operand B) { return A.uadd_sat(B); }},
+     [](IntRef A, IntRef B) { return A.uadd_sat(B); }},
     {"%r = call T @llvm.sadd.sat(T %a, T %b)",
-     [](Operand A, Operand B) { return A.sadd_sat(B); }},
+     [](IntRef A, IntRef B) { return A.sadd_sat(B); }},
     {"%r = call T @llvm.ssub.sat(T %a, T %b)",
-     [](Operand A, Operand B) { return A.ssub_sat(B); }},
+     [](IntRef A, IntRef B) { return A.ssub_sat(B); }},
     {"%v = insertelement <2 x T> zeroinitializer, T %a, i32 1  "
      "%w = sub <2 x T> splat (T 1), %v  %r = extractelement <2 x T> %w, i32 1",
-     [](Operand A, Operand) { return 1 - A; }},
+     [](IntRef A, IntRef) { return 1 - A; }},
     {"switch T %a, label %other [T -1, label %join  T 0, label %join]  "
      "other: br label %join  "
      "join: %r = phi T [%b, %entry], [%b, %entry], [%a, %other]",
-     [](Operand A, Operand B) { return A.isAllOnes() || A.isZero() ? B : A; }}};
+     [](IntRef A, IntRef B) { return A.isAllOnes() || A.isZero() ? B : A; }}};
 
 class Width : public testing::TestWithParam<unsigned> {};
 
@@ -62,10 +62,10 @@ TEST_P(Width, GivesWhatLlvmDefines) {
   if (!driverIsSound())
     GTEST_SKIP() << UnsoundDriver;
   constexpr uint64_t First = 0x9E3779B97F4A7C15, Second = 0xC2B2AE3D27D4EB4F;
-  for (const Operation &Tried : Operations) {
-    SCOPED_TRACE(Tried.Text.str());
+  for (const Operation &Tested : Operations) {
+    SCOPED_TRACE(Tested.Text.str());
     std::string Body;
-    // Both halves of the result count, with its sign.
+    // The stored word mixes both halves of the sign-extended result.
     for (char Symbol :
          llvm::formatv("%i = zext i32 %id to i64  "
                        "%x = mul i64 %i, {0}  %y = mul i64 %i, {1}  "
@@ -78,14 +78,14 @@ TEST_P(Width, GivesWhatLlvmDefines) {
                        "%word = trunc i64 %both to i32  "
                        "store i32 %word, ptr addrspace(11) %out  "
                        "ret void\n",
-                       int64_t(First), int64_t(Second), Tried.Text)
+                       int64_t(First), int64_t(Second), Tested.Text)
              .str())
       Body += Symbol == 'T' ? "i" + std::to_string(GetParam())
                             : std::string(1, Symbol);
     std::vector<uint32_t> Buffer = execute(liftIr(shaderIr(Body)).Binary);
     for (uint64_t Lane : llvm::seq(32U)) {
       uint64_t Wide =
-          Tried
+          Tested
               .Compute(APInt(64, Lane * First).trunc(GetParam()),
                        APInt(64, Lane * Second >> 7).trunc(GetParam()))
               .getSExtValue();
@@ -100,15 +100,15 @@ INSTANTIATE_TEST_SUITE_P(, Width, testing::Values(2, 5, 24, 32, 33));
 TEST(Bits, AreRotatedAndReversed) {
   if (!driverIsSound())
     GTEST_SKIP() << UnsoundDriver;
-  Lifted Done = liftIr(shaderIr(R"(
+  LiftOutput Output = liftIr(shaderIr(R"(
       %low = trunc i32 %id to i3
       %reversed = call i3 @llvm.bitreverse(i3 %low)
       %wide = zext i3 %reversed to i32
       %word = call i32 @llvm.fshl(i32 %wide, i32 %wide, i32 31)
       store i32 %word, ptr addrspace(11) %out
       ret void)"),
-                       {.validator = {.target_env = "vulkan1.3"}});
-  std::vector<uint32_t> Buffer = execute(Done.Binary);
+                             {.validator = {.target_env = "vulkan1.3"}});
+  std::vector<uint32_t> Buffer = execute(Output.Binary);
   EXPECT_THAT(ArrayRef(Buffer).take_front(6),
               testing::ElementsAre(0, 2, 1, 3, 0x80000000, 0x80000002));
 }

@@ -1,8 +1,11 @@
 // Graphs that clang does not make, with tokens wherever LLVM's verifier allows
-// them. The judge is LLVM's definition of what a token means, run lane by lane.
+// them. The expected results come from simulating, lane by lane, LLVM's
+// definition of what a token means.
 
+#include "engine/Budget.h"
 #include "oracle/Oracle.h"
 #include "spirv-structurize/llvm/CodeGen.h"
+#include "support/Effort.h"
 #include "support/Fixture.h"
 #include "support/Graphs.h"
 #include "support/ShaderIr.h"
@@ -19,17 +22,19 @@ namespace {
 using llvm::formatv;
 
 /// A call that uses a token. Token 0 is the function's, and any other is named
-/// by the number of the call that gives it.
+/// by the number of the call that defines it.
 struct Call {
-  enum Kind : uint8_t { Loop, Sum };
+  enum CallKind : uint8_t { Loop, Sum };
 
-  Kind Is;
+  CallKind Kind;
   uint32_t Number;
   uint32_t Token;
 };
 
-/// Each block stirs the lane's state, makes its calls, and branches on the
-/// state. A sum tells which lanes ran it, and goes into the result.
+/// A shader with a given graph. Each block advances a pseudo-random state of
+/// the lane, makes its calls, and branches on the state. A sum adds one bit for
+/// each lane, so it shows which lanes ran it together, and goes into the
+/// result.
 class TokenProgram {
 public:
   TokenProgram(Graph Shape, std::mt19937 &Random)
@@ -52,9 +57,13 @@ public:
     return shaderIr(Body);
   }
 
-  /// Empty if a lane does not soon end.
+  /// The buffer that the shader must write. It is empty if a lane runs more
+  /// than MaxBlocksPerLane blocks, since that lane may never end.
   std::vector<uint32_t> predict() const {
-    // Lanes that give an instance the same number run it together.
+    // A dynamic instance of a call is named by the call, the instance of its
+    // token, and how often the lane has run the call with that token before.
+    // Lanes with the same instance run it together. Instances 0 to 3 are the
+    // four subgroups.
     std::map<std::array<uint32_t, 3>, uint32_t> Instances;
     std::map<uint32_t, uint32_t> LanesOf;
     std::vector<std::vector<uint32_t>> Sums(32);
@@ -62,21 +71,21 @@ public:
       std::map<uint32_t, uint32_t> Tokens{{0, Lane / 8}};
       std::map<std::pair<uint32_t, uint32_t>, uint32_t> Repeats;
       uint32_t Block = 0, State = Lane;
-      for (unsigned Steps = 0;; ++Steps) {
-        if (Steps == 200)
+      for (Budget Steps(MaxBlocksPerLane);;) {
+        if (!Steps.spend())
           return {};
         State = State * Multiplier + Block + 1;
-        for (const Call &Made : Calls[Block]) {
-          uint32_t Parent = Tokens.at(Made.Token);
+        for (const Call &Site : Calls[Block]) {
+          uint32_t Parent = Tokens.at(Site.Token);
           uint32_t Instance =
               Instances
                   .try_emplace(
-                      {Made.Number, Parent, Repeats[{Made.Number, Parent}]++},
+                      {Site.Number, Parent, Repeats[{Site.Number, Parent}]++},
                       Instances.size() + 4)
                   .first->second;
-          Tokens[Made.Number] = Instance;
+          Tokens[Site.Number] = Instance;
           LanesOf[Instance] |= 1U << Lane % 8;
-          if (Made.Is == Call::Sum)
+          if (Site.Kind == Call::Sum)
             Sums[Lane].push_back(Instance);
         }
         if (Targets[Block].empty())
@@ -93,6 +102,7 @@ public:
 
 private:
   static constexpr uint32_t Multiplier = 1664525;
+  static constexpr size_t MaxBlocksPerLane = 200;
 
   std::string textOf(uint32_t Block) const {
     std::string Text = formatv("b{0}:\n%s{0} = load i32, ptr %state\n"
@@ -100,20 +110,20 @@ private:
                                "%n{0} = add i32 %m{0}, {2}\n"
                                "store i32 %n{0}, ptr %state\n",
                                Block, Multiplier, Block + 1);
-    for (const Call &Made : Calls[Block])
+    for (const Call &Site : Calls[Block])
       Text +=
-          Made.Is == Call::Loop
+          Site.Kind == Call::Loop
               ? formatv("%t{0} = call token "
                         "@llvm.experimental.convergence.loop() "
                         "[\"convergencectrl\"(token %t{1})]\n",
-                        Made.Number, Made.Token)
+                        Site.Number, Site.Token)
               : formatv("%t{0} = call i32 @llvm.spv.wave.reduce.sum.i32(i32 "
                         "%bit) [\"convergencectrl\"(token %t{1})]\n"
                         "%o{0} = load i32, ptr %result\n"
                         "%p{0} = mul i32 %o{0}, 257\n"
                         "%q{0} = add i32 %p{0}, %t{0}\n"
                         "store i32 %q{0}, ptr %result\n",
-                        Made.Number, Made.Token);
+                        Site.Number, Site.Token);
     const std::vector<uint32_t> &Next = Targets[Block];
     if (Next.empty())
       return Text + formatv("%r{0} = load i32, ptr %result\n"
@@ -129,18 +139,19 @@ private:
     return Text + "]\n";
   }
 
-  /// Keeps the call if the verifier takes it with one of a few tokens.
-  void tryToAdd(Call::Kind Is, uint32_t Block, std::mt19937 &Random) {
-    std::vector<uint32_t> Candidates = Defined;
+  /// Adds a call with the first token, in a random order, that LLVM's verifier
+  /// accepts there. Adds nothing if it accepts none.
+  void tryToAdd(Call::CallKind Kind, uint32_t Block, std::mt19937 &Random) {
+    std::vector<uint32_t> Candidates = DefinedTokens;
     std::ranges::shuffle(Candidates, Random);
     for (uint32_t Token : Candidates) {
-      Calls[Block].push_back({Is, ++Numbers, Token});
+      Calls[Block].push_back({Kind, ++LastNumber, Token});
       llvm::LLVMContext Context;
-      llvm::SMDiagnostic Said;
-      auto M = llvm::parseAssemblyString(text(), Said, Context);
+      llvm::SMDiagnostic Diagnostic;
+      auto M = llvm::parseAssemblyString(text(), Diagnostic, Context);
       if (M && !llvm::verifyModule(*M)) {
-        if (Is == Call::Loop)
-          Defined.push_back(Numbers);
+        if (Kind == Call::Loop)
+          DefinedTokens.push_back(LastNumber);
         return;
       }
       Calls[Block].pop_back();
@@ -149,61 +160,64 @@ private:
 
   Graph Targets;
   std::vector<std::vector<Call>> Calls;
-  std::vector<uint32_t> Defined{0};
-  uint32_t Numbers = 0;
+  std::vector<uint32_t> DefinedTokens{0};
+  uint32_t LastNumber = 0;
 };
 
 } // namespace
 
-enum class Cycles : uint8_t { Reducible, Any };
+enum class CycleShapes : uint8_t { Reducible, Any };
 
 /// Returns whether the program's result could be judged.
-static bool expectMeaningOfTokens(const TokenProgram &Program, Cycles Has) {
+static bool expectMeaningOfTokens(const TokenProgram &Program,
+                                  CycleShapes Shapes) {
   std::string Ir = Program.text();
   SCOPED_TRACE(Ir);
   llvm::LLVMContext Context;
-  llvm::SMDiagnostic Said;
-  auto M = llvm::parseAssemblyString(Ir, Said, Context);
+  llvm::SMDiagnostic Diagnostic;
+  auto M = llvm::parseAssemblyString(Ir, Diagnostic, Context);
   std::string Refusal = llvm::toString(declareLoops(*M->getFunction("main")));
   // LLVM's verifier misses regions that overlap by way of an irreducible cycle.
-  if (Has == Cycles::Any && StringRef(Refusal).contains("ill-formed"))
+  if (Shapes == CycleShapes::Any && StringRef(Refusal).contains("ill-formed"))
     return false;
   EXPECT_EQ(Refusal, "");
   EXPECT_FALSE(llvm::verifyModule(*M, &llvm::errs()));
 
-  Lifted Done = liftIr(Ir, {.validator = {.target_env = "vulkan1.3"}});
-  EXPECT_EQ(Done.Messages, "");
+  LiftOutput Output = liftIr(Ir, {.validator = {.target_env = "vulkan1.3"}});
+  EXPECT_EQ(Output.Messages, "");
   std::vector<uint32_t> Expected = Program.predict();
   if (!Expected.empty()) {
-    EXPECT_EQ(predictBuffer(Done.Binary), Expected);
+    EXPECT_EQ(predictBuffer(Output.Binary), Expected);
   }
   return !Expected.empty();
 }
 
 TEST(Tokens, AreFollowedInReducibleGraphs) {
   unsigned Judged = 0;
-  for (uint32_t Seed : llvm::seq(150U)) {
+  for (uint32_t Seed : llvm::seq(sampleSize(150))) {
     std::mt19937 Random(Seed);
     Graph Shape = reducibleGraph(
         4 + Seed % 12, [&](uint32_t Below) { return Random() % Below; });
-    Judged +=
-        expectMeaningOfTokens(TokenProgram(Shape, Random), Cycles::Reducible)
-            ? 1
-            : 0;
+    Judged += expectMeaningOfTokens(TokenProgram(Shape, Random),
+                                    CycleShapes::Reducible)
+                  ? 1
+                  : 0;
   }
-  EXPECT_GT(Judged, 75U);
+  EXPECT_GT(Judged, sampleSize(150) / 2);
 }
 
 TEST(Tokens, AreFollowedRoundIrreducibleCycles) {
   unsigned Judged = 0;
-  for (uint32_t Seed : llvm::seq(150U)) {
+  for (uint32_t Seed : llvm::seq(sampleSize(150))) {
     std::mt19937 Random(Seed);
     Graph Shape = randomGraph(4 + Seed % 12, 30,
                               [&](uint32_t Below) { return Random() % Below; });
     Judged +=
-        expectMeaningOfTokens(TokenProgram(Shape, Random), Cycles::Any) ? 1 : 0;
+        expectMeaningOfTokens(TokenProgram(Shape, Random), CycleShapes::Any)
+            ? 1
+            : 0;
   }
-  EXPECT_GT(Judged, 75U);
+  EXPECT_GT(Judged, sampleSize(150) / 2);
 }
 
 } // namespace structurize::test

@@ -1,6 +1,7 @@
 // HLSL through clang and the code generator, judged by the same shader in GLSL.
 
 #include "oracle/Oracle.h"
+#include "support/Effort.h"
 #include "support/Fixture.h"
 #include "support/RandomWaves.h"
 #include "support/SoundDriver.h"
@@ -12,24 +13,25 @@ class RandomWaves : public testing::TestWithParam<std::string> {};
 
 } // namespace
 
-/// Returns the module that the tool made.
+/// Checks that the HLSL source computes what the GLSL one does, and returns the
+/// module that the tool made of it.
 static Words expectLanesOfGlsl(const ShaderPair &Sources,
                                StringRef Level = "-O3",
                                api::Options Options = {}) {
   Options.validator.target_env = "vulkan1.3";
-  Lifted Done = liftIr(hlslToIr(Sources.Hlsl, Level), Options);
-  EXPECT_EQ(Done.Messages, "");
+  LiftOutput Structured = liftIr(hlslToIr(Sources.Hlsl, Level), Options);
+  EXPECT_EQ(Structured.Messages, "");
   std::vector<uint32_t> Expected = predictBuffer(compileGlsl(Sources.Glsl));
   for (LooseJoins Joins : {LooseJoins::Meet, LooseJoins::StayApart})
-    EXPECT_EQ(predictBuffer(Done.Binary, Joins), Expected);
+    EXPECT_EQ(predictBuffer(Structured.Binary, Joins), Expected);
   if (driverIsSound()) {
-    EXPECT_EQ(execute(Done.Binary), Expected);
+    EXPECT_EQ(execute(Structured.Binary), Expected);
   }
-  return Done.Binary;
+  return Structured.Binary;
 }
 
 TEST_P(RandomWaves, RunWithTheLanesOfGlsl) {
-  for (uint32_t Seed : llvm::seq(24U)) {
+  for (uint32_t Seed : llvm::seq(sampleSize(24))) {
     SCOPED_TRACE(Seed);
     expectLanesOfGlsl(randomWaveShaderPair(Seed), "-" + GetParam());
   }
@@ -39,7 +41,7 @@ INSTANTIATE_TEST_SUITE_P(, RandomWaves, testing::Values("O1", "O2", "O3"),
                          [](const auto &Info) { return Info.param; });
 
 TEST(Waves, KeepTheirLanesUnderThePasses) {
-  for (uint32_t Seed : llvm::seq(100U, 108U)) {
+  for (uint32_t Seed : llvm::seq(100U, 100 + sampleSize(8))) {
     SCOPED_TRACE(Seed);
     expectLanesOfGlsl(randomWaveShaderPair(Seed), "-O3", AllPasses);
   }
@@ -48,7 +50,7 @@ TEST(Waves, KeepTheirLanesUnderThePasses) {
 TEST(Waves, KeepTheirLanesThroughSpirvCross) {
   if (!driverIsSound())
     GTEST_SKIP() << UnsoundDriver;
-  for (uint32_t Seed : llvm::seq(200U, 206U)) {
+  for (uint32_t Seed : llvm::seq(200U, 200 + sampleSize(6))) {
     SCOPED_TRACE(Seed);
     ShaderPair Sources = randomWaveShaderPair(Seed);
     EXPECT_EQ(
@@ -57,7 +59,7 @@ TEST(Waves, KeepTheirLanesThroughSpirvCross) {
   }
 }
 
-/// The graph alone puts the sum after the loop.
+/// Without the tokens, the graph would put the sum after the loop.
 static const ShaderPair BeforeOnlyBreak = waveShaderPair(R"(
     while (true) {
       if (s % 4u == 0u) { s = SUM(s); break; }
@@ -103,9 +105,10 @@ TEST(Waves, AreRightAfterALongRowOfBreaks) {
   expectLanesOfGlsl(waveShaderPair(Body + "}"));
 }
 
-// Mending a phi of pointers is no news to someone who gave IR.
+// LLVM's back end writes phis of pointers, which the tool mends. They are legal
+// in IR, so a user who gave IR must get no warning about them.
 TEST(Hlsl, WithoutWavesIsRightAndRaisesNoWarning) {
-  for (uint32_t Seed : llvm::seq(24U)) {
+  for (uint32_t Seed : llvm::seq(sampleSize(24))) {
     SCOPED_TRACE(Seed);
     expectLanesOfGlsl(randomShaderPair(Seed), "-O3", {.strict = true});
   }

@@ -2,7 +2,9 @@
 // plan is verified and walked.
 
 #include "engine/EveryPlan.h"
+#include "engine/Problems.h"
 #include "engine/Walk.h"
+#include "support/Effort.h"
 
 #include <gmock/gmock.h>
 
@@ -31,14 +33,14 @@ class UnderPolicy : public testing::TestWithParam<NamedPolicy> {};
 static testing::AssertionResult isRight(const std::optional<Plan> &Planned,
                                         const Problem &Input,
                                         const Policy &Rules) {
-  std::string Flaw =
-      Planned ? verifyPlan(*Planned, Input, Rules).value_or("") : "no plan";
-  if (Flaw.empty())
-    Flaw = walkEveryEdge(*Planned, Input);
-  if (Flaw.empty())
+  std::optional<std::string> Error =
+      Planned ? verifyPlan(*Planned, Input, Rules) : "no plan";
+  if (!Error)
+    Error = walkEveryEdge(*Planned, Input);
+  if (!Error)
     return testing::AssertionSuccess();
   testing::AssertionResult Failed = testing::AssertionFailure();
-  Failed << Flaw << ", for";
+  Failed << *Error << ", for";
   for (Node From : Input.Graph.nodes())
     for (Node To : Input.Graph.successors(From))
       Failed << " " << From << ">" << To;
@@ -65,15 +67,15 @@ static void forEachGraph(Graph &Targets, size_t Block, size_t Size,
   forEachGraph(Targets, Block + 1, Size, Width, Visit);
   if (Targets[Block].size() == Width)
     return;
-  size_t Named = Targets.size();
-  for (uint32_t To = 0; To < std::min(Named + 1, Size); ++To) {
+  size_t BlockCount = Targets.size();
+  for (uint32_t To = 0; To < std::min(BlockCount + 1, Size); ++To) {
     if (std::count(Targets[Block].begin(), Targets[Block].end(), To) != 0)
       continue;
-    Targets.resize(std::max<size_t>(Named, To + 1));
+    Targets.resize(std::max<size_t>(BlockCount, To + 1));
     Targets[Block].push_back(To);
     forEachGraph(Targets, Block, Size, Width, Visit);
     Targets[Block].pop_back();
-    Targets.resize(Named);
+    Targets.resize(BlockCount);
   }
 }
 
@@ -82,11 +84,12 @@ static size_t planEveryGraph(size_t Size, size_t Width, const Policy &Rules) {
   Graph Start(1);
   forEachGraph(Start, 0, Size, Width, [&](const Graph &Targets) {
     ++Count;
-    if (testing::Test::HasFailure())
+    if (testing::Test::HasFailure() || !isSampled(Count))
       return;
-    // The search takes many times as long as the rules, so it gets a sample.
+    // Searching for a cheaper plan takes many times as long as planning once,
+    // so only a sample of the graphs goes through the search.
     Problem Input = problemOf(Targets);
-    std::optional<Plan> ByRules = planNested(Input, Rules, nullptr);
+    std::optional<Plan> ByRules = planNested(Input, Rules, /*Chosen=*/nullptr);
     if (ByRules) {
       EXPECT_TRUE(isRight(ByRules, Input, Rules));
     }
@@ -106,33 +109,34 @@ TEST(Engine, EveryGraphOfFourBlocksWithSwitchesIsPlanned) {
   EXPECT_EQ(planEveryGraph(4, 3, {}), 373316U);
 }
 
-/// Any facts, and merges that are mostly wrong.
+/// Gives the blocks random facts, and merge hints that are mostly wrong.
 static void addRandomFacts(Problem &Input, std::mt19937 &Random) {
   auto AnyBlock = [&] {
     return Random() % 8 == 0 ? NoNode : Node(Random() % Input.Blocks.size());
   };
-  for (BlockFacts &Own : Input.Blocks) {
-    Own.IsSwitch |= Random() % 16 == 0;
-    Own.Lanes.SeesOthers = Random() % 8 == 0;
-    Own.HasCall = Random() % 8 == 0;
-    Own.SharesAccessChain = Random() % 8 == 0;
-    Own.HasSelectablePhis = Random() % 8 != 0;
-    Own.HasUndefinablePhis = Own.HasSelectablePhis || Random() % 2 == 0;
-    Own.MayFold = Random() % 8 != 0;
-    Own.Size = 1 + Random() % 8;
+  for (BlockFacts &Facts : Input.Blocks) {
+    Facts.IsSwitch |= Random() % 16 == 0;
+    Facts.Lanes.SeesOthers = Random() % 8 == 0;
+    Facts.HasCall = Random() % 8 == 0;
+    Facts.SharesAccessChain = Random() % 8 == 0;
+    Facts.HasSelectablePhis = Random() % 8 != 0;
+    Facts.HasUndefinablePhis = Facts.HasSelectablePhis || Random() % 2 == 0;
+    Facts.MayFold = Random() % 8 != 0;
+    Facts.Size = 1 + Random() % 8;
     if (Random() % 8 == 0)
-      Own.SelectSize.reset();
+      Facts.HasSelectableOperands = false;
     if (Random() % 6 == 0)
-      Own.Hint = {MergeHint::Kind::Selection, Random() % 8 != 0,
-                  Random() % 4 == 0, AnyBlock()};
+      Facts.Hint = {MergeHint::Kind::Selection,
+                    /*NamesBlocks=*/Random() % 8 != 0,
+                    /*HasControl=*/Random() % 4 == 0, AnyBlock()};
     else if (Random() % 6 == 0)
-      Own.Hint = {MergeHint::Kind::Loop, Random() % 8 != 0, false, AnyBlock(),
-                  AnyBlock()};
+      Facts.Hint = {MergeHint::Kind::Loop, /*NamesBlocks=*/Random() % 8 != 0,
+                    /*HasControl=*/false, AnyBlock(), AnyBlock()};
   }
 }
 
 TEST_P(UnderPolicy, RandomGraphsArePlanned) {
-  for (uint32_t Seed = 0; Seed < 5000; ++Seed) {
+  for (uint32_t Seed = 0; Seed < sampleSize(5000); ++Seed) {
     Problem Input = problemOf(randomGraph(Seed));
     std::mt19937 Random(Seed);
     if (Seed % 2 == 0)
@@ -141,9 +145,9 @@ TEST_P(UnderPolicy, RandomGraphsArePlanned) {
   }
 }
 
-// These are cut into regions.
+// These are large enough for the search to cut them into regions.
 TEST_P(UnderPolicy, LargeRandomGraphsArePlanned) {
-  for (uint32_t Seed = 0; Seed < 40; ++Seed) {
+  for (uint32_t Seed = 0; Seed < sampleSize(40); ++Seed) {
     Problem Input = problemOf(chainOfRandomGraphs(
         Seed, 12, Seed % 4 < 2 ? Chain::Straight : Chain::InLoop));
     std::mt19937 Random(Seed);
@@ -153,25 +157,26 @@ TEST_P(UnderPolicy, LargeRandomGraphsArePlanned) {
   }
 }
 
-// The search keeps only the cheap ones.
+// The search keeps only the cheapest plans, so the other tests never see the
+// rest.
 TEST_P(UnderPolicy, EveryChoiceIsRight) {
   const Policy &Rules = GetParam().Rules;
-  for (uint32_t Seed = 0; Seed < 400 && !HasFailure(); ++Seed) {
+  for (uint32_t Seed = 0; Seed < sampleSize(400) && !HasFailure(); ++Seed) {
     std::mt19937 Random(Seed);
     auto Pick = [&](uint32_t Below) { return Random() % Below; };
     Problem Input = problemOf(randomGraph(4 + Pick(7), Seed % 3 * 18, Pick));
     if (Seed % 2 == 0)
       addRandomFacts(Input, Random);
-    forEachPlan(Input, Rules, 100, [&](const Plan &Own) {
-      EXPECT_TRUE(isRight(Own, Input, Rules)) << "\nseed " << Seed;
+    forEachPlan(Input, Rules, 100, [&](const Plan &Planned) {
+      EXPECT_TRUE(isRight(Planned, Input, Rules)) << "\nseed " << Seed;
     });
   }
 }
 
 TEST_P(UnderPolicy, FamiliesArePlanned) {
-  for (const Family &Own : families())
-    EXPECT_TRUE(isPlanned(problemOf(Own.Make(400)), GetParam().Rules))
-        << Own.Name;
+  for (const Family &Shape : families())
+    EXPECT_TRUE(isPlanned(problemOf(Shape.Make(400)), GetParam().Rules))
+        << Shape.Name;
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -182,6 +187,12 @@ INSTANTIATE_TEST_SUITE_P(
                     with(&Policy::AllowsRunOnceLoop, false, Policy::safe())},
         NamedPolicy{"Portable", Policy::portable()},
         NamedPolicy{"SingleExit", Policy::singleExit()},
+        NamedPolicy{"DoWhile", with(&Policy::AllowsCodeAfterLoopTest, false,
+                                    Policy::singleExit())},
+        NamedPolicy{"DoWhileAtDepthFour",
+                    with(&Policy::MaxDepth, 4U,
+                         with(&Policy::AllowsCodeAfterLoopTest, false,
+                              Policy::singleExit()))},
         NamedPolicy{"SingleExitAtDepthFour",
                     with(&Policy::MaxDepth, 4U, Policy::singleExit())},
         NamedPolicy{"SingleExitWithShortRows",

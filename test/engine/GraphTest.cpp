@@ -2,7 +2,6 @@
 
 #include "engine/graph/Cycles.h"
 #include "engine/graph/Dominators.h"
-#include "engine/graph/NaturalLoops.h"
 #include "support/Graphs.h"
 
 #include <gmock/gmock.h>
@@ -58,19 +57,21 @@ TEST(Cycles, ForestAgreesWithTheirDefinition) {
                                   }));
     CycleForest Forest(Shape, 100);
     size_t Count = 1;
-    forEachCycle(Shape, [&](const Cycle &Own) {
+    forEachCycle(Shape, [&](const Cycle &Expected) {
       ++Count;
-      CycleIndex Twin = Forest.innermost(Own.Entries[0]);
-      EXPECT_EQ(Forest.header(Twin),
-                Own.isIrreducible() ? NoNode : Own.Entries[0])
+      CycleIndex InForest = Forest.innermost(Expected.Entries[0]);
+      EXPECT_EQ(Forest.header(InForest),
+                Expected.isIrreducible() ? NoNode : Expected.Entries[0])
           << Seed;
-      EXPECT_EQ(Forest.nest().depth(Twin), Own.Depth + 1) << Seed;
+      EXPECT_EQ(Forest.nest().depth(InForest), Expected.Depth + 1) << Seed;
       for (Node N : Shape.nodes()) {
-        EXPECT_EQ(Forest.contains(Twin, N),
-                  std::binary_search(Own.Nodes.begin(), Own.Nodes.end(), N))
+        EXPECT_EQ(
+            Forest.contains(InForest, N),
+            std::binary_search(Expected.Nodes.begin(), Expected.Nodes.end(), N))
             << Seed;
-        EXPECT_EQ(Forest.innermost(N) == Twin && Forest.isEntry(N),
-                  std::binary_search(Own.Entries.begin(), Own.Entries.end(), N))
+        EXPECT_EQ(Forest.innermost(N) == InForest && Forest.isEntry(N),
+                  std::binary_search(Expected.Entries.begin(),
+                                     Expected.Entries.end(), N))
             << Seed;
       }
       return true;
@@ -79,12 +80,12 @@ TEST(Cycles, ForestAgreesWithTheirDefinition) {
   }
 }
 
-TEST(NaturalLoops, Nest) {
-  NaturalLoops Loops(toDigraph(parseGraph("a:b b:c c:d d:ce e:bf")));
+TEST(Cycles, ForestOfAReducibleGraphNestsItsLoops) {
+  CycleForest Loops(toDigraph(parseGraph("a:b b:c c:d d:ce e:bf")));
   EXPECT_EQ(Loops.header(Loops.innermost(Node(3))), 2U);
   EXPECT_EQ(Loops.parent(Loops.innermost(Node(3))), Loops.innermost(Node(4)));
   EXPECT_EQ(Loops.height(Loops.innermost(Node(4))), 2U);
-  EXPECT_EQ(Loops.innermost(Node(5)), NoLoop);
+  EXPECT_EQ(Loops.innermost(Node(5)), NoCycle);
 }
 
 } // namespace structurize::test

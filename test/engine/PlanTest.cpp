@@ -1,6 +1,7 @@
-// Small graphs, each with its plan. engine/PrintPlan.cpp has the notation.
+// Small graphs, each with its plan. TextProblem.h explains how the graphs are
+// written, and source/engine/PrintPlan.cpp how the plans are.
 
-#include "engine/Written.h"
+#include "engine/TextProblem.h"
 
 #include <gmock/gmock.h>
 
@@ -8,21 +9,24 @@ namespace structurize::test {
 
 using namespace engine;
 
-/// The printed plan, which is verified and walked first.
-static std::string checked(const Plan &Planned, const Written &Own,
+/// Verifies the plan, walks each edge through it, and returns it printed.
+static std::string checked(const Plan &Planned, const TextProblem &Function,
                            const Policy &Rules) {
-  EXPECT_EQ(verifyPlan(Planned, Own.Input, Rules), std::nullopt);
-  EXPECT_EQ(walkEveryEdge(Planned, Own.Input), "");
-  return "\n" + Own.print(Planned);
+  EXPECT_EQ(verifyPlan(Planned, Function.Input, Rules), std::nullopt);
+  EXPECT_EQ(walkEveryEdge(Planned, Function.Input), std::nullopt);
+  return "\n" + Function.print(Planned);
 }
 
-static std::string planOf(const Written &Own, const Policy &Rules = {}) {
-  return checked(planStructure(Own.Input, Rules).value(), Own, Rules);
+static std::string planOf(const TextProblem &Function,
+                          const Policy &Rules = {}) {
+  return checked(planStructure(Function.Input, Rules).value(), Function, Rules);
 }
 
-/// Without the search, as in a large graph.
-static std::string planByRules(const Written &Own, const Policy &Rules = {}) {
-  return checked(planNested(Own.Input, Rules, nullptr).value(), Own, Rules);
+/// Returns the plan without the search, as a graph too large for that gets it.
+static std::string heuristicPlanOf(const TextProblem &Function,
+                                   const Policy &Rules = {}) {
+  return checked(planNested(Function.Input, Rules, nullptr).value(), Function,
+                 Rules);
 }
 
 TEST(Plan, IfThen) {
@@ -80,7 +84,7 @@ TEST(Plan, Fallthrough) {
 }
 
 TEST(Plan, PortableHasNoFallthrough) {
-  EXPECT_EQ(planByRules("s:abcj a:b b:j c:j", Policy::portable()), R"(
+  EXPECT_EQ(heuristicPlanOf("s:abcj a:b b:j c:j", Policy::portable()), R"(
 0: s; jump 1 (s)
 1: loop to 9, continue 8; jump 2 (s)
   2: switch to 6; branch of s 4 (a), 6 (b), 3 (c), 5 (j)
@@ -120,7 +124,7 @@ TEST(Plan, PortableJumpsForwardFromALoop) {
 }
 
 TEST(Plan, BreakOfTwoLoopsTakesAFlag) {
-  EXPECT_EQ(planByRules("e:o o:i i:bx b:il l:ox"), R"(
+  EXPECT_EQ(heuristicPlanOf("e:o o:i i:bx b:il l:ox"), R"(
 0: e; branch 1 (o)
 1: o; loop to 7, continue 6; branch 2 (i)
   2: jump 3 (i)
@@ -133,7 +137,7 @@ TEST(Plan, BreakOfTwoLoopsTakesAFlag) {
 }
 
 TEST(Plan, IrreducibleCycleGetsAMultiplexer) {
-  EXPECT_EQ(planByRules("e:ab a:bx b:ax"), R"(
+  EXPECT_EQ(heuristicPlanOf("e:ab a:bx b:ax"), R"(
 +1 multiplexes b a
 e folds to a jump
 0: e; branch 1 (+1)
@@ -172,16 +176,16 @@ TEST(Plan, SearchDropsAWrapperThatSavesNothing) {
 }
 
 TEST(Plan, SearchKeepsLongCodeAfterItsLoops) {
-  Written Own("e:o o:i i:bx b:il l:ox");
-  EXPECT_THAT(planOf(Own), testing::Not(testing::HasSubstr("test")));
-  Own['x'].Size = 100;
-  EXPECT_THAT(planOf(Own), testing::ContainsRegex("\n[0-9]+: x; end"));
+  TextProblem Function("e:o o:i i:bx b:il l:ox");
+  EXPECT_THAT(planOf(Function), testing::Not(testing::HasSubstr("test")));
+  Function['x'].Size = 100;
+  EXPECT_THAT(planOf(Function), testing::ContainsRegex("\n[0-9]+: x; end"));
 }
 
 TEST(Plan, BranchThatCannotFoldGetsAForwarder) {
-  Written Own("e:ab a:bx b:ax");
-  Own['e'].SelectSize.reset();
-  EXPECT_EQ(planByRules(Own), R"(
+  TextProblem Function("e:ab a:bx b:ax");
+  Function['e'].HasSelectableOperands = false;
+  EXPECT_EQ(heuristicPlanOf(Function), R"(
 +1 multiplexes b a
 +2 forwards e to b
 0: e; selection to 2; branch 2 (+1), 1 (+2)
@@ -199,7 +203,7 @@ TEST(Plan, BranchThatCannotFoldGetsAForwarder) {
 TEST(Plan, WideMultiplexerIsAChain) {
   Policy Rules;
   Rules.MaxCases = 2;
-  EXPECT_EQ(planByRules("e:abcd a:b b:c c:d d:ax", Rules), R"(
+  EXPECT_EQ(heuristicPlanOf("e:abcd a:b b:c c:d d:ax", Rules), R"(
 +1 +2 multiplexes d a b c
 +3 forwards e to b
 +4 forwards e to c
@@ -232,9 +236,10 @@ TEST(Plan, TakesRepeatedArcsDeadBlocksAndABranchToTheStart) {
 }
 
 TEST(Plan, ValidMergeIsKept) {
-  Written Own("a:xb b:k");
-  Own['a'].Hint = {MergeHint::Kind::Selection, true, false, Own.node('k')};
-  EXPECT_EQ(planOf(Own), R"(
+  TextProblem Function("a:xb b:k");
+  Function['a'].Hint = {MergeHint::Kind::Selection, /*NamesBlocks=*/true,
+                        /*HasControl=*/false, Function.node('k')};
+  EXPECT_EQ(planOf(Function), R"(
 0: a; kept selection to 3; branch 1 (x), 2 (b)
   1: x; end
   2: b; branch 3 (k)
@@ -244,10 +249,11 @@ TEST(Plan, ValidMergeIsKept) {
 
 TEST(Plan, MainExitTakesNothingFromADeclaredLoop) {
   // The outer loop's only way out is x, which is in the inner one.
-  Written Own("e:o o:i i:bm b:xl l:i m:o");
-  Own['i'].Hint = {MergeHint::Kind::Loop, true, false, Own.node('m'),
-                   Own.node('l')};
-  EXPECT_EQ(planByRules(Own), R"(
+  TextProblem Function("e:o o:i i:bm b:xl l:i m:o");
+  Function['i'].Hint = {MergeHint::Kind::Loop, /*NamesBlocks=*/true,
+                        /*HasControl=*/false, Function.node('m'),
+                        Function.node('l')};
+  EXPECT_EQ(heuristicPlanOf(Function), R"(
 0: e; branch 1 (o)
 1: o; loop to 9, continue 8; branch 2 (i)
   2: jump 3 (i)
@@ -262,9 +268,10 @@ TEST(Plan, MainExitTakesNothingFromADeclaredLoop) {
 }
 
 TEST(Plan, WrongMergeIsIgnored) {
-  Written Own("a:bc b:j c:j");
-  Own['b'].Hint = {MergeHint::Kind::Loop, true, false, Own.node('j')};
-  EXPECT_EQ(planOf(Own), R"(
+  TextProblem Function("a:bc b:j c:j");
+  Function['b'].Hint = {MergeHint::Kind::Loop, /*NamesBlocks=*/true,
+                        /*HasControl=*/false, Function.node('j')};
+  EXPECT_EQ(planOf(Function), R"(
 0: a; selection to 3; branch 1 (b), 2 (c)
   1: b; branch 3 (j)
   2: c; branch 3 (j)
@@ -273,9 +280,9 @@ TEST(Plan, WrongMergeIsIgnored) {
 }
 
 TEST(Plan, BreakPathStandsInside) {
-  Written Own("e:h h:lx l:bh b:x");
-  Own['b'].Lanes.SeesOthers = true;
-  EXPECT_EQ(planOf(Own), R"(
+  TextProblem Function("e:h h:lx l:bh b:x");
+  Function['b'].Lanes.SeesOthers = true;
+  EXPECT_EQ(planOf(Function), R"(
 0: e; branch 1 (h)
 1: h; loop to 5, continue 4; branch 2 (l), 5 (x)
   2: l; branch 3 (b), 4 (h)
@@ -287,25 +294,25 @@ warning: b is on a break path
 }
 
 TEST(Plan, IndexHoldsABlockWhateverTheNumbersOfTheNodes) {
-  auto Holding = [](const char *Text, Node LaneFacts::*Since) {
-    Written Graph(Text);
-    Graph['x'].Lanes.NeedsUniformValue = true;
-    Graph['x'].Lanes.*Since = Graph.node('h');
-    return planOf(Graph);
+  auto PlanWithIndex = [](const char *Text, Node LaneFacts::*Since) {
+    TextProblem Function(Text);
+    Function['x'].Lanes.NeedsUniformValue = true;
+    Function['x'].Lanes.*Since = Function.node('h');
+    return planOf(Function);
   };
   const char *InOrder = "e:a a:h h:lx l:h x:y";
-  EXPECT_NE(Holding(InOrder, &LaneFacts::UniformSince), planOf(InOrder));
+  EXPECT_NE(PlanWithIndex(InOrder, &LaneFacts::UniformSince), planOf(InOrder));
   for (auto Since : {&LaneFacts::UniformSince, &LaneFacts::PerhapsUniformSince})
-    EXPECT_EQ(Holding("e:a x:y l:h a:h h:lx", Since),
-              Holding(InOrder, &LaneFacts::UniformSince));
+    EXPECT_EQ(PlanWithIndex("e:a x:y l:h a:h h:lx", Since),
+              PlanWithIndex(InOrder, &LaneFacts::UniformSince));
 }
 
 TEST(Plan, BreakPathMayStandAfter) {
-  Written Own("e:h h:lx l:bh b:x");
-  Own['b'].Lanes.SeesOthers = true;
+  TextProblem Function("e:h h:lx l:bh b:x");
+  Function['b'].Lanes.SeesOthers = true;
   Policy Rules;
   Rules.BreakPathsInside = false;
-  EXPECT_EQ(planOf(Own, Rules), R"(
+  EXPECT_EQ(planOf(Function, Rules), R"(
 0: e; branch 1 (h)
 1: h; loop to 3, continue 2; branch 2 (l), 3 (x)
   2: l; branch 3 (b), 1 (h)
@@ -336,11 +343,11 @@ TEST(Plan, DeepSelectionsGoFlat) {
 }
 
 TEST(Plan, DeepLoopsBecomeADispatchLoop) {
-  Written Own("e:a a:b b:c c:cd d:bf f:ax");
-  Own['c'].Lanes.SeesOthers = true;
+  TextProblem Function("e:a a:b b:c c:cd d:bf f:ax");
+  Function['c'].Lanes.SeesOthers = true;
   Policy Rules;
   Rules.MaxDepth = 2;
-  EXPECT_EQ(planOf(Own, Rules), R"(
+  EXPECT_EQ(planOf(Function, Rules), R"(
 +1 multiplexes b c
 +2 multiplexes a +1
 0: e; branch 1 (+2)
@@ -362,7 +369,7 @@ warning: c is in a dispatch loop
 }
 
 TEST(Plan, WithoutEarlyExitsALoopHasOneTest) {
-  EXPECT_EQ(planByRules("e:h h:bx b:cx c:h", Policy::singleExit()), R"(
+  EXPECT_EQ(heuristicPlanOf("e:h h:bx b:cx c:h", Policy::singleExit()), R"(
 0: e; branch 1 (h)
 1: loop to 7, continue 6; jump 2 (h)
   2: h; selection to 4; branch 3 (b), 4 (x)
@@ -377,7 +384,7 @@ TEST(Plan, WithoutEarlyExitsALoopHasOneTest) {
 TEST(Plan, WithoutEarlyExitsARowOfGuardsIsBroken) {
   Policy Rules = Policy::singleExit();
   Rules.MaxNestedGuards = 1;
-  EXPECT_EQ(planByRules("s:ax a:bx b:cx c:dx d:ex e:x", Rules), R"(
+  EXPECT_EQ(heuristicPlanOf("s:ax a:bx b:cx c:dx d:ex e:x", Rules), R"(
 0: s; selection to 2; branch 1 (a), 2 (x)
   1: a; select 2 (?)
 2: selection to 6; test 3 (b=1), 6 (x)
@@ -395,7 +402,7 @@ TEST(Plan, WithoutEarlyExitsARowOfGuardsIsBroken) {
 TEST(Plan, ATrueNestIsNoRowOfGuards) {
   Policy Rules = Policy::singleExit();
   Rules.MaxNestedGuards = 1;
-  EXPECT_THAT(planByRules("a:bz b:cy c:dx d:ew e:w w:x x:y y:z", Rules),
+  EXPECT_THAT(heuristicPlanOf("a:bz b:cy c:dx d:ew e:w w:x x:y y:z", Rules),
               testing::Not(testing::HasSubstr("?")));
 }
 

@@ -1,8 +1,8 @@
-// What the search for fewer flags may choose, and what it goes by.
+// Tests the cost model, and what the search for cheaper plans may choose.
 
 #include "engine/Cost.h"
 #include "engine/EveryPlan.h"
-#include "engine/Written.h"
+#include "engine/TextProblem.h"
 
 #include <gmock/gmock.h>
 
@@ -10,8 +10,8 @@ namespace structurize::test {
 
 using namespace engine;
 
-static uint64_t takenIn(const Plan &Planned, const Problem &Input) {
-  return countBranchesTaken(Planned, estimateTraffic(Input));
+static uint64_t branchesTakenIn(const Plan &Planned, const Problem &Input) {
+  return countBranchesTaken(Planned, estimateArcFrequencies(Input));
 }
 
 static Graph smallGraph(uint32_t Seed) {
@@ -21,77 +21,81 @@ static Graph smallGraph(uint32_t Seed) {
 }
 
 TEST(Cost, IsTheBranchesThatLanesTake) {
-  Written Own("a:bc b:cd c:e d:e");
-  // All take a's branch, and half of them b's.
-  Plan Planned = planStructure(Own.Input, {}).value();
-  EXPECT_EQ(takenIn(Planned, Own.Input), OneRun * 3 / 2);
-  Own['a'].Weights = {1, 3};
-  EXPECT_EQ(takenIn(Planned, Own.Input), OneRun * 5 / 4);
+  TextProblem Function("a:bc b:cd c:e d:e");
+  // All lanes take a's branch, and half of them take b's.
+  Plan Planned = planStructure(Function.Input, {}).value();
+  EXPECT_EQ(branchesTakenIn(Planned, Function.Input), EntryFrequency * 3 / 2);
+  Function['a'].Weights = {1, 3};
+  EXPECT_EQ(branchesTakenIn(Planned, Function.Input), EntryFrequency * 5 / 4);
 }
 
 TEST(Cost, InnerLoopsWeighMore) {
-  Written Own("e:a a:bx b:c c:bd d:a");
-  Traffic Arcs = estimateTraffic(Own.Input);
-  auto Into = [&](char From, char To) {
-    return Arcs.at({Own.node(From), Own.node(To)});
+  TextProblem Function("e:a a:bx b:c c:bd d:a");
+  ArcFrequencies Frequencies = estimateArcFrequencies(Function.Input);
+  auto FrequencyOf = [&](char From, char To) {
+    return Frequencies.at({Function.node(From), Function.node(To)});
   };
-  EXPECT_GT(Into('a', 'b'), Into('e', 'a'));
-  EXPECT_GT(Into('b', 'c'), 2 * Into('a', 'b'));
+  EXPECT_GT(FrequencyOf('a', 'b'), FrequencyOf('e', 'a'));
+  EXPECT_GT(FrequencyOf('b', 'c'), 2 * FrequencyOf('a', 'b'));
 }
 
+// The floor is the cost of the best plan that any choices give.
 TEST(Search, ComesWithinThreePercentOfTheFloor) {
-  uint64_t ByRules = 0;
+  uint64_t Heuristic = 0;
   uint64_t Searched = 0;
   uint64_t Floor = 0;
   for (uint32_t Seed = 0; Seed < 150; ++Seed) {
     Problem Input = problemOf(smallGraph(Seed));
     uint64_t Least = UINT64_MAX;
-    if (!forEachPlan(Input, {}, 500, [&](const Plan &Own) {
-          Least = std::min(Least, takenIn(Own, Input));
+    if (!forEachPlan(Input, {}, 500, [&](const Plan &Planned) {
+          Least = std::min(Least, branchesTakenIn(Planned, Input));
         }))
       continue;
     Floor += Least;
-    ByRules += takenIn(planNested(Input, {}, nullptr).value(), Input);
-    Searched += takenIn(planStructure(Input, {}).value(), Input);
+    Heuristic += branchesTakenIn(planNested(Input, {}, nullptr).value(), Input);
+    Searched += branchesTakenIn(planStructure(Input, {}).value(), Input);
   }
-  EXPECT_GT(ByRules, Floor * 103 / 100);
+  EXPECT_GT(Heuristic, Floor * 103 / 100);
   EXPECT_LE(Searched, Floor * 103 / 100);
 }
 
 TEST(Search, GainsNearlyAsMuchInALargeFunctionAsInItsPieces) {
   Policy Rules = Policy::safe();
-  auto GainIn = [&](const Graph &Targets, const Traffic &Arcs) {
+  auto GainIn = [&](const Graph &Targets, const ArcFrequencies &Frequencies) {
     Problem Input = problemOf(Targets);
     auto Taken = [&](const std::optional<Plan> &Planned) {
-      return static_cast<double>(countBranchesTaken(Planned.value(), Arcs));
+      return static_cast<double>(
+          countBranchesTaken(Planned.value(), Frequencies));
     };
     return Taken(planNested(Input, Rules, nullptr)) -
            Taken(planStructure(Input, Rules));
   };
   constexpr uint32_t Pieces = 120;
-  double Apart = 0;
-  Traffic OfAll = trafficOfChain(Pieces, [&](const Graph &Piece) {
-    Traffic Arcs = estimateTraffic(problemOf(Piece));
-    Apart += GainIn(Piece, Arcs);
-    return Arcs;
-  });
-  ASSERT_GT(Apart, 10 * OneRun);
+  double GainInPieces = 0;
+  ArcFrequencies ChainFrequencies =
+      trafficOfChain(Pieces, [&](const Graph &Piece) {
+        ArcFrequencies Frequencies = estimateArcFrequencies(problemOf(Piece));
+        GainInPieces += GainIn(Piece, Frequencies);
+        return Frequencies;
+      });
+  ASSERT_GT(GainInPieces, 10 * EntryFrequency);
   for (Chain Shape : {Chain::Straight, Chain::InLoop})
-    EXPECT_GT(GainIn(chainOfRandomGraphs(0, Pieces, Shape), OfAll),
-              0.7 * Apart);
+    EXPECT_GT(GainIn(chainOfRandomGraphs(0, Pieces, Shape), ChainFrequencies),
+              0.7 * GainInPieces);
 }
 
 TEST(Search, FollowsBranchWeights) {
-  Written Own("e:ab a:bx b:ax");
+  TextProblem Function("e:ab a:bx b:ax");
   auto DirectArcs = [&](char Hot, char Cold) {
-    Own['e'].MayFold = false;
-    Own['e'].Weights = {Hot == 'a' ? 99 : 1, Hot == 'a' ? 1 : 99};
-    Own[Hot].Weights = {1, 1};
-    Own[Cold].Weights = {1, 99};
-    return planStructure(Own.Input, {}).value().Rounds.front().Direct;
+    Function['e'].MayFold = false;
+    Function['e'].Weights = {Hot == 'a' ? 99 : 1, Hot == 'a' ? 1 : 99};
+    Function[Hot].Weights = {1, 1};
+    Function[Cold].Weights = {1, 99};
+    return planStructure(Function.Input, {}).value().Rounds.front().Direct;
   };
   auto Only = [&](char From, char To) {
-    return testing::ElementsAre(std::pair(Own.node(From), Own.node(To)));
+    return testing::ElementsAre(
+        std::pair(Function.node(From), Function.node(To)));
   };
   EXPECT_THAT(DirectArcs('a', 'b'), Only('a', 'b'));
   EXPECT_THAT(DirectArcs('b', 'a'), Only('b', 'a'));
@@ -100,24 +104,24 @@ TEST(Search, FollowsBranchWeights) {
 TEST(Search, LeavesAPlanWithoutFlags) {
   for (const char *Text :
        {"a:bc b:d c:d", "e:h h:bx b:ly l:h y:x", "s:abj a:b b:j"}) {
-    Written Own(Text);
-    EXPECT_EQ(Own.print(planStructure(Own.Input, {}).value()),
-              Own.print(planNested(Own.Input, {}, nullptr).value()));
+    TextProblem Function(Text);
+    EXPECT_EQ(Function.print(planStructure(Function.Input, {}).value()),
+              Function.print(planNested(Function.Input, {}, nullptr).value()));
   }
 }
 
 TEST(Search, GivesUpNoMerge) {
   auto CountKept = [](const std::optional<Plan> &Planned) {
-    return std::count_if(Planned.value().Blocks.begin(),
-                         Planned.value().Blocks.end(),
-                         [](const PlannedBlock &Own) { return Own.IsKept; });
+    return std::count_if(
+        Planned.value().Blocks.begin(), Planned.value().Blocks.end(),
+        [](const PlannedBlock &Block) { return Block.IsKept; });
   };
   for (uint32_t Seed = 0; Seed < 5000; ++Seed) {
     Problem Input = problemOf(smallGraph(Seed));
     std::mt19937 Random(Seed);
-    for (BlockFacts &Own : Input.Blocks)
-      Own.Hint = {MergeHint::Kind::Selection, true, false,
-                  Node(Random() % Input.Blocks.size())};
+    for (BlockFacts &Facts : Input.Blocks)
+      Facts.Hint = {MergeHint::Kind::Selection, /*NamesBlocks=*/true,
+                    /*HasControl=*/false, Node(Random() % Input.Blocks.size())};
     ASSERT_GE(CountKept(planStructure(Input, {})),
               CountKept(planNested(Input, {}, nullptr)))
         << "seed " << Seed;
@@ -125,18 +129,18 @@ TEST(Search, GivesUpNoMerge) {
 }
 
 TEST(Search, ChoosesNoLoopsWhereLanesCouldTell) {
-  Written Own("e:ab a:bx b:ay x:z y:z");
+  TextProblem Function("e:ab a:bx b:ay x:z y:z");
   auto Offered = [&] {
-    Choices Made;
-    planNested(Own.Input, {}, &Made);
+    Choices Chosen;
+    planNested(Function.Input, {}, &Chosen);
     std::set<Choice> Kinds;
-    for (auto [Point, Options] : Made.Offered)
+    for (auto [Point, Options] : Chosen.Offered)
       Kinds.insert(Point.first);
     return Kinds;
   };
   EXPECT_THAT(Offered(),
               testing::IsSupersetOf({Choice::DirectEntry, Choice::MainExit}));
-  Own['x'].Lanes.SeesOthers = true;
+  Function['x'].Lanes.SeesOthers = true;
   EXPECT_THAT(Offered(),
               testing::Each(testing::AllOf(testing::Ne(Choice::DirectEntry),
                                            testing::Ne(Choice::MainExit))));

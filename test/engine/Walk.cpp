@@ -1,6 +1,9 @@
-// One lane, with a value for each flag, goes through the plan's blocks.
+// Simulates one lane, with a value for each flag, on its way through the plan's
+// blocks from one block of the input to the next.
 
 #include "engine/Walk.h"
+
+#include "engine/Budget.h"
 
 #include <algorithm>
 #include <map>
@@ -9,60 +12,33 @@ namespace structurize::test {
 
 using namespace engine;
 
-Problem problemOf(const Graph &Targets) {
-  Problem Input;
-  std::vector<Arc> Arcs;
-  for (const std::vector<uint32_t> &Own : Targets) {
-    Node From = Input.Blocks.add();
-    for (uint32_t To : Own)
-      Arcs.push_back({From, Node(To)});
-    Input.Blocks[From].IsSwitch = Own.size() > 2;
-    Input.Blocks[From].MayFold = Own.size() == 2;
-  }
-  Input.Graph = Digraph(Targets.size(), Arcs);
-  return Input;
-}
-
-Traffic trafficOfChain(uint32_t Pieces,
-                       const std::function<Traffic(const Graph &)> &OfPiece) {
-  Traffic OfAll;
-  // The first two blocks of a chain, and its last, belong to no piece.
-  for (uint32_t Seed = 0, Before = 0; Seed < Pieces; ++Seed) {
-    Graph Piece = chainOfRandomGraphs(Seed, 1, Chain::Straight);
-    for (auto [Ends, Count] : OfPiece(Piece))
-      if (Ends.first >= 2)
-        OfAll[{Ends.first + Before, Ends.second + Before}] = Count;
-    Before += Piece.size() - 3;
-  }
-  return OfAll;
-}
-
 namespace {
 
 class Walker {
 public:
   Walker(const Plan &Planned, const Problem &Input)
-      : Planned(Planned), Input(Input), Added(Planned.Graph.size()),
+      : Planned(Planned), Input(Input), AddedNodes(Planned.Graph.size()),
         Multiplexed(Planned.Rounds.size()), BranchAt(Planned.Graph.size()) {
-    for (size_t Number = 0; Number < Planned.Rounds.size(); ++Number) {
-      const Round &Own = Planned.Rounds[Number];
-      for (const Multiplexer &Each : Own.Multiplexers) {
-        for (const Multiplexer::Test &Test : Each.Tests)
-          Added[Test.Block] = {Number + 1, &Each};
-        for (uint32_t Flag = 0; Flag < Each.Targets.size(); ++Flag)
-          Multiplexed[Number][Each.Targets[Flag]] = {Each.entry(), Flag};
+    for (size_t RoundNumber = 0; RoundNumber < Planned.Rounds.size();
+         ++RoundNumber) {
+      const Round &Step = Planned.Rounds[RoundNumber];
+      for (const Multiplexer &Mux : Step.Multiplexers) {
+        for (const Multiplexer::Test &Test : Mux.Tests)
+          AddedNodes[Test.Block] = {RoundNumber + 1, &Mux};
+        for (uint32_t Value = 0; Value < Mux.Targets.size(); ++Value)
+          Multiplexed[RoundNumber][Mux.Targets[Value]] = {Mux.entry(), Value};
       }
-      for (const Forwarder &Each : Own.Forwarders) {
-        Added[Each.Block] = {Number + 1, nullptr, Each.Target};
-        Forwarded[{Each.From, Each.Target}] = Each.Block;
+      for (const Forwarder &Fwd : Step.Forwarders) {
+        AddedNodes[Fwd.Block] = {RoundNumber + 1, nullptr, Fwd.Target};
+        Forwarded[{Fwd.From, Fwd.Target}] = Fwd.Block;
       }
     }
-    for (BlockIndex At : Planned.Blocks.keys())
-      if (Node N = Planned.Blocks[At].BranchOf; N != NoNode)
-        BranchAt[N] = At;
+    for (BlockIndex BlockId : Planned.Blocks.keys())
+      if (Node N = Planned.Blocks[BlockId].BranchOf; N != NoNode)
+        BranchAt[N] = BlockId;
   }
 
-  std::string run() {
+  std::optional<std::string> run() {
     if (walk(BlockIndex(0), NoNode) != FirstNode)
       return "the start";
     for (Node From : reversePostorder(Input.Graph)) {
@@ -73,106 +49,114 @@ public:
         if (walk(BranchAt[From], To) != To)
           return std::to_string(From) + " to " + std::to_string(To);
     }
-    return "";
+    return std::nullopt;
   }
 
 private:
   struct AddedNode {
-    /// The first round that sees its edges.
-    size_t Since = 0;
+    /// The first round that can redirect the node's edges, which is the one
+    /// after the round that added it. It is 0 for a node that no round added.
+    size_t FirstRound = 0;
     const Multiplexer *TestOf = nullptr;
-    Node Forwards = FirstNode;
+    Node ForwardsTo = FirstNode;
   };
 
-  /// The next input block that runs, if the input block whose branch stands at
-  /// At chooses Chosen.
-  Node walk(BlockIndex At, Node Chosen) {
+  /// Returns the next input block that runs after the branch at BlockId has
+  /// chosen the input block Chosen, or NoNode if the lane gets stuck.
+  Node walk(BlockIndex BlockId, Node Chosen) {
     Flag = std::nullopt;
     MultiplexerFlags.clear();
-    for (size_t Fuel = 8 * Planned.Blocks.size(); Fuel != 0; --Fuel) {
-      const PlannedBlock &Own = Planned.Blocks[At];
-      if (Own.CodeOf < Input.Graph.size() && Chosen == NoNode)
-        return Own.CodeOf;
-      const Edge *Taken = leave(Own, std::exchange(Chosen, NoNode));
+    // A lane that takes more steps than this is going round for ever.
+    constexpr size_t StepsPerBlock = 8;
+    for (Budget Steps(StepsPerBlock * Planned.Blocks.size()); Steps.spend();) {
+      const PlannedBlock &Block = Planned.Blocks[BlockId];
+      if (Block.CodeOf < Input.Graph.size() && Chosen == NoNode)
+        return Block.CodeOf;
+      const Edge *Taken = leave(Block, std::exchange(Chosen, NoNode));
       if (!Taken)
         break;
-      At = Taken->To;
+      BlockId = Taken->To;
     }
     return NoNode;
   }
 
-  const Edge *leave(const PlannedBlock &Own, Node Chosen) {
-    if (Own.Edges.empty())
+  /// Returns the edge that the lane takes out of the block, and sets its flags.
+  const Edge *leave(const PlannedBlock &Block, Node Chosen) {
+    if (Block.Edges.empty())
       return nullptr;
-    if (Own.EndsIn == Terminator::Dispatch) {
+    if (Block.EndsIn == Terminator::Dispatch) {
       auto Matches = [&](const Edge &Out) {
         return Planned.Flags[Out.Destination] == Flag;
       };
-      return &*std::find_if(Own.Edges.begin(), Own.Edges.end() - 1, Matches);
+      return &*std::find_if(Block.Edges.begin(), Block.Edges.end() - 1,
+                            Matches);
     }
-    if (Own.BranchOf == NoNode)
-      return &Own.Edges.front();
+    if (Block.BranchOf == NoNode)
+      return &Block.Edges.front();
 
     Node Next =
-        Own.BranchOf < Input.Graph.size() ? Chosen : decide(Own.BranchOf);
+        Block.BranchOf < Input.Graph.size() ? Chosen : decide(Block.BranchOf);
     if (Next == NoNode)
       return nullptr;
-    Next = redirect(Own.BranchOf, Next);
+    Next = redirect(Block.BranchOf, Next);
     Flag = Planned.Flags[Next];
-    Span<Node> Successors = Planned.Graph.successors(Own.BranchOf);
-    const Node *Found = std::find(Successors.begin(), Successors.end(), Next);
-    if (Found == Successors.end())
+    Span<Node> Successors = Planned.Graph.successors(Block.BranchOf);
+    const Node *It = std::find(Successors.begin(), Successors.end(), Next);
+    if (It == Successors.end())
       return nullptr;
-    return Own.EndsIn == Terminator::Select
-               ? &Own.Edges.front()
-               : &Own.Edges[Found - Successors.begin()];
+    return Block.EndsIn == Terminator::Select
+               ? &Block.Edges.front()
+               : &Block.Edges[It - Successors.begin()];
   }
 
-  /// Where an added node went when it was added.
-  Node decide(Node Own) {
-    const Multiplexer *Tested = Added[Own].TestOf;
+  /// The successor that an added node chooses, before later rounds redirect it.
+  Node decide(Node Added) {
+    const Multiplexer *Tested = AddedNodes[Added].TestOf;
     if (!Tested)
-      return Added[Own].Since == 0
+      return AddedNodes[Added].FirstRound == 0
                  ? FirstNode
-                 : enter(Added[Own].Since - 1, Added[Own].Forwards);
-    auto Set = MultiplexerFlags.find(Tested->entry());
-    if (Set == MultiplexerFlags.end())
+                 : enter(AddedNodes[Added].FirstRound - 1,
+                         AddedNodes[Added].ForwardsTo);
+    auto FlagValue = MultiplexerFlags.find(Tested->entry());
+    if (FlagValue == MultiplexerFlags.end())
       return NoNode;
     uint32_t First = 0;
     auto Test = Tested->Tests.begin();
-    for (; Test->Block != Own; ++Test)
+    for (; Test->Block != Added; ++Test)
       First += Test->Cases;
-    if (Set->second >= First && Set->second < First + Test->Cases)
-      return Tested->Targets[Set->second];
+    if (FlagValue->second >= First && FlagValue->second < First + Test->Cases)
+      return Tested->Targets[FlagValue->second];
     return ++Test == Tested->Tests.end() ? Tested->Targets.back() : Test->Block;
   }
 
-  Node enter(size_t Number, Node To) {
-    auto Found = Multiplexed[Number].find(To);
-    if (Found == Multiplexed[Number].end())
+  /// If To is a target of a multiplexer of that round, sets the flag and
+  /// returns the multiplexer. Otherwise returns To.
+  Node enter(size_t RoundNumber, Node To) {
+    auto It = Multiplexed[RoundNumber].find(To);
+    if (It == Multiplexed[RoundNumber].end())
       return To;
-    auto [Entry, Value] = Found->second;
+    auto [Entry, Value] = It->second;
     MultiplexerFlags[Entry] = Value;
     return Entry;
   }
 
-  /// Where the rounds have led that edge.
+  /// The node that the edge leads to after all rounds.
   Node redirect(Node From, Node To) {
-    for (size_t Number = Added[From].Since; Number < Multiplexed.size();
-         ++Number) {
-      if (Planned.Rounds[Number].Direct.count({From, To}) != 0)
+    for (size_t RoundNumber = AddedNodes[From].FirstRound;
+         RoundNumber < Multiplexed.size(); ++RoundNumber) {
+      if (Planned.Rounds[RoundNumber].Direct.count({From, To}) != 0)
         continue;
-      auto Found = Forwarded.find({From, To});
-      bool IsForwarded =
-          Found != Forwarded.end() && Added[Found->second].Since == Number + 1;
-      To = IsForwarded ? Found->second : enter(Number, To);
+      auto It = Forwarded.find({From, To});
+      bool IsForwarded = It != Forwarded.end() &&
+                         AddedNodes[It->second].FirstRound == RoundNumber + 1;
+      To = IsForwarded ? It->second : enter(RoundNumber, To);
     }
     return To;
   }
 
   const Plan &Planned;
   const Problem &Input;
-  Table<Node, AddedNode> Added;
+  Table<Node, AddedNode> AddedNodes;
   /// For each round, the multiplexer and the flag of each target.
   std::vector<std::map<Node, std::pair<Node, uint32_t>>> Multiplexed;
   std::map<std::pair<Node, Node>, Node> Forwarded;
@@ -183,7 +167,8 @@ private:
 
 } // namespace
 
-std::string walkEveryEdge(const Plan &Planned, const Problem &Input) {
+std::optional<std::string> walkEveryEdge(const Plan &Planned,
+                                         const Problem &Input) {
   return Walker(Planned, Input).run();
 }
 

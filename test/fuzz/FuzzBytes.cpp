@@ -1,9 +1,10 @@
-// Feeds bytes to the readers, and what they accept to the rest. A binary also
-// goes to the validator, whole and in parts.
+// Feeds arbitrary bytes to the tool, and runs the passes on what it accepts.
+// The tool may refuse an input, but must not crash or report an internal error.
+// Validating a binary whole and in parts must give the same verdict.
 
-#include "check/WellFormed.h"
 #include "fuzz/Harness.h"
 #include "oracle/Mutate.h"
+#include "spirv/check/WellFormed.h"
 #include "support/Compilers.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -17,13 +18,14 @@ extern "C" size_t LLVMFuzzerMutate(uint8_t *Data, size_t Size, size_t MaxSize);
 
 /// Changes an operand or an opcode to another of the module's, or drops an
 /// instruction.
-static void changeInstruction(Words &Binary, test::Picker Pick) {
+static void changeInstruction(Words &Binary, test::RandomSource Pick) {
   std::vector<size_t> Starts;
-  auto SizeAt = [&](size_t At) { return sizeIn(Binary[At]); };
-  for (size_t At = HeaderWords; At < Binary.size() && SizeAt(At) != 0 &&
-                                At + SizeAt(At) <= Binary.size();
-       At += SizeAt(At))
-    Starts.push_back(At);
+  auto SizeAt = [&](size_t Offset) { return sizeIn(Binary[Offset]); };
+  for (size_t Offset = HeaderWords;
+       Offset < Binary.size() && SizeAt(Offset) != 0 &&
+       Offset + SizeAt(Offset) <= Binary.size();
+       Offset += SizeAt(Offset))
+    Starts.push_back(Offset);
   if (Starts.empty())
     return;
   size_t Index = Pick(Starts.size());
@@ -38,7 +40,7 @@ static void changeInstruction(Words &Binary, test::Picker Pick) {
     Binary[To + Word] = Binary[From + Pick(SizeAt(From))];
 }
 
-static std::string changeBinary(StringRef Bytes, test::Picker Pick) {
+static std::string changeBinary(StringRef Bytes, test::RandomSource Pick) {
   Words Binary = test::toWords(Bytes);
   if (auto M = llvm::expectedToOptional(Module::parse(Binary));
       M && Pick(2) == 0)
@@ -49,7 +51,7 @@ static std::string changeBinary(StringRef Bytes, test::Picker Pick) {
 }
 
 /// Drops, repeats or moves a line, or changes a name to another of its kind.
-static std::string changeText(StringRef Text, test::Picker Pick) {
+static std::string changeText(StringRef Text, test::RandomSource Pick) {
   if (Pick(2) == 0) {
     char Sigil = Pick(2) == 0 ? '%' : '^';
     auto AnyName = [&] {
@@ -69,28 +71,29 @@ static std::string changeText(StringRef Text, test::Picker Pick) {
   return llvm::join(Lines, "\n");
 }
 
-/// Few changes to bytes get past a parser, so half the time this makes one that
-/// knows the form.
+/// Few random changes to bytes get past a parser, so half of the mutations work
+/// on instructions or on lines of text instead.
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *Data, size_t Size,
                                           size_t MaxSize, unsigned Seed) {
   std::mt19937 Random(Seed);
   auto Pick = [&](uint32_t Below) { return Random() % Below; };
-  StringRef Given = llvm::toStringRef(ArrayRef(Data, Size));
-  if (Given.empty() || Pick(2) == 0)
+  StringRef Original = llvm::toStringRef(ArrayRef(Data, Size));
+  if (Original.empty() || Pick(2) == 0)
     return LLVMFuzzerMutate(Data, Size, MaxSize);
-  std::string Changed = Given.contains('\0') ? changeBinary(Given, Pick)
-                                             : changeText(Given, Pick);
+  std::string Changed = Original.contains('\0') ? changeBinary(Original, Pick)
+                                                : changeText(Original, Pick);
   return Changed.copy(reinterpret_cast<char *>(Data), MaxSize);
 }
 
-/// Only a well-formed module is ever validated in parts.
+/// The tool validates only well-formed modules in parts, so others are skipped.
 static void compareValidations(const Words &Binary) {
   std::optional<Module> M = llvm::expectedToOptional(Module::parse(Binary));
   if (!M || llvm::errorToBool(checkWellFormed(*M)))
     return;
-  if (std::optional<std::string> Why = test::findDisagreement(Binary, {})) {
+  if (std::optional<std::string> Disagreement =
+          test::findDisagreement(Binary, {})) {
     test::save("failed.spv", Binary);
-    std::cerr << *Why << "\nfailed.spv has the module\n";
+    std::cerr << *Disagreement << "\nfailed.spv has the module\n";
     std::abort();
   }
 }
@@ -101,12 +104,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   Options.form =
       Size / 4 % 2 == 0 ? api::Form::EarlyExit : api::Form::SingleExit;
   Options.repair_ssa = Size / 8 % 2 == 0;
-  if (!test::liftOrDie({Data, Size}, Options, true))
+  if (!test::liftOrRefuse({Data, Size}, Options))
     return 0;
   Options.passes = {api::Pass::Mem2Reg,        api::Pass::ThreadJumps,
                     api::Pass::Whilify,        api::Pass::Sccp,
                     api::Pass::NormalizeLoops, api::Pass::Reg2Mem};
   Options.stats = api::Stats::Text;
-  test::liftOrDie({Data, Size}, Options, true);
+  test::liftOrRefuse({Data, Size}, Options);
   return 0;
 }

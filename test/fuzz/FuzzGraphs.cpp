@@ -1,7 +1,8 @@
-// Builds a graph with some merges, right or wrong, and checks both forms with
-// the validator, the prover, and the verifiers of plans and of the IR. Then has
-// the oracle judge lanes and passes on the same graph, and the passes on
-// counted loops and dispatch loops.
+// Builds a graph with some merge instructions, right or wrong, from the
+// fuzzer's bytes. The tool must structure it in both forms, under the
+// validator, the prover, and the verifiers of plans and of the IR. Then the
+// trials of oracle/Trials.h run on the same graph, and sometimes on random
+// loops.
 
 #include "fuzz/Harness.h"
 #include "oracle/Trials.h"
@@ -30,7 +31,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
                       api::Pass::Mem2Reg,        api::Pass::ThreadJumps,
                       api::Pass::Sccp,           api::Pass::Reg2Mem};
 
-  // These verify the closed form, and count trips in the open one.
+  // Emitting MLIR verifies the closed form of the IR, and the statistics
+  // compute trip counts on its open form.
   if (Pick(4) == 1)
     Options.emit = api::Emit::Mlir;
   if (Pick(4) == 1)
@@ -38,10 +40,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
 
   Graph Targets(1 + Pick(20));
   uint32_t Blocks = Targets.size();
-  for (std::vector<uint32_t> &Own : Targets)
+  for (std::vector<uint32_t> &Successors : Targets)
     for (uint32_t Count = std::array{1, 2, 2, 2, 1, 0, 3, 4}.at(Pick(8));
          Count != 0; --Count)
-      Own.push_back(Pick(Blocks));
+      Successors.push_back(Pick(Blocks));
   Program Shader(Targets);
   Shader.ReconvergesMaximally = Pick(2) == 1;
   auto AnyLabel = [&] { return Program::FirstLabel + Pick(Blocks); };
@@ -63,32 +65,33 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   }
 
   Words Input = Shader.binary();
-  Words Output = liftOrDie(Input, Options, false).words;
-  liftOrDie(Input, {.form = api::Form::SingleExit, .guess_lanes = true}, false);
-  liftOrDie(stripMerges(Output, [&] { return Pick(3) == 0; }), Options, false);
+  Words Output = liftOrDie(Input, Options).words;
+  liftOrDie(Input, {.form = api::Form::SingleExit, .guess_lanes = true});
+  liftOrDie(stripMerges(Output, [&] { return Pick(3) == 0; }), Options);
   if (!Shader.terminates())
     return 0;
 
-  // The trials make more choices than an input has bytes.
+  // The trials make more choices than an input has bytes, so they draw from a
+  // generator that the input seeds.
   std::seed_seq Seed(Data, Data + Size);
   std::mt19937 Random(Seed);
   auto PickAgain = [&](uint32_t Below) { return Random() % Below; };
-  Tally Counts;
+  TrialStatistics Counts;
   try {
-    if (Trials Own(structuredSample(Targets, PickAgain), PickAgain, Counts);
-        Own.canJudge())
-      Own.run(PickAgain(Trials::Kinds));
+    if (Trials Trial(structuredSample(Targets, PickAgain), PickAgain, Counts);
+        Trial.canJudge())
+      Trial.run(PickAgain(Trials::NumTrials));
     if (PickAgain(4) == 0)
       tryBarrierInCycle(Targets, PickAgain, Counts);
     if (PickAgain(4) == 0)
-      if (Trials Own(structuredLoops(PickAgain), PickAgain, Counts);
-          Own.canJudge())
-        Own.tryPasses();
-  } catch (const FailedTrial &Why) {
-    save("meant.spv", Why.Meant);
-    save("failed.spv", Why.Input);
+      if (Trials Trial(structuredLoops(PickAgain), PickAgain, Counts);
+          Trial.canJudge())
+        Trial.tryPasses();
+  } catch (const FailedTrial &Failure) {
+    save("meant.spv", Failure.Reference);
+    save("failed.spv", Failure.Input);
     std::cerr
-        << Why.what()
+        << Failure.what()
         << "meant.spv has the structured module, and failed.spv the input\n";
     std::abort();
   }

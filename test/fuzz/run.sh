@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # run.sh BUILD [SECONDS [LIBFUZZER FLAGS]]: runs both fuzzers side by side.
-# Findings are left in BUILD.
+# The seeds come from the tests and the shaders. Logs and failing inputs are left in BUILD.
 set -euo pipefail
 
 tests=$(cd "$(dirname "$0")/.." && pwd)
@@ -10,21 +10,21 @@ seconds=${2:-1200}
 shift $(($# < 2 ? $# : 2))
 
 mkdir -p corpus-bytes corpus-graphs
-cp "$shaders"/{irreducible.spvasm,mlir/gcd.mlir} "$tests/ir/Inputs/format-1.mlir" corpus-bytes/
-for test in "$tests"/ir/{spirv-module,construct-in-header}.test; do
+cp "$shaders"/{irreducible.spvasm,mlir/gcd.mlir} "$tests/target/spirv/ir/Inputs/format-1.mlir" corpus-bytes/
+for test in "$tests"/target/spirv/ir/{spirv-module,construct-in-header}.test; do
   split-file-22 "$test" bodies
   mv bodies/*.mlir corpus-bytes/
   rm -r bodies
 done
-for text in "$tests"/{check,passes,repair,write}/*.spvasm; do
+for text in "$tests"/{spirv/check,passes,target/spirv/{repair,write}}/*.spvasm; do
   version=$(sed -n 's/^; Version: //p' "$text" | head -n 1)
   spirv-as --target-env "spv${version:-1.6}" "$text" \
     -o "corpus-bytes/$(basename "$text" .spvasm).spv" 2>/dev/null || continue
 done
-for test in "$tests"/mend/*.test; do
+for test in "$tests"/spirv/mend/*.test; do
   split-file-22 "$test" bodies
   for body in bodies/*; do
-    bash "$tests/mend/Inputs/module.sh" "$body" |
+    bash "$tests/spirv/mend/Inputs/module.sh" "$body" |
       spirv-as --target-env spv1.3 --preserve-numeric-ids - -o "corpus-bytes/${body##*/}.spv"
   done
   rm -r bodies
@@ -37,7 +37,7 @@ for shader in "$shaders"/glsl/*; do
     spirv-as --target-env spv1.5 --preserve-numeric-ids - -o "$name.spv"
 done
 glslangValidator --quiet -V -x "$shaders/glsl/mandelbrot.comp" -o corpus-bytes/words.txt
-for text in "$tests"/{check,passes,repair,write}/*.spvasm; do
+for text in "$tests"/{spirv/check,passes,target/spirv/{repair,write}}/*.spvasm; do
   spirv-structurize --emit=mlir "$text" \
     -o "corpus-bytes/$(basename "$text" .spvasm).mlir" 2>/dev/null || continue
 done

@@ -24,146 +24,152 @@ bool expect(bool Holds, const char *Text, int Line) {
 #define EXPECT(Condition) expect(Condition, #Condition, __LINE__)
 
 constexpr uint32_t None = SPVS_GRAPH_NONE;
-using Successors = std::vector<std::vector<uint32_t>>;
-using Outcome =
+using TargetLists = std::vector<std::vector<uint32_t>>;
+using ResultPtr =
     std::unique_ptr<spvs_graph_result, void (*)(spvs_graph_result *)>;
 
-struct Input {
-  explicit Input(Successors Given) : Targets(std::move(Given)) {
-    for (const std::vector<uint32_t> &Own : Targets)
-      Blocks.push_back({Own.data(), static_cast<uint32_t>(Own.size())});
+struct TestGraph {
+  explicit TestGraph(TargetLists Lists) : Targets(std::move(Lists)) {
+    for (const std::vector<uint32_t> &List : Targets)
+      Blocks.push_back({List.data(), static_cast<uint32_t>(List.size())});
   }
 
   spvs_graph_status status() const {
     spvs_graph_result Unset{};
-    spvs_graph_result *Made = &Unset;
+    spvs_graph_result *Result = &Unset;
     spvs_graph_status Status =
-        spvs_graph_structurize(Blocks.data(), Blocks.size(), &Policy, &Made);
-    EXPECT((Made != nullptr) == (Status == SPVS_GRAPH_SUCCESS));
-    spvs_graph_free(Made);
+        spvs_graph_structurize(Blocks.data(), Blocks.size(), &Policy, &Result);
+    EXPECT((Result != nullptr) == (Status == SPVS_GRAPH_SUCCESS));
+    spvs_graph_free(Result);
     return Status;
   }
 
-  Outcome structurize() const {
-    spvs_graph_result *Made = nullptr;
-    spvs_graph_structurize(Blocks.data(), Blocks.size(), &Policy, &Made);
-    return {Made, spvs_graph_free};
+  ResultPtr structurize() const {
+    spvs_graph_result *Result = nullptr;
+    spvs_graph_structurize(Blocks.data(), Blocks.size(), &Policy, &Result);
+    return {Result, spvs_graph_free};
   }
 
-  Successors Targets;
+  TargetLists Targets;
   std::vector<spvs_graph_input_block> Blocks;
   spvs_graph_policy Policy = SPVS_GRAPH_POLICY_INIT;
 };
 
-/// Any graph, traits and policy. Most of the merges are wrong.
-Input randomInput(uint32_t Seed) {
+/// A random graph with random traits and policy. Most of its merges are wrong.
+TestGraph randomInput(uint32_t Seed) {
   std::mt19937 Random(Seed);
   auto Pick = [&](uint32_t Below) { return uint32_t(Random() % Below); };
   uint32_t Size = 1 + Pick(Seed % 10 == 0 ? 200 : 20);
-  Successors Targets(Size);
+  TargetLists Targets(Size);
   for (uint32_t From = 0; From < Size; ++From)
     for (uint32_t Left = Pick(8) == 0 ? Pick(6) : 1 + Pick(2); Left; --Left)
       Targets[From].push_back(Pick(6) < Seed % 3
                                   ? Pick(Size)
                                   : std::min(Size - 1, From + 1 + Pick(4)));
-  Input Made(Targets);
-  for (spvs_graph_input_block &Own : Made.Blocks) {
+  TestGraph Graph(Targets);
+  for (spvs_graph_input_block &Block : Graph.Blocks) {
     if (Seed % 2 == 0 && Pick(4) == 0)
-      Own.traits = Pick(12);
-    Own.merge = Pick(8) == 0 ? None : Pick(Size);
-    Own.continue_target = Pick(8) == 0 ? None : Pick(Size);
-    Own.size = Pick(9);
+      Block.traits = Pick(12);
+    Block.merge = Pick(8) == 0 ? None : Pick(Size);
+    Block.continue_target = Pick(8) == 0 ? None : Pick(Size);
+    Block.size = Pick(9);
   }
-  Made.Policy.rules = Seed % 5 == 0 ? 0 : Pick(256);
-  Made.Policy.max_depth = Pick(4) == 0 ? 4 + Pick(4) : 0;
-  Made.Policy.max_cases = Pick(4) == 0 ? 2 : 0;
-  return Made;
+  Graph.Policy.rules = Seed % 5 == 0 ? 0 : Pick(256);
+  Graph.Policy.max_depth = Pick(4) == 0 ? 4 + Pick(4) : 0;
+  Graph.Policy.max_cases = Pick(4) == 0 ? 2 : 0;
+  return Graph;
 }
 
 const spvs_graph_edge *edgeFor(const spvs_graph_block &Test, uint32_t Value) {
   return std::find_if(
       Test.edges, Test.edges + Test.edge_count - 1,
-      [&](const spvs_graph_edge &Own) { return Own.value == Value; });
+      [&](const spvs_graph_edge &Edge) { return Edge.value == Value; });
 }
 
-/// Runs the result beside the input, with the same random choices.
-bool runsAlike(const Input &Given, const spvs_graph_result &Made,
+/// Runs the result beside the input, with the same random choices, and checks
+/// that both run the same blocks in the same order.
+bool runsAlike(const TestGraph &Graph, const spvs_graph_result &Result,
                std::mt19937 &Random) {
-  std::vector<uint32_t> Flags(Made.flag_count, None);
-  uint32_t Wanted = 0, Current = None, At = 0, Idle = 0;
+  std::vector<uint32_t> Flags(Result.flag_count, None);
+  uint32_t ExpectedBlock = 0, Current = None, Position = 0,
+           BlocksWithoutCode = 0;
   for (unsigned Step = 0; Step < 400; ++Step) {
-    const spvs_graph_block &Own = Made.blocks[At];
-    if (Own.code_of != None) {
-      if (!EXPECT(Own.code_of == Wanted))
+    const spvs_graph_block &Block = Result.blocks[Position];
+    if (Block.code_of != None) {
+      if (!EXPECT(Block.code_of == ExpectedBlock))
         return false;
-      Current = Wanted;
+      Current = ExpectedBlock;
       // A branch with one target may have become a jump.
-      const std::vector<uint32_t> &Next = Given.Targets[Current];
+      const std::vector<uint32_t> &Next = Graph.Targets[Current];
       bool Jumps = !Next.empty() &&
                    std::equal(Next.begin() + 1, Next.end(), Next.begin());
-      Wanted = Jumps ? Next[0] : None;
-      Idle = 0;
+      ExpectedBlock = Jumps ? Next[0] : None;
+      BlocksWithoutCode = 0;
     }
-    if (!EXPECT(Own.terminator != SPVS_GRAPH_UNREACHABLE) ||
-        !EXPECT(++Idle <= Made.block_count))
+    if (!EXPECT(Block.terminator != SPVS_GRAPH_UNREACHABLE) ||
+        !EXPECT(++BlocksWithoutCode <= Result.block_count))
       return false;
-    if (Own.terminator == SPVS_GRAPH_LEAVE)
-      return EXPECT(Own.branch_of == Current && Given.Targets[Current].empty());
-    const spvs_graph_edge *Taken = Own.edges;
-    if (Own.terminator == SPVS_GRAPH_BRANCH) {
-      if (!EXPECT(Own.branch_of == Current &&
-                  Own.edge_count == Given.Targets[Current].size()))
+    if (Block.terminator == SPVS_GRAPH_LEAVE)
+      return EXPECT(Block.branch_of == Current &&
+                    Graph.Targets[Current].empty());
+    const spvs_graph_edge *Taken = Block.edges;
+    if (Block.terminator == SPVS_GRAPH_BRANCH) {
+      if (!EXPECT(Block.branch_of == Current &&
+                  Block.edge_count == Graph.Targets[Current].size()))
         return false;
-      size_t Number = Random() % Own.edge_count;
+      size_t Number = Random() % Block.edge_count;
       Taken += Number;
-      Wanted = Given.Targets[Current][Number];
-    } else if (Own.terminator == SPVS_GRAPH_TEST) {
-      if (!EXPECT(Flags.at(Own.flag) != None))
+      ExpectedBlock = Graph.Targets[Current][Number];
+    } else if (Block.terminator == SPVS_GRAPH_TEST) {
+      if (!EXPECT(Flags.at(Block.flag) != None))
         return false;
-      Taken = edgeFor(Own, Flags[Own.flag]);
+      Taken = edgeFor(Block, Flags[Block.flag]);
     }
     for (uint32_t Number = 0; Number < Taken->setting_count; ++Number)
       Flags.at(Taken->settings[Number].flag) = Taken->settings[Number].value;
-    At = Taken->to;
+    Position = Taken->to;
   }
   return true;
 }
 
-/// Of all that a client can read.
-uint32_t digestOf(const spvs_graph_result &Made) {
-  uint32_t Digest = Made.flag_count;
+/// A hash of all that a client can read from the result.
+uint32_t digestOf(const spvs_graph_result &Result) {
+  uint32_t Digest = Result.flag_count;
   auto Add = [&](std::initializer_list<uint32_t> Numbers) {
     for (uint32_t Number : Numbers)
       Digest = (Digest ^ Number) * 16777619;
   };
-  std::for_each_n(Made.blocks, Made.block_count, [&](const auto &Own) {
-    Add({Own.code_of, Own.terminator, Own.branch_of, Own.flag, Own.heads,
-         Own.merge, Own.continue_target, Own.keeps_merge_of});
-    std::for_each_n(Own.edges, Own.edge_count, [&](const auto &Out) {
+  std::for_each_n(Result.blocks, Result.block_count, [&](const auto &Block) {
+    Add({Block.code_of, Block.terminator, Block.branch_of, Block.flag,
+         Block.heads, Block.merge, Block.continue_target,
+         Block.keeps_merge_of});
+    std::for_each_n(Block.edges, Block.edge_count, [&](const auto &Out) {
       Add({Out.to, Out.value});
       std::for_each_n(Out.settings, Out.setting_count,
                       [&](const auto &Set) { Add({Set.flag, Set.value}); });
     });
   });
-  std::for_each_n(Made.warnings, Made.warning_count,
-                  [&](const auto &Own) { Add({Own.cause, Own.block}); });
+  std::for_each_n(
+      Result.warnings, Result.warning_count,
+      [&](const auto &Warning) { Add({Warning.cause, Warning.block}); });
   return Digest;
 }
 
 void randomGraphsRunAlike() {
   for (uint32_t Seed = 0; Seed < 3000; ++Seed) {
-    Input Given = randomInput(Seed);
-    Outcome Made = Given.structurize();
+    TestGraph Graph = randomInput(Seed);
+    ResultPtr Result = Graph.structurize();
     std::mt19937 Random(Seed);
     for (int Run = 0; Run < 10; ++Run)
-      if (!EXPECT(Made != nullptr) || !runsAlike(Given, *Made, Random)) {
+      if (!EXPECT(Result != nullptr) || !runsAlike(Graph, *Result, Random)) {
         std::printf("seed %u\n", Seed);
         return;
       }
   }
 }
 
-/// Returns the digest, so that builds can be compared.
+/// Checks that concurrent calls give the same results as a single thread.
+/// Returns the digest of those, so that run.sh can compare builds.
 uint32_t threadsAgree() {
   auto Digest = [] {
     uint32_t Sum = 0;
@@ -173,61 +179,62 @@ uint32_t threadsAgree() {
   };
   uint32_t Alone = Digest();
   std::vector<std::thread> Threads(4);
-  for (std::thread &Own : Threads)
-    Own = std::thread([&] { EXPECT(Digest() == Alone); });
-  for (std::thread &Own : Threads)
-    Own.join();
+  for (std::thread &Thread : Threads)
+    Thread = std::thread([&] { EXPECT(Digest() == Alone); });
+  for (std::thread &Thread : Threads)
+    Thread.join();
   return Alone;
 }
 
 void aWhileLoopNeedsNoFlag() {
-  Outcome Made = Input({{1}, {2, 3}, {1}, {}}).structurize();
-  if (!EXPECT(Made->block_count == 4))
+  ResultPtr Result = TestGraph({{1}, {2, 3}, {1}, {}}).structurize();
+  if (!EXPECT(Result->block_count == 4))
     return;
-  const spvs_graph_block &Header = Made->blocks[1];
-  EXPECT(Made->flag_count == 0 && Made->warning_count == 0);
+  const spvs_graph_block &Header = Result->blocks[1];
+  EXPECT(Result->flag_count == 0 && Result->warning_count == 0);
   EXPECT(Header.code_of == 1 && Header.heads == SPVS_GRAPH_LOOP);
   EXPECT(Header.continue_target == 2 && Header.merge == 3);
   EXPECT(Header.terminator == SPVS_GRAPH_BRANCH && Header.edges[1].to == 3);
 }
 
-/// As docs/graph.md promises to targets without an early return.
+/// docs/graph.md promises this to targets without an early return.
 void theOneLastBlockStandsInNoConstruct() {
   for (uint32_t Seed = 1; Seed < 2000; Seed += 2) {
-    Successors Targets = randomInput(Seed).Targets;
+    TargetLists Targets = randomInput(Seed).Targets;
     for (uint32_t From = 0; From < Targets.size(); ++From)
       Targets[From].push_back(From + 1);
     Targets.emplace_back();
-    Input Given(Targets);
-    Given.Policy.rules = SPVS_GRAPH_NO_EARLY_EXIT | SPVS_GRAPH_LOOP_EXITS_AFTER;
-    Outcome Made = Given.structurize();
-    EXPECT(Made->blocks[Made->block_count - 1].terminator == SPVS_GRAPH_LEAVE);
+    TestGraph Graph(Targets);
+    Graph.Policy.rules = SPVS_GRAPH_NO_EARLY_EXIT | SPVS_GRAPH_LOOP_EXITS_AFTER;
+    ResultPtr Result = Graph.structurize();
+    EXPECT(Result->blocks[Result->block_count - 1].terminator ==
+           SPVS_GRAPH_LEAVE);
   }
 }
 
 void aSwitchWithOneTargetStaysOnlyForItsMerge() {
-  Input Given({{1, 1, 1}, {2, 3}, {3}, {}});
-  EXPECT(Given.structurize()->blocks[0].terminator == SPVS_GRAPH_JUMP);
-  Given.Blocks[0].traits = SPVS_GRAPH_HAS_SELECTION_MERGE;
-  Given.Blocks[0].merge = 3;
-  EXPECT(Given.structurize()->blocks[0].heads == SPVS_GRAPH_SWITCH);
-  Given.Policy.rules = SPVS_GRAPH_NO_ONE_CASE_SWITCH;
-  EXPECT(Given.structurize()->blocks[0].heads == SPVS_GRAPH_PLAIN);
+  TestGraph Graph({{1, 1, 1}, {2, 3}, {3}, {}});
+  EXPECT(Graph.structurize()->blocks[0].terminator == SPVS_GRAPH_JUMP);
+  Graph.Blocks[0].traits = SPVS_GRAPH_HAS_SELECTION_MERGE;
+  Graph.Blocks[0].merge = 3;
+  EXPECT(Graph.structurize()->blocks[0].heads == SPVS_GRAPH_SWITCH);
+  Graph.Policy.rules = SPVS_GRAPH_NO_ONE_CASE_SWITCH;
+  EXPECT(Graph.structurize()->blocks[0].heads == SPVS_GRAPH_PLAIN);
 }
 
-bool warnsOnly(const Input &Given, spvs_graph_cause Cause, uint32_t Block) {
-  Outcome Made = Given.structurize();
-  return Made->warning_count == 1 &&
-         Made->warnings[0].cause == uint32_t(Cause) &&
-         Made->warnings[0].block == Block;
+bool warnsOnly(const TestGraph &Graph, spvs_graph_cause Cause, uint32_t Block) {
+  ResultPtr Result = Graph.structurize();
+  return Result->warning_count == 1 &&
+         Result->warnings[0].cause == uint32_t(Cause) &&
+         Result->warnings[0].block == Block;
 }
 
 void lanesThatAreInDoubtGetAWarning() {
-  Input Cycle({{1, 2}, {2, 3}, {1}, {}});
+  TestGraph Cycle({{1, 2}, {2, 3}, {1}, {}});
   Cycle.Blocks[2].traits = SPVS_GRAPH_CONVERGENT;
   EXPECT(warnsOnly(Cycle, SPVS_GRAPH_IRREDUCIBLE_CYCLE, 2));
 
-  Input Break({{1}, {2, 4}, {3, 1}, {4}, {}});
+  TestGraph Break({{1}, {2, 4}, {3, 1}, {4}, {}});
   Break.Blocks[3].traits = SPVS_GRAPH_CONVERGENT;
   EXPECT(warnsOnly(Break, SPVS_GRAPH_BREAK_PATH, 3));
   Break.Blocks[1].traits = SPVS_GRAPH_HAS_LOOP_MERGE;
@@ -236,11 +243,11 @@ void lanesThatAreInDoubtGetAWarning() {
   EXPECT(Break.structurize()->warning_count == 0);
   EXPECT(Break.structurize()->blocks[1].keeps_merge_of == 1);
 
-  Input Shared({{1}, {1, 2}, {1, 3}, {}});
+  TestGraph Shared({{1}, {1, 2}, {1, 3}, {}});
   Shared.Blocks[2].traits = SPVS_GRAPH_CONVERGENT;
   EXPECT(warnsOnly(Shared, SPVS_GRAPH_SHARED_HEADER, 2));
 
-  Input Wrong({{1, 2}, {3, 4}, {4}, {4}, {}});
+  TestGraph Wrong({{1, 2}, {3, 4}, {4}, {4}, {}});
   Wrong.Blocks[3].traits = SPVS_GRAPH_CONVERGENT;
   Wrong.Blocks[1].traits = SPVS_GRAPH_HAS_SELECTION_MERGE;
   Wrong.Blocks[1].merge = 2;
@@ -248,13 +255,13 @@ void lanesThatAreInDoubtGetAWarning() {
 }
 
 void badGraphsGetACode() {
-  EXPECT(Input({}).status() == SPVS_GRAPH_INVALID_INPUT);
-  EXPECT(Input({{1}, {2}}).status() == SPVS_GRAPH_INVALID_INPUT);
-  EXPECT(Input({{0, None}}).status() == SPVS_GRAPH_INVALID_INPUT);
+  EXPECT(TestGraph({}).status() == SPVS_GRAPH_INVALID_INPUT);
+  EXPECT(TestGraph({{1}, {2}}).status() == SPVS_GRAPH_INVALID_INPUT);
+  EXPECT(TestGraph({{0, None}}).status() == SPVS_GRAPH_INVALID_INPUT);
   auto StatusWith = [](spvs_graph_input_block Only) {
-    Input Given(Successors(1));
-    Given.Blocks[0] = Only;
-    return Given.status();
+    TestGraph Graph(TargetLists(1));
+    Graph.Blocks[0] = Only;
+    return Graph.status();
   };
   constexpr uint32_t Selection = SPVS_GRAPH_HAS_SELECTION_MERGE;
   constexpr uint32_t Loop = SPVS_GRAPH_HAS_LOOP_MERGE;
@@ -269,27 +276,28 @@ void badGraphsGetACode() {
   EXPECT(spvs_graph_structurize(&Sound, 1, nullptr, nullptr) ==
          SPVS_GRAPH_INVALID_INPUT);
 
-  Input Many{Successors(SPVS_GRAPH_MAX_BLOCKS + 1)};
+  TestGraph Many{TargetLists(SPVS_GRAPH_MAX_BLOCKS + 1)};
   EXPECT(Many.status() == SPVS_GRAPH_TOO_LARGE);
   Many.Blocks.pop_back();
   EXPECT(Many.status() == SPVS_GRAPH_SUCCESS);
-  EXPECT(Input({std::vector<uint32_t>(SPVS_GRAPH_MAX_EDGES + 1)}).status() ==
-         SPVS_GRAPH_TOO_LARGE);
+  EXPECT(
+      TestGraph({std::vector<uint32_t>(SPVS_GRAPH_MAX_EDGES + 1)}).status() ==
+      SPVS_GRAPH_TOO_LARGE);
 }
 
 void badPoliciesGetACode() {
-  Input Given({{1}, {2, 4}, {2, 3}, {1}, {}});
+  TestGraph Graph({{1}, {2, 4}, {2, 3}, {1}, {}});
   constexpr uint32_t Version = SPVS_GRAPH_API_VERSION;
   for (spvs_graph_policy Bad : {spvs_graph_policy{Version - 1},
                                 {Version + 1},
                                 {Version, 256},
                                 {Version, 0, 1024},
                                 {Version, 0, 0, 1}}) {
-    Given.Policy = Bad;
-    EXPECT(Given.status() == SPVS_GRAPH_INVALID_OPTIONS);
+    Graph.Policy = Bad;
+    EXPECT(Graph.status() == SPVS_GRAPH_INVALID_OPTIONS);
   }
-  Given.Policy = {Version, 0, 1};
-  EXPECT(Given.status() == SPVS_GRAPH_TOO_DEEP);
+  Graph.Policy = {Version, 0, 1};
+  EXPECT(Graph.status() == SPVS_GRAPH_TOO_DEEP);
 }
 
 } // namespace

@@ -1,6 +1,13 @@
 #!/usr/bin/env python3
-"""gotos.py EXAMPLE CC [COUNT]: a program and what the example makes of it must print the same."""
+"""Tests graph/example.c, which rewrites a C function so that it has no goto.
 
+usage: gotos.py EXAMPLE CC [COUNT]
+
+Each of COUNT random programs is compiled with CC before and after the rewrite,
+and both builds must print the same.
+"""
+
+import os
 import random
 import re
 import subprocess
@@ -9,10 +16,12 @@ import tempfile
 from pathlib import Path
 
 GRAPH = Path(__file__).resolve().parents[2] / "graph"
+# The default run takes a quarter of the programs, as test/support/Effort.h explains.
+DEFAULT_COUNT = 40 if os.environ.get("STRUCTURIZE_FULL_TESTS") == "1" else 10
 
 
 def random_program(seed):
-    """Prints the blocks that it passes, for 20 inputs. Fuel ends the loops that would not."""
+    """A C program that prints the blocks it visits on 20 inputs. Fuel ends endless loops."""
     rng = random.Random(seed)
     size = rng.randint(2, 12 if seed % 2 else 60)
 
@@ -35,9 +44,9 @@ def random_program(seed):
     return "\n".join([*lines, "}", ""])
 
 
-def run(command, given=None):
+def run(command, stdin=None):
     return subprocess.run(
-        command, input=given, stdout=subprocess.PIPE, text=True, check=True, timeout=60
+        command, input=stdin, stdout=subprocess.PIPE, text=True, check=True, timeout=60
     ).stdout
 
 
@@ -46,7 +55,8 @@ def printed_by(source, compiler, folder):
     return run([f"{folder}/program"])
 
 
-def main(example, compiler, count="40"):
+def main(example, compiler, count=DEFAULT_COUNT):
+    # The example is documentation, and has to stay short enough to read.
     assert len((GRAPH / "example.c").read_text().splitlines()) < 150
     programs = [(GRAPH / "gotos.txt").read_text()]
     programs += [random_program(seed) for seed in range(int(count))]
@@ -54,12 +64,12 @@ def main(example, compiler, count="40"):
         for source in programs:
             structured = run([example], source)
             assert not re.search(r"\bgoto\b", structured), structured
-            wanted = printed_by(source, compiler, folder)
-            assert wanted, source
-            assert printed_by(structured, compiler, folder) == wanted, source + structured
+            expected = printed_by(source, compiler, folder)
+            assert expected, source
+            assert printed_by(structured, compiler, folder) == expected, source + structured
     for bad in ("", "L0: goto L5;\n", "L0: goto L2;\nL2: return;\n", f"L0: {'x;' * 200}\n"):
-        done = subprocess.run([example], input=bad, capture_output=True, text=True, check=False)
-        assert done.returncode == 1 and "error" in done.stderr, bad
+        result = subprocess.run([example], input=bad, capture_output=True, text=True, check=False)
+        assert result.returncode == 1 and "error" in result.stderr, bad
 
 
 main(*sys.argv[1:])

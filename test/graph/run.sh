@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# run.sh native|windows TEST: builds the graph library from a tree that has nothing else.
-# The first is static, by g++; the second is a DLL, by MinGW, and runs under Wine. Each
-# must pass its tests, and give the results that TEST, the project's own build, does.
+# run.sh native|windows TEST: builds the graph library from a tree that holds only its files.
+# "native" is a static library built by g++. "windows" is a DLL built by MinGW and run under
+# Wine. TEST is graph-api-test from the main build, which prints a digest of its results. The
+# separate build must pass the same test and print the same digest. Exit status 77 is a skip.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -34,12 +35,13 @@ command -v $target-g++-posix >/dev/null || exit 77
 build -DCMAKE_SYSTEM_NAME=Windows -DBUILD_SHARED_LIBS=ON \
   -DCMAKE_C_COMPILER=$target-gcc-posix -DCMAKE_CXX_COMPILER=$target-g++-posix
 $target-strip -o stripped.dll "$(find build -name '*spirv-structurize-graph.dll')"
+# The library has to stay small enough to embed.
 (($(stat -c %s stripped.dll) < 300000))
 command -v wine >/dev/null || exit 77
 for runtime in libstdc++-6 libgcc_s_seh-1 libwinpthread-1; do
   cp "$($target-g++-posix -print-file-name=$runtime.dll)" build
 done
-# Without Mono and Gecko, which Wine would offer to download.
+# Mono and Gecko are disabled, because Wine would offer to download them.
 export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
 trap 'wineserver -k -w; rm -rf "$scratch"' EXIT
 wine build/graph-api-test.exe | diff --strip-trailing-cr - <(echo "$digest")

@@ -9,26 +9,28 @@
 
 namespace structurize::test {
 
-/// A module, run by both extremes of what the rules allow. What its subgroup
-/// operations give must not steer it or be stored.
+/// The traces of a module under both extremes of LooseJoins. The results of its
+/// subgroup operations must not reach a branch or a store, so that each lane
+/// takes the same path and stores the same values whatever its tangles are.
 class Behaviour {
 public:
   explicit Behaviour(const Words &Binary);
 
-  /// For stores from that address on, which stand for no descriptor, an index
-  /// need not stay a constant or NonUniform.
-  void letIndicesVary(uint32_t First);
+  /// Stops requiring that constant and NonUniform indices stay so, for the
+  /// stores from that address on. Such an index selects no descriptor.
+  void ignoreNonUniformFrom(uint32_t FirstAddress);
 
-  bool isDefined() const { return Meeting.Undefined.empty(); }
+  bool isDefined() const { return !Converged.Undefined; }
 
-  /// The blocks with an operation whose lanes this module fixes, and that Other
-  /// may run with other lanes. Throws if a lane of Other does anything else
-  /// differently.
-  std::set<Id> changedIn(const Behaviour &Other) const;
+  /// Returns the labels of the blocks with a subgroup operation whose tangle is
+  /// the same under both extremes here, and differs under either in Other.
+  /// Throws std::runtime_error if Other is undefined, or if one of its lanes
+  /// has other stores or other subgroup operations.
+  std::set<Id> blocksWithOtherLanes(const Behaviour &Other) const;
 
 private:
   Module M;
-  Simulation Meeting;
+  Simulation Converged;
   Simulation Apart;
 };
 

@@ -1,4 +1,4 @@
-// Makes each change as a few replaced instructions.
+// Each change replaces the words of a few instructions, and copies the rest.
 
 #include "oracle/Edits.h"
 
@@ -11,10 +11,10 @@ namespace {
 
 using enum spv::Op;
 
-/// The words that take the place of some instructions.
-class Splice {
+/// Collects the words that replace some of a module's instructions.
+class ModuleEditor {
 public:
-  explicit Splice(const Module &M) : M(M), Bound(M.bound()) {}
+  explicit ModuleEditor(const Module &M) : M(M), Bound(M.bound()) {}
 
   Words &operator[](const Instruction &I) {
     return Changed.try_emplace(&I, I.words().vec()).first->second;
@@ -40,18 +40,18 @@ private:
   std::map<const Instruction *, Words> Changed;
 };
 
-/// One merge instruction, and the ways to damage it. Each is false if it does
-/// not apply.
-class Site {
+/// Damages one merge instruction. Each method that does so returns false if its
+/// kind of damage does not apply.
+class MergeDamager {
 public:
-  Site(const Module &M, const Instruction &Merge, Splice &Edit)
+  MergeDamager(const Module &M, const Instruction &Merge, ModuleEditor &Edit)
       : M(M), Merge(Merge), F(M.functions()[Merge.InFunction]),
         Header(Merge.InBlock), Edit(Edit) {}
 
-  bool damage(Damage Kind, Picker Pick) {
+  bool damage(Damage Kind, RandomSource Pick) {
     switch (Kind) {
     case Damage::NoContinueTarget:
-      return repeats() && name(2, Edit.freshId());
+      return isRepeatingLoop() && setOperand(2, Edit.freshId());
     case Damage::AtStartOfBlock:
       return moveBefore(
           *llvm::find_if(F.Blocks[Header].Body, [](const Instruction &I) {
@@ -60,44 +60,48 @@ public:
     case Damage::InBlockBefore:
       return moveToBlockBefore();
     case Damage::InBlockAfter:
-      return hasOwnNextBlock() && !F.Blocks[next(Header)].Merge &&
-             moveBefore(F.Blocks[next(Header)].terminator());
+      return hasPrivateSuccessor() && !F.Blocks[jumpTarget(Header)].Merge &&
+             moveBefore(F.Blocks[jumpTarget(Header)].terminator());
     case Damage::HeadersJoined:
-      return hasOwnNextBlock() && joinHeaders();
+      return hasPrivateSuccessor() && joinHeaders();
     case Damage::MergeShared:
       return shareMerge();
     case Damage::NoMergeBlock:
-      return name(1, Edit.freshId());
+      return setOperand(1, Edit.freshId());
     case Damage::OtherMergeBlock:
       break;
     }
     Node Other = M.block(F, Merge.id(1));
     for (uint32_t Steps = 1 + Pick(2), Forward = Pick(2); Steps != 0; --Steps)
-      if (ArrayRef<Node> Near = Forward != 0 ? F.Graph.successors(Other)
-                                             : F.Graph.predecessors(Other);
-          !Near.empty())
-        Other = Near[Pick(Near.size())];
+      if (ArrayRef<Node> Neighbours = Forward != 0
+                                          ? F.Graph.successors(Other)
+                                          : F.Graph.predecessors(Other);
+          !Neighbours.empty())
+        Other = Neighbours[Pick(Neighbours.size())];
     return F.Blocks[Other].Label != Merge.id(1) &&
-           name(1, F.Blocks[Other].Label);
+           setOperand(1, F.Blocks[Other].Label);
   }
 
 private:
-  Node next(Node Block) const {
+  /// The target of the block's OpBranch, or NoNode for any other terminator.
+  Node jumpTarget(Node Block) const {
     return F.Blocks[Block].terminator().is(OpBranch)
                ? F.Graph.successors(Block)[0]
                : NoNode;
   }
-  bool repeats() const {
+  bool isRepeatingLoop() const {
     return Merge.is(OpLoopMerge) &&
            llvm::is_contained(reversePostorder(F.Graph),
                               M.block(F, Merge.id(2)));
   }
-  bool hasOwnNextBlock() const {
-    return repeats() && next(Header) != NoNode &&
-           F.Graph.predecessors(next(Header)).size() == 1;
+  /// Whether this is a loop whose header jumps to a block that has no other
+  /// predecessor.
+  bool hasPrivateSuccessor() const {
+    return isRepeatingLoop() && jumpTarget(Header) != NoNode &&
+           F.Graph.predecessors(jumpTarget(Header)).size() == 1;
   }
 
-  bool name(size_t Word, uint32_t Label) {
+  bool setOperand(size_t Word, uint32_t Label) {
     Edit[Merge][Word] = Label;
     return true;
   }
@@ -112,17 +116,17 @@ private:
 
   bool moveToBlockBefore() {
     ArrayRef<Node> Sources = F.Graph.predecessors(Header);
-    if (Merge.is(OpLoopMerge) ? !repeats() || Sources.size() != 2
+    if (Merge.is(OpLoopMerge) ? !isRepeatingLoop() || Sources.size() != 2
                               : Sources.size() != 1)
       return false;
     Node Before = *llvm::min_element(Sources);
-    return next(Before) == Header && !F.Blocks[Before].Merge &&
+    return jumpTarget(Before) == Header && !F.Blocks[Before].Merge &&
            moveBefore(F.Blocks[Before].terminator());
   }
 
   bool joinHeaders() {
-    const BasicBlock &Second = F.Blocks[next(Header)];
-    if (next(Header) != Header + 1 || !Second.Merge ||
+    const BasicBlock &Second = F.Blocks[jumpTarget(Header)];
+    if (jumpTarget(Header) != Header + 1 || !Second.Merge ||
         Second.Body.front().is(OpPhi) || Second.Label == Merge.id(2))
       return false;
     for (const Instruction &I : F.All)
@@ -135,37 +139,37 @@ private:
   }
 
   bool shareMerge() {
-    Node Own = M.block(F, Merge.id(1));
-    if (next(Own) == NoNode || F.Blocks[Own].Merge ||
-        llvm::any_of(F.Blocks[Own].Body, [](const Instruction &I) {
+    Node MergeBlock = M.block(F, Merge.id(1));
+    if (jumpTarget(MergeBlock) == NoNode || F.Blocks[MergeBlock].Merge ||
+        llvm::any_of(F.Blocks[MergeBlock].Body, [](const Instruction &I) {
           return I.is(OpGroupNonUniformBallot);
         }))
       return false;
-    Id Outer = F.Blocks[next(Own)].Label;
+    Id Outer = F.Blocks[jumpTarget(MergeBlock)].Label;
     return llvm::any_of(F.All,
                         [&](const Instruction &I) {
                           return isMerge(I.opcode()) && I.id(1) == Outer;
                         }) &&
-           name(1, Outer);
+           setOperand(1, Outer);
   }
 
   const Module &M;
   const Instruction &Merge;
   const Function &F;
   Node Header;
-  Splice &Edit;
+  ModuleEditor &Edit;
 };
 
 std::vector<const Instruction *>
-findAll(const Module &M, function_ref<bool(const Instruction &)> IsWanted) {
-  std::vector<const Instruction *> Found;
+findAll(const Module &M, function_ref<bool(const Instruction &)> Matches) {
+  std::vector<const Instruction *> Matching;
   for (const Instruction &I : M.instructions())
-    if (I.InBlock != NoNode && IsWanted(I))
-      Found.push_back(&I);
-  return Found;
+    if (I.InBlock != NoNode && Matches(I))
+      Matching.push_back(&I);
+  return Matching;
 }
 
-void boundIterations(const Module &M, Splice &Edit, Picker Pick) {
+void boundIterations(const Module &M, ModuleEditor &Edit, RandomSource Pick) {
   using enum spv::LoopControlMask;
   auto Loops = findAll(M, [](const Instruction &I) {
     return I.is(OpLoopMerge) && I.size() == 4;
@@ -173,13 +177,13 @@ void boundIterations(const Module &M, Splice &Edit, Picker Pick) {
   if (Loops.empty())
     return;
   Words &Merge = Edit[*Loops[Pick(Loops.size())]];
-  bool IsLeast = Pick(2) == 0;
+  bool IsMinimum = Pick(2) == 0;
   Merge[0] = firstWord(OpLoopMerge, 5);
-  Merge[3] = static_cast<uint32_t>(IsLeast ? MinIterations : MaxIterations);
-  Merge.push_back(IsLeast ? 2 : 1 + Pick(7));
+  Merge[3] = static_cast<uint32_t>(IsMinimum ? MinIterations : MaxIterations);
+  Merge.push_back(IsMinimum ? 2 : 1 + Pick(7));
 }
 
-/// Each decoration with an opcode that it is tried on.
+/// The decorations to try, each with the opcode of the results that get it.
 constexpr std::pair<spv::Decoration, Op> Candidates[] = {
     {spv::Decoration::RelaxedPrecision, OpVariable},
     {spv::Decoration::RelaxedPrecision, OpPhi},
@@ -199,14 +203,14 @@ bool isIndex(const Module &M, const Instruction &I) {
       });
 }
 
-void decorate(const Module &M, Splice &Edit, Picker Pick) {
+void decorate(const Module &M, ModuleEditor &Edit, RandomSource Pick) {
   using enum spv::Decoration;
   auto [Kind, Opcode] = Candidates[Pick(std::size(Candidates))];
-  auto Fit = findAll(M, [&](const Instruction &I) {
+  auto Targets = findAll(M, [&](const Instruction &I) {
     return I.is(Opcode) && !M.definition(I.Type, OpTypeBool) &&
            (Kind != NonUniform || isIndex(M, I));
   });
-  if (Fit.empty())
+  if (Targets.empty())
     return;
   const Instruction &FirstType = *llvm::find_if(
       M.globals(), [](const Instruction &I) { return I.is(OpTypeVoid); });
@@ -217,18 +221,18 @@ void decorate(const Module &M, Splice &Edit, Picker Pick) {
         {firstWord(OpCapability, 2),
          static_cast<uint32_t>(spv::Capability::ShaderNonUniform)});
   // Repeating a decoration is not valid, so each id gets one at most.
-  DenseSet<uint32_t> Taken;
+  DenseSet<uint32_t> Decorated;
   for (const Instruction &I : M.globals())
     if (I.is(OpDecorate) || I.is(OpGroupDecorate))
-      Taken.insert(I[I.is(OpDecorate) ? 1 : 2]);
+      Decorated.insert(I[I.is(OpDecorate) ? 1 : 2]);
   if (Group != 0)
     Edit.insertBefore(FirstType, {firstWord(OpDecorate, 3), Group,
                                   static_cast<uint32_t>(Kind),
                                   firstWord(OpDecorationGroup, 2), Group});
   for (uint32_t Count = Kind == NonUniform ? 16 : 1 + Pick(2); Count != 0;
        --Count) {
-    Id Target = Fit[Pick(Fit.size())]->Result;
-    if (!Taken.insert(Target).second)
+    Id Target = Targets[Pick(Targets.size())]->Result;
+    if (!Decorated.insert(Target).second)
       continue;
     if (Group != 0)
       Edit.insertBefore(FirstType,
@@ -242,7 +246,7 @@ void decorate(const Module &M, Splice &Edit, Picker Pick) {
 } // namespace
 
 std::optional<Words> damageOneMerge(const Words &Structured, Damage Kind,
-                                    Picker Pick) {
+                                    RandomSource Pick) {
   Module M = llvm::cantFail(Module::parse(Structured));
   auto Merges =
       findAll(M, [](const Instruction &I) { return isMerge(I.opcode()); });
@@ -251,46 +255,46 @@ std::optional<Words> damageOneMerge(const Words &Structured, Damage Kind,
   std::ranges::rotate(Merges, Merges.begin() + Pick(Merges.size()));
   bool OnlyLoops = Pick(2) == 0;
   for (const Instruction *Merge : Merges)
-    if (Splice Edit(M); (!OnlyLoops || Merge->is(OpLoopMerge)) &&
-                        Site(M, *Merge, Edit).damage(Kind, Pick))
+    if (ModuleEditor Edit(M); (!OnlyLoops || Merge->is(OpLoopMerge)) &&
+                              MergeDamager(M, *Merge, Edit).damage(Kind, Pick))
       return Edit.apply();
   return std::nullopt;
 }
 
-Words addTrueDecorations(Words Structured, Picker Pick) {
+Words addTrueDecorations(Words Structured, RandomSource Pick) {
   for (uint32_t Tries = Pick(32); Tries != 0; --Tries) {
     Module M = llvm::cantFail(Module::parse(Structured));
-    Splice Edit(M);
+    ModuleEditor Edit(M);
     (Pick(3) == 0 ? boundIterations : decorate)(M, Edit, Pick);
     Words Changed = Edit.apply();
     Simulation Run =
         simulate(llvm::cantFail(Module::parse(Changed)), LooseJoins::Meet);
-    if (Run.Undefined.empty() && !Run.StretchesControl)
+    if (!Run.Undefined && !Run.HasAmbiguousLoopControl)
       Structured = std::move(Changed);
   }
   return Structured;
 }
 
-Words addTrueNeeds(const Words &Structured, Picker Pick) {
+Words addTangleConstraints(const Words &Structured, RandomSource Pick) {
   Module M = llvm::cantFail(Module::parse(Structured));
   Simulation Run = simulate(M, LooseJoins::Meet);
   Simulation Apart = simulate(M, LooseJoins::StayApart);
   constexpr auto Storage =
       static_cast<uint32_t>(spv::StorageClass::StorageBuffer);
-  auto First = [&](function_ref<bool(const Instruction &)> IsWanted)
+  auto FindFirst = [&](function_ref<bool(const Instruction &)> Matches)
       -> const Instruction & {
-    return *llvm::find_if(M.instructions(), IsWanted);
+    return *llvm::find_if(M.instructions(), Matches);
   };
-  const Instruction &Buffer = First(
+  const Instruction &Buffer = FindFirst(
       [](const Instruction &I) { return I.is(OpVariable) && I[3] == Storage; });
-  Id Word = First([](const Instruction &I) {
+  Id Word = FindFirst([](const Instruction &I) {
               return I.is(OpTypeInt) && I[3] == 0;
             }).Result;
 
   Id Contents = M.definition(Buffer.Type)->id(3);
   Id Element = M.definition(M.definition(Contents)->id(2))->id(2);
 
-  Splice Edit(M);
+  ModuleEditor Edit(M);
   auto Fresh = [&] { return Edit.freshId(); };
   uint32_t Zero = Fresh(), Two = Fresh(), Array = Fresh(), ToArray = Fresh(),
            ToWord = Fresh(), Buffers = Fresh();
@@ -303,22 +307,22 @@ Words addTrueNeeds(const Words &Structured, Picker Pick) {
   appendInstruction(Declared, OpVariable, {ToArray, Buffers, Storage});
   for (auto Kind : {spv::Decoration::DescriptorSet, spv::Decoration::Binding})
     appendInstruction(
-        Edit[First([](const Instruction &I) { return I.is(OpDecorate); })],
+        Edit[FindFirst([](const Instruction &I) { return I.is(OpDecorate); })],
         OpDecorate, {Buffers, static_cast<uint32_t>(Kind), 1});
   Words &Entry =
-      Edit[First([](const Instruction &I) { return I.is(OpEntryPoint); })];
+      Edit[FindFirst([](const Instruction &I) { return I.is(OpEntryPoint); })];
   Entry.push_back(Buffers);
   Entry[0] = firstWord(OpEntryPoint, Entry.size());
 
-  DenseSet<Id> Ran;
-  for (const Trace &One : Run.Lanes)
-    Ran.insert_range(One.Path);
+  DenseSet<Id> Executed;
+  for (const Trace &LaneTrace : Run.Lanes)
+    Executed.insert_range(LaneTrace.Path);
   for (const Function &F : M.functions())
     for (const BasicBlock &Block : F.Blocks) {
-      if (!Ran.contains(Block.Label))
+      if (!Executed.contains(Block.Label))
         continue;
       Words Added;
-      if (!Apart.RanInPart.contains(Block.Label) && Pick(4) == 0)
+      if (!Apart.RanWithoutAllLanes.contains(Block.Label) && Pick(4) == 0)
         appendInstruction(Added, OpControlBarrier, {Two, Two, Zero});
       for (const Instruction &I : Block.Body)
         if (I.Type == Word && !I.is(OpPhi) &&
@@ -330,12 +334,13 @@ Words addTrueNeeds(const Words &Structured, Picker Pick) {
         }
       Edit.insertBefore(Block.Merge ? *Block.Merge : Block.terminator(), Added);
     }
-  // An index may have been undefined, or have lost precision.
+  // An added index may be undefined or have lost precision. In that case the
+  // additions are dropped.
   Words Changed = Edit.apply();
   return simulate(llvm::cantFail(Module::parse(Changed)), LooseJoins::Meet)
-                 .Undefined.empty()
-             ? Changed
-             : Structured;
+                 .Undefined
+             ? Structured
+             : Changed;
 }
 
 } // namespace structurize::test

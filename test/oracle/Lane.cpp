@@ -1,5 +1,6 @@
-// The instructions that a lane runs by itself. Each variable is a scalar, a
-// vector or one array, which may be the only member of a struct.
+// Interprets the instructions that need no other lane. Memory is flat: each
+// variable is a scalar, a vector or one array, which may be the only member of
+// a struct. An access chain can therefore just add up its indices.
 
 #include "oracle/Lane.h"
 
@@ -13,17 +14,17 @@ using enum spv::Op;
 using spv::Decoration;
 
 DecorationSet decorationsOf(const Module &M) {
-  DecorationSet Found;
+  DecorationSet Decorated;
   for (const Instruction &I : M.globals()) {
     if (I.is(OpDecorate))
-      Found.emplace(I[1], static_cast<Decoration>(I[2]));
+      Decorated.emplace(I[1], static_cast<Decoration>(I[2]));
     if (I.is(OpGroupDecorate))
-      for (auto [Group, Kind] : DecorationSet(Found))
+      for (auto [Group, Kind] : DecorationSet(Decorated))
         if (Group == I[1])
           for (Id Target : I.ids(2))
-            Found.emplace(Target, Kind);
+            Decorated.emplace(Target, Kind);
   }
-  return Found;
+  return Decorated;
 }
 
 Lane::Lane(const Module &M, const DecorationSet &Decorated, uint32_t Number,
@@ -35,63 +36,64 @@ Lane::Lane(const Module &M, const DecorationSet &Decorated, uint32_t Number,
     if (I.is(OpDecorate) &&
         static_cast<Decoration>(I[2]) == Decoration::BuiltIn &&
         static_cast<spv::BuiltIn>(I[3]) == spv::BuiltIn::GlobalInvocationId)
-      Memory[{I[1], 0}] = Datum::of(Number);
+      Memory[{I[1], 0}] = LaneValue::of(Number);
   }
 }
 
-uint32_t Lane::known(Id Value) const {
-  if (!Values[Value].IsKnown)
+uint32_t Lane::definedScalar(Id Value) const {
+  if (!Values[Value].IsDefined)
     throw UndefinedBehaviour("it depends on the undefined " +
                              M.describe(Value));
   return Values[Value].Parts[0];
 }
 
-Datum Lane::relaxed(Id Holder, Datum Value) const {
+LaneValue Lane::applyPrecision(Id Holder, LaneValue Value) const {
   if (has(Holder, Decoration::RelaxedPrecision))
-    Value.IsKnown &= llvm::isInt<16>(static_cast<int32_t>(Value.Parts[0]));
+    Value.IsDefined &= llvm::isInt<16>(static_cast<int32_t>(Value.Parts[0]));
   return Value;
 }
 
-void Lane::define(Id Result, Datum Value) {
-  Values[Result] = relaxed(Result, Value);
+void Lane::define(Id Result, LaneValue Value) {
+  Values[Result] = applyPrecision(Result, Value);
 }
 
 void Lane::enter(const BasicBlock &To, Id From) {
-  SmallVector<std::pair<Id, Datum>> Passed;
+  SmallVector<std::pair<Id, LaneValue>> Incoming;
   for (const Instruction &I : To.Body)
     if (I.is(OpPhi))
       for (size_t Word = 3; Word < I.size(); Word += 2)
         if (I.id(Word + 1) == From)
-          Passed.emplace_back(I.Result, Values[I[Word]]);
-  for (auto [Phi, Value] : Passed)
+          Incoming.emplace_back(I.Result, Values[I[Word]]);
+  for (auto [Phi, Value] : Incoming)
     define(Phi, Value);
 }
 
-bool Lane::isBuffer(const Datum &Pointer) const {
+bool Lane::isBuffer(const LaneValue &Pointer) const {
   return has(Id(Pointer.Parts[0]), Decoration::Binding);
 }
 
-Datum &Lane::cell(const Datum &Pointer) {
-  if (!Pointer.IsKnown)
+LaneValue &Lane::memoryAt(const LaneValue &Pointer) {
+  if (!Pointer.IsDefined)
     throw UndefinedBehaviour("it follows an undefined pointer");
   return Memory
       .try_emplace({Pointer.Parts[0], Pointer.Parts[1]},
-                   Datum{{}, isBuffer(Pointer)})
+                   LaneValue{{}, isBuffer(Pointer)})
       .first->second;
 }
 
-Datum Lane::accessChain(const Instruction &I) const {
-  Datum Pointer = Values[I[3]];
+LaneValue Lane::accessChain(const Instruction &I) const {
+  LaneValue Pointer = Values[I[3]];
   for (Id Index : I.ids(4)) {
     Pointer.Parts[1] += Values[Index].Parts[0];
-    Pointer.IsKnown &= Values[Index].IsKnown;
-    Pointer.MayVary &= M.definition(Index)->InFunction == NoNode ||
-                       has(Index, Decoration::NonUniform);
+    Pointer.IsDefined &= Values[Index].IsDefined;
+    Pointer.IsNonUniformSafe &= M.definition(Index)->InFunction == NoNode ||
+                                has(Index, Decoration::NonUniform);
   }
   return Pointer;
 }
 
-/// Computes with 64 bits, so that a wrap shows.
+/// Computes in 64 bits, so that the caller can tell whether 32 bits would wrap.
+/// Returns nothing if the result is undefined.
 static std::optional<int64_t> compute(Op Opcode, int64_t A, int64_t B) {
   switch (Opcode) {
   case OpIAdd:
@@ -100,7 +102,8 @@ static std::optional<int64_t> compute(Op Opcode, int64_t A, int64_t B) {
     return A - B;
   case OpIMul: {
     int64_t Product = 0;
-    // The low bits are right in any case.
+    // The low bits are right even after an overflow. Setting the top bit keeps
+    // the result out of the range of 32 bits.
     return llvm::MulOverflow(A, B, Product) != 0 ? Product | INT64_MIN
                                                  : Product;
   }
@@ -152,14 +155,14 @@ static std::optional<int64_t> compute(Op Opcode, int64_t A, int64_t B) {
   }
 }
 
-Datum Lane::arithmetic(const Instruction &I) const {
-  const Datum &A = Values[I[3]];
-  const Datum &B = I.size() > 4 ? Values[I[4]] : A;
+LaneValue Lane::arithmetic(const Instruction &I) const {
+  const LaneValue &A = Values[I[3]];
+  const LaneValue &B = I.size() > 4 ? Values[I[4]] : A;
   std::optional<int64_t> Unsigned = compute(I.opcode(), A.Parts[0], B.Parts[0]);
   std::optional<int64_t> Signed =
       compute(I.opcode(), static_cast<int32_t>(A.Parts[0]),
               static_cast<int32_t>(B.Parts[0]));
-  if (!A.IsKnown || !B.IsKnown || !Unsigned || !Signed)
+  if (!A.IsDefined || !B.IsDefined || !Unsigned || !Signed)
     return {};
   if ((has(I.Result, Decoration::NoSignedWrap) && !llvm::isInt<32>(*Signed)) ||
       (has(I.Result, Decoration::NoUnsignedWrap) &&
@@ -169,26 +172,28 @@ Datum Lane::arithmetic(const Instruction &I) const {
                                       OpSLessThan, OpSLessThanEqual,
                                       OpSGreaterThan, OpSGreaterThanEqual},
                                      I.opcode());
-  return Datum::of(IsSigned ? *Signed : *Unsigned);
+  return LaneValue::of(IsSigned ? *Signed : *Unsigned);
 }
 
-Datum Lane::extended(const Instruction &I) const {
-  const Datum &A = Values[I[5]];
-  const Datum &B = I.size() > 6 ? Values[I[6]] : A;
-  if (!A.IsKnown || !B.IsKnown)
+LaneValue Lane::extendedInstruction(const Instruction &I) const {
+  const LaneValue &A = Values[I[5]];
+  const LaneValue &B = I.size() > 6 ? Values[I[6]] : A;
+  if (!A.IsDefined || !B.IsDefined)
     return {};
-  auto Signed = [](const Datum &Of) { return int64_t(int32_t(Of.Parts[0])); };
+  auto Signed = [](const LaneValue &Operand) {
+    return int64_t(int32_t(Operand.Parts[0]));
+  };
   switch (I[4]) {
   case GLSLstd450SAbs:
-    return Datum::of(std::abs(Signed(A)));
+    return LaneValue::of(std::abs(Signed(A)));
   case GLSLstd450UMin:
-    return Datum::of(std::min(A.Parts[0], B.Parts[0]));
+    return LaneValue::of(std::min(A.Parts[0], B.Parts[0]));
   case GLSLstd450UMax:
-    return Datum::of(std::max(A.Parts[0], B.Parts[0]));
+    return LaneValue::of(std::max(A.Parts[0], B.Parts[0]));
   case GLSLstd450SMin:
-    return Datum::of(std::min(Signed(A), Signed(B)));
+    return LaneValue::of(std::min(Signed(A), Signed(B)));
   case GLSLstd450SMax:
-    return Datum::of(std::max(Signed(A), Signed(B)));
+    return LaneValue::of(std::max(Signed(A), Signed(B)));
   default:
     throw std::logic_error("the oracle lacks the extended instruction " +
                            std::to_string(I[4]));
@@ -206,47 +211,47 @@ void Lane::execute(const Instruction &I) {
   case OpUndef:
     return define(I.Result, {});
   case OpConstantTrue:
-    return define(I.Result, Datum::of(1));
+    return define(I.Result, LaneValue::of(1));
   case OpConstant:
   case OpConstantFalse:
   case OpConstantNull:
-    return define(I.Result, Datum::of(I[3]));
+    return define(I.Result, LaneValue::of(I[3]));
   case OpConstantComposite:
-    return define(I.Result, {{known(I.id(3)), known(I.id(4)),
+    return define(I.Result, {{definedScalar(I.id(3)), definedScalar(I.id(4)),
                               Values[I[5]].Parts[0], Values[I[6]].Parts[0]},
                              true});
   case OpVariable:
-    Values[I.Result] = Datum::of(I.Result);
+    Values[I.Result] = LaneValue::of(I.Result);
     if (I.InFunction != NoNode)
-      cell(Values[I.Result]) = Values[I[4]];
+      memoryAt(Values[I.Result]) = Values[I[4]];
     return;
   case OpAccessChain:
   case OpInBoundsAccessChain:
     Values[I.Result] = accessChain(I);
     return;
   case OpLoad:
-    return define(I.Result, cell(Values[I[3]]));
+    return define(I.Result, memoryAt(Values[I[3]]));
   case OpStore: {
-    const Datum &Pointer = Values[I[1]];
-    cell(Pointer) = relaxed(Id(Pointer.Parts[0]), Values[I[2]]);
+    const LaneValue &Pointer = Values[I[1]];
+    memoryAt(Pointer) = applyPrecision(Id(Pointer.Parts[0]), Values[I[2]]);
     if (isBuffer(Pointer))
       Record.Stores.push_back(
-          {Pointer.Parts[1], known(I.id(2)), Pointer.MayVary});
+          {Pointer.Parts[1], definedScalar(I.id(2)), Pointer.IsNonUniformSafe});
     return;
   }
   case OpCopyObject:
   case OpBitcast:
     return define(I.Result, Values[I[3]]);
   case OpExtInst:
-    return define(I.Result, extended(I));
+    return define(I.Result, extendedInstruction(I));
   case OpCompositeExtract:
     return define(I.Result,
-                  {{Values[I[3]].Parts.at(I[4])}, Values[I[3]].IsKnown});
+                  {{Values[I[3]].Parts.at(I[4])}, Values[I[3]].IsDefined});
   case OpSelect: {
-    const Datum &Condition = Values[I[3]];
-    return define(I.Result, Condition.IsKnown
+    const LaneValue &Condition = Values[I[3]];
+    return define(I.Result, Condition.IsDefined
                                 ? Values[I[Condition.Parts[0] != 0 ? 4 : 5]]
-                                : Datum());
+                                : LaneValue());
   }
   default:
     return define(I.Result, arithmetic(I));

@@ -1,33 +1,36 @@
-// Each kind of change is one that a rule of flow, or of a phi, is there for.
+// Each kind of mutation can break one of the validator's rules about control
+// flow or phis.
 
 #include "oracle/Mutate.h"
 
-#include "check/Validate.h"
+#include "spirv/check/Validate.h"
 
 namespace structurize::test {
 namespace {
 
 class Mutator {
 public:
-  Mutator(const Module &M, const Function &F, Picker Pick)
+  Mutator(const Module &M, const Function &F, RandomSource Pick)
       : M(M), F(F), Pick(Pick), Bound(M.bound()) {
     for (const Instruction &I : M.instructions())
       Pieces.push_back(I.words().vec());
   }
 
   Words run() {
-    using Self = Mutator;
-    static constexpr void (Self::*Kinds[])() = {
-        &Self::replaceOperand, &Self::replaceOperand, &Self::replaceLabel,
-        &Self::changeWord,     &Self::drop,           &Self::move,
-        &Self::moveBlock,      &Self::addDeadBlock,   &Self::addDeadBlock,
-        &Self::addPhi,         &Self::addMerge,       &Self::replaceEnding,
-        &Self::decorate};
-    (this->*Kinds[Pick(std::size(Kinds))])();
+    // A mutation that is listed twice is twice as likely.
+    static constexpr void (Mutator::*Mutations[])() = {
+        &Mutator::replaceOperand, &Mutator::replaceOperand,
+        &Mutator::replaceLabel,   &Mutator::changeWord,
+        &Mutator::drop,           &Mutator::move,
+        &Mutator::moveBlock,      &Mutator::addDeadBlock,
+        &Mutator::addDeadBlock,   &Mutator::addPhi,
+        &Mutator::addMerge,       &Mutator::replaceTerminator,
+        &Mutator::decorate};
+    (this->*Mutations[Pick(std::size(Mutations))])();
     Words Binary = M.words().take_front(HeaderWords).vec();
     Binary[BoundWord] = Bound;
-    for (const Words &Own : Pieces)
-      llvm::append_range(Binary, Own);
+    for (const Words &Piece : Pieces)
+      llvm::append_range(Binary, Piece);
     return Binary;
   }
 
@@ -43,7 +46,8 @@ private:
   }
   const BasicBlock &anyBlock() { return anyOf(F.Blocks); }
 
-  /// Phis, merges and terminators get half of the picks.
+  /// Half of the picks go to the ends of a block, where phis, merge
+  /// instructions and terminators stand.
   const Instruction &anyInstruction() {
     ArrayRef<Instruction> Body = anyBlock().Body;
     if (Pick(2) == 0)
@@ -51,7 +55,7 @@ private:
     return Pick(3) == 0 ? Body.front() : anyOf(Body.take_back(2));
   }
 
-  /// Mostly of that type, and mostly of this function.
+  /// Returns an id that usually has that type and belongs to this function.
   Id anyValue(Id Type) {
     for (unsigned Try = 0;; ++Try) {
       const Instruction &I = anyOf(Pick(4) == 0 ? M.instructions() : F.All);
@@ -76,9 +80,9 @@ private:
   }
 
   void changeWord() {
-    Words &Own = piece(anyInstruction());
-    if (Own.size() > 1)
-      Own[1 + Pick(Own.size() - 1)] ^= 1U << Pick(Pick(2) == 0 ? 4 : 32);
+    Words &Piece = piece(anyInstruction());
+    if (Piece.size() > 1)
+      Piece[1 + Pick(Piece.size() - 1)] ^= 1U << Pick(Pick(2) == 0 ? 4 : 32);
   }
 
   void drop() { piece(anyInstruction()).clear(); }
@@ -97,47 +101,47 @@ private:
     llvm::append_range(piece(anyBlock().terminator()), Moved);
   }
 
-  void appendEnding(Words &Into, Id Self) {
-    auto Target = [&] { return Pick(4) == 0 ? Self : anyBlock().Label; };
+  void appendTerminator(Words &Out, Id BlockLabel) {
+    auto Target = [&] { return Pick(4) == 0 ? BlockLabel : anyBlock().Label; };
     const Instruction &Model = anyBlock().terminator();
     if (Pick(3) == 0)
-      return appendInstruction(Into, Op::OpBranch, {Target()});
+      return appendInstruction(Out, Op::OpBranch, {Target()});
     if (Pick(3) == 0)
       return appendInstruction(
-          Into, anyOf(std::array{Op::OpUnreachable, Op::OpReturn, Op::OpKill}),
+          Out, anyOf(std::array{Op::OpUnreachable, Op::OpReturn, Op::OpKill}),
           {});
-    size_t Start = Into.size();
-    llvm::append_range(Into, Model.words());
+    size_t Start = Out.size();
+    llvm::append_range(Out, Model.words());
     for (uint16_t Word : M.idOperands(Model).drop_front(M.inputs(Model).size()))
       if (Pick(2) == 0)
-        Into[Start + Word] = Target();
+        Out[Start + Word] = Target();
   }
 
-  void appendMerge(Words &Into, Id Self) {
-    auto Target = [&] { return Pick(4) == 0 ? Self : anyBlock().Label; };
+  void appendMerge(Words &Out, Id BlockLabel) {
+    auto Target = [&] { return Pick(4) == 0 ? BlockLabel : anyBlock().Label; };
     if (Pick(2) == 0)
-      appendInstruction(Into, Op::OpSelectionMerge, {Target(), Pick(4)});
+      appendInstruction(Out, Op::OpSelectionMerge, {Target(), Pick(4)});
     else
-      appendInstruction(Into, Op::OpLoopMerge, {Target(), Target(), Pick(4)});
+      appendInstruction(Out, Op::OpLoopMerge, {Target(), Target(), Pick(4)});
   }
 
   void addDeadBlock() {
-    Words &Into = piece(anyBlock().terminator());
-    Id Self(Bound++);
-    appendInstruction(Into, Op::OpLabel, {Self});
+    Words &Out = piece(anyBlock().terminator());
+    Id BlockLabel(Bound++);
+    appendInstruction(Out, Op::OpLabel, {BlockLabel});
     if (const Instruction &Model = anyInstruction();
         Pick(2) == 0 && !isTerminator(Model.opcode())) {
-      size_t Start = Into.size();
-      llvm::append_range(Into, Model.words());
+      size_t Start = Out.size();
+      llvm::append_range(Out, Model.words());
       if (Model.Result != 0)
-        Into[Start + (Model.Type != 0 ? 2 : 1)] = Bound++;
+        Out[Start + (Model.Type != 0 ? 2 : 1)] = Bound++;
     }
     if (Pick(3) == 0)
-      appendMerge(Into, Self);
-    appendEnding(Into, Self);
+      appendMerge(Out, BlockLabel);
+    appendTerminator(Out, BlockLabel);
   }
 
-  /// Of any type, and for the most part with values that dominate it.
+  /// The phi has any type, and its values usually dominate their edges.
   void addPhi() {
     Node Block(Pick(F.Blocks.size()));
     ArrayRef<Node> Parents = F.Graph.predecessors(Block);
@@ -162,10 +166,10 @@ private:
     appendMerge(piece(*(&Block.terminator() - 1)), Block.Label);
   }
 
-  void replaceEnding() {
+  void replaceTerminator() {
     const BasicBlock &Block = anyBlock();
     piece(Block.terminator()).clear();
-    appendEnding(piece(Block.terminator()), Block.Label);
+    appendTerminator(piece(Block.terminator()), Block.Label);
   }
 
   void decorate() {
@@ -186,15 +190,15 @@ private:
 
   const Module &M;
   const Function &F;
-  Picker Pick;
+  RandomSource Pick;
   uint32_t Bound;
-  /// What stands in the place of each instruction.
+  /// The words that replace each instruction of the module.
   std::vector<Words> Pieces;
 };
 
 } // namespace
 
-Words mutate(const Module &M, Picker Pick) {
+Words mutate(const Module &M, RandomSource Pick) {
   std::vector<const Function *> Bodies;
   for (const Function &F : M.functions())
     if (!F.Blocks.empty())
@@ -206,8 +210,8 @@ Words mutate(const Module &M, Picker Pick) {
 std::optional<std::string>
 findDisagreement(ArrayRef<uint32_t> Binary,
                  const spirv_structurize::ValidatorOptions &Options) {
-  std::optional<Complaint> Whole = validate(Binary, Options);
-  std::optional<Complaint> InParts = validateInParts(Binary, Options);
+  std::optional<ValidatorDiagnostic> Whole = validate(Binary, Options);
+  std::optional<ValidatorDiagnostic> InParts = validateInParts(Binary, Options);
   if (Whole && !InParts)
     return "only the whole module is refused: " + Whole->Text;
   if (InParts && !Whole)

@@ -1,4 +1,4 @@
-// Blind damage to a module, aimed at its flow.
+// Mutates a module without regard for validity, mostly in its control flow.
 
 #ifndef STRUCTURIZE_TEST_MUTATE_H
 #define STRUCTURIZE_TEST_MUTATE_H
@@ -7,11 +7,11 @@
 
 namespace structurize::test {
 
-/// M with one random change in a function. It may still be valid.
-Words mutate(const Module &M, Picker Pick);
+/// Returns M with one random change in a function. It may still be valid.
+Words mutate(const Module &M, RandomSource Pick);
 
-/// What the validator says of the module whole and in parts, if only one of the
-/// two refuses it.
+/// Validates the module both whole and in parts. If only one of the two refuses
+/// it, returns that one's diagnostic.
 std::optional<std::string>
 findDisagreement(ArrayRef<uint32_t> Binary,
                  const spirv_structurize::ValidatorOptions &Options);

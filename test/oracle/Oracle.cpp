@@ -1,6 +1,15 @@
-// Moves tangles through constructs. A tangle splits at a branch, and its lanes
-// wait at the merge block or continue target of an open construct until all the
-// others in that construct have come there or left it.
+// Runs a subgroup through the constructs of a function, recursively.
+//
+// Each construct has a queue of tangles that are about to start one of its
+// blocks. While the construct runs, its merge block and its continue target are
+// *open*: lanes that branch to an open label wait there instead of joining a
+// queue. When the queue is empty, every lane has reached an open label or has
+// returned, so the lanes that wait at the merge block can go on as one tangle.
+// A break or a continue needs no special case, since it is a branch to a label
+// that an outer construct has opened.
+//
+// A queue is drained in reverse postorder. Thus all the tangles that can reach
+// a block are queued before it runs, which LooseJoins::Meet relies on.
 
 #include "oracle/Oracle.h"
 
@@ -14,19 +23,20 @@ namespace {
 
 using enum spv::Op;
 
-/// Far more blocks than a test's program runs, unless it is endless.
+/// A run that takes more blocks than this counts as endless. The tests'
+/// programs end much sooner.
 constexpr unsigned MaxSteps = 50000;
 
-SmallVector<unsigned, 32> lanesOf(Tangle Own) {
+SmallVector<unsigned, 32> lanesOf(Tangle Members) {
   SmallVector<unsigned, 32> Numbers;
-  for (; Own != 0; Own &= Own - 1)
-    Numbers.push_back(std::countr_zero(Own));
+  for (; Members != 0; Members &= Members - 1)
+    Numbers.push_back(std::countr_zero(Members));
   return Numbers;
 }
 
-/// Tangles that are about to start a block, by its place in a reverse
-/// postorder.
-using Pending = std::multimap<uint32_t, std::pair<Id, Tangle>>;
+/// Tangles that are about to start a block, each with the block's label. The
+/// key is the block's index in reverse postorder.
+using TangleQueue = std::multimap<uint32_t, std::pair<Id, Tangle>>;
 
 class Subgroup {
 public:
@@ -34,17 +44,17 @@ public:
            Simulation &Result)
       : M(M), Joins(Joins), Lanes(std::move(Lanes)), Result(Result) {
     for (const Function &F : M.functions())
-      for (auto [Place, Block] : llvm::enumerate(reversePostorder(F.Graph)))
-        Places[F.Blocks[Block].Label] = Place;
+      for (auto [Index, Block] : llvm::enumerate(reversePostorder(F.Graph)))
+        OrderIndex[F.Blocks[Block].Label] = Index;
   }
 
-  /// The lanes return together.
-  void call(const Function &F, Tangle Own, Id Into) {
-    Id Outer = std::exchange(Returned, Into);
-    Pending Start;
-    send(Start, F.Blocks.front().Label, Own);
-    drain(Start);
-    Returned = Outer;
+  /// Runs F until all members have returned. They go on together afterwards.
+  void call(const Function &F, Tangle Members, Id CallResult) {
+    Id OuterCallResult = std::exchange(CurrentCallResult, CallResult);
+    TangleQueue Entry;
+    send(Entry, F.Blocks.front().Label, Members);
+    drain(Entry);
+    CurrentCallResult = OuterCallResult;
   }
 
 private:
@@ -56,88 +66,91 @@ private:
   void open(Id Label) { Waiting[Label] = 0; }
   Tangle close(Id Label) { return Waiting.extract(Label).mapped(); }
 
-  void send(Pending &Into, Id Label, Tangle Own) {
-    if (Own == 0)
+  /// Lets a tangle arrive at a block, where it either waits or is queued.
+  void send(TangleQueue &Queue, Id Label, Tangle Arriving) {
+    if (Arriving == 0)
       return;
     if (Waiting.contains(Label))
-      Waiting[Label] |= Own;
-    else if (auto Same = Into.find(Places.at(Label));
-             Same != Into.end() && Joins == LooseJoins::Meet)
-      Same->second.second |= Own;
+      Waiting[Label] |= Arriving;
+    else if (auto It = Queue.find(OrderIndex.at(Label));
+             It != Queue.end() && Joins == LooseJoins::Meet)
+      It->second.second |= Arriving;
     else
-      Into.insert({Places.at(Label), {Label, Own}});
+      Queue.insert({OrderIndex.at(Label), {Label, Arriving}});
   }
 
-  void drain(Pending &Tangles) {
+  void drain(TangleQueue &Tangles) {
     while (!Tangles.empty()) {
-      auto [Label, Own] = Tangles.extract(Tangles.begin()).mapped();
+      auto [Label, Members] = Tangles.extract(Tangles.begin()).mapped();
       const BasicBlock &Block = block(Label);
       if (!Block.Merge) {
-        run(Block, Own, Tangles);
+        run(Block, Members, Tangles);
         continue;
       }
       Id Merge = Block.Merge->id(1);
       open(Merge);
       if (Block.Merge->is(OpLoopMerge))
-        runLoop(Block, Own);
+        runLoop(Block, Members);
       else
-        runToEnd(Block, Own);
+        runToEnd(Block, Members);
       send(Tangles, Merge, close(Merge));
     }
   }
 
-  void runToEnd(const BasicBlock &Header, Tangle Own) {
-    Pending Inside;
-    run(Header, Own, Inside);
+  void runToEnd(const BasicBlock &Header, Tangle Members) {
+    TangleQueue Inside;
+    run(Header, Members, Inside);
     drain(Inside);
   }
 
-  void runLoop(const BasicBlock &Header, Tangle Own) {
+  void runLoop(const BasicBlock &Header, Tangle Members) {
     Id Continue = Header.Merge->id(2);
-    for (uint32_t Repeats = 0; Own != 0; ++Repeats) {
+    for (uint32_t Repeats = 0; Members != 0; ++Repeats) {
       open(Continue);
-      runToEnd(Header, Own);
-      Tangle Again = close(Continue);
+      runToEnd(Header, Members);
+      Tangle Repeating = close(Continue);
       if (Continue != Header.Label) {
-        Pending Latch;
+        TangleQueue ContinueQueue;
         open(Header.Label);
-        send(Latch, Continue, Again);
-        drain(Latch);
-        Again = close(Header.Label);
+        send(ContinueQueue, Continue, Repeating);
+        drain(ContinueQueue);
+        Repeating = close(Header.Label);
       }
-      if (Again != Own)
-        checkControl(*Header.Merge, Repeats);
-      Own = Again;
+      if (Repeating != Members)
+        checkLoopControl(*Header.Merge, Repeats);
+      Members = Repeating;
     }
   }
 
-  /// For a lane that leaves after going round that often.
-  void checkControl(const Instruction &Merge, uint32_t Repeats) {
+  /// Checks MinIterations and MaxIterations for a lane that leaves the loop
+  /// after taking its back edge Repeats times.
+  void checkLoopControl(const Instruction &Merge, uint32_t Repeats) {
     using enum spv::LoopControlMask;
     size_t Word = 4;
-    auto Parameter = [&](spv::LoopControlMask Bit, uint32_t Otherwise) {
+    auto Parameter = [&](spv::LoopControlMask Bit, uint32_t Default) {
       return (Merge[3] & static_cast<uint32_t>(Bit)) != 0 ? Merge[Word++]
-                                                          : Otherwise;
+                                                          : Default;
     };
     Parameter(DependencyLength, 0);
-    uint32_t Least = Parameter(MinIterations, 0);
-    uint32_t Most = Parameter(MaxIterations, UINT32_MAX);
-    if (Repeats + 1 < Least || Repeats > Most)
+    uint32_t MinCount = Parameter(MinIterations, 0);
+    uint32_t MaxCount = Parameter(MaxIterations, UINT32_MAX);
+    if (Repeats + 1 < MinCount || Repeats > MaxCount)
       throw UndefinedBehaviour("the loop control in " + M.place(Merge) +
                                " is false");
-    Result.StretchesControl |= Repeats < Least || Repeats + 1 > Most;
+    Result.HasAmbiguousLoopControl |=
+        Repeats < MinCount || Repeats + 1 > MaxCount;
   }
 
-  void run(const BasicBlock &Block, Tangle Own, Pending &Next) {
+  void run(const BasicBlock &Block, Tangle Members, TangleQueue &Next) {
     if (++Steps > MaxSteps)
       throw UndefinedBehaviour("it does not end");
-    SmallVector<unsigned, 32> Active = lanesOf(Own);
+    SmallVector<unsigned, 32> Active = lanesOf(Members);
     for (unsigned Number : Active)
       Lanes[Number].Record.Path.push_back(Block.Label);
     if (Active.size() != Lanes.size())
-      Result.RanInPart.insert(Block.Label);
+      Result.RanWithoutAllLanes.insert(Block.Label);
     for (const Instruction &I : Block.Body.drop_back())
-      execute(I, Own, Active);
+      execute(I, Members, Active);
 
     const Instruction &End = Block.terminator();
     if (End.is(OpUnreachable))
@@ -146,26 +159,26 @@ private:
     // Only lanes that test the same value are sure to stay together.
     std::map<std::pair<Id, uint32_t>, Tangle> Groups;
     for (unsigned Number : Active) {
-      Lane &One = Lanes[Number];
+      Lane &Member = Lanes[Number];
       if (End.is(OpReturnValue))
-        One.define(Returned, One[End.id(1)]);
+        Member.define(CurrentCallResult, Member[End.id(1)]);
       if (!isBranch(End.opcode())) {
-        One.Record.Path.push_back(NoId);
+        Member.Record.Path.push_back(NoId);
         continue;
       }
-      uint32_t Tested = End.is(OpBranch) ? 0 : One.known(End.id(1));
+      uint32_t Tested = End.is(OpBranch) ? 0 : Member.definedScalar(End.id(1));
       Id Target = targetOf(End, Tested);
-      One.Record.Branches += End.is(OpBranch) || End.size() == 3 ? 0 : 1;
-      One.enter(block(Target), Block.Label);
+      Member.Record.Branches += End.is(OpBranch) || End.size() == 3 ? 0 : 1;
+      Member.enter(block(Target), Block.Label);
       Groups[{Target, Tested}] |= 1U << Number;
     }
     if (Groups.size() > 1)
       Result.Diverged.insert(Block.Label);
-    for (auto [Way, Group] : Groups)
-      send(Next, Way.first, Group);
+    for (auto [Edge, Group] : Groups)
+      send(Next, Edge.first, Group);
   }
 
-  void execute(const Instruction &I, Tangle Together,
+  void execute(const Instruction &I, Tangle Members,
                ArrayRef<unsigned> Active) {
     if (I.is(OpControlBarrier) && Active.size() != Lanes.size())
       throw UndefinedBehaviour("only some lanes run the barrier in " +
@@ -175,10 +188,10 @@ private:
       throw UndefinedBehaviour("the descriptor index in " + M.place(I) +
                                " is not uniform");
     if (I.is(OpFunctionCall))
-      runCall(I, Together);
+      runCall(I, Members);
     else if (I.opcode() >= OpGroupNonUniformElect &&
              I.opcode() <= OpGroupNonUniformQuadSwap)
-      exchange(I, Together);
+      runSubgroupOp(I, Members);
     else if (!I.is(OpControlBarrier))
       for (unsigned Number : Active)
         Lanes[Number].execute(I);
@@ -186,7 +199,7 @@ private:
       Result.Diverged.insert(I.Result);
   }
 
-  bool isInDescriptorArray(const Datum &Pointer) const {
+  bool isInDescriptorArray(const LaneValue &Pointer) const {
     const Instruction *Variable =
         M.definition(Id(Pointer.Parts[0]), OpVariable);
     return Variable &&
@@ -195,14 +208,16 @@ private:
            M.definition(M.definition(Variable->Type)->id(3), OpTypeArray);
   }
 
-  /// An undefined value agrees with any.
+  /// Whether the active lanes hold the same value. An undefined value agrees
+  /// with any other.
   bool agree(Id Value, ArrayRef<unsigned> Active) const {
-    const Datum *First = nullptr;
+    const LaneValue *First = nullptr;
     for (unsigned Number : Active)
-      if (const Datum &Held = Lanes[Number][Value]; Held.IsKnown) {
-        if (First && First->Parts != Held.Parts)
+      if (const LaneValue &Candidate = Lanes[Number][Value];
+          Candidate.IsDefined) {
+        if (First && First->Parts != Candidate.Parts)
           return false;
-        First = &Held;
+        First = &Candidate;
       }
     return true;
   }
@@ -216,49 +231,52 @@ private:
     return Branch.id(2);
   }
 
-  void runCall(const Instruction &Call, Tangle Own) {
+  void runCall(const Instruction &Call, Tangle Members) {
     const Function &Callee = *M.function(Call.id(3));
-    for (unsigned Number : lanesOf(Own))
+    for (unsigned Number : lanesOf(Members))
       for (auto [Parameter, Argument] :
            llvm::zip(Callee.Head.drop_front(), Call.ids(4)))
         Lanes[Number].define(Parameter.Result, Lanes[Number][Argument]);
-    call(Callee, Own, Call.Result);
+    call(Callee, Members, Call.Result);
   }
 
-  /// What one more lane makes of the result of a subgroup operation.
-  uint32_t combine(const Instruction &I, uint32_t Others, uint32_t Given,
+  /// Folds the operand of lane Number into the result of a subgroup operation.
+  /// Lanes are folded from the last to the first, so a broadcast of the first
+  /// lane can simply keep the latest operand.
+  uint32_t combine(const Instruction &I, uint32_t Accumulated, uint32_t Operand,
                    unsigned Number) const {
     bool Reduces =
         static_cast<spv::GroupOperation>(I[4]) == spv::GroupOperation::Reduce;
     if (I.is(OpGroupNonUniformBallot))
-      return Others | Given << Number;
+      return Accumulated | Operand << Number;
     if (I.is(OpGroupNonUniformAny))
-      return Others | Given;
+      return Accumulated | Operand;
     if (I.is(OpGroupNonUniformBroadcastFirst))
-      return Given;
+      return Operand;
     if (I.is(OpGroupNonUniformIAdd) && Reduces)
-      return Others + Given;
+      return Accumulated + Operand;
     if (I.is(OpGroupNonUniformUMin) && Reduces)
-      return std::min(Others, Given);
+      return std::min(Accumulated, Operand);
     if (I.is(OpGroupNonUniformUMax) && Reduces)
-      return std::max(Others, Given);
+      return std::max(Accumulated, Operand);
     if (I.is(OpGroupNonUniformBallotBitCount) && Reduces)
-      return std::popcount(Given);
+      return std::popcount(Operand);
     throw std::logic_error("the oracle lacks " + M.show(I));
   }
 
-  void exchange(const Instruction &I, Tangle Own) {
-    uint32_t Shared = I.is(OpGroupNonUniformUMin) ? UINT32_MAX : 0;
-    SmallVector<unsigned, 32> Active = lanesOf(Own);
+  void runSubgroupOp(const Instruction &I, Tangle Members) {
+    uint32_t Combined = I.is(OpGroupNonUniformUMin) ? UINT32_MAX : 0;
+    SmallVector<unsigned, 32> Active = lanesOf(Members);
     bool Elects = I.is(OpGroupNonUniformElect);
     if (!Elects)
       for (unsigned Number : llvm::reverse(Active))
-        Shared =
-            combine(I, Shared, Lanes[Number].known(I.id(I.size() - 1)), Number);
+        Combined =
+            combine(I, Combined,
+                    Lanes[Number].definedScalar(I.id(I.size() - 1)), Number);
     for (unsigned Number : Active) {
-      Lanes[Number].define(I.Result,
-                           Datum::of(Elects ? Number == Active[0] : Shared));
-      Lanes[Number].Record.Meetings.push_back({I.Result, Own});
+      Lanes[Number].define(
+          I.Result, LaneValue::of(Elects ? Number == Active[0] : Combined));
+      Lanes[Number].Record.SubgroupOps.push_back({I.Result, Members});
     }
   }
 
@@ -266,11 +284,11 @@ private:
   LooseJoins Joins;
   std::vector<Lane> Lanes;
   Simulation &Result;
-  DenseMap<Id, uint32_t> Places;
-  /// By the label that an open construct names, the lanes that have come there.
+  DenseMap<Id, uint32_t> OrderIndex;
+  /// For each open label, the lanes that wait there.
   std::map<Id, Tangle> Waiting;
-  /// What the running function's result is called in its caller.
-  Id Returned;
+  /// The result id of the OpFunctionCall that is running.
+  Id CurrentCallResult;
   unsigned Steps = 0;
 };
 
@@ -278,9 +296,9 @@ private:
 
 std::vector<uint32_t> Simulation::buffer(size_t Size) const {
   std::vector<uint32_t> Content(Size);
-  for (const Trace &One : Lanes)
-    for (const Trace::Store &Own : One.Stores)
-      Content.at(Own.Address) = Own.Value;
+  for (const Trace &LaneTrace : Lanes)
+    for (const Trace::Store &Store : LaneTrace.Stores)
+      Content.at(Store.Address) = Store.Value;
   return Content;
 }
 
@@ -299,8 +317,8 @@ Simulation simulate(const Module &M, LooseJoins Joins, unsigned Lanes,
           .call(*M.function(Entry->id(2)),
                 llvm::maskTrailingOnes<Tangle>(SubgroupSize), NoId);
     }
-  } catch (const UndefinedBehaviour &Why) {
-    Result.Undefined = Why.what();
+  } catch (const UndefinedBehaviour &Failure) {
+    Result.Undefined = Failure.what();
   }
   return Result;
 }
@@ -308,16 +326,16 @@ Simulation simulate(const Module &M, LooseJoins Joins, unsigned Lanes,
 std::vector<uint32_t> predictBuffer(const Words &Shader, LooseJoins Joins) {
   Simulation Run =
       simulate(llvm::cantFail(Module::parse(Shader)), Joins, 32, 8);
-  if (!Run.Undefined.empty())
-    throw UndefinedBehaviour(Run.Undefined);
+  if (Run.Undefined)
+    throw UndefinedBehaviour(*Run.Undefined);
   return Run.buffer(16384);
 }
 
 size_t branchesTaken(const Words &Shader) {
   size_t Sum = 0;
-  for (const Trace &Own :
+  for (const Trace &LaneTrace :
        simulate(llvm::cantFail(Module::parse(Shader)), LooseJoins::Meet).Lanes)
-    Sum += Own.Branches;
+    Sum += LaneTrace.Branches;
   return Sum;
 }
 

@@ -1,15 +1,17 @@
-// Runs the tool, and holds what it says and does against the oracle.
+// Runs the tool, and checks its results and its messages against the oracle.
 
 #include "oracle/Trials.h"
 
 #include "engine/graph/Cycles.h"
-#include "meaning/FunctionUniformity.h"
-#include "oracle/Flaws.h"
+#include "oracle/FlawInjection.h"
 #include "oracle/StandardMeaning.h"
+#include "spirv/meaning/FunctionUniformity.h"
 #include "support/Program.h"
 #include "support/RandomLoops.h"
 
 #include "llvm/ADT/StringExtras.h"
+
+#include <cassert>
 
 namespace structurize::test {
 
@@ -41,13 +43,13 @@ static std::string flagsOf(const api::Options &Options) {
   return Flags;
 }
 
-Words structuredLoops(Picker Pick) {
+Words structuredLoops(RandomSource Pick) {
   return api::structurize(randomLoops(Pick),
                           {.validate = false, .guess_lanes = true})
       .words;
 }
 
-Words structuredSample(const Graph &Targets, Picker Pick) {
+Words structuredSample(const Graph &Targets, RandomSource Pick) {
   Program Shader(Targets);
   Shader.VotesSteer = false;
   Shader.UsesPointers = Pick(2) == 0;
@@ -75,47 +77,47 @@ Words structuredSample(const Graph &Targets, Picker Pick) {
       .words;
 }
 
-Trials::Trials(Words Structured, Picker Pick, Tally &Counts)
-    : Meant(std::move(Structured)), Expected(Meant), Pick(Pick),
+Trials::Trials(Words Structured, RandomSource Pick, TrialStatistics &Counts)
+    : Reference(std::move(Structured)), Expected(Reference), Pick(Pick),
       Counts(Counts) {}
 
-void Trials::expect(bool Holds, const std::string &Otherwise) const {
-  if (!Holds)
-    throw FailedTrial(Otherwise + ", with " + Flags + "\n" + Messages, Meant,
-                      Input);
+void Trials::expect(bool Condition, const std::string &FailureMessage) const {
+  if (!Condition)
+    throw FailedTrial(FailureMessage + ", with " + Flags + "\n" + Messages,
+                      Reference, Input);
 }
 
-api::Options Trials::randomOptions(bool KeepsLanes) {
+api::Options Trials::randomOptions(OptionSet Set) {
   api::Options Options;
   Options.loop_exits = static_cast<api::LoopExits>(Pick(3));
   Options.guess_lanes = true;
   Options.portable = Pick(3) == 1;
-  if (KeepsLanes)
+  if (!Options.portable && Pick(3) == 1)
+    Options.form = api::Form::SingleExit;
+  if (Set == OptionSet::PreservingLanes)
     return Options;
   Options.force = Pick(2) == 1;
-  if (!Options.portable && Pick(4) == 1)
-    Options.form = api::Form::SingleExit;
-  else if (Pick(3) == 1)
+  if (Pick(3) == 1)
     Options.max_depth = 4 + Pick(5);
   return Options;
 }
 
-std::optional<Words> Trials::structurizeOrRefuse(const Words &Given,
+std::optional<Words> Trials::structurizeOrRefuse(const Words &Source,
                                                  api::Options Options) {
-  Input = Given;
+  Input = Source;
   Flags = flagsOf(Options);
   Messages.clear();
   Options.verify = true;
-  api::Result Done = Tool.structurize(Input, Options, appendTo(Messages));
-  if (Done.status == api::Status::Unsupported &&
+  api::Result Outcome = Tool.structurize(Input, Options, appendTo(Messages));
+  if (Outcome.status == api::Status::Unsupported &&
       StringRef(Messages).contains("--guess-lanes"))
     return std::nullopt;
-  expect(static_cast<bool>(Done), "the tool failed");
-  return std::move(Done.words);
+  expect(static_cast<bool>(Outcome), "the tool failed");
+  return std::move(Outcome.words);
 }
 
-Words Trials::structurize(const Words &Given, api::Options Options) {
-  std::optional<Words> Output = structurizeOrRefuse(Given, std::move(Options));
+Words Trials::structurize(const Words &Source, api::Options Options) {
+  std::optional<Words> Output = structurizeOrRefuse(Source, std::move(Options));
   expect(Output.has_value(), "the tool refused");
   return std::move(*Output);
 }
@@ -123,9 +125,9 @@ Words Trials::structurize(const Words &Given, api::Options Options) {
 std::set<Id> Trials::changedBetween(const Behaviour &Before,
                                     const Words &Output) const {
   try {
-    return Before.changedIn(Behaviour(Output));
-  } catch (const std::runtime_error &Why) {
-    expect(false, Why.what());
+    return Before.blocksWithOtherLanes(Behaviour(Output));
+  } catch (const std::runtime_error &Failure) {
+    expect(false, Failure.what());
   }
   return {};
 }
@@ -139,8 +141,9 @@ void Trials::expectNamed(const std::set<Id> &Blocks) const {
 }
 
 void Trials::tryOptions() {
-  api::Options Options = randomOptions(false);
-  std::set<Id> Changed = changedBetween(Expected, structurize(Meant, Options));
+  api::Options Options = randomOptions(OptionSet::Any);
+  std::set<Id> Changed =
+      changedBetween(Expected, structurize(Reference, Options));
   expectNamed(Changed);
   if (!Options.force && Options.max_depth == api::Options().max_depth)
     expect(Messages.empty(), "a structured module gets a warning");
@@ -148,17 +151,18 @@ void Trials::tryOptions() {
 
 void Trials::tryPartialMerges() {
   bool KeepsLoops = Pick(2) == 0;
-  Module M = llvm::cantFail(Module::parse(Meant));
+  Module M = llvm::cantFail(Module::parse(Reference));
   auto Merges =
       llvm::make_filter_range(M.instructions(), [](const Instruction &I) {
         return isMerge(I.opcode());
       });
   auto Next = Merges.begin();
-  Words Partial = stripMerges(Meant, [&] {
+  Words Partial = stripMerges(Reference, [&] {
     return !(Next++->is(Op::OpLoopMerge) && KeepsLoops) && Pick(2) == 0;
   });
-  std::set<Id> Changed =
-      changedBetween(Expected, structurize(Partial, randomOptions(true)));
+  std::set<Id> Changed = changedBetween(
+      Expected,
+      structurize(Partial, randomOptions(OptionSet::PreservingLanes)));
   expect(!KeepsLoops || Changed.empty(),
          "lanes change though each loop has its merge");
   expect(!StringRef(Messages).contains(LaneWarning),
@@ -166,11 +170,12 @@ void Trials::tryPartialMerges() {
 }
 
 void Trials::tryDamage(Damage Kind) {
-  std::optional<Words> Damaged = damageOneMerge(Meant, Kind, Pick);
+  std::optional<Words> Damaged = damageOneMerge(Reference, Kind, Pick);
   if (!Damaged)
     return;
-  std::set<Id> Changed =
-      changedBetween(Expected, structurize(*Damaged, randomOptions(true)));
+  std::set<Id> Changed = changedBetween(
+      Expected,
+      structurize(*Damaged, randomOptions(OptionSet::PreservingLanes)));
   Flags += " and damage " + std::to_string(static_cast<int>(Kind));
   if (Kind < Damage::NoMergeBlock) {
     expect(Changed.empty() && Messages.empty(), "a merge is not salvaged");
@@ -186,18 +191,20 @@ void Trials::tryDamage(Damage Kind) {
 }
 
 void Trials::tryPlantedFault() {
-  Words Source = Meant;
+  Words Source = Reference;
   if (Pick(2) == 0)
-    Source = stripMerges(Meant, [&] { return Pick(2) == 0; });
+    Source = stripMerges(Reference, [&] { return Pick(2) == 0; });
   else
-    Source =
-        damageOneMerge(Meant, Damage::OtherMergeBlock, Pick).value_or(Meant);
-  Words Other = structurize(Source, randomOptions(Pick(2) == 0));
+    Source = damageOneMerge(Reference, Damage::OtherMergeBlock, Pick)
+                 .value_or(Reference);
+  Words Other = structurize(
+      Source, randomOptions(Pick(2) == 0 ? OptionSet::PreservingLanes
+                                         : OptionSet::Any));
   std::set<Id> Changed = changedBetween(Expected, Other);
   Input = Other;
   Flags = "--compare";
   Messages.clear();
-  expect(api::compare(Meant, Other, {.guess_lanes = true},
+  expect(api::compare(Reference, Other, {.guess_lanes = true},
                       appendTo(Messages)) == api::Status::Success,
          "there is no proof");
   expectNamed(Changed);
@@ -207,25 +214,26 @@ void Trials::tryPlantedFault() {
 }
 
 void Trials::tryPasses() {
-  Words Current = addTrueDecorations(Meant, Pick);
-  // The first run rebuilds the function in any way, and has to keep the rest.
-  auto Harm =
+  Words Current = addTrueDecorations(Reference, Pick);
+  // The first run may change lanes, but it must keep everything else.
+  auto DamageKind =
       static_cast<Damage>(Pick(static_cast<uint32_t>(Damage::OtherMergeBlock)));
-  Words Source = Pick(2) == 0
-                     ? stripMerges(Current, [&] { return Pick(2) == 0; })
-                     : damageOneMerge(Current, Harm, Pick).value_or(Current);
-  Words Rebuilt = structurize(Source, randomOptions(false));
+  Words Source =
+      Pick(2) == 0
+          ? stripMerges(Current, [&] { return Pick(2) == 0; })
+          : damageOneMerge(Current, DamageKind, Pick).value_or(Current);
+  Words Rebuilt = structurize(Source, randomOptions(OptionSet::Any));
   changedBetween(Behaviour(Current), Rebuilt);
   if (Pick(3) == 1)
     Current = Rebuilt;
   if (Pick(2) == 0)
-    Current = addTrueNeeds(Current, Pick);
+    Current = addTangleConstraints(Current, Pick);
 
   std::array Passes{api::Pass::Mem2Reg,     api::Pass::NormalizeLoops,
                     api::Pass::Whilify,     api::Pass::Sccp,
                     api::Pass::ThreadJumps, api::Pass::Reg2Mem};
   std::swap(Passes.at(1 + Pick(4)), Passes.at(Pick(4) == 1 ? 0 : 1));
-  api::Options Options = randomOptions(true);
+  api::Options Options = randomOptions(OptionSet::PreservingLanes);
   Behaviour Before(Current);
   for (api::Pass Kind : Passes) {
     Options.passes = {Kind};
@@ -237,13 +245,14 @@ void Trials::tryPasses() {
 }
 
 void Trials::tryMending() {
-  api::Options Options = randomOptions(true);
+  api::Options Options = randomOptions(OptionSet::PreservingLanes);
   Options.repair_ssa = Pick(2) == 0;
-  Words Flawed = addFlawedCode(Meant, Options.repair_ssa, Pick);
+  Words Flawed = addFlawedCode(
+      Reference, Options.repair_ssa ? SsaFlaws::Include : SsaFlaws::Omit, Pick);
   Words Mended = structurize(
       Pick(2) == 0 ? addFlawedLayout(Flawed, Pick) : Flawed, Options);
   Behaviour Before(Flawed);
-  Before.letIndicesVary(FirstAddedCell);
+  Before.ignoreNonUniformFrom(FirstAddedCell);
   expect(Before.isDefined(), "the flawed module has no meaning");
   expect(changedBetween(Before, Mended).empty(), "mending changes lanes");
   expect(!StringRef(Messages).contains("that names the merge block") &&
@@ -257,35 +266,38 @@ void Trials::tryMending() {
 void Trials::expectStandardLanes(const Words &Original, const Words &Output,
                                  bool IsBare) {
   Module M = llvm::cantFail(Module::parse(Original));
-  Simulation Least = simulate(M, LooseJoins::StayApart);
-  std::vector<std::vector<Tangle>> Standard = standardTangles(M, Least);
-  // A module that is valid without its merges comes back as it is, even with a
-  // branch whose two labels are one.
+  Simulation Apart = simulate(M, LooseJoins::StayApart);
+  std::vector<std::vector<Tangle>> Standard = standardTangles(M, Apart);
+  // A module that is valid without its merges comes back unchanged. It may have
+  // a conditional branch whose two labels are equal, which StayApart would
+  // split.
   Simulation Result =
       simulate(llvm::cantFail(Module::parse(Output)),
                Output == Input ? LooseJoins::Meet : LooseJoins::StayApart);
-  for (auto [Before, Most, After] :
-       llvm::zip_equal(Least.Lanes, Standard, Result.Lanes))
+  for (auto [Before, StandardOfLane, After] :
+       llvm::zip_equal(Apart.Lanes, Standard, Result.Lanes))
     for (auto [Lower, Upper, Actual] :
-         llvm::zip_equal(Before.Meetings, Most, After.Meetings))
-      expect(IsBare ? Actual.With == Upper
-                    : (Lower.With & ~Actual.With) == 0 &&
-                          (Actual.With & ~Upper) == 0,
+         llvm::zip_equal(Before.SubgroupOps, StandardOfLane, After.SubgroupOps))
+      expect(IsBare ? Actual.Lanes == Upper
+                    : (Lower.Lanes & ~Actual.Lanes) == 0 &&
+                          (Actual.Lanes & ~Upper) == 0,
              "the lanes of %" + std::to_string(Actual.Operation) +
                  " are neither the original's nor the standard meaning's");
 }
 
 void Trials::tryDefaults() {
-  Words Original = Pick(2) == 0 ? addTrueNeeds(Meant, Pick) : Meant;
+  Words Original =
+      Pick(2) == 0 ? addTangleConstraints(Reference, Pick) : Reference;
   bool IsBare = Pick(2) == 0;
   Words Stripped =
       stripMerges(Original, [&] { return IsBare || Pick(2) == 0; });
   std::optional<Words> Output = structurizeOrRefuse(Stripped, {});
   ++Counts.Stripped;
   if (!Output) {
-    // An index may hold a header in a loop that its merge block has to leave.
+    // A uniform index may force a header to stay in a loop while its merge
+    // block has to follow that loop. The tool then rightly refuses the merge.
     bool IsPulledApart =
-        Original != Meant &&
+        Original != Reference &&
         StringRef(Messages).contains("same loops as the construct");
     expect(!StringRef(Messages).contains(LaneWarning) || IsPulledApart,
            "a valid merge is not followed");
@@ -297,9 +309,10 @@ void Trials::tryDefaults() {
       changedBetween(Behaviour(Original), *Output).empty() ? 0 : 1;
   expectStandardLanes(Original, *Output, IsBare);
 
-  // What is in no doubt is the same under either reading. An added index may be
-  // uniform just by the luck of the original's reading.
-  if (Original != Meant)
+  // The default did not refuse, so --loop-exits must make no difference. That
+  // is not checked with added constraints, since an added index may be uniform
+  // only under the reference's choice of exits.
+  if (Original != Reference)
     return;
   Behaviour ByDefault(*Output);
   for (auto Exits : {api::LoopExits::Inside, api::LoopExits::After})
@@ -310,8 +323,8 @@ void Trials::tryDefaults() {
 }
 
 void Trials::tryUniformity() {
-  Input = Meant;
-  Module M = llvm::cantFail(Module::parse(Meant));
+  Input = Reference;
+  Module M = llvm::cantFail(Module::parse(Reference));
   Decorations Decorated(M);
   Simulation Run = simulate(M, LooseJoins::Meet);
   auto Check = [&](Id Subject, Divergence Claimed) {
@@ -323,26 +336,27 @@ void Trials::tryUniformity() {
                                              : Counts.ProvedUniform);
   };
   for (const Function &F : M.functions()) {
-    FunctionUniformity Solved(M, F, Decorated);
+    FunctionUniformity Analysis(M, F, Decorated);
     for (Node Block : reversePostorder(F.Graph)) {
       if (F.Graph.successors(Block).size() > 1)
-        Check(F.Blocks[Block].Label, Solved.ofBranch(Block));
+        Check(F.Blocks[Block].Label, Analysis.ofBranch(Block));
       for (const Instruction &I : F.Blocks[Block].Body)
         if (I.Result != 0)
-          Check(I.Result, Solved.ofValue(I.Result));
+          Check(I.Result, Analysis.ofValue(I.Result));
     }
   }
 }
 
-void tryBarrierInCycle(Graph Targets, Picker Pick, Tally &Counts) {
-  // A new first block, the old ones, the barrier and the end.
+void tryBarrierInCycle(Graph Targets, RandomSource Pick,
+                       TrialStatistics &Counts) {
+  // The new graph has a first block, the old blocks, the barrier and a return.
   uint32_t Size = Targets.size();
   uint32_t Barrier = Size + 1;
-  for (std::vector<uint32_t> &Onward : Targets) {
-    for (uint32_t &To : Onward)
+  for (std::vector<uint32_t> &Successors : Targets) {
+    for (uint32_t &To : Successors)
       ++To;
-    if (Onward.empty())
-      Onward = {Barrier};
+    if (Successors.empty())
+      Successors = {Barrier};
   }
   bool SharesHeader = Pick(2) == 0;
   auto AnyBlock = [&] { return SharesHeader ? 1 : 1 + Pick(Size); };
@@ -369,34 +383,37 @@ void tryBarrierInCycle(Graph Targets, Picker Pick, Tally &Counts) {
 
   Words Input = Shader.binary();
   std::string Messages;
-  api::Result Done = api::structurize(
+  api::Result Outcome = api::structurize(
       Input, {.portable = Pick(3) == 0, .verify = true}, appendTo(Messages));
-  if (Done)
-    Messages += simulate(llvm::cantFail(Module::parse(Done.words)),
+  if (Outcome)
+    Messages += simulate(llvm::cantFail(Module::parse(Outcome.words)),
                          LooseJoins::StayApart)
-                    .Undefined;
+                    .Undefined.value_or("");
   if (!Messages.empty())
     throw FailedTrial(Messages, Input, Input);
 }
 
-void Trials::run(uint32_t Kind) {
-  if (Kind == 0)
-    tryOptions();
-  else if (Kind == 1)
-    tryPartialMerges();
-  else if (Kind == 2)
-    tryDamage(static_cast<Damage>(
+void Trials::run(uint32_t Index) {
+  assert(Index < NumTrials && "no trial has this index");
+  switch (Index) {
+  case 0:
+    return tryOptions();
+  case 1:
+    return tryPartialMerges();
+  case 2:
+    return tryDamage(static_cast<Damage>(
         Pick(static_cast<uint32_t>(Damage::OtherMergeBlock) + 1)));
-  else if (Kind == 3)
-    tryPlantedFault();
-  else if (Kind == 4)
-    tryPasses();
-  else if (Kind == 5)
-    tryMending();
-  else if (Kind == 6)
-    tryDefaults();
-  else
-    tryUniformity();
+  case 3:
+    return tryPlantedFault();
+  case 4:
+    return tryPasses();
+  case 5:
+    return tryMending();
+  case 6:
+    return tryDefaults();
+  default:
+    return tryUniformity();
+  }
 }
 
 } // namespace structurize::test

@@ -1,5 +1,12 @@
-// Random trials that the oracle judges, for the seeded tests and the fuzzer.
-// Each starts from a structured module, and throws a FailedTrial at a fault.
+// Random trials of the tool, judged by the oracle. The seeded tests, the
+// benchmark and the graph fuzzer share them.
+//
+// A trial starts from a structured module, the *reference*, whose tangles the
+// oracle records. It derives an input from that, for instance by removing or
+// damaging merge instructions, and runs the tool on it with random options.
+// Each lane of the result must store what it did before. A subgroup operation
+// may get other lanes only where the trial's contract allows that, which
+// usually means that the tool has to say so. A violation throws a FailedTrial.
 
 #ifndef STRUCTURIZE_TEST_TRIALS_H
 #define STRUCTURIZE_TEST_TRIALS_H
@@ -15,101 +22,117 @@
 namespace structurize::test {
 
 struct FailedTrial : std::runtime_error {
-  FailedTrial(const std::string &Why, Words Meant, Words Input)
-      : std::runtime_error(Why), Meant(std::move(Meant)),
+  FailedTrial(const std::string &Message, Words Reference, Words Input)
+      : std::runtime_error(Message), Reference(std::move(Reference)),
         Input(std::move(Input)) {}
 
-  /// The structured module, and what the tool was given.
-  Words Meant;
+  /// The reference module, and the input that the tool was given.
+  Words Reference;
   Words Input;
 };
 
-/// What trials have met with, which shows that they are not empty.
-struct Tally {
+/// Counts the situations that trials have met, so that a test can check that
+/// its trials were not vacuous.
+struct TrialStatistics {
+  /// Damaged merge instructions that the tool salvaged.
   unsigned Salvaged = 0;
-  /// Restructurings that were compared with their source; those in which the
-  /// oracle saw other lanes; and the others that got a warning.
+  /// Restructured modules that --compare checked against their reference.
   unsigned Planted = 0;
+  /// Those of them in which the oracle saw other lanes.
   unsigned Faults = 0;
+  /// Those that got a warning although the oracle saw no other lanes.
   unsigned UnconfirmedWarnings = 0;
-  /// The runs of each pass that changed the module.
+  /// For each pass, the runs that changed the size of the module.
   std::map<spirv_structurize::Pass, unsigned> Transformed;
-  /// Modules in which pointers had to be chosen another way.
+  /// Modules in which mending replaced a phi or a select of pointers.
   unsigned Mended = 0;
-  /// Modules that lost merges and were run with default options; those that
-  /// were refused; and those whose lanes changed to the standard meaning.
+  /// Modules that lost merge instructions and were run with default options.
   unsigned Stripped = 0;
+  /// Those of them that the tool refused.
   unsigned Refused = 0;
+  /// Those whose lanes changed, as the standard meaning allows.
   unsigned Standardized = 0;
-  /// Barriers that had to be put after an inner loop of the same header, and
-  /// those in irreducible cycles.
+  /// Barriers in a reducible cycle, whose header an inner loop may share.
   unsigned SharedHeaders = 0;
+  /// Barriers in an irreducible cycle.
   unsigned IrreducibleCycles = 0;
-  /// The values and branches that the analysis and the oracle both found
-  /// uniform, and those that only the oracle did.
+  /// Values and branches that both the analysis and the oracle found uniform.
   unsigned ProvedUniform = 0;
+  /// Those that only the oracle found uniform.
   unsigned SeenUniform = 0;
 };
 
-/// The graph as a structured shader with ballots, in one of its readings.
-Words structuredSample(const Graph &Targets, Picker Pick);
-/// One with counted loops and dispatch loops.
-Words structuredLoops(Picker Pick);
+/// Makes a reference module: a shader with that graph and random ballots,
+/// structured with random options.
+Words structuredSample(const Graph &Targets, RandomSource Pick);
+/// Makes a reference module with counted loops and dispatch loops.
+Words structuredLoops(RandomSource Pick);
 
-/// Ends the graph in a barrier, from which all lanes go back into it. That
-/// makes a loop with a shared header, or an irreducible cycle. By default, all
-/// lanes must still run the barrier together.
-void tryBarrierInCycle(Graph Targets, Picker Pick, Tally &Counts);
+/// Leads every return of the graph to a barrier, from which all lanes go back
+/// into the graph. That makes a loop that may share its header, or an
+/// irreducible cycle. Checks that, without any option about lanes, all lanes
+/// run the barrier together.
+void tryBarrierInCycle(Graph Targets, RandomSource Pick,
+                       TrialStatistics &Counts);
 
 class Trials {
 public:
-  Trials(Words Structured, Picker Pick, Tally &Counts);
+  Trials(Words Structured, RandomSource Pick, TrialStatistics &Counts);
 
-  /// False if the module is endless or undefined, and so says nothing.
+  /// False if the reference is endless or undefined. No trial may run then.
   bool canJudge() const { return Expected.isDefined(); }
-  /// Runs one of the trials below, by its place.
-  void run(uint32_t Kind);
-  static constexpr uint32_t Kinds = 8;
+  /// Runs one of the trials below, by its index in their order.
+  void run(uint32_t Index);
+  static constexpr uint32_t NumTrials = 8;
 
-  /// With any options, --verify names each operation whose lanes change.
+  /// Under any options, a warning names each block whose lanes change.
   void tryOptions();
-  /// Lanes follow the merges that are left, and --verify agrees.
+  /// If some merge instructions are removed, lanes follow those that are left.
   void tryPartialMerges();
-  /// A merge that can be salvaged keeps the lanes. Any other keeps them, or its
-  /// loss is reported.
+  /// A damaged merge instruction that can be salvaged keeps its lanes. Any
+  /// other either keeps them, or its loss is reported.
   void tryDamage(Damage Kind);
-  /// --compare names each operation whose lanes differ in another structure.
+  /// Given another structure of the same graph, --compare names each block
+  /// whose lanes differ.
   void tryPlantedFault();
   /// Each pass keeps values, lanes, decorations and true loop controls.
   void tryPasses();
-  /// A module with flaws does after mending what it did before.
+  /// A module with injected flaws behaves the same after mending.
   void tryMending();
-  /// Without any of its merges, a module is refused by default, or has its
-  /// lanes, or differs only as the standard meaning says. Its barriers and its
-  /// uniform indices stay defined.
+  /// With default options, a module that has lost merge instructions is
+  /// refused, or keeps its lanes, or differs only as the standard meaning says
+  /// (see oracle/StandardMeaning.h). Its barriers and its uniform indices stay
+  /// defined.
   void tryDefaults();
   /// No value or branch that the analysis calls uniform is seen to diverge.
   void tryUniformity();
 
 private:
-  spirv_structurize::Options randomOptions(bool KeepsLanes);
-  Words structurize(const Words &Given, spirv_structurize::Options Options);
-  /// Nothing if lanes are in doubt.
-  std::optional<Words> structurizeOrRefuse(const Words &Given,
+  /// PreservingLanes excludes the options that override merge instructions.
+  enum class OptionSet : uint8_t { PreservingLanes, Any };
+
+  spirv_structurize::Options randomOptions(OptionSet Set);
+  Words structurize(const Words &Source, spirv_structurize::Options Options);
+  /// Returns nothing if the tool refuses because lanes are in doubt.
+  std::optional<Words> structurizeOrRefuse(const Words &Source,
                                            spirv_structurize::Options Options);
+  /// If the input was bare, with no merge instruction left, each tangle must be
+  /// the standard meaning's. Otherwise it must lie between the smallest that
+  /// Original allows and the standard meaning's.
   void expectStandardLanes(const Words &Original, const Words &Output,
                            bool IsBare);
   std::set<Id> changedBetween(const Behaviour &Before,
                               const Words &Output) const;
+  /// Expects a lane warning for each of the blocks.
   void expectNamed(const std::set<Id> &Blocks) const;
-  void expect(bool Holds, const std::string &Otherwise) const;
+  void expect(bool Condition, const std::string &FailureMessage) const;
 
-  Words Meant;
+  Words Reference;
   Behaviour Expected;
-  Picker Pick;
-  Tally &Counts;
+  RandomSource Pick;
+  TrialStatistics &Counts;
   spirv_structurize::Session Tool;
-  /// Of the latest call of the tool.
+  /// These describe the latest call of the tool, for the report of a failure.
   Words Input;
   std::string Flags;
   std::string Messages;

@@ -1,38 +1,39 @@
-// Dispatch loops and flags, written in GLSL. The oracle runs each before the
-// pass and after it.
+// Tests of --thread-jumps on dispatch loops and flags, written in GLSL. The
+// oracle interprets each shader before and after the pass, and the results must
+// agree.
 
 #include "oracle/Oracle.h"
 #include "support/Fixture.h"
 
 namespace structurize::test {
 
-static const api::Options Promoted{.passes = {api::Pass::Mem2Reg}};
-static const api::Options Threaded{
+static const api::Options PromoteOnly{.passes = {api::Pass::Mem2Reg}};
+static const api::Options PromoteAndThread{
     .passes = {api::Pass::Mem2Reg, api::Pass::ThreadJumps}};
 
 static Words threaded(StringRef Body) {
   Words Input = voting(Body);
-  Lifted Output = lift(Input, Threaded);
+  LiftOutput Output = lift(Input, PromoteAndThread);
   EXPECT_EQ(Output.Messages, "");
   EXPECT_EQ(predictBuffer(Output.Binary), predictBuffer(Input));
   return Output.Binary;
 }
 
-TEST(ThreadJumps, FlagGoes) {
+TEST(ThreadJumps, RemovesAFlag) {
   Words Output = threaded(R"(bool done = false;
       if (key > 3u) { words[lane] = 1u; done = true; }
       if (!done) v = lane * 7u;)");
   EXPECT_EQ(countDecisions(Output), 1U);
 }
 
-TEST(ThreadJumps, BranchShowsItsOwnCondition) {
+TEST(ThreadJumps, RemovesARepeatedTest) {
   Words Output = threaded(R"(bool big = key > 3u;
       if (big) words[lane] = 1u;
       if (big) v = lane * 7u;)");
   EXPECT_EQ(countDecisions(Output), 1U);
 }
 
-TEST(ThreadJumps, DispatchLoopBecomesTheGuestsOwn) {
+TEST(ThreadJumps, DispatchLoopBecomesTheEmulatedLoop) {
   Words Output = threaded(R"(uint i = 0u;
       for (uint pc = 0u; pc != 9u;)
         switch (pc) {
@@ -89,7 +90,7 @@ TEST(ThreadJumps, FlagMayBeTestedAtTheEnd) {
               1U);
 }
 
-TEST(ThreadJumps, GuestWithoutALoopLeavesNone) {
+TEST(ThreadJumps, EmulatedCodeWithoutALoopLeavesNone) {
   Words Output = threaded(R"(
       for (uint pc = key < 4u ? 0u : 1u; pc != 9u;)
         switch (pc) {
@@ -105,11 +106,12 @@ TEST(ThreadJumps, CopiesNoCode) {
       if (key > 3u) { v = 1u; done = true; }
       words[lane] = v;
       if (!done) v = words[lane] + lane * 7u;)";
-  EXPECT_EQ(threaded(Body), lift(voting(Body), Promoted).Binary);
+  EXPECT_EQ(threaded(Body), lift(voting(Body), PromoteOnly).Binary);
 }
 
 TEST(ThreadJumps, DispatchLoopWithAVoteStays) {
-  // Lanes reach the vote in different iterations.
+  // Lanes reach the vote in different iterations, so without the loop they
+  // would vote in other groups.
   Words Output = threaded(R"(
       for (uint pc = key < 4u ? 0u : 1u; pc != 9u;)
         switch (pc) {
@@ -127,29 +129,30 @@ TEST(ThreadJumps, VoteAfterALoopDoesNotMoveIntoIt) {
 }
 
 TEST(ThreadJumps, FunctionThatWouldGainFlagsStays) {
-  // Without its flag, this graph is not a nest.
+  // This cycle has two entries, so it cannot be structured without a flag.
   Words Input =
-      lift(Program(parseGraph("e:ab a:bx b:ax")).binary(), Promoted).Binary;
-  EXPECT_EQ(countDecisions(lift(Input, Threaded).Binary),
+      lift(Program(parseGraph("e:ab a:bx b:ax")).binary(), PromoteOnly).Binary;
+  EXPECT_EQ(countDecisions(lift(Input, PromoteAndThread).Binary),
             countDecisions(Input));
 }
 
 TEST(ThreadJumps, UndoesTheFlagsOfOtherForms) {
   for (const api::Options &Form : {api::Options{.max_depth = 4}, SingleExit}) {
-    size_t Default = 0;
-    size_t Flagged = 0;
-    size_t Undone = 0;
+    size_t DefaultBranches = 0;
+    size_t FlaggedBranches = 0;
+    size_t ThreadedBranches = 0;
     for (uint32_t Seed : llvm::seq(60U)) {
-      Program Own(randomGraph(Seed));
-      if (!Own.terminates())
+      Program Source(randomGraph(Seed));
+      if (!Source.terminates())
         continue;
-      Words Made = lift(Own.binary(), Form).Binary;
-      Default += branchesTaken(lift(Own.binary()).Binary);
-      Flagged += branchesTaken(Made);
-      Undone += branchesTaken(lift(Made, Threaded).Binary);
+      Words WithFlags = lift(Source.binary(), Form).Binary;
+      DefaultBranches += branchesTaken(lift(Source.binary()).Binary);
+      FlaggedBranches += branchesTaken(WithFlags);
+      ThreadedBranches +=
+          branchesTaken(lift(WithFlags, PromoteAndThread).Binary);
     }
-    EXPECT_GT(Flagged, Default * 5 / 4);
-    EXPECT_LT(Undone, Default * 11 / 10);
+    EXPECT_GT(FlaggedBranches, DefaultBranches * 5 / 4);
+    EXPECT_LT(ThreadedBranches, DefaultBranches * 11 / 10);
   }
 }
 

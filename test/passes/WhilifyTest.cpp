@@ -1,5 +1,6 @@
-// Loops as LLVM leaves them, written in GLSL. The oracle runs each before the
-// pass, after it, and once more as SPIRV-Cross prints it.
+// Tests of --whilify on loops as LLVM leaves them, written in GLSL. The oracle
+// interprets each shader before the pass, after it, and once more as
+// SPIRV-Cross prints it, and the results must agree.
 
 #include "oracle/Oracle.h"
 #include "support/Fixture.h"
@@ -10,14 +11,15 @@ namespace structurize::test {
 using testing::HasSubstr;
 using testing::Not;
 
-static const api::Options Recovering{
+static const api::Options PromoteAndWhilify{
     .passes = {api::Pass::Mem2Reg, api::Pass::Whilify}};
 
-/// In Body, nothing is known of the range of `n`.
+/// Returns the GLSL of main after the pass. Body may use an integer `n`, which
+/// is loaded from memory so that the pass knows nothing of its range.
 static std::string whilified(const Twine &Body) {
   Words Input = voting(
       ("words[lane] = key; int n = int(words[lane]) - 2; " + Body).str());
-  Words Output = lift(Input, Recovering).Binary;
+  Words Output = lift(Input, PromoteAndWhilify).Binary;
   EXPECT_EQ(predictBuffer(Output), predictBuffer(Input));
   std::string Printed = printGlsl(Output);
   EXPECT_EQ(predictBuffer(compileGlsl(Printed)), predictBuffer(Input))
@@ -25,7 +27,7 @@ static std::string whilified(const Twine &Body) {
   return Printed.substr(Printed.find("void main"));
 }
 
-MATCHER_P(TestsFirstIn, Loops, "") {
+MATCHER_P(HasWhileLoops, Loops, "") {
   return countLoopsInText(arg).TestFirst == unsigned(Loops);
 }
 
@@ -33,14 +35,14 @@ static auto isUnguarded() { return Not(HasSubstr("if (")); }
 
 TEST(Whilify, ConstantCountNeedsNoGuard) {
   EXPECT_THAT(whilified("int i = 0; do v = v * 3u + key; while (++i != 9);"),
-              AllOf(TestsFirstIn(1), HasSubstr(" < 9")));
+              AllOf(HasWhileLoops(1), HasSubstr(" < 9")));
 }
 
 TEST(Whilify, ReversedCounterCountsUpAgain) {
   EXPECT_THAT(
       whilified(
           "if (n > 0) { int k = n; do v = v * 3u + 1u; while (--k != 0); }"),
-      AllOf(TestsFirstIn(1), isUnguarded(), HasSubstr("++")));
+      AllOf(HasWhileLoops(1), isUnguarded(), HasSubstr("++")));
 }
 
 TEST(Whilify, OneGuardServesAnyNumberOfLoops) {
@@ -48,14 +50,14 @@ TEST(Whilify, OneGuardServesAnyNumberOfLoops) {
   for (unsigned Count = 0; Count < 60; ++Count)
     Loops += "i = 0; do v = v * 3u + uint(i); while (++i != n);\n";
   EXPECT_THAT(whilified("int i; if (n > 0) {" + Loops + "}"),
-              AllOf(TestsFirstIn(60), isUnguarded()));
+              AllOf(HasWhileLoops(60), isUnguarded()));
 }
 
 TEST(Whilify, GuardOverOtherWorkStays) {
   EXPECT_THAT(whilified(R"(if (n > 0) {
       v = 5u; int i = 0;
       do v = v * 3u + 1u; while (++i != n); })"),
-              AllOf(TestsFirstIn(1), Not(isUnguarded())));
+              AllOf(HasWhileLoops(1), Not(isUnguarded())));
 }
 
 TEST(Whilify, LeavesALoopWhoseFirstTestMayFail) {
@@ -63,7 +65,7 @@ TEST(Whilify, LeavesALoopWhoseFirstTestMayFail) {
        {"int i = 0; do v = v * 3u + 1u; while (++i < n);",
         "int i = 0; if (n >= 0) do v = v * 3u + 1u; while (++i < n);",
         "uint i = key; do v = v * 3u + 1u; while ((i /= 2u) != 0u);"})
-    EXPECT_THAT(whilified(Loop), TestsFirstIn(0)) << Loop.str();
+    EXPECT_THAT(whilified(Loop), HasWhileLoops(0)) << Loop.str();
 }
 
 TEST(Whilify, ResultThatDiffersByTheWayOutIsKept) {
@@ -72,7 +74,7 @@ TEST(Whilify, ResultThatDiffersByTheWayOutIsKept) {
         if (uint(i) == lane % 5u) { v = 100u + uint(i); break; }
         v += 2u;
       } while (++i < n);)"),
-              TestsFirstIn(1));
+              HasWhileLoops(1));
 }
 
 TEST(Whilify, BreakMayShareTheWayOut) {
@@ -112,7 +114,7 @@ TEST(Whilify, InnerLoopNeedsNoGuardIfTheOuterTestCoversIt) {
         int j = i;
         do v = v * 3u + uint(j); while (++j < n);
       } while (++i != n);)"),
-              AllOf(TestsFirstIn(2), isUnguarded()));
+              AllOf(HasWhileLoops(2), isUnguarded()));
 }
 
 TEST(Whilify, TestMayHaveAPartFromTheBody) {
@@ -129,7 +131,7 @@ TEST(Whilify, PreciseTestIsNotReplaced) {
         ("float x = float(key); " + Qualifier + R"( float y = x * x + 2.0;
         if (y < 40.0) { float z = x; do { z += 1.0; v++; } while (z * z + 2.0 < 40.0); })")
             .str());
-    return count(lift(Input, Recovering).Binary, Op::OpFAdd);
+    return count(lift(Input, PromoteAndWhilify).Binary, Op::OpFAdd);
   };
   EXPECT_EQ(CountAdds(""), 2U);
   EXPECT_EQ(CountAdds("precise"), 3U);
@@ -139,7 +141,8 @@ TEST(Whilify, KernelCounterMayStartAtItsId) {
   Words Input = compileOpenCl(R"(kernel void k(global float *out, int n) {
       for (int i = get_global_id(0); i < n; i += 64) out[i] += 1; })",
                               "-O2");
-  EXPECT_EQ(countLoopsByShape(lift(Input, Recovering).Binary).TestFirst, 1U);
+  EXPECT_EQ(countLoopsByShape(lift(Input, PromoteAndWhilify).Binary).TestFirst,
+            1U);
 }
 
 TEST(Whilify, BodyMayReturn) {
@@ -148,26 +151,26 @@ TEST(Whilify, BodyMayReturn) {
         if (uint(i) == lane % 5u) { words[lane] = v + 50u; return; }
         v += 2u;
       } while (++i < n);)"),
-              TestsFirstIn(1));
+              HasWhileLoops(1));
 }
 
 TEST(Whilify, OpeningBreakBecomesTheTest) {
   EXPECT_THAT(whilified("for (int i = 0;; i++) { if (i >= n) break; VOTE; }"),
-              AllOf(TestsFirstIn(1), isUnguarded()));
+              AllOf(HasWhileLoops(1), isUnguarded()));
 }
 
 TEST(Whilify, VotesInTheBodyKeepTheirLanes) {
   EXPECT_THAT(
       whilified("int i = 0; if (n > 0) do VOTE; while (++i != n); VOTE;"),
-      AllOf(TestsFirstIn(1), isUnguarded()));
+      AllOf(HasWhileLoops(1), isUnguarded()));
 }
 
 TEST(Whilify, VoteOnTheWayOutStaysInItsIteration) {
   constexpr const char *Start =
       "for (int i = 0;; i++) { if (i >= n) { words[lane] = 1u; ";
   constexpr const char *End = "; break; } v += 2u; }";
-  EXPECT_THAT(whilified(Twine(Start) + "v *= 3u" + End), TestsFirstIn(1));
-  EXPECT_THAT(whilified(Twine(Start) + "VOTE" + End), TestsFirstIn(0));
+  EXPECT_THAT(whilified(Twine(Start) + "v *= 3u" + End), HasWhileLoops(1));
+  EXPECT_THAT(whilified(Twine(Start) + "VOTE" + End), HasWhileLoops(0));
 }
 
 TEST(Whilify, VoteAfterTheLoopStaysThere) {

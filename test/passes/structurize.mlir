@@ -33,7 +33,7 @@ spirv.func @diamond(%c: i1, %a: i32) -> i32 "None" {
 // CHECK: spirv.mlir.loop
 // EARLY: spirv.Store "Private" %arg4, %arg3
 // EARLY-NEXT: structurize.break
-// SINGLE: spirv.Switch
+// SINGLE-NOT: spirv.Store
 // CHECK: spirv.IAdd
 // CHECK: spirv.SLessThan
 // CHECK: spirv.mlir.merge
@@ -67,7 +67,7 @@ spirv.func @loop_exits(%a: i1, %b: i1, %c: i1, %x: i32, %p: !spirv.ptr<i32, Priv
 // CHECK-NEXT: spirv.Switch %arg0
 // CHECK: %[[SUM:.+]] = spirv.IAdd
 // EARLY: structurize.switch_break %[[SUM]] : i32
-// SINGLE: spirv.Branch ^{{.+}}(%[[SUM]], %arg2 : i32, i1)
+// SINGLE: spirv.Branch ^{{.+}}(%{{.+}}, %[[SUM]] : i1, i32)
 // CHECK: spirv.IMul
 spirv.func @switch_exits(%x: i32, %a: i1, %b: i1, %p: !spirv.ptr<i32, Private>) -> i32 "None" {
   spirv.Switch %x : i32, [default: ^exit(%x : i32), 1: ^case]
@@ -85,17 +85,13 @@ spirv.func @switch_exits(%x: i32, %a: i1, %b: i1, %p: !spirv.ptr<i32, Private>) 
 
 // A flag picks the entry, and no block is copied.
 // CHECK-LABEL: @irreducible(
-// SINGLE: spirv.Select %arg0
 // CHECK: spirv.mlir.loop -> i32
 // CHECK-NOT: spirv.mlir.loop
-// EARLY: ^bb1(%[[FLAG:[0-9]+]]: i1
-// EARLY: spirv.mlir.selection
-// EARLY-NEXT: spirv.BranchConditional %[[FLAG]]
-// EARLY: spirv.IAdd
-// SINGLE: spirv.mlir.selection
+// CHECK: ^bb1(%[[FLAG:[0-9]+]]: i1
+// CHECK: spirv.mlir.selection
+// CHECK-NEXT: spirv.BranchConditional %[[FLAG]]
+// CHECK: spirv.IAdd
 // CHECK: spirv.IMul
-// SINGLE-NOT: spirv.IMul
-// SINGLE: spirv.IAdd
 // CHECK-NOT: spirv.{{IAdd|IMul|mlir.loop}}
 spirv.func @irreducible(%c: i1, %n: i32) -> i32 "None" {
   spirv.BranchConditional %c, ^left(%n : i32), ^right(%n : i32)

@@ -12,11 +12,11 @@
 namespace structurize::test {
 
 Scratch::Scratch() {
-  llvm::SmallString<64> Made;
-  if (std::error_code Why =
-          llvm::sys::fs::createUniqueDirectory("structurize", Made))
-    throw std::system_error(Why);
-  Folder = Made.str().str();
+  llvm::SmallString<64> UniquePath;
+  if (std::error_code Code =
+          llvm::sys::fs::createUniqueDirectory("structurize", UniquePath))
+    throw std::system_error(Code);
+  Folder = UniquePath.str().str();
 }
 
 Scratch::~Scratch() {
@@ -46,12 +46,12 @@ StringRef toBytes(ArrayRef<uint32_t> Binary) {
           Binary.size() * sizeof(uint32_t)};
 }
 
-std::string filter(std::vector<std::string> Command, StringRef Input,
-                   StringRef InputName) {
-  Scratch Own;
-  std::string In = Own.Folder / InputName.str();
-  std::string Out = Own.Folder / "out";
-  std::string Log = Own.Folder / "log";
+std::string runOnFile(std::vector<std::string> Command, StringRef Input,
+                      StringRef InputName) {
+  Scratch Temp;
+  std::string In = Temp.Folder / InputName.str();
+  std::string Out = Temp.Folder / "out";
+  std::string Log = Temp.Folder / "log";
   writeText(In, Input);
   std::ranges::replace(Command, std::string("IN"), In);
   std::ranges::replace(Command, std::string("OUT"), Out);
@@ -67,26 +67,27 @@ std::string filter(std::vector<std::string> Command, StringRef Input,
 }
 
 Words compileGlsl(StringRef Source, StringRef Name, bool WithDebugInfo) {
-  return toWords(filter({"glslangValidator", "--target-env", "vulkan1.2",
-                         WithDebugInfo ? "-gVS" : "--quiet", "IN", "-o", "OUT"},
-                        Source, Name));
+  return toWords(
+      runOnFile({"glslangValidator", "--target-env", "vulkan1.2",
+                 WithDebugInfo ? "-gVS" : "--quiet", "IN", "-o", "OUT"},
+                Source, Name));
 }
 
 std::string hlslToIr(StringRef Source, StringRef Level) {
-  return filter({"clang-22", "-cc1", "-triple",
-                 "spirv1.6-unknown-vulkan1.3-compute", "-x", "hlsl",
-                 "-hlsl-entry", "main", "-Duint=unsigned", "-fwrapv",
-                 Level.str(), "-mllvm",
-                 "-opt-disable=loop-deletion,indvars,simple-loop-unswitch",
-                 "-disable-llvm-verifier", "-emit-llvm", "IN", "-o", "OUT"},
-                Source, "in.hlsl");
+  return runOnFile({"clang-22", "-cc1", "-triple",
+                    "spirv1.6-unknown-vulkan1.3-compute", "-x", "hlsl",
+                    "-hlsl-entry", "main", "-Duint=unsigned", "-fwrapv",
+                    Level.str(), "-mllvm",
+                    "-opt-disable=loop-deletion,indvars,simple-loop-unswitch",
+                    "-disable-llvm-verifier", "-emit-llvm", "IN", "-o", "OUT"},
+                   Source, "in.hlsl");
 }
 
 static std::string runLlc(std::vector<std::string> Flags, StringRef Input,
                           StringRef Name) {
   Flags.insert(Flags.begin(),
                {"llc-22", "-O3", "-disable-symbolication", "IN", "-o", "OUT"});
-  return filter(Flags, Input, Name);
+  return runOnFile(Flags, Input, Name);
 }
 
 Words compileIr(StringRef Ir) {
@@ -101,26 +102,26 @@ Words compileIrBare(StringRef Ir) {
 }
 
 std::string openClToIr(StringRef Source) {
-  return filter({"clang-22", "--target=spirv64", "-cl-std=CL2.0", "-O2", "-c",
-                 "-emit-llvm", "IN", "-o", "OUT"},
-                Source, "in.cl");
+  return runOnFile({"clang-22", "--target=spirv64", "-cl-std=CL2.0", "-O2",
+                    "-c", "-emit-llvm", "IN", "-o", "OUT"},
+                   Source, "in.cl");
 }
 
 Words compileOpenCl(StringRef Source, StringRef Level) {
-  return toWords(filter({"clang-22", "--target=spirv64", "-cl-std=CL2.0", "-c",
-                         Level.str(), "IN", "-o", "OUT"},
-                        Source, "in.cl"));
+  return toWords(runOnFile({"clang-22", "--target=spirv64", "-cl-std=CL2.0",
+                            "-c", Level.str(), "IN", "-o", "OUT"},
+                           Source, "in.cl"));
 }
 
 std::string printGlsl(ArrayRef<uint32_t> Binary) {
-  return filter({"spirv-cross", "-V", "IN", "--output", "OUT"},
-                toBytes(Binary));
+  return runOnFile({"spirv-cross", "-V", "IN", "--output", "OUT"},
+                   toBytes(Binary));
 }
 
 Words optimize(ArrayRef<uint32_t> Binary) {
   return toWords(
-      filter({"spirv-opt", "-O", "--skip-block-layout", "IN", "-o", "OUT"},
-             toBytes(Binary)));
+      runOnFile({"spirv-opt", "-O", "--skip-block-layout", "IN", "-o", "OUT"},
+                toBytes(Binary)));
 }
 
 std::vector<Path> shadersIn(StringRef Folder, StringRef Extension) {

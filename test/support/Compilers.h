@@ -1,9 +1,10 @@
-// Other programs, found on PATH. Failures are thrown.
+// Runs other compilers and tools, which are found on PATH. A function throws
+// std::runtime_error if its program is missing or fails.
 
 #ifndef STRUCTURIZE_TEST_COMPILERS_H
 #define STRUCTURIZE_TEST_COMPILERS_H
 
-#include "binary/Tools.h"
+#include "spirv/binary/Tools.h"
 
 #include <filesystem>
 
@@ -11,7 +12,7 @@ namespace structurize::test {
 
 using Path = std::filesystem::path;
 
-/// A folder that goes with this object.
+/// A temporary folder, which is removed when this object is destroyed.
 struct Scratch {
   Scratch();
   Scratch(const Scratch &) = delete;
@@ -26,30 +27,33 @@ void writeText(const Path &File, StringRef Text);
 Words toWords(StringRef Bytes);
 StringRef toBytes(ArrayRef<uint32_t> Binary);
 
-/// Runs a command in which IN and OUT stand for files, and returns OUT's
-/// content.
-std::string filter(std::vector<std::string> Command, StringRef Input,
-                   StringRef InputName = "in.spv");
+/// Runs a command in which the arguments "IN" and "OUT" stand for temporary
+/// files. IN holds Input and is named InputName. Returns the content of OUT.
+std::string runOnFile(std::vector<std::string> Command, StringRef Input,
+                      StringRef InputName = "in.spv");
 
-/// The stage comes from the extension of Name.
+/// Compiles with glslang, which takes the stage from the extension of Name.
 Words compileGlsl(StringRef Source, StringRef Name = "in.comp",
                   bool WithDebugInfo = false);
-/// Through clang to LLVM's text, and from that through llc, with its own
-/// structurizer or without.
+/// Compiles with clang, to the text of LLVM IR.
 std::string hlslToIr(StringRef Source, StringRef Level = "-O3");
+/// Compiles with llc, including its structurizer.
 Words compileIr(StringRef Ir);
+/// Compiles with llc but skips its structurizer, so the result has no merges.
 Words compileIrBare(StringRef Ir);
+/// Compiles with clang, to LLVM bitcode.
 std::string openClToIr(StringRef Source);
 Words compileOpenCl(StringRef Source, StringRef Level);
 
+/// Runs spirv-opt -O.
 Words optimize(ArrayRef<uint32_t> Binary);
-/// By SPIRV-Cross.
+/// Translates with SPIRV-Cross.
 std::string printGlsl(ArrayRef<uint32_t> Binary);
 
-/// The files in a folder of shaders/, sorted; all, or those with an extension.
+/// The sorted files of a folder in shaders/, or only those with an extension.
 std::vector<Path> shadersIn(StringRef Folder, StringRef Extension = "");
 
-/// Whether the linked SPIRV-Tools reads today's extensions.
+/// Whether the linked SPIRV-Tools is recent enough to know Vulkan 1.4.
 bool hasCurrentTools();
 
 } // namespace structurize::test

@@ -23,16 +23,17 @@ Emulator::Emulator(uint32_t Count, uint32_t Registers, uint32_t Seed)
                       Pick(Registers), Pick(Registers), 1 + Pick(Count)});
 }
 
-/// The blocks that a lane has run are counted in one more register.
-class Emulator::Writer {
+/// Writes the SPIR-V assembly. One extra register counts the blocks that a lane
+/// has run.
+class Emulator::AssemblyWriter {
 public:
-  Writer(const Emulator &Own, Held Form)
-      : Own(Own), Form(Form), Now(Own.Registers + 1),
-        Parents(Own.Blocks.size() + 1) {
-    for (auto [Index, Each] : llvm::enumerate(Own.Blocks)) {
+  AssemblyWriter(const Emulator &Guest, Storage Form)
+      : Guest(Guest), Form(Form), Values(Guest.Registers + 1),
+        Parents(Guest.Blocks.size() + 1) {
+    for (auto [Index, Step] : llvm::enumerate(Guest.Blocks)) {
       Parents[Index + 1].push_back(Index);
-      if (Each.JumpsTo != Index + 1)
-        Parents[Each.JumpsTo].push_back(Index);
+      if (Step.JumpsTo != Index + 1)
+        Parents[Step.JumpsTo].push_back(Index);
     }
   }
 
@@ -41,13 +42,13 @@ public:
     for (uint32_t Index : llvm::seq<uint32_t>(Parents.size())) {
       writeBody(Index);
       Bodies.push_back(std::exchange(Text, {}));
-      AtEnd.push_back(Now);
+      AtEnd.push_back(Values);
     }
     std::string Globals = "%toLocal = OpTypePointer Function %u\n", Locals;
     for (uint32_t Number : {0U, 1U, 2U, 3U, EmulatorFuel})
       Globals += formatv("%k{0} = OpConstant %u {0}\n", Number);
-    if (Form == Held::InVariables)
-      for (uint32_t Register : llvm::seq<uint32_t>(Now.size()))
+    if (Form == Storage::InVariables)
+      for (uint32_t Register : llvm::seq<uint32_t>(Values.size()))
         Locals += formatv("%r{0} = OpVariable %toLocal Function\n", Register);
     Text = startOfShader(Globals, Locals);
     for (auto [Index, Body] : llvm::enumerate(Bodies)) {
@@ -61,7 +62,7 @@ public:
 
 private:
   bool hasPhis(uint32_t Index) const {
-    return Form == Held::InPhis && Parents[Index].size() > 1;
+    return Form == Storage::InPhis && Parents[Index].size() > 1;
   }
 
   std::string compute(const Twine &Instruction) {
@@ -71,23 +72,23 @@ private:
   }
 
   std::string read(uint32_t Register) {
-    return Form == Held::InPhis ? Now[Register]
-                                : compute("OpLoad %u %r" + Twine(Register));
+    return Form == Storage::InPhis ? Values[Register]
+                                   : compute("OpLoad %u %r" + Twine(Register));
   }
 
   void write(uint32_t Register, const std::string &Value) {
-    if (Form == Held::InVariables)
+    if (Form == Storage::InVariables)
       Text += formatv("OpStore %r{0} {1}\n", Register, Value);
-    Now[Register] = Value;
+    Values[Register] = Value;
   }
 
-  std::string stir(const std::string &Left, const std::string &Right) {
+  std::string mix(const std::string &Left, const std::string &Right) {
     return compute("OpIAdd %u " + compute("OpIMul %u %k3 " + Left) + " " +
                    Right);
   }
 
   void writePhis(uint32_t Index) {
-    for (uint32_t Register : llvm::seq<uint32_t>(Now.size())) {
+    for (uint32_t Register : llvm::seq<uint32_t>(Values.size())) {
       Text += formatv("%p{0}_{1} = OpPhi %u", Index, Register);
       for (uint32_t From : Parents[Index])
         Text += formatv(" {0} %{1}", AtEnd[From][Register],
@@ -97,55 +98,57 @@ private:
   }
 
   void writeBody(uint32_t Index) {
-    uint32_t Counter = Own.Registers;
+    uint32_t Counter = Guest.Registers;
     if (hasPhis(Index))
-      for (auto [Register, Value] : llvm::enumerate(Now))
+      for (auto [Register, Value] : llvm::enumerate(Values))
         Value = formatv("%p{0}_{1}", Index, Register);
     if (Index == 0) {
       std::string Value = "%lane";
-      for (uint32_t Register : llvm::seq(Own.Registers))
+      for (uint32_t Register : llvm::seq(Guest.Registers))
         write(Register, Value = compute("OpIAdd %u %k1 " + Twine(Value)));
       write(Counter, "%k0");
     }
-    if (Index == Own.Blocks.size())
+    if (Index == Guest.Blocks.size())
       return writeExit();
-    const Block &Each = Own.Blocks[Index];
-    std::string Left = read(Each.Left), Sum = stir(Left, read(Each.Right));
-    write(Each.Sum, Sum);
-    write(Each.Copy, read(Each.Source));
-    std::string Used = compute("OpIAdd %u %k1 " + read(Counter));
-    write(Counter, Used);
-    std::string Spent =
-        compute("OpUGreaterThan %bool " + Used + " %k" + Twine(EmulatorFuel));
-    std::string Roll = compute("OpUMod %u " + Sum + " %k3");
-    std::string Stays = compute("OpLogicalOr %bool " + Spent + " " +
-                                compute("OpINotEqual %bool %k0 " + Roll));
-    Text += formatv("OpBranchConditional {0} %{1} %{2}\n", Stays,
+    const GuestBlock &Step = Guest.Blocks[Index];
+    std::string Left = read(Step.Left), Sum = mix(Left, read(Step.Right));
+    write(Step.Sum, Sum);
+    write(Step.Copy, read(Step.Source));
+    std::string BlocksRun = compute("OpIAdd %u %k1 " + read(Counter));
+    write(Counter, BlocksRun);
+    std::string IsOutOfFuel = compute("OpUGreaterThan %bool " + BlocksRun +
+                                      " %k" + Twine(EmulatorFuel));
+    std::string Remainder = compute("OpUMod %u " + Sum + " %k3");
+    std::string FallsThrough =
+        compute("OpLogicalOr %bool " + IsOutOfFuel + " " +
+                compute("OpINotEqual %bool %k0 " + Remainder));
+    Text += formatv("OpBranchConditional {0} %{1} %{2}\n", FallsThrough,
                     Program::FirstLabel + Index + 1,
-                    Program::FirstLabel + Each.JumpsTo);
+                    Program::FirstLabel + Step.JumpsTo);
   }
 
   void writeExit() {
     std::string Hash = "%k0";
-    for (uint32_t Register : llvm::seq(Own.Registers))
-      Hash = stir(Hash, read(Register));
-    std::string Place = compute("OpAccessChain %toWord %buffer %k0 %even");
-    Text += formatv("OpStore {0} {1}\nOpReturn\n", Place, Hash);
+    for (uint32_t Register : llvm::seq(Guest.Registers))
+      Hash = mix(Hash, read(Register));
+    std::string Pointer = compute("OpAccessChain %toWord %buffer %k0 %even");
+    Text += formatv("OpStore {0} {1}\nOpReturn\n", Pointer, Hash);
   }
 
-  const Emulator &Own;
-  Held Form;
+  const Emulator &Guest;
+  Storage Form;
   std::string Text;
   unsigned Computed = 0;
-  /// The value of each register: here, and at the end of each block.
-  std::vector<std::string> Now;
+  /// The id of each register's value: at this point, and at the end of each
+  /// block.
+  std::vector<std::string> Values;
   std::vector<std::vector<std::string>> AtEnd;
   std::vector<std::vector<uint32_t>> Parents;
 };
 
-Words Emulator::binary(Held Form) const {
+Words Emulator::binary(Storage Form) const {
   return llvm::cantFail(
-      assemble(Writer(*this, Form).run(), SPV_ENV_UNIVERSAL_1_5));
+      assemble(AssemblyWriter(*this, Form).run(), SPV_ENV_UNIVERSAL_1_5));
 }
 
 std::string Emulator::asAmdgpuKernel() const {
@@ -164,7 +167,7 @@ std::string Emulator::asAmdgpuKernel() const {
     Out << formatv("store i32 {0}, ptr addrspace(5) %r{1}\n", Value, Register);
     return Value;
   };
-  auto Stir = [&](const std::string &Left, const std::string &Right) {
+  auto Mix = [&](const std::string &Left, const std::string &Right) {
     return Compute("add i32 " + Compute("mul i32 3, " + Left) + ", " + Right);
   };
 
@@ -177,24 +180,25 @@ std::string Emulator::asAmdgpuKernel() const {
     Write(Register, Compute("add i32 %lane, " + Twine(Register + 1)));
   Write(Counter, "0");
   Out << "br label %b0\n";
-  for (auto [Index, Each] : llvm::enumerate(Blocks)) {
+  for (auto [Index, Step] : llvm::enumerate(Blocks)) {
     Out << formatv("b{0}:\n", Index);
-    std::string Left = Read(Each.Left);
-    std::string Sum = Write(Each.Sum, Stir(Left, Read(Each.Right)));
-    Write(Each.Copy, Read(Each.Source));
-    std::string Used = Write(Counter, Compute("add i32 1, " + Read(Counter)));
-    std::string Spent =
-        Compute("icmp ugt i32 " + Used + ", " + Twine(EmulatorFuel));
-    std::string Roll = Compute("urem i32 " + Sum + ", 3");
-    std::string Stays =
-        Compute("or i1 " + Spent + ", " + Compute("icmp ne i32 0, " + Roll));
-    Out << formatv("br i1 {0}, label %b{1}, label %b{2}\n", Stays, Index + 1,
-                   Each.JumpsTo);
+    std::string Left = Read(Step.Left);
+    std::string Sum = Write(Step.Sum, Mix(Left, Read(Step.Right)));
+    Write(Step.Copy, Read(Step.Source));
+    std::string BlocksRun =
+        Write(Counter, Compute("add i32 1, " + Read(Counter)));
+    std::string IsOutOfFuel =
+        Compute("icmp ugt i32 " + BlocksRun + ", " + Twine(EmulatorFuel));
+    std::string Remainder = Compute("urem i32 " + Sum + ", 3");
+    std::string FallsThrough = Compute("or i1 " + IsOutOfFuel + ", " +
+                                       Compute("icmp ne i32 0, " + Remainder));
+    Out << formatv("br i1 {0}, label %b{1}, label %b{2}\n", FallsThrough,
+                   Index + 1, Step.JumpsTo);
   }
   Out << formatv("b{0}:\n", Blocks.size());
   std::string Hash = "0";
   for (uint32_t Register : llvm::seq(Registers))
-    Hash = Stir(Hash, Read(Register));
+    Hash = Mix(Hash, Read(Register));
   Out << "%place = getelementptr i64, ptr addrspace(1) %buffer, i32 %lane\n"
       << "store i32 " << Hash << ", ptr addrspace(1) %place\nret void\n}\n";
   return Text;
@@ -204,12 +208,14 @@ std::vector<uint32_t> Emulator::predict() const {
   std::vector<uint32_t> Buffer, Values(Registers);
   for (uint32_t Lane : llvm::seq(Program::Lanes)) {
     std::iota(Values.begin(), Values.end(), Lane + 1);
-    for (uint32_t At = 0, Used = 1; At < Blocks.size(); ++Used) {
-      const Block &Each = Blocks[At];
-      uint32_t Sum = 3 * Values[Each.Left] + Values[Each.Right];
-      Values[Each.Sum] = Sum;
-      Values[Each.Copy] = Values[Each.Source];
-      At = Used > EmulatorFuel || Sum % 3 != 0 ? At + 1 : Each.JumpsTo;
+    for (uint32_t Index = 0, BlocksRun = 1; Index < Blocks.size();
+         ++BlocksRun) {
+      const GuestBlock &Step = Blocks[Index];
+      uint32_t Sum = 3 * Values[Step.Left] + Values[Step.Right];
+      Values[Step.Sum] = Sum;
+      Values[Step.Copy] = Values[Step.Source];
+      Index =
+          BlocksRun > EmulatorFuel || Sum % 3 != 0 ? Index + 1 : Step.JumpsTo;
     }
     uint32_t Hash = 0;
     for (uint32_t Value : Values)

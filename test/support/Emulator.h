@@ -1,4 +1,6 @@
-// A function as an emulator translates it: many registers, all of them live.
+// Generates the kind of function that a console emulator's shader translator
+// emits: many guest registers, all live across an irreducible graph. It tests
+// how lifting carries many values at once.
 
 #ifndef STRUCTURIZE_TEST_EMULATOR_H
 #define STRUCTURIZE_TEST_EMULATOR_H
@@ -7,32 +9,33 @@
 
 namespace structurize::test {
 
-/// Each block computes one register from two, moves another, and goes on or
-/// jumps anywhere. Once its fuel is spent a lane only goes on, and at the end
-/// it stores a hash of all registers.
+/// Each block computes one register from two others and copies another. Then it
+/// either goes on to the next block or, if the computed value is a multiple of
+/// three, jumps to a random one. After a fixed number of blocks a lane stops
+/// jumping, so that it ends. It then stores a hash of all registers.
 class Emulator {
 public:
   /// Where the registers are. In SSA form, every join has a phi for each.
-  enum class Held : uint8_t { InVariables, InPhis };
+  enum class Storage : uint8_t { InVariables, InPhis };
 
   Emulator(uint32_t Blocks, uint32_t Registers, uint32_t Seed);
 
-  Words binary(Held Form) const;
-  /// The same graph and arithmetic as LLVM's text, with variables.
+  Words binary(Storage Form) const;
+  /// The same graph and arithmetic as LLVM IR, with the registers in allocas.
   std::string asAmdgpuKernel() const;
-  /// The first two words for each lane.
+  /// The expected start of the buffer, which has two words for each lane.
   std::vector<uint32_t> predict() const;
 
 private:
-  struct Block {
+  struct GuestBlock {
     /// Sum = 3 * Left + Right, and then Copy = Source.
     uint32_t Sum, Left, Right, Copy, Source;
     uint32_t JumpsTo;
   };
-  class Writer;
+  class AssemblyWriter;
 
   uint32_t Registers;
-  std::vector<Block> Blocks;
+  std::vector<GuestBlock> Blocks;
 };
 
 } // namespace structurize::test

@@ -3,8 +3,8 @@
 #ifndef STRUCTURIZE_TEST_FIXTURE_H
 #define STRUCTURIZE_TEST_FIXTURE_H
 
-#include "binary/Module.h"
 #include "spirv-structurize/structurize.hpp"
+#include "spirv/binary/Module.h"
 #include "support/Compilers.h"
 #include "support/Program.h"
 
@@ -21,53 +21,55 @@ inline api::Diagnostics collectInto(std::string &Messages) {
           &Messages};
 }
 
-struct Lifted {
+struct LiftOutput {
   Words Binary;
   std::string Messages;
 };
 
-/// Structurizes and proves, and validates unless told not to. Throws on
-/// failure.
-inline Lifted lift(api::Input Input, api::Options Options = {}) {
+/// Runs the tool with --verify, which proves the result equivalent to the
+/// input. Throws the tool's messages if it fails.
+inline LiftOutput lift(api::Input Input, api::Options Options = {}) {
   Options.verify = true;
-  Lifted Done;
+  LiftOutput Output;
   api::Result Result =
-      api::structurize(Input, Options, collectInto(Done.Messages));
+      api::structurize(Input, Options, collectInto(Output.Messages));
   if (!Result)
-    throw std::runtime_error(Done.Messages);
-  Done.Binary = std::move(Result.words);
-  return Done;
+    throw std::runtime_error(Output.Messages);
+  Output.Binary = std::move(Result.words);
+  return Output;
 }
 
-inline Lifted liftIr(const std::string &Ir, api::Options Options = {}) {
+inline LiftOutput liftIr(const std::string &Ir, api::Options Options = {}) {
   Options.code_generator = STRUCTURIZE_GENERATOR_PATH;
   return lift(Ir, Options);
 }
 
-/// The error of a module that cannot be structured; empty for any other
-/// outcome.
+/// Returns the messages if the tool refuses the module as unsupported. For any
+/// other outcome the text is empty, so that no matcher of a message accepts it.
 inline std::string refusal(const Words &Input,
                            const api::Options &Options = {}) {
   std::string Messages;
-  api::Result Done = api::structurize(Input, Options, collectInto(Messages));
-  return Done.status == api::Status::Unsupported ? Messages : "";
+  api::Result Result = api::structurize(Input, Options, collectInto(Messages));
+  return Result.status == api::Status::Unsupported ? Messages : "";
 }
 
-/// MLIR verifies the text when it is read back.
+/// Emits MLIR text and reads it back, which also runs MLIR's verifier. The
+/// result must be equivalent to the input.
 inline void expectTextRoundTrip(const Words &Input, api::Options Options = {}) {
   Options.emit = api::Emit::Mlir;
   Options.verify = true;
   std::string Messages;
-  api::Result Done = api::structurize(Input, Options, collectInto(Messages));
-  api::Result Again =
-      api::structurize(Done.text, {.verify = true}, collectInto(Messages));
-  ASSERT_TRUE(Again) << Messages;
-  EXPECT_EQ(api::compare(Input, Again.words, {}, collectInto(Messages)),
+  api::Result Result = api::structurize(Input, Options, collectInto(Messages));
+  api::Result ReadBack =
+      api::structurize(Result.text, {.verify = true}, collectInto(Messages));
+  ASSERT_TRUE(ReadBack) << Messages;
+  EXPECT_EQ(api::compare(Input, ReadBack.words, {}, collectInto(Messages)),
             api::Status::Success)
       << Messages;
 }
 
-/// Printing the stages needs an op for each instruction; lifting does not.
+/// With --print-all the tool reads each instruction into an op, while plain
+/// lifting keeps straight-line code as words. Both must give the same binary.
 inline void expectSameWordsInFullDetail(const Words &Input,
                                         api::Options Options = {}) {
   Options.validate = false;
@@ -86,7 +88,7 @@ inline size_t count(const Words &Binary, Op Opcode) {
                         [&](const Instruction &I) { return I.is(Opcode); });
 }
 
-/// The reachable blocks that branch several ways.
+/// Counts the reachable blocks that have more than one successor.
 inline size_t countDecisions(const Words &Binary) {
   Module M = parsed(Binary);
   size_t Count = 0;
@@ -96,9 +98,11 @@ inline size_t countDecisions(const Words &Binary) {
   return Count;
 }
 
-/// A shader in which each lane has a number `lane` and a `key` below 8, and
-/// stores `v`. VOTE stirs a ballot into that, and TURN picks the lanes that
-/// agree with the first.
+/// Compiles GLSL statements into a compute shader. They can read `lane` and
+/// `key`, a number below 8 that varies between lanes, and they compute `v`,
+/// which is stored. VOTE mixes a ballot into `v`, so the buffer shows which
+/// lanes ran it together. TURN(k) is true for the lanes whose k equals the
+/// first lane's.
 inline Words voting(StringRef Body, StringRef Globals = "") {
   return compileGlsl((R"(#version 460
     #extension GL_KHR_shader_subgroup_ballot : require

@@ -62,22 +62,22 @@ Graph randomGraph(uint32_t Seed) {
 }
 
 Graph chainOfRandomGraphs(uint32_t Seed, uint32_t Count, Chain Shape) {
-  Graph Whole{{1}, {2}};
+  Graph Joined{{1}, {2}};
   for (uint32_t Piece = 0; Piece < Count; ++Piece) {
     Graph Part = randomGraph(Seed + Piece);
-    auto First = static_cast<uint32_t>(Whole.size());
+    auto First = static_cast<uint32_t>(Joined.size());
     for (std::vector<uint32_t> &Targets : Part) {
       if (Targets.empty())
         Targets.push_back(Part.size());
       for (uint32_t &To : Targets)
         To += First;
     }
-    Whole.insert(Whole.end(), Part.begin(), Part.end());
+    Joined.insert(Joined.end(), Part.begin(), Part.end());
   }
   if (Shape == Chain::InLoop)
-    Whole.push_back({1, static_cast<uint32_t>(Whole.size() + 1)});
-  Whole.emplace_back();
-  return Whole;
+    Joined.push_back({1, static_cast<uint32_t>(Joined.size() + 1)});
+  Joined.emplace_back();
+  return Joined;
 }
 
 Graph reducibleGraph(uint32_t Size,
@@ -104,21 +104,25 @@ static Graph chain(uint32_t Size, const Graph &Piece) {
   Graph Targets;
   while (Targets.size() < Size) {
     uint32_t Base = Targets.size();
-    for (auto Own = Piece.begin(); Own + 1 != Piece.end(); ++Own)
-      for (uint32_t &To : Targets.emplace_back(*Own))
+    for (auto It = Piece.begin(); It + 1 != Piece.end(); ++It)
+      for (uint32_t &To : Targets.emplace_back(*It))
         To += Base;
   }
   Targets.emplace_back();
   return Targets;
 }
 
-/// Tests in a row, any of which can jump to the end.
-static Graph ladder(uint32_t Size, bool Repeats) {
+namespace {
+enum class LadderEnd : uint8_t { Exit, BackEdge };
+} // namespace
+
+/// A row of conditional branches, each of which can jump to the last block.
+static Graph ladder(uint32_t Size, LadderEnd End) {
   Size = std::min(Size, 30000U);
   Graph Targets(Size + 1);
   for (uint32_t From = 0; From < Size - 1; ++From)
     Targets[From] = {From + 1, Size};
-  Targets[Size - 1] = {Repeats ? 0 : Size};
+  Targets[Size - 1] = {End == LadderEnd::BackEdge ? 0 : Size};
   return Targets;
 }
 
@@ -160,8 +164,8 @@ const std::vector<Family> &families() {
        [](uint32_t N) { return chain(N, parseGraph("a:b b:cd c:ad")); }},
       {"early-returns",
        [](uint32_t N) { return chain(N, parseGraph("a:bc")); }},
-      {"breaks", [](uint32_t N) { return ladder(N, true); }},
-      {"short-circuit", [](uint32_t N) { return ladder(N, false); }},
+      {"breaks", [](uint32_t N) { return ladder(N, LadderEnd::BackEdge); }},
+      {"short-circuit", [](uint32_t N) { return ladder(N, LadderEnd::Exit); }},
       {"overlapping-jumps", overlappingJumps},
       {"loop-nests",
        [](uint32_t N) {

@@ -12,31 +12,33 @@ namespace structurize::test {
 LoopCount countLoopsInText(StringRef Text) {
   llvm::Regex Loop(R"(^ *(\[loop\] )?(for \(|while \(|do( |$)))");
   llvm::Regex Tests(R"((for \([^;]*;|while \()[^;]* (<|<=|>|>=|==|!=) )");
-  LoopCount Found;
+  LoopCount Count;
   for (StringRef Line : llvm::split(Text, '\n')) {
-    Found.All += Loop.match(Line) ? 1 : 0;
-    Found.TestFirst += Loop.match(Line) && Tests.match(Line) ? 1 : 0;
+    Count.All += Loop.match(Line) ? 1 : 0;
+    Count.TestFirst += Loop.match(Line) && Tests.match(Line) ? 1 : 0;
   }
-  return Found;
+  return Count;
 }
 
-/// Such a loop only stands for forward jumps.
+/// Whether the loop never reaches its continue target. Such a loop exists only
+/// to turn forward jumps into breaks.
 static bool runsOnce(const Module &M, const Function &F,
                      const Instruction &Merge) {
   return F.Graph.predecessors(M.block(F, Merge.id(2))).empty();
 }
 
 LoopCount countPrintedLoops(const Words &Binary) {
-  LoopCount Found = countLoopsInText(printGlsl(Binary));
+  LoopCount Count = countLoopsInText(printGlsl(Binary));
   Module M = llvm::cantFail(Module::parse(Binary));
   for (const Function &F : M.functions())
-    Found.All -= llvm::count_if(F.All, [&](const Instruction &I) {
+    Count.All -= llvm::count_if(F.All, [&](const Instruction &I) {
       return I.is(Op::OpLoopMerge) && runsOnce(M, F, I);
     });
-  return Found;
+  return Count;
 }
 
-/// Whether each instruction is used once, and by another in the block.
+/// Whether each instruction of the header, other than a phi, has exactly one
+/// use, which is in the header too.
 static bool isOneExpression(const Module &M, const Function &F,
                             const BasicBlock &Header) {
   DenseMap<Id, SmallVector<Node, 1>> Users;
@@ -51,7 +53,7 @@ static bool isOneExpression(const Module &M, const Function &F,
 
 LoopCount countLoopsByShape(const Words &Binary) {
   Module M = llvm::cantFail(Module::parse(Binary));
-  LoopCount Found;
+  LoopCount Count;
   for (const Instruction &Entry : M.globals()) {
     if (!Entry.is(Op::OpEntryPoint))
       continue;
@@ -60,16 +62,16 @@ LoopCount countLoopsByShape(const Words &Binary) {
       if (!Merge.is(Op::OpLoopMerge) || runsOnce(M, F, Merge))
         continue;
       const BasicBlock &Header = F.Blocks[Merge.InBlock];
-      ++Found.All;
+      ++Count.All;
       if (Header.terminator().is(Op::OpBranchConditional) &&
           llvm::is_contained(M.targets(Header.terminator()), Merge.id(1)) &&
           !F.Blocks[M.block(F, Merge.id(1))].Body.front().is(Op::OpPhi) &&
           F.Blocks[M.block(F, Merge.id(2))].terminator().is(Op::OpBranch) &&
           isOneExpression(M, F, Header))
-        ++Found.TestFirst;
+        ++Count.TestFirst;
     }
   }
-  return Found;
+  return Count;
 }
 
 } // namespace structurize::test

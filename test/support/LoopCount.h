@@ -1,16 +1,17 @@
-// Counts the loops that test at the top.
+// Counts a shader's loops, and those that test their condition at the top.
+// Tests use it to measure how many loops --whilify recovers.
 
 #ifndef STRUCTURIZE_TEST_LOOPCOUNT_H
 #define STRUCTURIZE_TEST_LOOPCOUNT_H
 
-#include "binary/Module.h"
+#include "spirv/binary/Module.h"
 
 namespace structurize::test {
 
 struct LoopCount {
-  LoopCount &operator+=(const LoopCount &More) {
-    All += More.All;
-    TestFirst += More.TestFirst;
+  LoopCount &operator+=(const LoopCount &Other) {
+    All += Other.All;
+    TestFirst += Other.TestFirst;
     return *this;
   }
 
@@ -18,16 +19,19 @@ struct LoopCount {
   unsigned TestFirst = 0;
 };
 
-/// In GLSL, HLSL or OpenCL C with a loop to a line: a `for` or a `while` whose
-/// test is a comparison.
+/// Counts in GLSL, HLSL or OpenCL C that starts each loop on a new line. A loop
+/// tests first if it is a `for` or a `while` whose condition is a comparison.
 LoopCount countLoopsInText(StringRef Text);
 
-/// In what SPIRV-Cross prints, leaving out the loops that cannot repeat.
+/// Counts in the GLSL that SPIRV-Cross prints, without the loops that cannot
+/// repeat.
 LoopCount countPrintedLoops(const Words &Binary);
 
-/// In the entry points of a structured module that SPIRV-Cross cannot print, by
-/// its rules: the header holds one expression and branches to the merge block,
-/// which has no phi, and the continue block ends in a plain branch.
+/// Counts in the entry points of a structured module, for kernels, which
+/// SPIRV-Cross cannot print. It applies the rules by which SPIRV-Cross prints a
+/// loop that tests first: the header holds one expression and branches to the
+/// merge block, which has no phi, and the continue block ends in a plain
+/// branch.
 LoopCount countLoopsByShape(const Words &Binary);
 
 } // namespace structurize::test

@@ -2,8 +2,8 @@
 
 #include "support/Program.h"
 
-#include "binary/Opcodes.h"
 #include "engine/graph/Dominators.h"
+#include "spirv/binary/Opcodes.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -62,18 +62,19 @@ std::string startOfShader(StringRef Globals, StringRef Locals,
       Globals, Locals);
 }
 
-Program::Program(Graph Own)
-    : Targets(std::move(Own)), Shape(toDigraph(Targets)),
+Program::Program(Graph Successors)
+    : Targets(std::move(Successors)), Shape(toDigraph(Targets)),
       Order(reversePostorder(Shape)), ExitEdge(Targets.size()) {
   Tree Dominators = dominatorTree(Shape);
   std::vector<Node> Queue;
   for (Node Block : Shape.nodes()) {
-    Above.push_back(Dominators.parent(Block));
+    Dominator.push_back(Dominators.parent(Block));
     if (Targets[Block].empty()) {
       ExitEdge[Block] = 0;
       Queue.push_back(Block);
     }
   }
+  // A breadth-first search back from the returns finds the shortest ways out.
   for (size_t Index = 0; Index < Queue.size(); ++Index)
     for (Node From : Shape.predecessors(Queue[Index]))
       if (!ExitEdge[From]) {
@@ -105,8 +106,9 @@ void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
       Out << formatv(" %{0}{1} %{2}", Name, From, FirstLabel + From);
     Out << "\n";
   }
-  std::string Salt =
-      Above[Block] == NoNode ? "%k1" : formatv("%high{0}", Above[Block]).str();
+  std::string Salt = Dominator[Block] == NoNode
+                         ? "%k1"
+                         : formatv("%high{0}", Dominator[Block]).str();
   if (Voters.contains(Block)) {
     Out << formatv("%ballot{0} = OpGroupNonUniformBallot %u4 %k3 %yes\n"
                    "%votes{0} = OpCompositeExtract %u %ballot{0} 0\n",
@@ -127,8 +129,8 @@ void Program::writeBlock(llvm::raw_ostream &Out, Node Block) const {
   if (UsesPointers) {
     Out << formatv("%word{0} = OpAccessChain %toWord %buffer %k0 %odd\n",
                    Block);
-    if (Above[Block] != NoNode)
-      Out << formatv("OpStore %word{0} %high{1}\n", Above[Block], Block);
+    if (Dominator[Block] != NoNode)
+      Out << formatv("OpStore %word{0} %high{1}\n", Dominator[Block], Block);
   }
   writeBranch(Out, Block);
 }
@@ -170,8 +172,9 @@ void Program::writeBranch(llvm::raw_ostream &Out, Node Block) const {
 
 std::string Program::assembly() const {
   std::set<uint32_t> Numbers{0, 1, 2, 3, 20, Fuel, Multiplier};
-  for (auto [Own, Edge] : llvm::zip(Targets, ExitEdge))
-    Numbers.insert({static_cast<uint32_t>(Own.size()), Edge.value_or(0)});
+  for (auto [Successors, Edge] : llvm::zip(Targets, ExitEdge))
+    Numbers.insert(
+        {static_cast<uint32_t>(Successors.size()), Edge.value_or(0)});
   for (uint32_t Block : llvm::make_first_range(Decided))
     for (uint32_t Edge : llvm::seq<uint32_t>(Targets[Block].size()))
       Numbers.insert(Edge);
@@ -184,7 +187,7 @@ std::string Program::assembly() const {
   for (Node Block : Order)
     writeBlock(Out, Block);
   for (Node Block : Shape.nodes().withoutFirst())
-    if (Above[Block] == NoNode)
+    if (Dominator[Block] == NoNode)
       writeBlock(Out, Block);
   return Text + "OpFunctionEnd\n";
 }
@@ -199,15 +202,15 @@ std::vector<uint32_t> Program::predict() const {
   for (uint32_t Lane : llvm::seq(Lanes)) {
     uint32_t Hash = Lane;
     uint32_t Stored = 0;
-    for (uint32_t Block = 0, Used = 1;; ++Used) {
-      Hash = (Hash + (Block == 0 ? 1 : High[Above[Block]])) * Multiplier;
+    for (uint32_t Block = 0, BlocksRun = 1;; ++BlocksRun) {
+      Hash = (Hash + (Block == 0 ? 1 : High[Dominator[Block]])) * Multiplier;
       High[Block] = Hash >> 20;
       if (UsesPointers && Block != 0)
         Stored = High[Block];
       ArrayRef<uint32_t> To = Targets[Block];
       if (To.empty())
         break;
-      bool Leaves = Used > Fuel || Decided.contains(Block);
+      bool Leaves = BlocksRun > Fuel || Decided.contains(Block);
       Block = To[Leaves ? *ExitEdge[Block] : High[Block] % To.size()];
     }
     Buffer.insert(Buffer.end(), {Hash, Stored});
@@ -215,11 +218,12 @@ std::vector<uint32_t> Program::predict() const {
   return Buffer;
 }
 
-Words stripMerges(ArrayRef<uint32_t> Binary, function_ref<bool()> Drops) {
+Words stripMerges(ArrayRef<uint32_t> Binary, function_ref<bool()> ShouldDrop) {
   Words Kept = Binary.take_front(HeaderWords).vec();
-  for (size_t At = HeaderWords; At < Binary.size(); At += Binary[At] >> 16)
-    if (!isMerge(opcodeIn(Binary[At])) || (Drops && !Drops()))
-      llvm::append_range(Kept, Binary.slice(At, Binary[At] >> 16));
+  for (size_t Offset = HeaderWords; Offset < Binary.size();
+       Offset += Binary[Offset] >> 16)
+    if (!isMerge(opcodeIn(Binary[Offset])) || (ShouldDrop && !ShouldDrop()))
+      llvm::append_range(Kept, Binary.slice(Offset, Binary[Offset] >> 16));
   return Kept;
 }
 

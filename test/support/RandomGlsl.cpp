@@ -1,4 +1,8 @@
-// Grows random statements and expressions.
+// A shader is derived from a small grammar. Each capital letter in a pattern is
+// replaced by a random pattern of its kind, so that "if (C) {B}" may become
+// "if (V == K) {V += K;}" and then "if (a == 3) {d += 1;}". The deeper the
+// nesting, the likelier a pattern is a leaf, so the expansion ends. Every loop
+// pattern has a counter that its body cannot assign, so the shader ends too.
 
 #include "support/RandomGlsl.h"
 
@@ -35,27 +39,29 @@ constexpr StringRef Constructs[] = {
     "{ int i = K; do {L} while (i++ < 3); note(i); }",
     "{ int i = 0; while (true) { if (++i > K) break; L} V += i; }"};
 
-class Writer {
+class GlslWriter {
 public:
-  Writer(uint32_t Seed, bool Votes) : Random(Seed), Votes(Votes) {}
+  GlslWriter(uint32_t Seed, Ballots Votes)
+      : Random(Seed), HasBallots(Votes != Ballots::None) {}
 
-  struct Place {
+  struct GlslContext {
     unsigned Depth = 0;
     bool MayBreak = false;
     bool MayContinue = false;
   };
 
-  void expand(StringRef Pattern, Place At) {
-    Place Inner{At.Depth + 1, At.MayBreak, At.MayContinue};
+  void expand(StringRef Pattern, GlslContext Context) {
+    GlslContext Inner{Context.Depth + 1, Context.MayBreak, Context.MayContinue};
     for (char Symbol : Pattern)
       if (Symbol == 'B')
         block(Inner);
       else if (Symbol == 'S')
-        block({Inner.Depth, true, At.MayContinue});
+        block({Inner.Depth, /*MayBreak=*/true, Context.MayContinue});
       else if (Symbol == 'L')
-        block({Inner.Depth, true, true});
+        block({Inner.Depth, /*MayBreak=*/true, /*MayContinue=*/true});
       else if (Symbol == 'E')
-        expand(oneIn(2 + At.Depth) ? pick(Expressions) : pick(Leaves), Inner);
+        expand(oneIn(2 + Context.Depth) ? pick(Expressions) : pick(Leaves),
+               Inner);
       else if (Symbol == 'C')
         expand(pick(Conditions), Inner);
       else if (Symbol == 'K')
@@ -72,37 +78,39 @@ private:
   static constexpr unsigned MaxDepth = 5;
 
   bool oneIn(unsigned Count) { return Random() % Count == 0; }
-  StringRef pick(ArrayRef<StringRef> From) {
-    return From[Random() % From.size()];
+  StringRef pick(ArrayRef<StringRef> Choices) {
+    return Choices[Random() % Choices.size()];
   }
 
-  void block(Place At) {
-    for (unsigned Left = 1 + Random() % 2; Left != 0; --Left) {
-      bool Nests = At.Depth + Random() % 4 < MaxDepth;
-      expand(Nests ? pick(Constructs) : pick(Actions), At);
+  void block(GlslContext Context) {
+    for (unsigned Remaining = 1 + Random() % 2; Remaining != 0; --Remaining) {
+      bool Nests = Context.Depth + Random() % 4 < MaxDepth;
+      expand(Nests ? pick(Constructs) : pick(Actions), Context);
       Text += '\n';
-      if (Votes && oneIn(3))
-        expand(At.MayBreak && oneIn(2) ? "if (i == (lane & 3)) { vote; break; }"
-                                       : "vote;",
-               At);
-      if (At.MayBreak && oneIn(4))
-        expand("if (C) { V = K; break; }", At);
-      if (At.MayContinue && oneIn(8))
-        expand("if (C) continue;", At);
+      if (HasBallots && oneIn(3))
+        expand(Context.MayBreak && oneIn(2)
+                   ? "if (i == (lane & 3)) { vote; break; }"
+                   : "vote;",
+               Context);
+      if (Context.MayBreak && oneIn(4))
+        expand("if (C) { V = K; break; }", Context);
+      if (Context.MayContinue && oneIn(8))
+        expand("if (C) continue;", Context);
       if (oneIn(24))
-        expand("if (C) return E;", At);
+        expand("if (C) return E;", Context);
     }
   }
 
   std::mt19937 Random;
-  bool Votes;
+  bool HasBallots;
 };
 
 } // namespace
 
 std::string randomGlsl(uint32_t Seed, Ballots Votes) {
-  Writer Body(Seed, Votes != Ballots::None);
-  // Ballots tell little unless the lanes part.
+  GlslWriter Body(Seed, Votes);
+  // Ballots show little unless lanes diverge, so with ballots more variables
+  // start from the lane's number.
   Body.expand(
       Votes == Ballots::None
           ? "int i = K, a = K, b = K, c = K, d = lane; B B"
@@ -129,7 +137,7 @@ std::string randomGlsl(uint32_t Seed, Ballots Votes) {
 }
 
 ShaderPair randomShaderPair(uint32_t Seed) {
-  Writer Body(Seed, false);
+  GlslWriter Body(Seed, Ballots::None);
   Body.expand("int i = K, a = lane & 3, b = lane / 3, c = K, d = lane; B B",
               {});
   std::string Work = R"(

@@ -1,6 +1,16 @@
-// Each loop is first drawn as a source would have it. Then its parts are bent
-// as LLVM bends them, and now and then one is drawn anew, so that it no longer
-// fits the others.
+// Each counted loop is first chosen as a source program would have it, with a
+// start, a bound, a step and a comparison. It is then written the way LLVM
+// rotates a loop:
+//
+//     for (i = a; i < n; i += s)   =>   if (a < n) {
+//       body;                             i = a;
+//                                         do { body; i += s; } while (i < n);
+//                                       }
+//
+// The latch may also test with !=, test the old value, or count down to zero,
+// as after LLVM's other passes. --whilify has to undo all that. Now and then
+// the guard or the latch gets a comparison or a bound that does not fit the
+// rest, so that the same rewrite would be wrong.
 
 #include "support/RandomLoops.h"
 
@@ -14,7 +24,7 @@ namespace structurize::test {
 namespace {
 
 using llvm::formatv;
-using Name = std::string;
+using IdText = std::string;
 
 class LoopWriter {
 public:
@@ -33,7 +43,7 @@ public:
     jumpAndStart(Return);
     store(Word, load(Total));
     Code += "OpReturn\nOpFunctionEnd\n";
-    Name Globals = "%local = OpTypePointer Function %u\n";
+    IdText Globals = "%local = OpTypePointer Function %u\n";
     for (uint32_t Bits : Constants)
       Globals += formatv("%k{0} = OpConstant %u {0}\n", Bits);
     return llvm::cantFail(
@@ -48,46 +58,46 @@ private:
 
   // Instructions.
 
-  Name label() { return "%n" + std::to_string(++Names); }
-  Name constant(uint32_t Bits) {
+  IdText label() { return "%n" + std::to_string(++Names); }
+  IdText constant(uint32_t Bits) {
     Constants.insert(Bits);
     return "%k" + std::to_string(Bits);
   }
-  Name emit(const Twine &Rest) {
-    Name Own = label();
-    Code += (Own + " = Op" + Rest + "\n").str();
-    return Own;
+  IdText emit(const Twine &Rest) {
+    IdText Result = label();
+    Code += (Result + " = Op" + Rest + "\n").str();
+    return Result;
   }
-  Name compute(StringRef Opcode, const Name &Left, const Name &Right) {
+  IdText compute(StringRef Opcode, const IdText &Left, const IdText &Right) {
     return emit(Opcode + " %u " + Left + " " + Right);
   }
-  Name plus(const Name &Left, uint32_t Amount) {
+  IdText plus(const IdText &Left, uint32_t Amount) {
     return Amount == 0 ? Left : compute("IAdd", Left, constant(Amount));
   }
-  Name test(StringRef Opcode, const Name &Left, const Name &Right) {
+  IdText test(StringRef Opcode, const IdText &Left, const IdText &Right) {
     return emit(Opcode + " %bool " + Left + " " + Right);
   }
-  Name load(const Name &From) { return emit("Load %u " + From); }
-  void store(const Name &To, const Name &Own) {
-    Code += "OpStore " + To + " " + Own + "\n";
+  IdText load(const IdText &From) { return emit("Load %u " + From); }
+  void store(const IdText &To, const IdText &Value) {
+    Code += "OpStore " + To + " " + Value + "\n";
   }
-  Name variable(const Name &First) {
-    Name Own = label();
-    Locals += Own + " = OpVariable %local Function\n";
-    store(Own, First);
-    return Own;
+  IdText variable(const IdText &Initial) {
+    IdText Variable = label();
+    Locals += Variable + " = OpVariable %local Function\n";
+    store(Variable, Initial);
+    return Variable;
   }
-  void start(const Name &Label) { Code += Label + " = OpLabel\n"; }
-  void jump(const Name &To) { Code += "OpBranch " + To + "\n"; }
-  void jumpAndStart(const Name &Label) {
+  void start(const IdText &Label) { Code += Label + " = OpLabel\n"; }
+  void jump(const IdText &To) { Code += "OpBranch " + To + "\n"; }
+  void jumpAndStart(const IdText &Label) {
     jump(Label);
     start(Label);
   }
-  /// Goes on in a new block if the condition holds.
-  void unless(const Name &Condition, const Name &Otherwise) {
-    Name Next = label();
+  /// Goes on in a new block if the condition holds, and to ElseLabel if not.
+  void continueIf(const IdText &Condition, const IdText &ElseLabel) {
+    IdText Next = label();
     Code += formatv("OpBranchConditional {0} {1} {2}\n", Condition, Next,
-                    Otherwise);
+                    ElseLabel);
     start(Next);
   }
 
@@ -96,33 +106,33 @@ private:
   uint32_t anyNumber() {
     return any({0U, 0U, 0U, 0U, 0U, -2U, 0x7FFFFFFDU}) + Pick(5);
   }
-  Name input() {
-    Name Small =
+  IdText input() {
+    IdText Small =
         compute("UMod", compute("IMul", "%lane", constant(1 + Pick(5))),
                 constant(3 + Pick(5)));
-    Name Own = plus(Small, anyNumber());
-    // A value that comes from memory has no range.
+    IdText Value = plus(Small, anyNumber());
+    // The passes cannot know the range of a value that comes from the buffer.
     if (oneIn(3))
-      return Own;
-    store(Word, Own);
+      return Value;
+    store(Word, Value);
     return load(Word);
   }
-  Name anyValue() {
+  IdText anyValue() {
     return oneIn(2) ? constant(anyNumber()) : Inputs[Pick(Inputs.size())];
   }
-  StringRef anyOrder() {
+  StringRef anyComparison() {
     return any<StringRef>({"ULessThan", "SLessThan", "INotEqual",
                            "UGreaterThan", "SGreaterThan", "SLessThanEqual",
                            "ULessThanEqual", "SGreaterThanEqual"});
   }
-  Name anyCondition() {
+  IdText anyCondition() {
     return test("INotEqual",
                 compute("UMod", load(Total), constant(2 + Pick(4))),
                 constant(0));
   }
-  void stir(const Name &With) {
-    Name Mixed = compute("IMul", load(Total), constant(31));
-    store(Total, compute("BitwiseXor", Mixed, With));
+  void mixIntoTotal(const IdText &Value) {
+    IdText Mixed = compute("IMul", load(Total), constant(31));
+    store(Total, compute("BitwiseXor", Mixed, Value));
   }
 
   // Statements.
@@ -135,13 +145,14 @@ private:
     else if (oneIn(8))
       emit("GroupNonUniformBallot %u4 " + constant(3) + " %yes");
     else
-      stir(anyValue());
+      mixIntoTotal(anyValue());
   }
 
-  /// Leaves by a way that has code of its own, or that returns.
-  void exit(const Name &Stays, const Name &After) {
-    Name Leaves = label();
-    Name Next = label();
+  /// Writes an exit that is taken if Stays is false. It may run a statement on
+  /// its way out, and may return instead of going to After.
+  void exitUnless(const IdText &Stays, const IdText &After) {
+    IdText Leaves = label();
+    IdText Next = label();
     Code += formatv("OpBranchConditional {0} {1} {2}\n", Stays, Next, Leaves);
     start(Leaves);
     if (oneIn(2))
@@ -155,108 +166,110 @@ private:
     start(Next);
   }
 
-  void burnFuel(const Name &After) {
-    Name Used = plus(load(Fuel), 1);
+  /// Leaves the loop once the lane has run a fixed number of iterations in all.
+  void burnFuel(const IdText &After) {
+    IdText Used = plus(load(Fuel), 1);
     store(Fuel, Used);
-    exit(test("ULessThan", Used, constant(40)), After);
+    exitUnless(test("ULessThan", Used, constant(40)), After);
   }
 
   void countedLoop(unsigned Depth) {
-    StringRef Order = anyOrder();
-    Name First = anyValue();
-    Name Bound = anyValue();
+    StringRef Comparison = anyComparison();
+    IdText First = anyValue();
+    IdText Bound = anyValue();
     uint32_t Step =
-        any({1U, 1U, 1U, 2U, 4U}) * (Order.contains("Greater") ? -1 : 1);
-    Name Past = label();
+        any({1U, 1U, 1U, 2U, 4U}) * (Comparison.contains("Greater") ? -1 : 1);
+    IdText AfterGuard = label();
     if (!oneIn(4))
-      unless(test(oneIn(6) ? anyOrder() : Order, First,
-                  oneIn(8) ? anyValue() : Bound),
-             Past);
+      continueIf(test(oneIn(6) ? anyComparison() : Comparison, First,
+                      oneIn(8) ? anyValue() : Bound),
+                 AfterGuard);
     for (unsigned Count = oneIn(4) ? 2 : 1; Count != 0; --Count)
-      rotatedLoop(Order, First, Bound, Step, Depth);
-    jumpAndStart(Past);
+      rotatedLoop(Comparison, First, Bound, Step, Depth);
+    jumpAndStart(AfterGuard);
   }
 
-  void rotatedLoop(StringRef Order, const Name &First, Name Bound,
+  void rotatedLoop(StringRef Comparison, const IdText &First, IdText Bound,
                    uint32_t Step, unsigned Depth) {
     bool Reverses = oneIn(5);
     bool Divides = !Reverses && oneIn(6);
     bool TestsOld = oneIn(5);
-    Name Counter = variable(Reverses ? compute("ISub", Bound, First) : First);
-    Name Header = label();
-    Name After = label();
+    IdText Counter = variable(Reverses ? compute("ISub", Bound, First) : First);
+    IdText Header = label();
+    IdText After = label();
     if (Reverses || oneIn(3))
-      Order = "INotEqual";
+      Comparison = "INotEqual";
     if (Reverses) {
       Bound = constant(0);
       Step = -1;
     }
     jumpAndStart(Header);
-    Name Now = load(Counter);
-    Inputs.push_back(Reverses ? First : Now);
+    IdText Current = load(Counter);
+    Inputs.push_back(Reverses ? First : Current);
     if (!oneIn(3))
       burnFuel(After);
-    stir(Inputs.back());
+    mixIntoTotal(Inputs.back());
     for (uint32_t Count = Pick(3); Count != 0; --Count)
       if (oneIn(4))
-        exit(anyCondition(), After);
+        exitUnless(anyCondition(), After);
       else
         statement(Depth + 1);
     Inputs.pop_back();
 
-    Name Next = Divides ? compute(any({"UDiv", "SDiv", "ShiftRightLogical"}),
-                                  Now, constant(2 + Pick(2)))
-                        : plus(Now, Step);
+    IdText Next = Divides ? compute(any({"UDiv", "SDiv", "ShiftRightLogical"}),
+                                    Current, constant(2 + Pick(2)))
+                          : plus(Current, Step);
     store(Counter, Next);
     if (TestsOld)
       Bound = oneIn(2) ? constant(anyNumber()) : plus(Bound, -Step);
-    Name Stays = test(Order, TestsOld ? Now : Next, Bound);
+    IdText Stays = test(Comparison, TestsOld ? Current : Next, Bound);
     if (oneIn(8))
-      Stays = test("LogicalAnd", Stays, test(anyOrder(), Next, anyValue()));
-    exit(Stays, After);
+      Stays =
+          test("LogicalAnd", Stays, test(anyComparison(), Next, anyValue()));
+    exitUnless(Stays, After);
     if (oneIn(3))
-      stir(Next);
+      mixIntoTotal(Next);
     jump(Header);
     start(After);
     if (oneIn(2))
-      stir(load(Counter));
+      mixIntoTotal(load(Counter));
   }
 
   void dispatchLoop(unsigned Depth) {
     uint32_t States = 2 + Pick(5);
-    Name State = variable(oneIn(8) ? anyValue() : constant(Pick(2)));
-    Name Header = label();
-    Name Latch = label();
-    Name After = label();
-    std::vector<Name> Cases;
+    IdText State = variable(oneIn(8) ? anyValue() : constant(Pick(2)));
+    IdText Header = label();
+    IdText Latch = label();
+    IdText After = label();
+    std::vector<IdText> Cases;
     jumpAndStart(Header);
-    Name Now = load(State);
+    IdText Selector = load(State);
     if (oneIn(3))
-      unless(test("INotEqual", Now, constant(States)), After);
-    Code += "OpSwitch " + Now + " " + After;
-    for (uint32_t Own : llvm::seq(States))
-      Code += formatv(" {0} {1}", Own, Cases.emplace_back(label()));
+      continueIf(test("INotEqual", Selector, constant(States)), After);
+    Code += "OpSwitch " + Selector + " " + After;
+    for (uint32_t CaseValue : llvm::seq(States))
+      Code += formatv(" {0} {1}", CaseValue, Cases.emplace_back(label()));
     Code += "\n";
     auto AnyState = [&] { return constant(Pick(States + 1)); };
-    for (const Name &Case : Cases) {
+    for (const IdText &Case : Cases) {
       start(Case);
       burnFuel(After);
       statement(Depth + 2);
-      store(State, oneIn(2)    ? plus(Now, 1)
+      store(State, oneIn(2)    ? plus(Selector, 1)
                    : oneIn(16) ? anyValue()
                                : AnyState());
-      Name Join = label();
+      IdText Join = label();
       if (oneIn(3)) {
-        Name Chosen = emit("Select %u " + anyCondition() + " " + load(State) +
-                           " " + AnyState());
+        IdText Chosen = emit("Select %u " + anyCondition() + " " + load(State) +
+                             " " + AnyState());
         store(State, Chosen);
       } else if (oneIn(2)) {
-        unless(anyCondition(), Join);
+        continueIf(anyCondition(), Join);
         store(State, AnyState());
       }
       jumpAndStart(Join);
       if (oneIn(4))
-        stir(load(State));
+        mixIntoTotal(load(State));
       jump(Latch);
     }
     start(Latch);
@@ -269,12 +282,15 @@ private:
   std::string Locals;
   std::set<uint32_t> Constants{1, 2};
   unsigned Names = 0;
-  Name Word;
-  Name Total;
-  Name Fuel;
-  Name Return;
+  /// Pointers to the lane's word of the buffer, its hash and its count of
+  /// iterations.
+  IdText Word;
+  IdText Total;
+  IdText Fuel;
+  /// The label of the last block.
+  IdText Return;
   /// The values that all code from here on may use.
-  std::vector<Name> Inputs;
+  std::vector<IdText> Inputs;
 };
 
 } // namespace

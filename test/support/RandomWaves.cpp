@@ -1,4 +1,5 @@
-// One text serves both languages, through macros.
+// The shader is derived from patterns, as in RandomGlsl.cpp. One text serves
+// both languages, through macros.
 
 #include "support/RandomWaves.h"
 
@@ -47,13 +48,13 @@ class WaveWriter {
 public:
   explicit WaveWriter(uint32_t Seed) : Random(Seed) {}
 
-  struct Place {
+  struct WaveContext {
     unsigned Depth = 0;
     bool MayBreak = false;
     bool MayContinue = false;
   };
 
-  /// It may call the functions that were written before it.
+  /// Writes a function, which may call those that were written before it.
   std::string function() {
     Text = oneIn(2) ? "OUTLINED" : "INLINED";
     Text += " uint f" + std::to_string(Functions) +
@@ -75,26 +76,27 @@ private:
   static constexpr unsigned MaxDepth = 4;
 
   bool oneIn(unsigned Count) { return Random() % Count == 0; }
-  StringRef pick(ArrayRef<StringRef> From) {
-    return From[Random() % From.size()];
+  StringRef pick(ArrayRef<StringRef> Choices) {
+    return Choices[Random() % Choices.size()];
   }
 
-  void expand(StringRef Pattern, Place At) {
-    unsigned Inner = At.Depth + 1;
+  void expand(StringRef Pattern, WaveContext Context) {
+    unsigned Inner = Context.Depth + 1;
     for (char Symbol : Pattern)
       if (Symbol == 'B')
-        block({Inner, At.MayBreak, At.MayContinue});
+        block({Inner, Context.MayBreak, Context.MayContinue});
       else if (Symbol == 'L')
         block({.Depth = Inner, .MayBreak = true, .MayContinue = true});
       else if (Symbol == 'K')
-        block(
-            {.Depth = Inner, .MayBreak = true, .MayContinue = At.MayContinue});
+        block({.Depth = Inner,
+               .MayBreak = true,
+               .MayContinue = Context.MayContinue});
       else if (Symbol == 'P')
         block({.Depth = Inner});
       else if (Symbol == 'Q')
-        expand(pick(LaneConditions), At);
+        expand(pick(LaneConditions), Context);
       else if (Symbol == 'W')
-        expand(pick(WaveOperations), At);
+        expand(pick(WaveOperations), Context);
       else if (Symbol == 'D')
         Text += std::to_string(Random() % 4) + "u";
       else if (Symbol == 'E')
@@ -103,29 +105,29 @@ private:
         Text += Symbol;
   }
 
-  void exit(StringRef Jump, Place At) {
+  void exit(StringRef Jump, WaveContext Context) {
     expand(pick({"if (Q) { ", "if (Q) { W ", "if (Q) { W ", "if (Q) {P"}),
-           {.Depth = At.Depth + 1});
+           {.Depth = Context.Depth + 1});
     Text += Jump.str() + " }\n";
   }
 
-  void block(Place At) {
-    for (unsigned Left = 1 + Random() % 2; Left != 0; --Left) {
-      if (At.Depth + Random() % 3 < MaxDepth)
-        expand(pick(WaveConstructs), At);
+  void block(WaveContext Context) {
+    for (unsigned Remaining = 1 + Random() % 2; Remaining != 0; --Remaining) {
+      if (Context.Depth + Random() % 3 < MaxDepth)
+        expand(pick(WaveConstructs), Context);
       else if (Functions != 0 && oneIn(8))
         Text += "s = f" + std::to_string(Random() % Functions) + "(s, id);";
       else if (IsMain && oneIn(8))
         Text += "words[id + 32u] += s;";
       else
-        expand(oneIn(3) ? pick(LaneActions) : "W", At);
+        expand(oneIn(3) ? pick(LaneActions) : "W", Context);
       Text += '\n';
-      if (At.MayBreak && oneIn(3))
-        exit("break;", At);
-      if (At.MayContinue && oneIn(6))
-        exit("continue;", At);
-      if (At.Depth < 2 * MaxDepth && oneIn(16))
-        exit("return s;", At);
+      if (Context.MayBreak && oneIn(3))
+        exit("break;", Context);
+      if (Context.MayContinue && oneIn(6))
+        exit("continue;", Context);
+      if (Context.Depth < 2 * MaxDepth && oneIn(16))
+        exit("return s;", Context);
     }
   }
 

@@ -7,9 +7,10 @@
 
 namespace structurize::test {
 
-/// Body goes on in the first block. It has the function's token in %t0, the
-/// lane's number in %id, the buffer in %buffer, and the lane's word of that at
-/// %out. LLVM's parser declares the intrinsics by itself.
+/// Wraps Body, which continues the entry block, in a compute shader. Body can
+/// use the function's convergence token %t0, the lane's number %id, the buffer
+/// %buffer, and %out, a pointer to the lane's word of the buffer. LLVM's parser
+/// declares the intrinsics by itself.
 inline std::string shaderIr(const std::string &Body) {
   return R"ir(target triple = "spirv1.6-unknown-vulkan1.3-compute"
     @name = private constant [2 x i8] c"B\00"

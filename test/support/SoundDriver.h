@@ -8,9 +8,9 @@
 
 namespace structurize::test {
 
-/// Debian 12's lavapipe (22.3) lets a loop change the values of lanes that have
-/// left it, so it cannot judge our results. This asks the driver directly, with
-/// a shader that we do not touch.
+/// Whether the driver is free of a bug that would make correct results look
+/// wrong: Debian 12's lavapipe (22.3) lets a loop change the values of lanes
+/// that have left it. The probe is a shader that this tool does not touch.
 inline bool driverIsSound() {
   static const bool Sound = [] {
     std::vector<uint32_t> Buffer = execute(compileGlsl(R"(#version 460

@@ -1,4 +1,4 @@
-// Parses and verifies, and words each refusal for the user.
+// Parses and verifies LLVM IR, and explains each refusal to the user.
 
 #include "ReadIr.h"
 
@@ -18,15 +18,16 @@ namespace tool {
 
 using namespace llvm;
 
-static const char *const ThisLlvm = "LLVM " LLVM_VERSION_STRING;
+static const char *const LinkedLlvm = "LLVM " LLVM_VERSION_STRING;
 
 static bool holdsBitcode(MemoryBufferRef File) {
   StringRef Bytes = File.getBuffer();
   return Bytes.size() >= 4 && isBitcode(Bytes.bytes_begin(), Bytes.bytes_end());
 }
 
-/// The release of LLVM that wrote the file, or zero if it does not say. Text
-/// says so only in the llvm.ident of clang, and may not parse.
+/// The major version of the LLVM that wrote the file, or zero if it does not
+/// say. Text has that only in clang's llvm.ident. Text from a newer LLVM may
+/// not parse, so its lines are searched instead.
 static unsigned releaseOf(MemoryBufferRef File) {
   std::string Producer;
   StringRef Rest;
@@ -60,19 +61,21 @@ static Expected<std::unique_ptr<Module>> parse(MemoryBufferRef File,
   if (holdsBitcode(File)) {
     auto Parsed = parseBitcodeFile(File, Context);
     if (!Parsed)
-      return createStringError(Twine(ThisLlvm) + " cannot read this bitcode: " +
-                               toString(Parsed.takeError()));
+      return createStringError(
+          Twine(LinkedLlvm) +
+          " cannot read this bitcode: " + toString(Parsed.takeError()));
     return Parsed;
   }
   SMDiagnostic Diagnostic;
   if (std::unique_ptr<Module> Parsed = parseAssembly(File, Diagnostic, Context))
     return Parsed;
   return createStringError("line " + Twine(Diagnostic.getLineNo()) + ": " +
-                           ThisLlvm +
+                           LinkedLlvm +
                            " cannot read this IR: " + Diagnostic.getMessage());
 }
 
-/// The first function that the verifier rejects, if the fault is in one.
+/// A prefix for a message that names the first function that the verifier
+/// rejects. It is empty if the fault is outside all functions.
 static std::string placeOfFault(const Module &M) {
   for (const Function &F : M)
     if (!F.isDeclaration() && verifyFunction(F))
@@ -85,16 +88,16 @@ static std::string placeOfFault(const Module &M) {
 /// token and merges blocks in front of it. Splitting them again changes no
 /// meaning, and leaves the verifier to judge the token by its cycles.
 static void startBlocksAtLoopTokens(Function &F) {
-  SmallVector<Instruction *> Late;
+  SmallVector<Instruction *> LateTokens;
   for (BasicBlock &Block : F) {
     bool FollowsConvergent = false;
     for (Instruction &I : Block)
       if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isConvergent())
         if (std::exchange(FollowsConvergent, true) && Block.getTerminator() &&
             Call->getIntrinsicID() == Intrinsic::experimental_convergence_loop)
-          Late.push_back(Call);
+          LateTokens.push_back(Call);
   }
-  for (Instruction *Token : reverse(Late))
+  for (Instruction *Token : reverse(LateTokens))
     Token->getParent()->splitBasicBlock(Token);
 }
 
@@ -110,7 +113,8 @@ static Error verify(Module &M) {
     return Error::success();
   }
   StringRef Rule = StringRef(Report).split('\n').first.rtrim(".!");
-  // The verifier goes on with the values that break the rule.
+  // The verifier reports only text. After the rule, it prints the values that
+  // break it, and those show whether a token is at fault.
   if (!StringRef(Report).contains("convergence"))
     return createStringError(placeOfFault(M) +
                              "LLVM's verifier rejects this IR: " + Rule);
@@ -126,7 +130,7 @@ Expected<std::unique_ptr<Module>> readIr(MemoryBufferRef File,
   if (unsigned Release = releaseOf(File); Release > LLVM_VERSION_MAJOR)
     return createStringError("this IR is from LLVM " + Twine(Release) +
                              ", which is newer than the code generator's " +
-                             ThisLlvm + "; compile it with clang " +
+                             LinkedLlvm + "; compile it with clang " +
                              Twine(LLVM_VERSION_MAJOR) + " or older");
   Expected<std::unique_ptr<Module>> M = parse(File, Context);
   if (!M)

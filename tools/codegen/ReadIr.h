@@ -9,8 +9,10 @@
 
 namespace tool {
 
-/// Text must end with a NUL, as a MemoryBuffer does. Refuses IR that is for
-/// another target, is from a newer LLVM, or that LLVM's verifier rejects.
+/// Parses text or bitcode. Text must be followed by a NUL, as it is in a
+/// MemoryBuffer. Refuses IR that is for another target, is from a newer LLVM,
+/// or that LLVM's verifier rejects. Invalid debug information is only dropped,
+/// with a warning on standard error.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 readIr(llvm::MemoryBufferRef File, llvm::LLVMContext &Context);
 

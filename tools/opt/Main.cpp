@@ -1,7 +1,7 @@
 // spirv-structurize-opt: mlir-opt with our dialect and passes.
 
-#include "ir/TextDepth.h"
 #include "spirv-structurize/mlir/Passes.h"
+#include "target/spirv/ir/TextDepth.h"
 
 #include "mlir-c/Dialect/Affine.h"
 #include "mlir-c/Dialect/Arith.h"
@@ -33,22 +33,28 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 
-/// The passes have long names so that they can be registered beside upstream's.
-/// Here the flags of spirv-structurize work too.
-static void registerShortName(const char *Short, const char *Description) {
+/// The passes are called structurize-sccp and so on, so that they can be
+/// registered beside upstream's. This makes the name without the prefix work
+/// too, as it does in spirv-structurize.
+static void registerShortName(const char *ShortName) {
   auto Build =
-      [Short](mlir::OpPassManager &Manager, llvm::StringRef Options,
-              llvm::function_ref<llvm::LogicalResult(const llvm::Twine &)>) {
+      [ShortName](
+          mlir::OpPassManager &Manager, llvm::StringRef Options,
+          llvm::function_ref<llvm::LogicalResult(const llvm::Twine &)>) {
         return mlir::parsePassPipeline(
-            ("structurize-" + llvm::Twine(Short) + "{" + Options + "}").str(),
+            ("structurize-" + llvm::Twine(ShortName) + "{" + Options + "}")
+                .str(),
             Manager);
       };
-  mlir::registerPassPipeline(Short, Description, Build, [](auto) {});
+  mlir::registerPassPipeline(ShortName,
+                             "Short for the structurize- pass of this name",
+                             Build, [](auto) {});
 }
 
-/// Those that stand around a spirv.module, or are lowered to one.
-/// registerAllDialects would bring LLVM's code generators with it, and the C++
-/// headers of these take half a minute to compile.
+/// Registers the dialects that stand around a spirv.module, or are lowered to
+/// one. registerAllDialects would bring LLVM's code generators with it. The C
+/// API is used because these dialects' C++ headers take half a minute to
+/// compile.
 static void registerSurroundingDialects(mlir::DialectRegistry &Registry) {
   for (auto Handle :
        {mlirGetDialectHandle__affine__, mlirGetDialectHandle__arith__,
@@ -63,7 +69,8 @@ static void registerSurroundingDialects(mlir::DialectRegistry &Registry) {
     mlirDialectHandleInsertDialect(Handle(), wrap(&Registry));
 }
 
-/// Ids live in locations, which MLIR prints only when it is told to.
+/// The text of --emit=mlir keeps its ids in locations, which MLIR prints only
+/// when it is told to. This tells it, unless the user has given these flags.
 static void keepLocations() {
   for (const char *Flag : {"mlir-print-debuginfo", "mlir-print-local-scope"})
     if (llvm::cl::Option *Option =
@@ -72,15 +79,19 @@ static void keepLocations() {
       Option->addOccurrence(0, Flag, "true");
 }
 
+static int failWith(const llvm::Twine &Message) {
+  llvm::errs() << "error: " << Message << "\n";
+  return 1;
+}
+
 int main(int Count, char **Arguments) {
   llvm::InitLLVM Init(Count, Arguments);
   mlir::DialectRegistry Registry;
   Registry.insert<mlir::spirv::SPIRVDialect, structurize::StructurizeDialect>();
   registerSurroundingDialects(Registry);
   structurize::registerStructurizePasses();
-  for (const char *Short : {"normalize-loops", "whilify", "mem2reg", "reg2mem",
-                            "sccp", "thread-jumps"})
-    registerShortName(Short, "Short for the structurize- pass of this name");
+#define PASS_OPTION(Name, Enumerator, Summary) registerShortName(Name);
+#include "support/Options.def"
   mlir::PassPipelineRegistration<>("upstream-sccp",
                                    "MLIR's own sccp, for comparison",
                                    [](mlir::OpPassManager &Manager) {
@@ -94,30 +105,28 @@ int main(int Count, char **Arguments) {
   if (Config.shouldShowDialects() || Config.shouldListPasses())
     return mlir::asMainReturnCode(
         mlir::MlirOptMain(Count, Arguments, InputName, OutputName, Registry));
-  std::string Why;
+  std::string OpenError;
   std::unique_ptr<llvm::MemoryBuffer> Input =
-      mlir::openInputFile(InputName, &Why);
-  if (Input && !mlir::isBytecode(*Input))
-    if (auto TooDeep = structurize::findExcessiveNesting(Input->getBuffer())) {
-      Why = InputName + ": " + *TooDeep;
-      Input.reset();
-    }
-  if (Input && Input->getBuffer().contains("#structurize.origin"))
+      mlir::openInputFile(InputName, &OpenError);
+  if (!Input)
+    return failWith(OpenError);
+  // MLIR's parser is recursive, and deep text would overflow the stack.
+  if (!mlir::isBytecode(*Input))
+    if (auto TooDeep = structurize::findExcessiveNesting(Input->getBuffer()))
+      return failWith(InputName + ": " + *TooDeep);
+  if (Input->getBuffer().contains("#structurize.origin"))
     keepLocations();
 
   // The output is opened last, so that a failure leaves the old file alone.
   std::string Text;
   llvm::raw_string_ostream Buffer(Text);
-  if (Input &&
-      failed(mlir::MlirOptMain(Buffer, std::move(Input), Registry, Config)))
+  if (failed(mlir::MlirOptMain(Buffer, std::move(Input), Registry, Config)))
     return 1;
-  if (Why.empty())
-    Why = llvm::toString(
-        llvm::writeToOutput(OutputName, [&](llvm::raw_ostream &Out) {
-          Out << Text;
-          return llvm::Error::success();
-        }));
-  if (!Why.empty())
-    llvm::errs() << "error: " << Why << "\n";
-  return Why.empty() ? 0 : 1;
+  if (llvm::Error E =
+          llvm::writeToOutput(OutputName, [&](llvm::raw_ostream &Out) {
+            Out << Text;
+            return llvm::Error::success();
+          }))
+    return failWith(llvm::toString(std::move(E)));
+  return 0;
 }

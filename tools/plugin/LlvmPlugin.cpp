@@ -26,13 +26,14 @@ static void registerPass(PassBuilder &Builder) {
 }
 
 /// Takes the place of the host's own code generation, whose structurizer would
-/// declare the loops a second time.
+/// declare the loops a second time. Returns false to leave a module for another
+/// target to the host.
 static bool generateCode(Module &M, TargetMachine &Machine,
-                         CodeGenFileType Wanted, raw_pwrite_stream &Out) {
+                         CodeGenFileType FileType, raw_pwrite_stream &Out) {
   if (!M.getTargetTriple().isSPIRV())
     return false;
   if (Error E =
-          Wanted == CodeGenFileType::ObjectFile
+          FileType == CodeGenFileType::ObjectFile
               ? structurize::emitSpirv(M, Machine, Out)
               : createStringError("the spirv-structurize plugin writes "
                                   "only binaries; ask for an object file"))

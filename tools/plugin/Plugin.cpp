@@ -1,4 +1,4 @@
-// What the stock mlir-opt looks for in a plugin.
+// The entry points by which the stock mlir-opt loads our dialect and passes.
 
 #include "spirv-structurize/mlir/Passes.h"
 

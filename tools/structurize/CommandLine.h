@@ -15,27 +15,29 @@ struct UserError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-struct Command {
-  enum class Verb : unsigned char {
-    Structurize,
-    Check,
-    Compare,
-    Help,
-    Version
-  };
-
-  Verb Does = Verb::Structurize;
-  spirv_structurize::Options Options;
-  std::vector<std::string> Inputs;
-  std::string Output;
-  std::string OutputDirectory;
-  /// Zero is one for each core.
-  unsigned Jobs = 0;
+enum class Action : unsigned char {
+  Structurize,
+  Check,
+  Compare,
+  Help,
+  Version
 };
 
-Command parseCommandLine(std::span<char *const> Arguments);
+struct Command {
+  Action RequestedAction = Action::Structurize;
+  spirv_structurize::Options Options;
+  std::vector<std::string> Inputs;
+  /// The values of -o and --output-dir. Each is empty if it was not given.
+  std::string OutputFile;
+  std::string OutputDirectory;
+  /// How many files to work on at once. Zero means one for each core.
+  unsigned ThreadCount = 0;
+};
 
-extern const char *const Usage;
+/// Takes the arguments of main, with the program's name first, and throws a
+/// UserError at the first that is wrong. It does not check that the options fit
+/// together. Whatever follows --help or --version is ignored.
+Command parseCommandLine(std::span<char *const> Arguments);
 
 } // namespace tool
 

@@ -28,8 +28,9 @@
 
 namespace tool {
 
-[[noreturn]] static void fail(const std::string &Action, int Number = errno) {
-  throw UserError(Action + ": " + std::generic_category().message(Number));
+[[noreturn]] static void throwSystemError(const std::string &Context,
+                                          int Errno = errno) {
+  throw UserError(Context + ": " + std::generic_category().message(Errno));
 }
 
 namespace {
@@ -52,13 +53,17 @@ std::string readFile(const std::string &Path) {
   OpenFile File(Path == "-" ? dup(STDIN_FILENO) : open(Path.c_str(), O_RDONLY));
   struct stat Status{};
   if (File.Descriptor < 0 || fstat(File.Descriptor, &Status) != 0)
-    fail("cannot read it");
+    throwSystemError("cannot read it");
   size_t Limit = spirv_structurize::max_input_bytes();
   std::string Content;
   size_t Filled = 0;
-  for (size_t Wanted = Status.st_size; Wanted <= Limit; Wanted = Filled) {
+  // A pipe reports no size and a file may grow, so this reads until the end,
+  // and stops as soon as the file is known to pass the limit.
+  for (size_t KnownSize = Status.st_size; KnownSize <= Limit;
+       KnownSize = Filled) {
     if (Filled == Content.size())
-      Content.resize(std::min(std::max(Wanted + 4096, 2 * Filled), Limit + 1));
+      Content.resize(
+          std::min(std::max(KnownSize + 4096, 2 * Filled), Limit + 1));
     ssize_t Count =
         read(File.Descriptor, Content.data() + Filled, Content.size() - Filled);
     if (Count == 0) {
@@ -66,7 +71,7 @@ std::string readFile(const std::string &Path) {
       return Content;
     }
     if (Count < 0 && errno != EINTR)
-      fail("cannot read it");
+      throwSystemError("cannot read it");
     Filled += std::max<ssize_t>(Count, 0);
   }
   throw UserError("the file is larger than the limit of " +
@@ -74,9 +79,9 @@ std::string readFile(const std::string &Path) {
 }
 
 static std::error_code takeError(llvm::raw_fd_ostream &Out) {
-  std::error_code Failure = Out.error();
+  std::error_code EC = Out.error();
   Out.clear_error();
-  return Failure;
+  return EC;
 }
 
 static std::error_code writeAll(llvm::raw_fd_ostream &Out,
@@ -95,11 +100,11 @@ static std::error_code closeStream(llvm::raw_fd_ostream &Out) {
 /// A file's extended attributes, among them its access control list. Those that
 /// the kernel ties to the content, such as a checksum, are left out.
 static llvm::ErrorOr<std::map<std::string, std::string>>
-attributesOf(const char *Path) {
-  std::map<std::string, std::string> Found;
+readAttributes(const char *Path) {
+  std::map<std::string, std::string> Attributes;
   ssize_t Size = listxattr(Path, nullptr, 0);
   if (Size == 0 || (Size < 0 && errno == ENOTSUP))
-    return Found;
+    return Attributes;
   std::string Names(XATTR_LIST_MAX, '\0'), Value(XATTR_SIZE_MAX, '\0');
   Size = listxattr(Path, Names.data(), Names.size());
   if (Size < 0)
@@ -112,142 +117,145 @@ attributesOf(const char *Path) {
         getxattr(Path, Name.str().c_str(), Value.data(), Value.size());
     if (Length < 0)
       return llvm::errnoAsErrorCode();
-    Found[Name.str()] = Value.substr(0, Length);
+    Attributes[Name.str()] = Value.substr(0, Length);
   }
-  return Found;
+  return Attributes;
 }
 
 static std::error_code copyAttributes(const char *From, const char *To) {
-  auto Wanted = attributesOf(From);
-  auto Present = attributesOf(To);
-  if (!Wanted || !Present)
-    return Wanted ? Present.getError() : Wanted.getError();
+  auto OldAttributes = readAttributes(From);
+  auto NewAttributes = readAttributes(To);
+  if (!OldAttributes || !NewAttributes)
+    return OldAttributes ? NewAttributes.getError() : OldAttributes.getError();
   // A new file gets its directory's default access control list.
-  for (const auto &[Name, Value] : *Present)
-    if (!Wanted->contains(Name) && removexattr(To, Name.c_str()) != 0)
+  for (const auto &[Name, Value] : *NewAttributes)
+    if (!OldAttributes->contains(Name) && removexattr(To, Name.c_str()) != 0)
       return llvm::errnoAsErrorCode();
-  for (const auto &[Name, Value] : *Wanted)
-    if ((!Present->contains(Name) || Present->at(Name) != Value) &&
+  for (const auto &[Name, Value] : *OldAttributes)
+    if ((!NewAttributes->contains(Name) || NewAttributes->at(Name) != Value) &&
         setxattr(To, Name.c_str(), Value.data(), Value.size(), 0) != 0)
       return llvm::errnoAsErrorCode();
   return {};
 }
 
 /// Gives a new file the owner, group and permissions of the one it replaces.
-static std::error_code inherit(int File,
-                               const llvm::sys::fs::file_status &Old) {
+static std::error_code copyOwnership(int File,
+                                     const llvm::sys::fs::file_status &Old) {
   llvm::sys::fs::file_status New;
-  if (std::error_code Failure = llvm::sys::fs::status(File, New))
-    return Failure;
+  if (std::error_code EC = llvm::sys::fs::status(File, New))
+    return EC;
   if (New.getUser() != Old.getUser() || New.getGroup() != Old.getGroup())
-    if (std::error_code Failure = llvm::sys::fs::changeFileOwnership(
+    if (std::error_code EC = llvm::sys::fs::changeFileOwnership(
             File, Old.getUser(), Old.getGroup()))
-      return Failure;
+      return EC;
   // Some file systems have no permissions.
   std::ignore = llvm::sys::fs::setPermissions(File, Old.permissions() &
                                                         llvm::sys::fs::all_all);
   return {};
 }
 
-/// Old is null if there is no file yet. Neither llvm::writeToOutput nor
-/// llvm::sys::fs::TempFile will do: they take each % in the directory for a
-/// letter of the temporary name.
-static std::error_code replace(const std::filesystem::path &Target,
-                               std::string_view Content,
-                               const llvm::sys::fs::file_status *Old) {
+/// Writes a temporary file beside Target, and renames it. Old is the status of
+/// Target, or null if there is no such file yet. Neither llvm::writeToOutput
+/// nor llvm::sys::fs::TempFile will do: they would replace each % in the name
+/// of the directory by a random character.
+static std::error_code replaceFile(const std::filesystem::path &Target,
+                                   std::string_view Content,
+                                   const llvm::sys::fs::file_status *Old) {
   llvm::SmallString<32> Name;
-  llvm::sys::fs::createUniquePath(".structurize-%%%%%%%%%%%%", Name, false);
+  llvm::sys::fs::createUniquePath(".structurize-%%%%%%%%%%%%", Name,
+                                  /*MakeAbsolute=*/false);
   std::string Path = Target.parent_path() / Name.c_str();
-  Uninterrupted UntilRenamed;
+  TerminationGuard UntilRenamed(Path.c_str());
   int File = -1;
-  if (std::error_code Failure = llvm::sys::fs::openFileForWrite(
+  if (std::error_code EC = llvm::sys::fs::openFileForWrite(
           Path, File, llvm::sys::fs::CD_CreateNew))
-    return Failure;
+    return EC;
   llvm::FileRemover Remover(Path);
   llvm::raw_fd_ostream Temporary(File, /*shouldClose=*/true,
                                  /*unbuffered=*/true);
-  auto Require = [&](const char *Kept, std::error_code Failure) {
-    if (Failure)
+  auto RequireCopied = [&](const char *Property, std::error_code EC) {
+    if (EC)
       throw UserError("cannot write " + Target.string() +
-                      ": the new file cannot be given the old one's " + Kept +
-                      " (" + Failure.message() +
+                      ": the new file cannot be given the old one's " +
+                      Property + " (" + EC.message() +
                       "); remove the old file first");
   };
   if (Old) {
-    Require("extended attributes",
-            copyAttributes(Target.c_str(), Path.c_str()));
-    Require("owner and group", inherit(File, *Old));
+    RequireCopied("extended attributes",
+                  copyAttributes(Target.c_str(), Path.c_str()));
+    RequireCopied("owner and group", copyOwnership(File, *Old));
   }
-  if (std::error_code Failure = writeAll(Temporary, Content))
-    return Failure;
+  if (std::error_code EC = writeAll(Temporary, Content))
+    return EC;
   // Otherwise a crash of the machine could leave neither the old content nor
   // the new.
   if (fsync(File) != 0)
     return llvm::errnoAsErrorCode();
-  if (std::error_code Failure = closeStream(Temporary))
-    return Failure;
+  if (std::error_code EC = closeStream(Temporary))
+    return EC;
   return llvm::sys::fs::rename(Path, Target.c_str());
 }
 
-/// The number in /dev/fd/N. The file behind it is the caller's, who may be
-/// appending to it.
+/// The descriptor that Path names, if it is "-" or /dev/fd/N. The file behind
+/// it must not be replaced, since whoever opened it may be appending to it.
 static std::optional<int> descriptorOf(const std::filesystem::path &Path) {
   int Number = STDOUT_FILENO;
-  std::error_code Absent;
+  std::error_code Ignored;
   if (Path == "-" ||
       (llvm::to_integer(Path.filename().native(), Number, 10) &&
-       std::filesystem::equivalent(Path.parent_path(), "/dev/fd", Absent)))
+       std::filesystem::equivalent(Path.parent_path(), "/dev/fd", Ignored)))
     return Number;
   return std::nullopt;
 }
 
 std::filesystem::path followLinks(std::filesystem::path Path) {
+  // Linux gives up after as many.
   constexpr int MaxLinks = 40;
-  std::error_code Absent;
+  std::error_code Ignored;
   for (int Links = 0; Links < MaxLinks && !descriptorOf(Path) &&
-                      std::filesystem::is_symlink(Path, Absent);
+                      std::filesystem::is_symlink(Path, Ignored);
        ++Links)
     Path = ("." / Path).parent_path() / std::filesystem::read_symlink(Path);
   return Path;
 }
 
-static std::error_code write(const std::filesystem::path &Path,
-                             std::string_view Content) {
+/// Path must have been through followLinks.
+static std::error_code writeResolved(const std::filesystem::path &Path,
+                                     std::string_view Content) {
   if (std::optional<int> Descriptor = descriptorOf(Path)) {
     llvm::raw_fd_ostream Out(*Descriptor, /*shouldClose=*/false);
     return writeAll(Out, Content);
   }
   llvm::sys::fs::file_status Old;
-  std::error_code Failure = llvm::sys::fs::status(Path.c_str(), Old);
-  if (Failure == std::errc::no_such_file_or_directory)
-    return replace(Path, Content, nullptr);
-  if (Failure)
-    return Failure;
+  std::error_code EC = llvm::sys::fs::status(Path.c_str(), Old);
+  if (EC == std::errc::no_such_file_or_directory)
+    return replaceFile(Path, Content, nullptr);
+  if (EC)
+    return EC;
   if (!llvm::sys::fs::is_regular_file(Old)) {
-    llvm::raw_fd_ostream Out(Path.c_str(), Failure,
-                             llvm::sys::fs::CD_OpenExisting);
-    if (!Failure)
-      Failure = writeAll(Out, Content);
-    return Failure ? Failure : closeStream(Out);
+    llvm::raw_fd_ostream Out(Path.c_str(), EC, llvm::sys::fs::CD_OpenExisting);
+    if (!EC)
+      EC = writeAll(Out, Content);
+    return EC ? EC : closeStream(Out);
   }
-  Failure =
-      llvm::sys::fs::access(Path.c_str(), llvm::sys::fs::AccessMode::Write);
-  return Failure ? Failure : replace(Path, Content, &Old);
+  // A rename would get round the permissions of a file that is read-only.
+  EC = llvm::sys::fs::access(Path.c_str(), llvm::sys::fs::AccessMode::Write);
+  return EC ? EC : replaceFile(Path, Content, &Old);
 }
 
 void writeFile(const std::string &Path, std::string_view Content) {
-  if (std::error_code Failure = write(followLinks(Path), Content))
-    fail("cannot write " + (Path == "-" ? "standard output" : Path),
-         Failure.value());
+  if (std::error_code EC = writeResolved(followLinks(Path), Content))
+    throwSystemError("cannot write " + (Path == "-" ? "standard output" : Path),
+                     EC.value());
 }
 
 void writeFileInTree(const std::string &Path, std::string_view Content) {
-  std::error_code Failure;
+  std::error_code EC;
   std::filesystem::create_directories(std::filesystem::path(Path).parent_path(),
-                                      Failure);
-  if (Failure)
-    fail("cannot write " + Path, Failure.value());
-  if (std::filesystem::is_fifo(Path, Failure))
+                                      EC);
+  if (EC)
+    throwSystemError("cannot write " + Path, EC.value());
+  if (std::filesystem::is_fifo(Path, EC))
     throw UserError("cannot write " + Path + ": it is a FIFO");
   writeFile(Path, Content);
 }

@@ -1,4 +1,5 @@
-// "-" is standard input or output. Failures are thrown as UserError.
+// Reads and writes whole files. The path "-" is standard input or output.
+// Failures are thrown as UserError.
 
 #ifndef STRUCTURIZE_TOOL_FILES_H
 #define STRUCTURIZE_TOOL_FILES_H
@@ -9,15 +10,16 @@
 
 namespace tool {
 
-/// Refuses a file that is larger than the library takes, without reading it
-/// all.
+/// Refuses a file that is larger than the library takes, without reading all of
+/// it.
 std::string readFile(const std::string &Path);
 
-/// A regular file has either its old content or all of the new one afterwards.
+/// Replaces a regular file atomically, so that afterwards it has either its old
+/// content or all of the new. A descriptor, device or pipe is written directly.
 void writeFile(const std::string &Path, std::string_view Content);
 
-/// For a file of a batch: makes its directory, and does not wait for a reader
-/// of a FIFO.
+/// Like writeFile, for an output of a batch. It makes the directory, and
+/// refuses a FIFO rather than wait for a reader.
 void writeFileInTree(const std::string &Path, std::string_view Content);
 
 /// The file that writing to Path would replace or make, behind any links. A

@@ -1,4 +1,4 @@
-// The work on each file of a command.
+// A job is the work on one input file, or on the two files of --compare.
 
 #ifndef STRUCTURIZE_TOOL_JOBS_H
 #define STRUCTURIZE_TOOL_JOBS_H
@@ -6,25 +6,31 @@
 #include "CommandLine.h"
 #include "spirv-structurize/structurize.hpp"
 
+#include <optional>
+
 namespace tool {
 
 struct Job {
   std::string Input;
-  /// Empty if nothing is written.
+  /// The file to write. Empty if the job only reports.
   std::string Output;
-  /// For --compare.
-  std::string Second;
-  /// Why the input cannot be read, if listing it has shown that.
-  std::string Fault;
+  /// The module that --compare proves against Input.
+  std::string SecondInput;
+  /// Why the input cannot be read, if the search of its directory has shown
+  /// that already. The job then only reports this, in its turn.
+  std::optional<std::string> ListingError;
 };
 
-/// One job for each file that the command names or that its directories hold.
-std::vector<Job> listJobs(const Command &Given);
+/// One job for each file that the command names or that its directories hold,
+/// and so at least one. Throws a UserError if the inputs and outputs do not fit
+/// together, before anything is written.
+std::vector<Job> listJobs(const Command &Cmd);
 
-/// Reports on the jobs in their order, however many threads run them. Returns
-/// how many failed.
-size_t runJobs(const std::vector<Job> &Jobs, const Command &Given,
-               spirv_structurize::Session &OfThisThread);
+/// Runs the jobs, and reports on them in their order however many threads there
+/// are. The calling thread takes part, with CallerSession. Returns how many
+/// jobs failed.
+size_t runJobs(const std::vector<Job> &Jobs, const Command &Cmd,
+               spirv_structurize::Session &CallerSession);
 
 } // namespace tool
 

@@ -15,6 +15,10 @@ namespace tool {
 namespace fs = std::filesystem;
 using spirv_structurize::Emit;
 
+/// The files that the search of a directory has found. Those that cannot be
+/// read have the reason.
+using FileListing = std::map<fs::path, std::optional<std::string>>;
+
 static bool hasModuleExtension(const fs::path &File) {
   return File.extension() == ".spv" || File.extension() == ".spvasm";
 }
@@ -24,6 +28,7 @@ static bool hasLlvmExtension(const fs::path &File) {
 }
 
 static fs::path outputName(fs::path Relative, Emit Form) {
+  // In the order of Emit.
   static constexpr std::array Extensions{".spv", ".spvasm", ".mlir", ".dot"};
   if (hasModuleExtension(Relative) || hasLlvmExtension(Relative) ||
       Relative.extension() == ".mlir")
@@ -31,7 +36,7 @@ static fs::path outputName(fs::path Relative, Emit Form) {
   return Relative += Extensions.at(static_cast<size_t>(Form));
 }
 
-/// What cannot be looked at is no directory, and reading it will say why.
+/// A path that cannot be examined counts as a file. Reading it will say why.
 static bool isDirectory(const fs::path &Path) {
   std::error_code Ignored;
   return fs::is_directory(Path, Ignored);
@@ -39,62 +44,67 @@ static bool isDirectory(const fs::path &Path) {
 
 /// The name that a file has, or would have, once all links are followed.
 static fs::path realName(const fs::path &Path) {
-  std::error_code Failure;
-  fs::path Real = fs::weakly_canonical(fs::absolute(Path), Failure);
-  return Failure ? Path : Real;
+  std::error_code EC;
+  fs::path Real = fs::weakly_canonical(fs::absolute(Path), EC);
+  return EC ? Path : Real;
 }
 
-/// The modules below Root, and with a fault whatever is in the way. Leaves out
-/// Skipped, so that a second run does not read the first one's output.
-static std::map<fs::path, std::string> modulesIn(const fs::path &Root,
-                                                 const fs::path &Skipped,
-                                                 Command::Verb Purpose) {
-  std::map<fs::path, std::string> Found;
-  // The paths by which links have led to each directory.
-  std::map<fs::path, std::vector<fs::path>> Searched;
+/// Searches Root recursively for inputs, through links too. Whatever hinders
+/// the search is listed with its error, and so is Root if it holds no input.
+/// OutputDirectory is left out, so that a second run does not read the outputs
+/// of the first.
+static FileListing findModulesIn(const fs::path &Root,
+                                 const fs::path &OutputDirectory,
+                                 Action RequestedAction) {
+  FileListing Files;
+  // For each real directory, the paths by which it has been searched. Each path
+  // gives its files outputs of their own, but links can make exponentially many
+  // paths, so there is a limit.
+  std::map<fs::path, std::vector<fs::path>> PathsTo;
   constexpr size_t MaxPaths = 64;
   for (std::vector Directories{Root}; !Directories.empty();) {
     fs::path Directory = std::move(Directories.back());
     Directories.pop_back();
-    std::vector<fs::path> &Paths = Searched[realName(Directory)];
-    // A link to a directory above it leads to nothing new.
+    std::vector<fs::path> &Paths = PathsTo[realName(Directory)];
+    // If it lies below a path that leads to itself, links form a cycle.
     if (std::ranges::any_of(Paths, [&](const fs::path &Earlier) {
           return *Directory.lexically_relative(Earlier).begin() != "..";
         }))
       continue;
     if (Paths.size() == MaxPaths) {
-      Found[Directory] = "links lead to it by too many paths";
+      Files[Directory] = "links lead to it by too many paths";
       continue;
     }
     Paths.push_back(Directory);
-    std::error_code Failure, Ignored;
-    for (fs::directory_iterator Entry(Directory, Failure), End; Entry != End;
-         Entry.increment(Failure)) {
+    std::error_code EC, Ignored;
+    for (fs::directory_iterator Entry(Directory, EC), End; Entry != End;
+         Entry.increment(EC)) {
       if (Entry->is_directory(Ignored)) {
-        if (!fs::equivalent(*Entry, Skipped, Ignored))
+        if (!fs::equivalent(*Entry, OutputDirectory, Ignored))
           Directories.push_back(*Entry);
       } else if (hasModuleExtension(*Entry) ||
                  (hasLlvmExtension(*Entry) &&
-                  Purpose != Command::Verb::Check)) {
+                  RequestedAction != Action::Check)) {
         // Reading a FIFO or a device could wait for ever.
-        Found[*Entry] =
-            Entry->is_other(Ignored) ? "it is not a regular file" : "";
+        if (Entry->is_other(Ignored))
+          Files[*Entry] = "it is not a regular file";
+        else
+          Files[*Entry] = std::nullopt;
       }
     }
-    if (Failure)
-      Found[Directory] = "cannot read it: " + Failure.message();
+    if (EC)
+      Files[Directory] = "cannot read it: " + EC.message();
   }
-  if (Found.empty())
-    Found[Root] = Purpose == Command::Verb::Check
+  if (Files.empty())
+    Files[Root] = RequestedAction == Action::Check
                       ? "it holds no .spv or .spvasm file"
                       : "it holds no .spv, .spvasm, .ll or .bc file";
-  return Found;
+  return Files;
 }
 
-/// A build often leaves its IR beside the module that it made of it, and the
-/// two would have one output. In place that module may be an earlier run's
-/// output, and out of date, so there the two are left to clash.
-static void leaveOutCompiledIr(std::map<fs::path, std::string> &Files) {
+/// Leaves out each file of LLVM IR that has a module of the same name beside
+/// it. A build often keeps both, and the two would be written to one output.
+static void leaveOutCompiledIr(FileListing &Files) {
   std::erase_if(Files, [&](const auto &Entry) {
     if (!hasLlvmExtension(Entry.first))
       return false;
@@ -111,27 +121,28 @@ static void leaveOutCompiledIr(std::map<fs::path, std::string> &Files) {
   });
 }
 
-static Job singleJob(const Command &Given) {
-  const spirv_structurize::Options &Options = Given.Options;
-  if (Given.Inputs.size() > 1 || isDirectory(Given.Inputs[0]))
+static Job singleJob(const Command &Cmd) {
+  const spirv_structurize::Options &Options = Cmd.Options;
+  if (Cmd.Inputs.size() > 1 || isDirectory(Cmd.Inputs[0]))
     throw UserError("several inputs, or a directory, need --output-dir");
-  if (!Given.Output.empty())
-    return {Given.Inputs[0], Given.Output};
+  if (!Cmd.OutputFile.empty())
+    return {Cmd.Inputs[0], Cmd.OutputFile};
   if (Options.emit == Emit::Binary)
     throw UserError(
         "no output is named; use -o <file>, or -o - for standard output");
-  return {Given.Inputs[0], "-"};
+  return {Cmd.Inputs[0], "-"};
 }
 
-/// A file may take the place of its own input, and of no other.
+/// Throws if two jobs have one output, or if an output is another job's input.
+/// A job may overwrite its own input.
 static void refuseOverwrittenFiles(const std::vector<Job> &Jobs) {
   std::map<fs::path, const Job *> Writers;
   for (const Job &Writer : Jobs)
     if (!Writer.Output.empty())
-      if (auto [Other, IsNew] = Writers.try_emplace(
+      if (auto [It, IsNew] = Writers.try_emplace(
               realName(followLinks(Writer.Output)), &Writer);
           !IsNew)
-        throw UserError(Other->second->Input + " and " + Writer.Input +
+        throw UserError(It->second->Input + " and " + Writer.Input +
                         " would both be written to " + Writer.Output);
   for (const Job &Reader : Jobs)
     if (auto Writer = Writers.find(realName(Reader.Input));
@@ -140,25 +151,25 @@ static void refuseOverwrittenFiles(const std::vector<Job> &Jobs) {
                       " would overwrite the input " + Reader.Input);
 }
 
-std::vector<Job> listJobs(const Command &Given) {
-  bool NamesOutput = !Given.Output.empty() || !Given.OutputDirectory.empty();
-  if (Given.Inputs.empty())
+std::vector<Job> listJobs(const Command &Cmd) {
+  bool NamesOutput = !Cmd.OutputFile.empty() || !Cmd.OutputDirectory.empty();
+  if (Cmd.Inputs.empty())
     throw UserError(
         "no input is named; use - for standard input, or see --help");
-  if (Given.Does != Command::Verb::Structurize && NamesOutput)
+  if (Cmd.RequestedAction != Action::Structurize && NamesOutput)
     throw UserError("--check and --compare write no output");
-  if (!Given.Output.empty() && !Given.OutputDirectory.empty())
+  if (!Cmd.OutputFile.empty() && !Cmd.OutputDirectory.empty())
     throw UserError("use either -o or --output-dir");
-  if (Given.Does == Command::Verb::Compare) {
-    if (Given.Inputs.size() != 2)
+  if (Cmd.RequestedAction == Action::Compare) {
+    if (Cmd.Inputs.size() != 2)
       throw UserError("--compare takes two modules");
-    return {{Given.Inputs[0], "", Given.Inputs[1]}};
+    return {{.Input = Cmd.Inputs[0], .SecondInput = Cmd.Inputs[1]}};
   }
-  bool OnlyReports = Given.Does == Command::Verb::Check ||
-                     (!NamesOutput && Given.Options.emit == Emit::Binary &&
-                      Given.Options.stats != spirv_structurize::Stats::None);
-  if (Given.OutputDirectory.empty() && !OnlyReports)
-    return {singleJob(Given)};
+  bool OnlyReports = Cmd.RequestedAction == Action::Check ||
+                     (!NamesOutput && Cmd.Options.emit == Emit::Binary &&
+                      Cmd.Options.stats != spirv_structurize::Stats::None);
+  if (Cmd.OutputDirectory.empty() && !OnlyReports)
+    return {singleJob(Cmd)};
 
   std::vector<Job> Jobs;
   auto Add = [&](const fs::path &File, const fs::path &Relative) {
@@ -167,23 +178,24 @@ std::vector<Job> listJobs(const Command &Given) {
       return;
     if (File == "-")
       throw UserError("standard input has no name to give --output-dir");
-    Added.Output =
-        Given.OutputDirectory / outputName(Relative, Given.Options.emit);
+    Added.Output = Cmd.OutputDirectory / outputName(Relative, Cmd.Options.emit);
   };
-  for (const fs::path Input : Given.Inputs) {
+  for (const fs::path Input : Cmd.Inputs) {
     if (!isDirectory(Input)) {
       Add(Input, Input.filename());
       continue;
     }
-    auto Files = modulesIn(Input, Given.OutputDirectory, Given.Does);
-    if (std::error_code Absent;
-        !fs::equivalent(Input, Given.OutputDirectory, Absent))
+    auto Files = findModulesIn(Input, Cmd.OutputDirectory, Cmd.RequestedAction);
+    // When a batch writes in place, a module beside the IR may be the stale
+    // output of an earlier run. Both are kept then, and their clash is refused.
+    if (std::error_code Ignored;
+        !fs::equivalent(Input, Cmd.OutputDirectory, Ignored))
       leaveOutCompiledIr(Files);
-    for (const auto &[File, Fault] : Files)
-      if (Fault.empty())
-        Add(File, File.lexically_relative(Input));
+    for (const auto &[File, ListingError] : Files)
+      if (ListingError)
+        Jobs.push_back({.Input = File, .ListingError = ListingError});
       else
-        Jobs.push_back({.Input = File, .Fault = Fault});
+        Add(File, File.lexically_relative(Input));
   }
   if (!OnlyReports)
     refuseOverwrittenFiles(Jobs);

@@ -1,6 +1,7 @@
-// A thin client of the public API.
+// spirv-structurize: the command-line tool, a thin client of the public API.
 
 #include "Files.h"
+#include "Help.h"
 #include "Jobs.h"
 #include "OutOfMemory.h"
 #include "Signals.h"
@@ -19,34 +20,37 @@ static void printError(api::Severity, const char *Message, void *) {
   std::fprintf(stderr, "error: %s\n", structurize::printable(Message).c_str());
 }
 
-/// The installed tree may have been moved, so this goes by the tool's own
-/// place.
+/// The installed tree may have been moved, so the code generator is found
+/// relative to the tool's own executable.
 static std::string installedCodeGenerator(const char *ToolName) {
   std::filesystem::path Tool =
       llvm::sys::fs::getMainExecutable(ToolName, nullptr);
   return (Tool.parent_path() / STRUCTURIZE_CODE_GENERATOR).lexically_normal();
 }
 
-static bool run(const tool::Command &Given, api::Session &Session) {
-  using Verb = tool::Command::Verb;
-  if (Given.Does == Verb::Help || Given.Does == Verb::Version) {
-    tool::writeFile("-", Given.Does == Verb::Help
-                             ? tool::Usage
-                             : "spirv-structurize " +
-                                   std::string(api::version()) + "\n");
+/// Returns whether all of the command succeeded.
+static bool runCommand(const tool::Command &Cmd, api::Session &Session) {
+  using tool::Action;
+  if (Cmd.RequestedAction == Action::Help) {
+    tool::writeFile("-", tool::helpText());
     return true;
   }
-  if (api::check_options(Given.Options, {printError}) != api::Status::Success)
+  if (Cmd.RequestedAction == Action::Version) {
+    tool::writeFile("-",
+                    "spirv-structurize " + std::string(api::version()) + "\n");
+    return true;
+  }
+  if (api::check_options(Cmd.Options, {printError}) != api::Status::Success)
     return false;
-  std::vector<tool::Job> Jobs = tool::listJobs(Given);
-  if (!Given.Options.functions.empty() && Given.Does != Verb::Check &&
-      Given.Options.emit != api::Emit::Dot &&
-      Given.Options.stats == api::Stats::None)
+  std::vector<tool::Job> Jobs = tool::listJobs(Cmd);
+  if (!Cmd.Options.functions.empty() && Cmd.RequestedAction != Action::Check &&
+      Cmd.Options.emit != api::Emit::Dot &&
+      Cmd.Options.stats == api::Stats::None)
     std::fputs("warning: --function limits only --emit=dot, --stats and "
                "--check; this run covers every function\n",
                stderr);
-  size_t Failures = tool::runJobs(Jobs, Given, Session);
-  if (!Given.OutputDirectory.empty() || (Jobs.size() > 1 && Failures != 0))
+  size_t Failures = tool::runJobs(Jobs, Cmd, Session);
+  if (!Cmd.OutputDirectory.empty() || (Jobs.size() > 1 && Failures != 0))
     std::fprintf(stderr, "%zu succeeded, %zu failed\n", Jobs.size() - Failures,
                  Failures);
   return Failures == 0;
@@ -57,15 +61,14 @@ int main(int Count, char **Arguments) {
   tool::handleSignals();
   try {
     api::Session Session;
-    tool::Command Given =
-        tool::parseCommandLine({Arguments, Arguments + Count});
-    if (Given.Options.code_generator.empty())
-      Given.Options.code_generator = installedCodeGenerator(Arguments[0]);
-    bool Succeeded = run(Given, Session);
+    tool::Command Cmd = tool::parseCommandLine({Arguments, Arguments + Count});
+    if (Cmd.Options.code_generator.empty())
+      Cmd.Options.code_generator = installedCodeGenerator(Arguments[0]);
+    bool Succeeded = runCommand(Cmd, Session);
     // Nothing is buffered, and taking MLIR down would only cost time.
     std::quick_exit(Succeeded ? 0 : 1);
-  } catch (const std::exception &Thrown) {
-    printError(api::Severity::Error, Thrown.what(), nullptr);
+  } catch (const std::exception &Exception) {
+    printError(api::Severity::Error, Exception.what(), nullptr);
     return 1;
   }
 }

@@ -1,4 +1,5 @@
-// An allocation can fail in operator new, in LLVM's containers, and in malloc.
+// An allocation can fail in operator new, in LLVM's containers, or in a plain
+// malloc. This file catches all three.
 
 #include "OutOfMemory.h"
 
@@ -14,16 +15,19 @@
 
 namespace tool {
 
-/// Made beforehand, while there is memory for it.
-static thread_local const char *LastWords = nullptr;
+/// The message is made beforehand, while there is still memory for it.
+static thread_local const char *OutOfMemoryMessage = nullptr;
 
 [[noreturn]] static void exitForLackOfMemory() {
-  // Never released, so that one thread speaks.
-  static std::mutex First;
-  First.lock();
+  // Otherwise the thread that exits would wait for this one for ever.
+  TerminationGuard::abandon();
+  // It is never unlocked, so that only the first thread to fail prints.
+  static std::mutex ExitMutex;
+  ExitMutex.lock();
   StatusLine::erase();
-  std::fputs(LastWords ? LastWords : "error: out of memory\n", stderr);
-  Uninterrupted::finishAll();
+  std::fputs(OutOfMemoryMessage ? OutOfMemoryMessage : "error: out of memory\n",
+             stderr);
+  TerminationGuard::waitForAll();
   std::_Exit(1);
 }
 
@@ -33,20 +37,20 @@ void exitWhenMemoryRunsOut() {
       [](void *, const char *, bool) { exitForLackOfMemory(); });
 }
 
-MemoryUser::MemoryUser(const std::string &File)
+OutOfMemoryScope::OutOfMemoryScope(const std::string &File)
     : Message("error: " + File + ": cannot be structured: out of memory\n") {
-  LastWords = Message.c_str();
+  OutOfMemoryMessage = Message.c_str();
 }
 
-MemoryUser::~MemoryUser() { LastWords = nullptr; }
+OutOfMemoryScope::~OutOfMemoryScope() { OutOfMemoryMessage = nullptr; }
 
 // MLIR uses the memory for an op without checking that it got any. The linker's
 // --wrap sends its calls here, on their way to whichever malloc is loaded.
-void *allocate(size_t Size) asm("__real_malloc");
-void *allocateOrExit(size_t Size) asm("__wrap_malloc");
+void *realMalloc(size_t Size) asm("__real_malloc");
+void *mallocOrExit(size_t Size) asm("__wrap_malloc");
 
-void *allocateOrExit(size_t Size) {
-  void *Memory = allocate(Size);
+void *mallocOrExit(size_t Size) {
+  void *Memory = realMalloc(Size);
   if (!Memory && Size != 0)
     exitForLackOfMemory();
   return Memory;

@@ -10,14 +10,14 @@ namespace tool {
 
 void exitWhenMemoryRunsOut();
 
-/// While it lives, the message names this file if memory runs out on this
-/// thread.
-class MemoryUser {
+/// While it lives, the message for a failed allocation on this thread names
+/// File.
+class OutOfMemoryScope {
 public:
-  explicit MemoryUser(const std::string &File);
-  MemoryUser(const MemoryUser &) = delete;
-  MemoryUser &operator=(const MemoryUser &) = delete;
-  ~MemoryUser();
+  explicit OutOfMemoryScope(const std::string &File);
+  OutOfMemoryScope(const OutOfMemoryScope &) = delete;
+  OutOfMemoryScope &operator=(const OutOfMemoryScope &) = delete;
+  ~OutOfMemoryScope();
 
 private:
   std::string Message;

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 #include <cstdio>
 #include <optional>
 #include <thread>
@@ -20,31 +21,35 @@ namespace api = spirv_structurize;
 
 namespace {
 
-struct Outcome {
+struct JobOutcome {
   bool Succeeded = false;
-  /// For standard error and standard output.
+  /// What is to go to standard error.
   std::string Messages;
+  /// What is to go to standard output: the statistics.
   std::string Report;
   api::Totals Totals;
 };
 
-/// Collects the messages about one file.
-struct Log {
+/// Collects the messages about one job, so that those of jobs that run at once
+/// do not mix. Its two functions are callbacks of the API, whose Data is the
+/// JobLog.
+struct JobLog {
   static void add(api::Severity Level, const char *Message, void *Data) {
-    Log &Self = *static_cast<Log *>(Data);
+    JobLog &Log = *static_cast<JobLog *>(Data);
     if (Level != api::Severity::Note)
-      Self.Text += (Level == api::Severity::Error ? "error: " : "warning: ") +
-                   Self.File + ": ";
-    Self.Text += std::string(Message) + "\n";
+      Log.Text += (Level == api::Severity::Error ? "error: " : "warning: ") +
+                  Log.File + ": ";
+    Log.Text += std::string(Message) + "\n";
   }
 
   static void enterStage(const char *Stage, void *Data) {
-    Log &Self = *static_cast<Log *>(Data);
-    Self.Status.enterStage(Self.Job, Self.File, Stage);
+    JobLog &Log = *static_cast<JobLog *>(Data);
+    Log.Status.enterStage(Log.JobIndex, Log.File, Stage);
   }
 
   StatusLine &Status;
-  size_t Job;
+  size_t JobIndex;
+  /// What the messages call the input.
   std::string File;
   std::string Text;
 };
@@ -55,66 +60,74 @@ static std::string displayName(const std::string &Path) {
   return Path == "-" ? "<stdin>" : structurize::printable(Path);
 }
 
-static bool perform(const Job &Own, const Command &Given, api::Session &Session,
-                    Log &Said, std::string &Report) {
-  if (!Own.Fault.empty())
-    throw UserError(Own.Fault);
-  api::Diagnostics Sink{Log::add, &Said};
-  api::Options Options = Given.Options;
-  Options.progress = {Log::enterStage, &Said};
-  std::string Content = readFile(Own.Input);
-  if (Given.Does == Command::Verb::Check)
+/// Returns false if the library has refused the input, and throws if a file
+/// cannot be read or written.
+static bool performJob(const Job &FileJob, const Command &Cmd,
+                       api::Session &Session, JobLog &Log,
+                       std::string &Report) {
+  if (FileJob.ListingError)
+    throw UserError(*FileJob.ListingError);
+  api::Diagnostics Sink{JobLog::add, &Log};
+  api::Options Options = Cmd.Options;
+  Options.progress = {JobLog::enterStage, &Log};
+  std::string Content = readFile(FileJob.Input);
+  if (Cmd.RequestedAction == Action::Check)
     return api::check(Content, Options, Sink) == api::Status::Success;
-  if (Given.Does == Command::Verb::Compare) {
-    Said.File = displayName(Own.Second);
-    std::string Second = readFile(Own.Second);
-    Said.File = displayName(Own.Input) + " and " + Said.File;
+  if (Cmd.RequestedAction == Action::Compare) {
+    // If the second file cannot be read, the error is to name it alone.
+    Log.File = displayName(FileJob.SecondInput);
+    std::string Second = readFile(FileJob.SecondInput);
+    Log.File = displayName(FileJob.Input) + " and " + Log.File;
     return api::compare(Content, Second, Options, Sink) == api::Status::Success;
   }
 
-  Options.input_name = Own.Input == "-" ? Said.File : Own.Input;
-  api::Result Done = Session.structurize(Content, Options, Sink);
-  if (!Done)
+  Options.input_name = FileJob.Input == "-" ? Log.File : FileJob.Input;
+  api::Result Result = Session.structurize(Content, Options, Sink);
+  if (!Result)
     return false;
-  Said.Status.leaveStages(Said.Job);
-  std::string_view Binary(reinterpret_cast<const char *>(Done.words.data()),
-                          Done.words.size() * sizeof(uint32_t));
-  auto Write = Given.OutputDirectory.empty() ? writeFile : writeFileInTree;
-  if (!Own.Output.empty())
-    Write(Own.Output, Options.emit == api::Emit::Binary ? Binary : Done.text);
-  if (!Done.stats.empty())
-    (isStandardOutput(Own.Output) ? Said.Text : Report) += Done.stats;
+  Log.Status.leaveStages(Log.JobIndex);
+  std::string_view Binary(reinterpret_cast<const char *>(Result.words.data()),
+                          Result.words.size() * sizeof(uint32_t));
+  auto Write = Cmd.OutputDirectory.empty() ? writeFile : writeFileInTree;
+  if (!FileJob.Output.empty())
+    Write(FileJob.Output,
+          Options.emit == api::Emit::Binary ? Binary : Result.text);
+  // The statistics must not mix with a module on standard output.
+  if (!Result.stats.empty())
+    (isStandardOutput(FileJob.Output) ? Log.Text : Report) += Result.stats;
   return true;
 }
 
-static Outcome runJob(const Job &Own, const Command &Given,
-                      api::Session &Session, Log Said) {
-  Outcome Result;
-  MemoryUser Named(Said.File);
+static JobOutcome runJob(const Job &FileJob, const Command &Cmd,
+                         api::Session &Session, JobLog Log) {
+  JobOutcome Outcome;
+  OutOfMemoryScope Scope(Log.File);
   try {
-    Result.Succeeded = perform(Own, Given, Session, Said, Result.Report);
-    if (Result.Succeeded)
-      Result.Totals = Session.totals();
-  } catch (const std::exception &Thrown) {
-    Log::add(api::Severity::Error,
-             structurize::printable(Thrown.what()).c_str(), &Said);
+    Outcome.Succeeded = performJob(FileJob, Cmd, Session, Log, Outcome.Report);
+    if (Outcome.Succeeded)
+      Outcome.Totals = Session.totals();
+  } catch (const std::exception &Exception) {
+    JobLog::add(api::Severity::Error,
+                structurize::printable(Exception.what()).c_str(), &Log);
   }
-  Said.Status.leaveStages(Said.Job);
-  Result.Messages = std::move(Said.Text);
-  return Result;
+  Log.Status.leaveStages(Log.JobIndex);
+  Outcome.Messages = std::move(Log.Text);
+  return Outcome;
 }
 
 namespace {
 
-class Reporter {
+/// Prints the outcomes in the order of the jobs, each as soon as all before it
+/// are in. Only one thread may use it at a time.
+class JobReporter {
 public:
-  Reporter(size_t Count, api::Stats BatchFormat)
+  JobReporter(size_t Count, api::Stats BatchFormat)
       : BatchFormat(BatchFormat), Outcomes(Count) {}
 
-  void finish(size_t Index, Outcome Result) {
-    Outcomes[Index] = std::move(Result);
-    for (; Reported < Outcomes.size(); ++Reported) {
-      std::optional<Outcome> Next = std::move(Outcomes[Reported]);
+  void finish(size_t Index, JobOutcome Outcome) {
+    Outcomes[Index] = std::move(Outcome);
+    for (; NextToReport < Outcomes.size(); ++NextToReport) {
+      std::optional<JobOutcome> Next = std::move(Outcomes[NextToReport]);
       if (!Next)
         break;
       print(*Next);
@@ -127,68 +140,73 @@ public:
       return Failures;
     std::string Totals = Batch.print(BatchFormat);
     if (BatchFormat == api::Stats::Json)
-      Totals = Held.insert(Held.rfind('}'), ",\"batch\":" + Totals);
-    return report(Totals) ? Failures : std::max<size_t>(Failures, 1);
+      Totals =
+          LastJsonLine.insert(LastJsonLine.rfind('}'), ",\"batch\":" + Totals);
+    return writeReport(Totals) ? Failures : std::max<size_t>(Failures, 1);
   }
 
 private:
-  static bool report(const std::string &Text) {
+  static bool writeReport(const std::string &Text) {
     try {
       if (!Text.empty())
         writeFile("-", Text);
       return true;
-    } catch (const UserError &Thrown) {
-      std::fprintf(stderr, "error: %s\n", Thrown.what());
+    } catch (const UserError &Exception) {
+      std::fprintf(stderr, "error: %s\n", Exception.what());
       return false;
     }
   }
 
-  void print(Outcome &Result) {
-    std::fputs(Result.Messages.c_str(), stderr);
-    Batch.add(Result.Totals);
-    if (BatchFormat == api::Stats::Json && !Result.Report.empty())
-      Held.swap(Result.Report);
-    Failures += report(Result.Report) && Result.Succeeded ? 0 : 1;
+  void print(JobOutcome &Outcome) {
+    std::fputs(Outcome.Messages.c_str(), stderr);
+    Batch.add(Outcome.Totals);
+    if (BatchFormat == api::Stats::Json && !Outcome.Report.empty())
+      LastJsonLine.swap(Outcome.Report);
+    Failures += writeReport(Outcome.Report) && Outcome.Succeeded ? 0 : 1;
   }
 
-  /// None unless this is a batch with statistics.
+  /// The format of the totals. None unless this is a batch with statistics.
   api::Stats BatchFormat;
   api::Totals Batch;
-  /// Each line of JSON is that of one input, so the totals go into the last.
-  std::string Held;
-  std::vector<std::optional<Outcome>> Outcomes;
-  size_t Reported = 0;
+  /// Each line of JSON stands for one input, so the totals of the batch go into
+  /// the last. The latest line is therefore held back until another comes.
+  std::string LastJsonLine;
+  std::vector<std::optional<JobOutcome>> Outcomes;
+  size_t NextToReport = 0;
   size_t Failures = 0;
 };
 
 } // namespace
 
-size_t runJobs(const std::vector<Job> &Jobs, const Command &Given,
-               api::Session &OfThisThread) {
-  bool IsBatch = Jobs.size() > 1 || Jobs[0].Input != Given.Inputs[0];
-  Reporter Out(Jobs.size(), IsBatch ? Given.Options.stats : api::Stats::None);
+size_t runJobs(const std::vector<Job> &Jobs, const Command &Cmd,
+               api::Session &CallerSession) {
+  assert(!Jobs.empty() && "there must be a job");
+  // A directory makes a batch even if it holds only one file.
+  bool IsBatch = Jobs.size() > 1 || Jobs[0].Input != Cmd.Inputs[0];
+  JobReporter Reporter(Jobs.size(),
+                       IsBatch ? Cmd.Options.stats : api::Stats::None);
   StatusLine Status(Jobs.size());
-  std::atomic<size_t> Next = 0;
-  auto Work = [&](api::Session &Session) {
-    for (size_t Index = Next++; Index < Jobs.size(); Index = Next++) {
-      const Job &Own = Jobs[Index];
-      Outcome Result =
-          runJob(Own, Given, Session, {Status, Index, displayName(Own.Input)});
-      Status.finishJob([&] { Out.finish(Index, std::move(Result)); });
+  std::atomic<size_t> NextJob = 0;
+  auto RunRemainingJobs = [&](api::Session &Session) {
+    for (size_t Index = NextJob++; Index < Jobs.size(); Index = NextJob++) {
+      const Job &FileJob = Jobs[Index];
+      JobOutcome Outcome = runJob(FileJob, Cmd, Session,
+                                  {Status, Index, displayName(FileJob.Input)});
+      Status.finishJob([&] { Reporter.finish(Index, std::move(Outcome)); });
     }
   };
-  size_t Threads = Given.Jobs;
+  size_t Threads = Cmd.ThreadCount;
   if (Threads == 0 && Jobs.size() > 1)
     Threads = std::thread::hardware_concurrency();
-  std::vector<std::jthread> Helpers;
-  while (Helpers.size() + 1 < std::min(Threads, Jobs.size()))
-    Helpers.push_back(tryThread([&] {
-      api::Session Own;
-      Work(Own);
+  std::vector<std::jthread> Workers;
+  while (Workers.size() + 1 < std::min(Threads, Jobs.size()))
+    Workers.push_back(tryStartThread([&] {
+      api::Session WorkerSession;
+      RunRemainingJobs(WorkerSession);
     }));
-  Work(OfThisThread);
-  Helpers.clear();
-  return Out.conclude();
+  RunRemainingJobs(CallerSession);
+  Workers.clear();
+  return Reporter.conclude();
 }
 
 } // namespace tool

@@ -1,4 +1,7 @@
-// Whichever comes last, the signal or the end of the last write, ends the run.
+// A signal that arrives while guards exist is only recorded, and the last guard
+// to go raises it again. The handler records the signal before it reads the
+// count of guards, and a guard lowers the count before it looks for a signal.
+// So whichever of the two comes last sees the other, and ends the process.
 
 #include "Signals.h"
 
@@ -10,25 +13,26 @@
 
 namespace tool {
 
-static std::atomic<unsigned> Underway;
-static std::atomic<bool> Ending;
-static std::atomic<int> Received;
+static std::atomic<unsigned> GuardCount;
+static std::atomic<bool> IsTerminating;
+static std::atomic<int> PendingSignal;
+static thread_local const char *GuardedPath = nullptr;
 
-static void endBy(int Signal) {
+static void terminateBy(int Signal) {
   std::signal(Signal, SIG_DFL);
   std::raise(Signal);
 }
 
-static void receive(int Signal) {
-  Ending = true;
-  Received = Signal;
-  if (Underway == 0)
-    endBy(Signal);
+static void deferSignal(int Signal) {
+  IsTerminating = true;
+  PendingSignal = Signal;
+  if (GuardCount == 0)
+    terminateBy(Signal);
 }
 
-static void leave() {
-  if (--Underway == 0 && Received != 0)
-    endBy(Received);
+static void releaseGuard() {
+  if (--GuardCount == 0 && PendingSignal != 0)
+    terminateBy(PendingSignal);
 }
 
 void handleSignals() {
@@ -38,30 +42,44 @@ void handleSignals() {
   // If a parent left this ignored, the code generator's status would be lost.
   std::signal(SIGCHLD, SIG_DFL);
   struct sigaction Deferred{};
-  Deferred.sa_handler = receive;
+  Deferred.sa_handler = deferSignal;
   Deferred.sa_flags = SA_RESTART;
   for (int Signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU}) {
-    // What nohup and its like ignore stays ignored.
+    // A signal that the parent has set to be ignored, as nohup does, stays so.
     struct sigaction Old{};
     if (sigaction(Signal, nullptr, &Old) == 0 && Old.sa_handler != SIG_IGN)
       sigaction(Signal, &Deferred, nullptr);
   }
 }
 
-Uninterrupted::Uninterrupted() {
-  ++Underway;
-  if (!Ending)
+TerminationGuard::TerminationGuard(const char *TemporaryPath) {
+  ++GuardCount;
+  if (!IsTerminating) {
+    GuardedPath = TemporaryPath;
     return;
-  leave();
+  }
+  // Another thread is ending the process, so no new file may be begun.
+  releaseGuard();
   while (true)
     pause();
 }
 
-Uninterrupted::~Uninterrupted() { leave(); }
+TerminationGuard::~TerminationGuard() {
+  GuardedPath = nullptr;
+  releaseGuard();
+}
 
-void Uninterrupted::finishAll() {
-  Ending = true;
-  while (Underway != 0)
+void TerminationGuard::abandon() {
+  if (!GuardedPath)
+    return;
+  unlink(GuardedPath);
+  GuardedPath = nullptr;
+  releaseGuard();
+}
+
+void TerminationGuard::waitForAll() {
+  IsTerminating = true;
+  while (GuardCount != 0)
     std::this_thread::yield();
 }
 

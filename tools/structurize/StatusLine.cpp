@@ -12,42 +12,43 @@
 
 namespace tool {
 
-static constexpr std::chrono::seconds Patience(2);
+/// A run that is over sooner than this shows no stages.
+static constexpr std::chrono::seconds StageDelay(2);
 
 StatusLine::StatusLine(size_t JobCount)
     : JobCount(JobCount), IsTerminal(isatty(STDERR_FILENO) != 0) {
   if (!IsTerminal)
     return;
-  Timer = tryThread([this](const std::stop_token &Stop) {
+  Timer = tryStartThread([this](const std::stop_token &Stop) {
     std::unique_lock Lock(Mutex);
-    std::condition_variable_any().wait_for(Lock, Stop, Patience,
+    std::condition_variable_any().wait_for(Lock, Stop, StageDelay,
                                            [] { return false; });
     ShowsStages = true;
-    show(describe());
+    show(currentText());
   });
 }
 
-void StatusLine::enterStage(size_t Job, const std::string &File,
+void StatusLine::enterStage(size_t JobIndex, const std::string &File,
                             const char *Stage) {
   if (!IsTerminal)
     return;
   std::scoped_lock Lock(Mutex);
-  Stages[Job] = File + ": " + Stage;
-  show(describe());
+  Stages[JobIndex] = File + ": " + Stage;
+  show(currentText());
 }
 
-void StatusLine::leaveStages(size_t Job) {
+void StatusLine::leaveStages(size_t JobIndex) {
   std::scoped_lock Lock(Mutex);
-  Stages.erase(Job);
-  show(describe());
+  Stages.erase(JobIndex);
+  show(currentText());
 }
 
 void StatusLine::finishJob(const std::function<void()> &Print) {
   std::scoped_lock Lock(Mutex);
   show("");
   Print();
-  ++Finished;
-  show(describe());
+  ++FinishedCount;
+  show(currentText());
 }
 
 void StatusLine::erase() {
@@ -55,24 +56,25 @@ void StatusLine::erase() {
     std::fputs("\r\033[K", stderr);
 }
 
-std::string StatusLine::describe() const {
+std::string StatusLine::currentText() const {
   std::string Text;
-  if (JobCount > 1 && Finished < JobCount)
-    Text =
-        "[" + std::to_string(Finished) + "/" + std::to_string(JobCount) + "] ";
+  if (JobCount > 1 && FinishedCount < JobCount)
+    Text = "[" + std::to_string(FinishedCount) + "/" +
+           std::to_string(JobCount) + "] ";
   if (ShowsStages && !Stages.empty())
     Text += Stages.begin()->second;
   return Text;
 }
 
 void StatusLine::show(std::string Text) {
-  if (!IsTerminal || Text == Shown)
+  if (!IsTerminal || Text == ShownText)
     return;
-  Shown = std::move(Text);
+  ShownText = std::move(Text);
   erase();
-  // With wrapping off, since only the last row of a long line could be erased.
-  if (!Shown.empty())
-    std::fprintf(stderr, "\033[?7l%s\033[?7h", Shown.c_str());
+  // Line wrapping is turned off meanwhile, since erase() could clear only the
+  // last row of a line that wraps.
+  if (!ShownText.empty())
+    std::fprintf(stderr, "\033[?7l%s\033[?7h", ShownText.c_str());
 }
 
 } // namespace tool

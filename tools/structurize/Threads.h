@@ -1,4 +1,4 @@
-// Threads that the run can do without.
+// Starts threads that the run can do without.
 
 #ifndef STRUCTURIZE_TOOL_THREADS_H
 #define STRUCTURIZE_TOOL_THREADS_H
@@ -8,8 +8,9 @@
 
 namespace tool {
 
-/// Gives an empty thread where a limit on memory or processes leaves no room.
-template <typename Work> std::jthread tryThread(Work Body) {
+/// Returns an empty thread, and does not run Body, if a limit on memory or on
+/// processes leaves no room for another.
+template <typename BodyFn> std::jthread tryStartThread(BodyFn Body) {
   try {
     return std::jthread(std::move(Body));
   } catch (const std::system_error &) {

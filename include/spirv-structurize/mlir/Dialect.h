@@ -1,4 +1,5 @@
-// The structurize dialect, a companion to MLIR's spirv dialect.
+// The structurize dialect, a companion to MLIR's spirv dialect. Dialect.td
+// defines and describes its ops, its interfaces and its attribute.
 
 #ifndef SPIRV_STRUCTURIZE_MLIR_DIALECT_H
 #define SPIRV_STRUCTURIZE_MLIR_DIALECT_H

@@ -1,4 +1,6 @@
-// What the spirv dialect lacks: any instruction, ids, and early exits.
+// The structurize dialect adds what MLIR's spirv dialect lacks for holding any
+// SPIR-V function: ops for arbitrary instructions, a place for their ids and
+// source lines, and breaks and continues out of nested regions.
 
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/OpBase.td"
@@ -16,9 +18,13 @@ def OriginAttr : LocationAttrDef<Structurize_Dialect, "Origin"> {
   let mnemonic = "origin";
   let summary = "The id and the OpLine of an instruction or phi";
   let description = [{
-    A location, because block arguments take no attributes. `copyOf` is the id
-    whose decorations an added value inherits. `file` is the id of an OpString.
-    Zero means none.
+    Records where a value came from in the SPIR-V input. It is a location
+    because block arguments cannot have attributes.
+
+    `id` is the result id. An added value has none, but may have `copyOf`: the
+    id of the value that it carries or rematerializes, and whose decorations
+    it inherits. `file` is the id of an OpString. In each field, zero means
+    none.
   }];
   let parameters = (ins DefaultValuedParameter<"uint32_t", "0">:$id,
                         DefaultValuedParameter<"uint32_t", "0">:$copyOf,
@@ -31,8 +37,9 @@ def OriginAttr : LocationAttrDef<Structurize_Dialect, "Origin"> {
 def ConstructOpInterface : OpInterface<"ConstructOpInterface"> {
   let cppNamespace = "::structurize";
   let description = [{
-    An op with one region that control enters at one block, and leaves for the
-    next op through one block. Exits nested in it may leave sooner.
+    A selection or a loop: an op with one region, which control enters at the
+    entry block and leaves for the next op through the merge block. An exit op
+    inside may instead jump to a block of an enclosing construct.
   }];
   let methods = [
     InterfaceMethod<"Where control enters.", "::mlir::Block *", "getEntry">,
@@ -50,8 +57,8 @@ def ConstructOpInterface : OpInterface<"ConstructOpInterface"> {
 def ExitOpInterface : OpInterface<"ExitOpInterface"> {
   let cppNamespace = "::structurize";
   let description = [{
-    A terminator that goes to a block of an enclosing construct. Its operands
-    are that block's arguments.
+    A terminator, such as a break, that jumps to a block of an enclosing
+    construct. Its operands become that block's arguments.
   }];
   let methods = [
     InterfaceMethod<"The block, or null if no enclosing construct has one.",
@@ -66,8 +73,11 @@ class Structurize_EncodedOp<string mnemonic, list<Trait> traits = []>
     : Structurize_Op<mnemonic, traits> {
   let description = [{
     `words` holds the opcode and the operand words, without the result type and
-    the result id. `inputs[i]` goes into `words[slots[i]]`. `name` is for the
-    reader.
+    the result id. When the op is written, the id of `inputs[i]` goes into
+    `words[slots[i]]`. `name` is the opcode's name, or one of `DebugInfo`,
+    `NonSemantic` and `Exchange`, which say what kind of extended instruction or
+    call it is. `convergent` means that its behaviour depends on which
+    invocations run it together.
   }];
   let arguments = (ins StrAttr:$name, Variadic<AnyType>:$inputs,
                        DenseI32ArrayAttr:$words, DenseI32ArrayAttr:$slots,
@@ -96,13 +106,16 @@ def EndOp : Structurize_EncodedOp<"end", [Terminator]> {
 def VerbatimOp : Structurize_Op<"verbatim"> {
   let summary = "Straight-line code that lifting moves without looking into it";
   let description = [{
-    `words` holds whole instructions, none of which is a phi, a call or part of
-    a block's frame. Lifting takes none of them to be convergent. `inputs[i]`
-    goes into `words[slots[i]]`. Other ids stay as they are, so the op has no
-    operand for a value that lifting never replaces. `ids` lists all ids that
-    the instructions define, first those of the op's results.
+    `words` holds whole instructions. None may be a label, a phi, a call, a
+    merge instruction or a terminator, and none is taken to be convergent.
+
+    When the op is written, the id of `inputs[i]` goes into `words[slots[i]]`.
+    All other ids stay as they are, so the op needs no operand for a value that
+    lifting never replaces. `ids` lists every id that the instructions define,
+    starting with those of the op's results.
   }];
-  // Properties, because no two ops share these, and a context would keep them.
+  // These are properties, not attributes. No two ops have the same words, and
+  // the context would keep every attribute until it is destroyed.
   let arguments = (ins Variadic<AnyType>:$inputs, IntArrayProp<I32Prop>:$words,
                        IntArrayProp<I32Prop>:$slots, IntArrayProp<I32Prop>:$ids);
   let results = (outs Variadic<AnyType>:$outputs);

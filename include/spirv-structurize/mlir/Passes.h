@@ -1,4 +1,6 @@
-// The passes, for MLIR users. docs/mlir.md describes them.
+// Declares the MLIR passes of Passes.td: a function that creates each, a struct
+// for its options, and registerStructurizePasses(). docs/mlir.md describes
+// them.
 
 #ifndef SPIRV_STRUCTURIZE_MLIR_PASSES_H
 #define SPIRV_STRUCTURIZE_MLIR_PASSES_H

@@ -1,4 +1,4 @@
-// Each pass runs on every spirv.func that is nested in the op it is given.
+// The MLIR passes and their options. docs/mlir.md describes them.
 
 include "mlir/Pass/PassBase.td"
 
@@ -14,6 +14,7 @@ def GuessLanesOption : Option<"guessLanes", "guess-lanes", "bool", "false",
 def VerifyOption : Option<"verify", "verify", "bool", "false",
                           "Verify each plan, and the IR after each stage">;
 
+// A pass that runs on every spirv.func that is nested in the op it is given.
 class FunctionsPass<string name> : Pass<name> {
   let dependentDialects = ["::structurize::StructurizeDialect"];
 }
@@ -28,7 +29,8 @@ def StructurizePass : FunctionsPass<"structurize"> {
   ];
 }
 
-// These may have to structure a function again, and take the options for that.
+// An optimization of structured functions. When it changes a branch it has to
+// structure the function again, so it takes the options for that too.
 class TransformPass<string name, list<Option> first = []> : FunctionsPass<name> {
   let options = first # [PortableOption, LoopExitsOption, MaxDepthOption, StrictOption,
                          GuessLanesOption, VerifyOption];
@@ -60,7 +62,8 @@ def ThreadJumpsPass : TransformPass<"structurize-thread-jumps"> {
   let summary = "Send edges past the tests that their constants decide";
 }
 
-// This one runs on every region that is nested in the op it is given.
+// This pass is not tied to spirv.func. It runs on every region that is nested
+// in the op it is given.
 def StructurizeCfPass : Pass<"structurize-cf"> {
   let summary = "Lift the branches of the cf dialect to scf";
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",

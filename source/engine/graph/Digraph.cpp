@@ -9,13 +9,15 @@ namespace structurize {
 
 void Digraph::Adjacency::fill(size_t Size, Span<Arc> Arcs, Node Arc::*Key,
                               Node Arc::*Value) {
+  // A counting sort by Key. Start first holds the end of each row, and filling
+  // the rows from the back moves it to their start and keeps the arcs in order.
   Start.resize(Size + 1);
-  for (const Arc &A : Arcs)
-    ++Start[A.*Key];
+  for (const Arc &Counted : Arcs)
+    ++Start[Counted.*Key];
   std::partial_sum(Start.begin(), Start.end(), Start.begin());
   Nodes.resize(Arcs.size());
-  for (size_t At = Arcs.size(); At-- != 0;)
-    Nodes[--Start[Arcs[At].*Key]] = Arcs[At].*Value;
+  for (size_t Position = Arcs.size(); Position-- != 0;)
+    Nodes[--Start[Arcs[Position].*Key]] = Arcs[Position].*Value;
 }
 
 Digraph::Digraph(size_t Size, Span<Arc> Arcs) : Size(Size) {
@@ -36,13 +38,15 @@ std::vector<Node> reversePostorder(const Digraph &Graph, Node Root) {
 
 Digraph renumber(const Digraph &Graph, Span<Node> Order) {
   Table<Node, Node> Number(Graph.size(), NoNode);
-  for (size_t At = 0; At < Order.size(); ++At)
-    Number[Order[At]] = Node(At);
+  for (size_t Position = 0; Position < Order.size(); ++Position)
+    Number[Order[Position]] = Node(Position);
   std::vector<Arc> Arcs;
   Arcs.reserve(Graph.arcCount());
   for (Node From : Order)
-    for (Node To : Graph.successors(From))
+    for (Node To : Graph.successors(From)) {
+      assert(Number[To] != NoNode && "Order must hold all that it reaches");
       Arcs.push_back({Number[From], Number[To]});
+    }
   return {Order.size(), Arcs};
 }
 

@@ -1,4 +1,6 @@
-// Indices with types of their own, and the tables and ranges that go with them.
+// Strongly typed indices, and the tables and ranges that go with them. The
+// engine numbers many kinds of things (nodes, cycles, blocks of the output),
+// and these types make it a compile error to use one kind for another.
 
 #ifndef STRUCTURIZE_ENGINE_GRAPH_INDEX_H
 #define STRUCTURIZE_ENGINE_GRAPH_INDEX_H
@@ -16,8 +18,9 @@ namespace structurize {
 template <typename T>
 using IfInteger = std::enable_if_t<std::is_integral_v<T>, int>;
 
-/// An index into one kind of thing, which Tag names. It reads as a number, but
-/// neither a number nor another kind of index passes for it.
+/// An index into one kind of thing, which Tag names. It converts to an integer
+/// implicitly, but neither an integer nor another kind of index converts to it.
+/// The default value is index 0, not none().
 template <typename Tag> class Index {
 public:
   constexpr Index() = default;
@@ -25,7 +28,7 @@ public:
   constexpr explicit Index(Integer Number)
       : Number(static_cast<uint32_t>(Number)) {}
 
-  /// Stands for no index, and comes after all of them.
+  /// The value that stands for no index. It is greater than every index.
   static constexpr Index none() { return Index(UINT32_MAX); }
   constexpr bool isNone() const { return Number == UINT32_MAX; }
 
@@ -46,6 +49,7 @@ private:
   uint32_t Number = 0;
 };
 
+// Without these, indices of different kinds would compare as integers.
 template <typename A, typename B>
 using IfDifferent = std::enable_if_t<!std::is_same_v<A, B>, bool>;
 template <typename A, typename B>
@@ -61,7 +65,8 @@ IfDifferent<A, B> operator>(Index<A>, Index<B>) = delete;
 template <typename A, typename B>
 IfDifferent<A, B> operator>=(Index<A>, Index<B>) = delete;
 
-/// The indices from First up to, but without, End.
+/// The half-open range of indices [First, End), for use in a for loop. Stride
+/// is -1 in a range that runs backwards.
 template <typename Key, int Stride = 1> class IndexRange {
 public:
   struct Iterator {
@@ -71,23 +76,28 @@ public:
     using pointer = const Key *;
     using reference = Key;
 
-    Key operator*() const { return At; }
+    Key operator*() const { return Position; }
     Iterator &operator++() {
-      At = At + Stride;
+      Position = Position + Stride;
       return *this;
     }
-    bool operator==(const Iterator &Other) const { return At == Other.At; }
-    bool operator!=(const Iterator &Other) const { return At != Other.At; }
+    bool operator==(const Iterator &Other) const {
+      return Position == Other.Position;
+    }
+    bool operator!=(const Iterator &Other) const {
+      return Position != Other.Position;
+    }
 
-    Key At;
+    Key Position;
   };
 
   IndexRange(Key First, Key End) : First(First), End(End) {}
-  /// The first Count indices.
+  /// The range [0, Count).
   explicit IndexRange(size_t Count) : End(Count) {}
 
   Iterator begin() const { return {First}; }
   Iterator end() const { return {End}; }
+  /// The range must not be empty. This is how loops skip the root of a tree.
   IndexRange withoutFirst() const { return {First + Stride, End}; }
   IndexRange<Key, -Stride> backwards() const {
     return {End - Stride, First - Stride};
@@ -98,19 +108,19 @@ private:
   Key End;
 };
 
-/// A vector that takes only one kind of index.
+/// A vector that can be subscripted only with indices of the type Key.
 template <typename Key, typename T> class Table {
 public:
   Table() = default;
-  explicit Table(size_t Size, const T &Each = T()) : Items(Size, Each) {}
+  explicit Table(size_t Size, const T &Initial = T()) : Items(Size, Initial) {}
 
-  decltype(auto) operator[](Key At) {
-    assert(At < Items.size());
-    return Items[At];
+  decltype(auto) operator[](Key Position) {
+    assert(Position < Items.size() && "the index must be in the table");
+    return Items[Position];
   }
-  decltype(auto) operator[](Key At) const {
-    assert(At < Items.size());
-    return Items[At];
+  decltype(auto) operator[](Key Position) const {
+    assert(Position < Items.size() && "the index must be in the table");
+    return Items[Position];
   }
 
   size_t size() const { return Items.size(); }
@@ -118,6 +128,7 @@ public:
   /// The index that the next item will get.
   Key nextKey() const { return Key(size()); }
 
+  /// Appends an item, and returns its index.
   Key add(T Item = T()) {
     Items.push_back(std::move(Item));
     return nextKey() - 1;
@@ -134,7 +145,7 @@ private:
   std::vector<T> Items;
 };
 
-/// A view of consecutive items that live elsewhere.
+/// A read-only view of an array that it does not own, like llvm::ArrayRef.
 template <typename T> class Span {
 public:
   Span(const T *First, const T *End) : First(First), End(End) {}
@@ -146,9 +157,9 @@ public:
   const T *data() const { return First; }
   size_t size() const { return End - First; }
   bool empty() const { return First == End; }
-  const T &operator[](size_t At) const {
-    assert(At < size());
-    return First[At];
+  const T &operator[](size_t Position) const {
+    assert(Position < size() && "the index must be in the span");
+    return First[Position];
   }
 
 private:

@@ -1,19 +1,31 @@
-// Turns a graph into dependences of near-linear size. LLVM's uniformity
-// analysis searches from each divergent branch for the joins that it reaches by
-// disjoint paths, which can take quadratic time. We ask at each join instead
-// whether anything between it and its dominator diverges.
+// Expresses the divergence of control flow as dependences, of which there are
+// O(E log N). LLVM's uniformity analysis searches from each divergent branch
+// for the joins that it reaches by disjoint paths, which can take quadratic
+// time. We start from each join instead, and ask whether anything between it
+// and its dominator diverges.
 //
-//        D
-//       / \         Lanes come to J by different edges only if the branch in D
-//      A   B        or in B diverges. The diamond below A does not count: all
-//     / \  |\       lanes at A get to C, whichever way they go.
-//     \ /  | E
-//      C   |/
-//       \  |
-//         J
+// Each node has a quantity, its step, that diverges if only some of the lanes
+// at its dominator get to it. If the node post-dominates its dominator, all of
+// them do. Otherwise the step depends on the node's path choice: the branches
+// of its predecessors, and the steps from those up to the dominator. The path
+// choice also decides by which edge lanes arrive, since two lanes that start
+// together and arrive by different edges must have parted at one of those.
 //
-// Likewise, lanes leave a loop in different iterations only if an exit's branch
-// diverges, or only some of the lanes at the header get to that branch.
+//      D --> A --> B --> C --> J
+//      |     |           ^     ^
+//      |     '-----------'     |
+//      '-----------------------'
+//
+// The arrival at C depends on the branch in A. The arrival at J depends on the
+// branch in D, and on the steps of C and A. C post-dominates A, so its step is
+// uniform, and the branch in A has no effect on J.
+//
+// In the same way, lanes leave a loop in different iterations only if the
+// branch of an exit diverges, or a step between the header and that branch
+// does.
+//
+// An irreducible cycle is first given a header that branches to its entries, so
+// that only natural loops remain.
 
 #include "engine/uniformity/ControlDivergence.h"
 
@@ -22,54 +34,61 @@
 
 namespace structurize {
 
-/// An exit of a loop, and the depth of the innermost loop that it stays in.
+/// An edge out of a loop: its target, and the depth of the innermost loop that
+/// holds both of its ends. To is NoNode for a loop that has no exit.
 struct LoopExit {
   unsigned Depth = ~0U;
   Node To = NoNode;
 };
 
-static Table<NaturalLoop, LoopExit>
-findFarthestExits(const Digraph &Graph, const NaturalLoops &Loops) {
-  const TreeOf<NaturalLoop> &Nest = Loops.nest();
-  Table<NaturalLoop, LoopExit> Exits(Loops.size());
-  auto Offer = [&](NaturalLoop Loop, LoopExit Exit) {
+/// For each loop, an exit that leaves as many loops as any of its exits does.
+static Table<CycleIndex, LoopExit> findFarthestExits(const Digraph &Graph,
+                                                     const CycleForest &Loops) {
+  const TreeOf<CycleIndex> &Nest = Loops.nest();
+  Table<CycleIndex, LoopExit> Exits(Loops.size());
+  auto KeepIfFarther = [&](CycleIndex Loop, LoopExit Exit) {
     if (Exit.Depth < std::min(Exits[Loop].Depth, Nest.depth(Loop)))
       Exits[Loop] = Exit;
   };
   for (Node From : Graph.nodes())
     for (Node To : Graph.successors(From)) {
-      NaturalLoop Loop = Loops.innermost(From);
-      Offer(Loop,
-            {Nest.depth(Nest.commonAncestor(Loop, Loops.innermost(To))), To});
+      CycleIndex Loop = Loops.innermost(From);
+      KeepIfFarther(
+          Loop,
+          {Nest.depth(Nest.commonAncestor(Loop, Loops.innermost(To))), To});
     }
-  for (NaturalLoop Loop : Loops.loops().backwards())
-    Offer(Loops.parent(Loop), Exits[Loop]);
+  for (CycleIndex Loop : Loops.cycles().backwards())
+    KeepIfFarther(Loops.parent(Loop), Exits[Loop]);
   return Exits;
 }
 
 ControlDivergence::ControlDivergence(const Digraph &Input) {
   makeReducible(Input);
   AnyBranch = Solver.add();
-  for (Node Place : Graph.nodes()) {
+  for (Node N : Graph.nodes()) {
     Branches.add(Solver.add());
-    if (Graph.successors(Place).size() > 1)
-      Solver.depend(AnyBranch, Branches[Place]);
+    if (Graph.successors(N).size() > 1)
+      Solver.depend(AnyBranch, Branches[N]);
   }
   Dominators = dominatorTree(Graph);
+  // If CycleForest met its limit of depth, the graph is still irreducible.
   for (Node From : Graph.nodes())
     for (Node To : Graph.successors(From))
       if (To <= From && !Dominators.encloses(To, From))
         return;
   Loops.emplace(Graph);
   addLoops();
-  Table<NaturalLoop, LoopExit> Exits = findFarthestExits(Graph, *Loops);
+  Table<CycleIndex, LoopExit> Exits = findFarthestExits(Graph, *Loops);
   addBlocks(Exits);
-  addWaysOutAndRound(Exits);
+  addExitsAndBackEdges(Exits);
 }
 
+/// Builds Graph. All edges to the entries of an irreducible cycle, from inside
+/// as well as outside, go to one added header, which has an edge to each entry.
 void ControlDivergence::makeReducible(const Digraph &Input) {
-  CycleForest Cycles(Input, MaxStudiedDepth);
-  // The root of the forest lends its number to the new first node.
+  CycleForest Cycles(Input, MaxAnalyzedCycleDepth);
+  // Each cycle has a number for an added node. The root of the forest needs no
+  // header, so its number serves for the new first node.
   auto AddedFor = [&](CycleIndex Cycle) { return Node(Input.size() + Cycle); };
   auto EntryFor = [&](Node Block) {
     CycleIndex Cycle = Cycles.innermost(Block);
@@ -86,37 +105,45 @@ void ControlDivergence::makeReducible(const Digraph &Input) {
   Digraph Extended(Input.size() + Cycles.size(), Arcs);
   std::vector<Node> Order = reversePostorder(Extended, AddedFor(NoCycle));
   Graph = renumber(Extended, Order);
-  Places = Table<Node, Node>(Extended.size(), NoNode);
+  NodeOf = Table<Node, Node>(Extended.size(), NoNode);
   for (Node Block : Order)
-    Places[Block] = Inputs.add(Block < Input.size() ? Block : NoNode);
+    NodeOf[Block] = BlockOf.add(Block < Input.size() ? Block : NoNode);
 }
 
+/// Adds the quantities of each loop. addExitsAndBackEdges says what they depend
+/// on.
 void ControlDivergence::addLoops() {
-  Leaving = PathDependences<NaturalLoop>(Loops->size());
+  LoopSteps = PathDependences<CycleIndex>(Loops->size());
+  // These two are for the root of the forest, and stay uniform.
   Departures.add(Solver.add());
-  Repeats.add(Solver.add());
-  for (NaturalLoop Loop : Loops->loops()) {
+  BackEdgeChoices.add(Solver.add());
+  for (CycleIndex Loop : Loops->cycles()) {
     Departures.add(Solver.add());
-    Repeats.add(Solver.add());
-    // With several back edges it may be a nest of loops, and lanes then leave
-    // the inner one at different times.
+    BackEdgeChoices.add(Solver.add());
+    // A loop with several back edges may stand for a nest of loops with one
+    // header. Lanes that take different back edges then leave the inner loop at
+    // different times.
     Quantity Step = Solver.add();
     Solver.depend(Step, Departures[Loop]);
-    Solver.depend(Step, Repeats[Loop]);
-    Leaving.add(Loop, Loops->parent(Loop), Step, Solver);
+    Solver.depend(Step, BackEdgeChoices[Loop]);
+    LoopSteps.add(Loop, Loops->parent(Loop), Step, Solver);
   }
 }
 
-/// Post-dominance within one iteration: each back edge is bent to lead out of
-/// its loop. Any one exit will do, since the header reaches them all.
+/// Returns the post-dominators within one iteration. Each back edge is replaced
+/// by an edge to an exit of its loop, so a node in a loop post-dominates
+/// another only if no lane can go round or leave in between. Any one exit will
+/// do, since the header reaches them all.
 static Tree postDominatorsOfIterations(const Digraph &Graph,
-                                       const NaturalLoops &Loops,
-                                       Table<NaturalLoop, LoopExit> Exits) {
-  const Node Nowhere(Graph.size());
-  for (NaturalLoop Loop : Loops.loops()) {
+                                       const CycleForest &Loops,
+                                       Table<CycleIndex, LoopExit> Exits) {
+  const Node Sink(Graph.size());
+  // An endless loop leads to Sink. An exit that is a back edge of an outer loop
+  // is replaced in turn.
+  for (CycleIndex Loop : Loops.cycles()) {
     Node &To = Exits[Loop].To;
     if (To == NoNode)
-      To = Nowhere;
+      To = Sink;
     else if (To < Loops.header(Loop))
       To = Exits[Loops.innermost(To)].To;
   }
@@ -127,72 +154,80 @@ static Tree postDominatorsOfIterations(const Digraph &Graph,
   return postDominatorTree(Digraph(Graph.size() + 1, Arcs));
 }
 
-void ControlDivergence::addBlocks(const Table<NaturalLoop, LoopExit> &Exits) {
+/// Adds the step, the arrival and the regrouping of each node. Reverse
+/// postorder ensures that the steps which they depend on already exist.
+void ControlDivergence::addBlocks(const Table<CycleIndex, LoopExit> &Exits) {
   Tree PostDominators = postDominatorsOfIterations(Graph, *Loops, Exits);
-  const TreeOf<NaturalLoop> &Nest = Loops->nest();
-  const Quantity Never = Solver.add();
-  Reaching = PathDependences<Node>(Graph.size());
-  Arrivals.add(Never);
-  Regroupings.add(Never);
-  for (Node Place : Graph.nodes().withoutFirst()) {
-    Node Dominator = Dominators.parent(Place);
-    NaturalLoop Left = Nest.ancestorAt(Loops->innermost(Dominator),
-                                       Nest.depth(Loops->around(Place)) + 1);
-    Node Above = Left == Loops->around(Place) ? Dominator : Loops->header(Left);
+  const TreeOf<CycleIndex> &Nest = Loops->nest();
+  const Quantity Uniform = Solver.add();
+  ReachSteps = PathDependences<Node>(Graph.size());
+  Arrivals.add(Uniform);
+  Regroupings.add(Uniform);
+  for (Node N : Graph.nodes().withoutFirst()) {
+    Node Dominator = Dominators.parent(N);
+    // The outermost loop that holds the dominator but not N. If there is none,
+    // this is the loop around both.
+    CycleIndex ExitedLoop = Nest.ancestorAt(Loops->innermost(Dominator),
+                                            Nest.depth(Loops->around(N)) + 1);
+    Node Parent =
+        ExitedLoop == Loops->around(N) ? Dominator : Loops->header(ExitedLoop);
 
-    // Whether lanes that are together at Above take different ways here.
-    Quantity Ways = Solver.add();
-    unsigned Edges = 0;
-    for (Node From : Graph.predecessors(Place)) {
-      if (From >= Place)
+    // Whether lanes that are together at Parent take different paths to N.
+    Quantity PathChoice = Solver.add();
+    unsigned ForwardEdges = 0;
+    for (Node From : Graph.predecessors(N)) {
+      if (From >= N)
         continue;
-      ++Edges;
+      ++ForwardEdges;
       if (Graph.successors(From).size() > 1)
-        Solver.depend(Ways, Branches[From]);
-      dependOnPath(Ways, From, Above);
-      dependOnLoopsLeft(Ways, From, Place);
+        Solver.depend(PathChoice, Branches[From]);
+      dependOnPath(PathChoice, From, Parent);
+      dependOnLoopsLeft(PathChoice, From, N);
     }
-    bool AllArrive = PostDominators.contains(Above) &&
-                     PostDominators.contains(Place) &&
-                     PostDominators.encloses(Place, Above);
-    Reaching.add(Place, Above, AllArrive ? Never : Ways, Solver);
+    bool AllArrive = PostDominators.contains(Parent) &&
+                     PostDominators.contains(N) &&
+                     PostDominators.encloses(N, Parent);
+    ReachSteps.add(N, Parent, AllArrive ? Uniform : PathChoice, Solver);
 
     Quantity Arrival = Arrivals[Arrivals.add(Solver.add())];
     Quantity Regrouping = Regroupings[Regroupings.add(Solver.add())];
-    if (Edges > 1)
-      Solver.depend(Arrival, Ways);
+    if (ForwardEdges > 1)
+      Solver.depend(Arrival, PathChoice);
     Solver.depend(Regrouping, Regroupings[Dominator]);
-    dependOnLoopsLeft(Regrouping, Dominator, Place);
-    if (Loops->isHeader(Place))
+    dependOnLoopsLeft(Regrouping, Dominator, N);
+    if (Loops->isHeader(N))
       for (Quantity User : {Arrival, Regrouping})
-        Solver.depend(User, Repeats[Loops->innermost(Place)]);
-    // An added header branches on the entry that each lane was bound for.
-    if (Inputs[Place] == NoNode)
-      Solver.depend(Branches[Place], Arrival);
-    else if (Dominator != FirstNode && Inputs[Dominator] == NoNode &&
-             Edges == 1 && Graph.predecessors(Place)[0] == Dominator)
+        Solver.depend(User, BackEdgeChoices[Loops->innermost(N)]);
+    // An added header branches on the entry that each lane was going to. A phi
+    // in such an entry has its edges at the header, so it takes that arrival.
+    if (BlockOf[N] == NoNode)
+      Solver.depend(Branches[N], Arrival);
+    else if (Dominator != FirstNode && BlockOf[Dominator] == NoNode &&
+             ForwardEdges == 1 && Graph.predecessors(N)[0] == Dominator)
       Solver.depend(Arrival, Arrivals[Dominator]);
   }
 }
 
-void ControlDivergence::addWaysOutAndRound(
-    const Table<NaturalLoop, LoopExit> &Exits) {
-  auto CountInside = [&](NaturalLoop Loop, Span<Node> Blocks) {
-    return size_t(std::count_if(Blocks.begin(), Blocks.end(), [&](Node Block) {
-      return Loops->contains(Loop, Block);
+/// Says what the departure and the choice of back edge of each loop depend on.
+void ControlDivergence::addExitsAndBackEdges(
+    const Table<CycleIndex, LoopExit> &Exits) {
+  auto CountInside = [&](CycleIndex Loop, Span<Node> Nodes) {
+    return size_t(std::count_if(Nodes.begin(), Nodes.end(), [&](Node Member) {
+      return Loops->contains(Loop, Member);
     }));
   };
   for (Node From : Graph.nodes())
-    if (NaturalLoop Loop = Loops->innermost(From);
+    if (CycleIndex Loop = Loops->innermost(From);
         CountInside(Loop, Graph.successors(From)) !=
         Graph.successors(From).size()) {
       Solver.depend(Departures[Loop], Branches[From]);
       dependOnPath(Departures[Loop], From, Loops->header(Loop));
     }
 
-  for (NaturalLoop Loop : Loops->loops()) {
+  for (CycleIndex Loop : Loops->cycles()) {
     Node Header = Loops->header(Loop);
-    if (NaturalLoop Outer = Loops->parent(Loop);
+    // An exit that leaves the outer loop too counts for that one as well.
+    if (CycleIndex Outer = Loops->parent(Loop);
         Exits[Loop].Depth < Loops->nest().depth(Outer)) {
       Solver.depend(Departures[Outer], Departures[Loop]);
       dependOnPath(Departures[Outer], Header, Loops->header(Outer));
@@ -202,41 +237,42 @@ void ControlDivergence::addWaysOutAndRound(
     for (Node Latch : Graph.predecessors(Header)) {
       if (Latch < Header)
         continue;
-      // Lanes that leave do not make those that stay disagree.
-      if (Span<Node> Onward = Graph.successors(Latch);
-          Onward.size() > 2 || CountInside(Loop, Onward) > 1)
-        Solver.depend(Repeats[Loop], Branches[Latch]);
-      dependOnPath(Repeats[Loop], Latch, Header);
-      dependOnLoopsLeft(Repeats[Loop], Latch, Header);
+      // A latch that only chooses between its back edge and an exit does not
+      // count: all lanes that stay in the loop take the same edge.
+      if (Span<Node> Successors = Graph.successors(Latch);
+          Successors.size() > 2 || CountInside(Loop, Successors) > 1)
+        Solver.depend(BackEdgeChoices[Loop], Branches[Latch]);
+      dependOnPath(BackEdgeChoices[Loop], Latch, Header);
+      dependOnLoopsLeft(BackEdgeChoices[Loop], Latch, Header);
     }
   }
 }
 
 void ControlDivergence::dependOnPath(Quantity User, Node Below, Node Above) {
-  Reaching.forEachPart(Below, Above,
-                       [&](Quantity Part) { Solver.depend(User, Part); });
+  ReachSteps.forEachPart(Below, Above,
+                         [&](Quantity Part) { Solver.depend(User, Part); });
 }
 
 void ControlDivergence::dependOnLoopsLeft(Quantity User, Node From, Node To) {
-  Leaving.forEachPart(Loops->innermost(From), Loops->innermost(To),
-                      [&](Quantity Part) { Solver.depend(User, Part); });
+  LoopSteps.forEachPart(Loops->innermost(From), Loops->innermost(To),
+                        [&](Quantity Part) { Solver.depend(User, Part); });
 }
 
 Quantity ControlDivergence::arrival(Node Block) const {
-  return Loops ? Arrivals[Places[Block]] : AnyBranch;
+  return Loops ? Arrivals[NodeOf[Block]] : AnyBranch;
 }
 
 Quantity ControlDivergence::departure(Node Block) const {
-  return Loops ? Departures[Loops->innermost(Places[Block])] : AnyBranch;
+  return Loops ? Departures[Loops->innermost(NodeOf[Block])] : AnyBranch;
 }
 
 Quantity ControlDivergence::regrouping(Node Block) const {
-  return Loops ? Regroupings[Places[Block]] : AnyBranch;
+  return Loops ? Regroupings[NodeOf[Block]] : AnyBranch;
 }
 
 void ControlDivergence::dependOnCyclesLeft(Quantity User, Node From, Node To) {
   if (Loops)
-    dependOnLoopsLeft(User, Places[From], Places[To]);
+    dependOnLoopsLeft(User, NodeOf[From], NodeOf[To]);
   else
     Solver.depend(User, AnyBranch);
 }
@@ -244,7 +280,7 @@ void ControlDivergence::dependOnCyclesLeft(Quantity User, Node From, Node To) {
 void ControlDivergence::dependOnReaching(Quantity User, Node Above,
                                          Node Below) {
   if (Loops)
-    dependOnPath(User, Places[Below], Places[Above]);
+    dependOnPath(User, NodeOf[Below], NodeOf[Above]);
   else
     Solver.depend(User, AnyBranch);
 }
@@ -253,7 +289,7 @@ Divergence ControlDivergence::ofReaching(Node Above, Node Below) const {
   if (!Loops)
     return Solver[AnyBranch];
   Divergence Level = Divergence::None;
-  Reaching.forEachPart(Places[Below], Places[Above], [&](Quantity Part) {
+  ReachSteps.forEachPart(NodeOf[Below], NodeOf[Above], [&](Quantity Part) {
     Level = std::max(Level, Solver[Part]);
   });
   return Level;
@@ -264,11 +300,11 @@ Node ControlDivergence::commonAncestor(Node A, Node B) const {
     return B;
   if (!Loops)
     return FirstNode;
-  const Tree &Shape = Reaching.shape();
-  Node Place = Shape.commonAncestor(Places[A], Places[B]);
-  while (Place != FirstNode && Inputs[Place] == NoNode)
-    Place = Shape.parent(Place);
-  return Place == FirstNode ? FirstNode : Inputs[Place];
+  const Tree &Shape = ReachSteps.shape();
+  Node N = Shape.commonAncestor(NodeOf[A], NodeOf[B]);
+  while (N != FirstNode && BlockOf[N] == NoNode)
+    N = Shape.parent(N);
+  return N == FirstNode ? FirstNode : BlockOf[N];
 }
 
 } // namespace structurize

@@ -1,4 +1,5 @@
-// Spreads each level of divergence to all that depends on it.
+// Spreads each level of divergence to all that depends on it. The higher level
+// goes first, so a quantity that has been reached is final and is visited once.
 
 #include "engine/uniformity/Dependences.h"
 

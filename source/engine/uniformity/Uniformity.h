@@ -1,6 +1,7 @@
-// Which values and branches of a function can differ between lanes. It knows no
-// instruction set: a client describes the values, block by block and in their
-// order, then solves, and then asks. What is not shown to be uniform is not.
+// Finds which values and branches of a function can differ between lanes. The
+// analysis knows no instruction set. A client describes the values of each
+// block in the order of their definitions, calls solve(), and then asks.
+// Whatever cannot be shown to be uniform counts as divergent.
 
 #ifndef STRUCTURIZE_ENGINE_UNIFORMITY_UNIFORMITY_H
 #define STRUCTURIZE_ENGINE_UNIFORMITY_UNIFORMITY_H
@@ -13,42 +14,57 @@
 namespace structurize {
 
 using ValueIndex = Index<struct ValueIndexTag>;
-/// Stands for a constant, or anything else that is the same everywhere.
+/// Stands for a constant, or anything else that is the same in all lanes at all
+/// times. The analysis does not track such values.
 constexpr ValueIndex UniformValue = ValueIndex::none();
 
 class Uniformity {
 public:
-  /// The graph must outlive this, and all blocks that are named be reachable.
+  /// The graph must outlive this object. Every block that the functions below
+  /// are given must be reachable.
   explicit Uniformity(const Digraph &Graph);
 
-  /// A function of its operands alone.
+  /// Adds a value that is a function of its operands alone.
   ValueIndex addComputed(Node Block);
-  /// One that diverges at least so far, such as what is read from memory.
-  ValueIndex addOpaque(Node Block, Divergence Least);
-  /// What an operation across lanes gives. Its operands do not make it diverge.
-  ValueIndex addExchanged(Node Block, Divergence Least);
+  /// Adds a value that has other inputs too, as a load from shared memory has.
+  /// It is as divergent as its operands, and at least as much as Minimum.
+  ValueIndex addOpaque(Node Block, Divergence Minimum);
+  /// Adds the result of an operation across lanes, such as a broadcast. Its
+  /// operands do not make it more divergent than Minimum.
+  ValueIndex addCrossLane(Node Block, Divergence Minimum);
   ValueIndex addPhi(Node Block);
+  /// Operand may be UniformValue, which has no effect.
   void addOperand(ValueIndex User, ValueIndex Operand);
+  /// Says which value the block branches on. Without one, its branch is
+  /// uniform.
   void setCondition(Node Block, ValueIndex Condition);
 
-  /// Memory of each lane's own. It is uniform if all lanes store the same to it
-  /// at the same time.
+  /// Adds a variable, of which each lane has a copy. It is uniform if all lanes
+  /// store the same values to it at the same times.
   ValueIndex addVariable();
-  /// For one that may change by other means than the stores given here.
-  void letEscape(ValueIndex Variable);
-  enum class Extent : uint8_t { Whole, Part };
-  /// What is stored, and where in the variable, are the result's operands.
-  ValueIndex addStore(Node Block, ValueIndex Variable, Extent Written);
+  /// Says that the variable may change by other means than the stores that are
+  /// added here. All loads of it are then divergent.
+  void markEscaping(ValueIndex Variable);
+  enum class StoreExtent : uint8_t { Whole, Part };
+  /// Returns a value that stands for the store. The client adds as its operands
+  /// the stored value, and the indices that select a part of the variable.
+  ValueIndex addStore(Node Block, ValueIndex Variable, StoreExtent Written);
   ValueIndex addLoad(Node Block, ValueIndex Variable);
 
-  /// From the weakest to the strongest hint that lanes agree on an operand.
-  enum class Comparison : uint8_t { None, OfOrder, OfEquality };
-  void noteComparison(ValueIndex Test, Comparison How) {
-    Values[Test].Compares = How;
+  // The next two calls matter only to findIterationDependence.
+
+  /// How a value compares its operands. Lanes that leave a loop together at
+  /// `i == key` agree on `key`. At `i < n` that is possible, but less likely.
+  enum class ComparisonKind : uint8_t { None, OfOrder, OfEquality };
+  void noteComparison(ValueIndex Test, ComparisonKind Kind) {
+    Values[Test].Compares = Kind;
   }
-  /// Says that the values with this key may be one value, computed again.
+  /// Says that all values with this key, a hash of their expression, may be the
+  /// same value computed again.
   void noteExpression(ValueIndex Value, uint64_t Key);
 
+  /// Call this once, after the whole function is described and before any of
+  /// the queries below.
   void solve();
 
   Divergence ofValue(ValueIndex Value) const;
@@ -57,60 +73,76 @@ public:
   }
   const ControlDivergence &control() const { return Control; }
 
-  /// What the iterations of cycles have to do with a value.
+  /// How a value depends on the iterations of cycles. In this loop, the lanes
+  /// that run `use` in one iteration agree on `key`, but all lanes together
+  /// need not. So `key` is uniform there only while `use` stays in the loop.
+  ///
+  ///     for (i = 0;; ++i)
+  ///       if (i == key) { use(key); break; }
   struct IterationDependence {
-    /// Whether it may change from one iteration of any cycle to the next.
+    /// Whether the value may change from one iteration of any cycle to the
+    /// next.
     bool Exists = false;
     /// The header of the first cycle that lanes leave in different iterations,
-    /// each of which may give them another value; or NoNode. For an irreducible
-    /// cycle, the block that dominates its entries.
+    /// each of which may give them another value. For an irreducible cycle it
+    /// is the block that dominates the entries. NoNode if there is none.
     Node Since = NoNode;
-    /// The same for the cycles whose exits only compare it by order, as
-    /// `i < n` does. Most such values are uniform in any case.
+    /// Like Since, for the cycles whose exits only compare the value by order,
+    /// as `i < n` does. Most such values are uniform in any case.
     Node PerhapsSince = NoNode;
   };
-  /// Looks only at the cycles whose header Counts accepts, and at those without
-  /// one.
+  /// Value must not be UniformValue. A cycle with a header counts for Since and
+  /// PerhapsSince only if AcceptsHeader is true of that. The search is bounded,
+  /// and past its budget the value is taken to depend on every cycle.
   IterationDependence
   findIterationDependence(ValueIndex Value,
-                          const std::function<bool(Node)> &Counts);
+                          const std::function<bool(Node)> &AcceptsHeader);
 
 private:
-  enum class Kind : uint8_t {
+  enum class ValueKind : uint8_t {
     Computed,
     Opaque,
-    Exchanged,
+    CrossLane,
     Phi,
     Variable,
     Store,
-    /// Lanes that leave a cycle together agree on the values that use this.
+    /// Stands for the test of a cycle's exit. It is an operand of the values on
+    /// which lanes may agree because they pass that test together.
     ExitTest,
-    /// Is used by all the values of one expression.
+    /// Stands for a key of noteExpression. It is an operand of all values with
+    /// that key, so that they share their exit tests.
     Expression,
   };
   struct ValueFacts {
-    Kind Is;
-    /// For a variable, where all its accesses start from.
+    ValueKind Kind;
+    /// The block of the definition. For a variable it is a block that dominates
+    /// all accesses, which placeVariables chooses.
     Node Block;
     Quantity Level;
-    /// Whether it is uniform only among the lanes that ran its block together.
-    bool IsOfGroup = false;
-    /// For a variable: its latest store, if that wrote all of it.
+    /// Whether the value is uniform only among the lanes that ran its block
+    /// together, because it comes from an operation across those lanes.
+    bool IsUniformOnlyInBlock = false;
+    /// For a variable: its latest store if that wrote all of it, and otherwise
+    /// UniformValue.
     ValueIndex LastStore = UniformValue;
     bool Escapes = false;
-    /// For an exit test, how it compares the values that use it.
-    Comparison Compares = Comparison::None;
+    /// How the value compares its operands. For an ExitTest, how the test
+    /// compares the values that have it as an operand.
+    ComparisonKind Compares = ComparisonKind::None;
+    /// The value of the kind Expression for this one's key, or UniformValue.
     ValueIndex Expression = UniformValue;
   };
+  /// A load or a store, which Value stands for.
   struct Access {
     ValueIndex Value;
     ValueIndex Variable;
     /// For a load, the store in its block that it reads. For a store, itself if
-    /// it writes the whole variable.
+    /// it writes the whole variable. Otherwise UniformValue.
     ValueIndex Source;
   };
 
-  ValueIndex add(Kind Is, Node Block, Divergence Least = Divergence::None);
+  ValueIndex add(ValueKind Kind, Node Block,
+                 Divergence Minimum = Divergence::None);
   void placeVariables();
   void connectAccesses();
   void tieToExitTests();
@@ -120,18 +152,19 @@ private:
   CycleForest Cycles;
   Table<ValueIndex, ValueFacts> Values;
   std::vector<Access> Accesses;
-  /// From each value to its operands.
+  /// An arc from each value to each of its operands.
   std::vector<Arc> Uses;
   std::map<uint64_t, ValueIndex> Expressions;
-  /// Those of the branches that leave a cycle.
+  /// The conditions of the branches that can leave a cycle.
   std::vector<ValueIndex> ExitConditions;
 
-  // Made when findIterationDependence is first called.
+  // The first call of findIterationDependence fills these in.
   std::optional<Digraph> Operands;
   Tree Dominators;
-  Table<CycleIndex, Node> SomeEntry;
+  /// One entry of each cycle, by which Control can be asked about the cycle.
+  Table<CycleIndex, Node> LastEntry;
   /// The common dominator of each cycle's entries.
-  Table<CycleIndex, Node> Starts;
+  Table<CycleIndex, Node> EntryDominators;
 };
 
 } // namespace structurize

@@ -1,33 +1,36 @@
-// Finds the tests at the start and at the end of a loop, and their ways out.
+// Finds the test at the start or at the end of a loop, and its exit path.
 
-#include "ir/Jumps.h"
-#include "meaning/Operations.h"
-#include "passes/whilify/Steps.h"
+#include "passes/whilify/LoopTests.h"
+
+#include "spirv/meaning/Operations.h"
+#include "target/spirv/ir/Jumps.h"
 
 namespace structurize {
 
+/// Whether Inst runs no code: it is a label, a global or debug information.
 static bool isMarker(Operation *Inst) {
   return isa<LabelOp>(Inst) || isGlobal(Inst) ||
          debugOpOf(Inst) != DebugOp::None;
 }
 
-bool LoopStudy::mayRunEarly(Operation *Inst) const {
+bool LoopAnalyses::isSafeToSpeculate(Operation *Inst) const {
   return isMarker(Inst) || (isPure(Inst, Globals) &&
                             Rules.traits(Inst->getResult(0)).maySpeculate());
 }
 
-bool LoopStudy::mayStandFor(BlockArgument Phi, Value Passed) const {
-  Traits Own = Rules.traits(Phi);
-  Traits Other = Rules.traits(Passed);
+bool LoopAnalyses::mayStandFor(BlockArgument Phi, Value Passed) const {
+  Traits PhiTraits = Rules.traits(Phi);
+  Traits PassedTraits = Rules.traits(Passed);
   return constantOf(Passed) ||
-         ((Own.isExact() || !Other.isExact()) &&
-          (Own.has(Traits::NonUniform) || !Other.has(Traits::NonUniform)));
+         ((PhiTraits.isExact() || !PassedTraits.isExact()) &&
+          (PhiTraits.has(Traits::NonUniform) ||
+           !PassedTraits.has(Traits::NonUniform)));
 }
 
-/// The last node of the straight run that starts the loop, if none of it has an
-/// effect.
-static Node endOfQuietStart(const FlowGraph &Flow, const LoopView &Loop,
-                            const Module *Globals) {
+/// The last node of the straight code at the start of the loop. NoNode if that
+/// code has a side effect, or if another edge joins it.
+static Node endOfEffectFreePrefix(const FlowGraph &Flow, const LoopView &Loop,
+                                  const Module *Globals) {
   for (Node N = Loop.Header;; N = Flow.graph().successors(N)[0]) {
     if (N != Loop.Header && Flow.incoming(N).size() != 1)
       return NoNode;
@@ -42,27 +45,29 @@ static Node endOfQuietStart(const FlowGraph &Flow, const LoopView &Loop,
   }
 }
 
-std::optional<LoopTest> findFirstTest(const FlowGraph &Flow,
-                                      const LoopView &Loop,
-                                      const Module *Globals) {
-  Node At = endOfQuietStart(Flow, Loop, Globals);
+std::optional<LoopExitTest> findFirstTest(const FlowGraph &Flow,
+                                          const LoopView &Loop,
+                                          const Module *Globals) {
+  Node At = endOfEffectFreePrefix(Flow, Loop, Globals);
   if (At == NoNode || !Flow.isReachable(Loop.Back->From))
     return std::nullopt;
   auto Branch = dyn_cast<spirv::BranchConditionalOp>(Flow.boundary(At));
   if (!Branch)
     return std::nullopt;
   ArrayRef<Node> Next = Flow.graph().successors(At);
-  for (JumpNumber Leaves : {FirstJump, otherJump(FirstJump)})
-    if (Node Stays = Next[otherJump(Leaves)];
-        Next[Leaves] == Loop.Merge ||
-        (Stays > At && Flow.incoming(Stays).size() == 1 &&
-         Flow.dominates(Stays, Loop.Back->From)))
-      return LoopTest{At, Branch, Leaves};
+  for (JumpNumber ExitJump : {FirstJump, otherJump(FirstJump)})
+    if (Node InLoop = Next[otherJump(ExitJump)];
+        Next[ExitJump] == Loop.Merge ||
+        (InLoop > At && Flow.incoming(InLoop).size() == 1 &&
+         Flow.dominates(InLoop, Loop.Back->From)))
+      return LoopExitTest{At, Branch, ExitJump};
   return std::nullopt;
 }
 
-/// Whether all that those nodes compute serves the branch that ends them.
-static bool onlyTests(const FlowGraph &Flow, Node First, Node Last) {
+/// Whether the nodes from First to Last compute nothing for later nodes, so
+/// that all they do is compute the condition of the branch that ends them.
+static bool onlyComputesCondition(const FlowGraph &Flow, Node First,
+                                  Node Last) {
   for (Node N : IndexRange(First, Last + 1))
     for (Operation &Inst : Flow.ops(N))
       for (OpOperand &Use : Inst.getUses())
@@ -73,69 +78,73 @@ static bool onlyTests(const FlowGraph &Flow, Node First, Node Last) {
   return true;
 }
 
-std::optional<LoopTest> findLastTest(const LoopStudy &Study,
-                                     const LoopView &Loop) {
-  const FlowGraph &Flow = Study.Flow;
+std::optional<LoopExitTest> findLastTest(const LoopAnalyses &Analyses,
+                                         const LoopView &Loop) {
+  const FlowGraph &Flow = Analyses.Flow;
   if (!Flow.isReachable(Loop.Back->From))
     return std::nullopt;
-  const FlowGraph::Edge *Stays = Loop.Back;
-  for (; Flow.graph().successors(Stays->From).size() == 1;
-       Stays = &Flow.incoming(Stays->From)[0]) {
-    if (Flow.incoming(Stays->From).size() != 1)
+  // Walk back from the latch to the nearest branch. Once the test has moved,
+  // the code in between also runs in the last iteration.
+  const FlowGraph::Edge *StayEdge = Loop.Back;
+  for (; Flow.graph().successors(StayEdge->From).size() == 1;
+       StayEdge = &Flow.incoming(StayEdge->From)[0]) {
+    if (Flow.incoming(StayEdge->From).size() != 1)
       return std::nullopt;
-    for (Operation &Inst : Flow.ops(Stays->From)) {
-      // Integers can do without their promise not to wrap.
+    for (Operation &Inst : Flow.ops(StayEdge->From)) {
+      // Integer arithmetic that promises not to wrap is fine too, because
+      // MoveTests.cpp can drop that promise.
       bool MayRun =
-          Study.mayRunEarly(&Inst) ||
-          (isPure(&Inst, Study.Globals) && isScalarArithmetic(&Inst) &&
+          Analyses.isSafeToSpeculate(&Inst) ||
+          (isPure(&Inst, Analyses.Globals) && isScalarArithmetic(&Inst) &&
            Inst.getDiscardableAttrDictionary().empty() &&
-           Study.Rules.traits(Inst.getResult(0)).mayFold());
+           Analyses.Rules.traits(Inst.getResult(0)).mayFold());
       if (!MayRun)
         return std::nullopt;
     }
   }
-  auto Branch = dyn_cast<spirv::BranchConditionalOp>(Stays->Terminator);
+  auto Branch = dyn_cast<spirv::BranchConditionalOp>(StayEdge->Terminator);
   if (!Branch || Branch->getParentOfType<spirv::LoopOp>() !=
                      Flow.block(Loop.Header)->getParentOp())
     return std::nullopt;
-  if (endOfQuietStart(Flow, Loop, Study.Globals) == Stays->From &&
-      onlyTests(Flow, Loop.Header, Stays->From))
+  if (endOfEffectFreePrefix(Flow, Loop, Analyses.Globals) == StayEdge->From &&
+      onlyComputesCondition(Flow, Loop.Header, StayEdge->From))
     return std::nullopt;
-  return LoopTest{Stays->From, Branch, otherJump(Stays->Number)};
+  return LoopExitTest{StayEdge->From, Branch, otherJump(StayEdge->Number)};
 }
 
-std::optional<WayOut> findWayOut(const LoopStudy &Study, const LoopView &Loop,
-                                 const LoopTest &Test) {
-  const FlowGraph &Flow = Study.Flow;
-  WayOut Found;
-  DenseMap<Value, Value> Passed;
+std::optional<ExitPath> findExitPath(const LoopAnalyses &Analyses,
+                                     const LoopView &Loop,
+                                     const LoopExitTest &Test) {
+  const FlowGraph &Flow = Analyses.Flow;
+  ExitPath Path;
+  DenseMap<Value, Value> ValueOfPhi;
   auto IsInvariant = [&](Value V) {
     return Flow.nodeOf(V) < Loop.Header ||
-           Found.Invariant.contains(V.getDefiningOp());
+           Path.InvariantOps.contains(V.getDefiningOp());
   };
-  for (auto [From, Taken] = std::pair(Test.At, Test.Leaves);;
+  for (auto [From, Taken] = std::pair(Test.At, Test.ExitJump);;
        Taken = FirstJump) {
     Node To = Flow.graph().successors(From)[Taken];
-    Found.IsShared |= Flow.incoming(To).size() != 1;
+    Path.IsShared |= Flow.incoming(To).size() != 1;
     SmallVector<Value> Arguments;
     if (Jumps Edges = getJumps(Flow.boundary(From)); !Edges.empty())
       for (Value V : Edges[Taken].Arguments)
-        Arguments.push_back(Passed.lookup_or(V, V));
+        Arguments.push_back(ValueOfPhi.lookup_or(V, V));
     if (To == Loop.Merge) {
-      Found.Results = std::move(Arguments);
-      return Found;
+      Path.Results = std::move(Arguments);
+      return Path;
     }
     if (To <= From || Flow.graph().successors(To).size() != 1)
       return std::nullopt;
     for (auto [Phi, V] : llvm::zip(Flow.arguments(To), Arguments))
-      Passed[Phi] = V;
+      ValueOfPhi[Phi] = V;
     for (Operation &Inst : Flow.ops(To)) {
       if (isMarker(&Inst) && !isGlobal(&Inst))
         continue;
-      if (!Study.mayRunEarly(&Inst) ||
+      if (!Analyses.isSafeToSpeculate(&Inst) ||
           !llvm::all_of(Inst.getOperands(), IsInvariant))
         return std::nullopt;
-      Found.Invariant.insert(&Inst);
+      Path.InvariantOps.insert(&Inst);
     }
     From = To;
   }

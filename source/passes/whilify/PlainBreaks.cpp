@@ -1,46 +1,50 @@
-// A loop that starts with `if (done) break;` tests first in all but its form:
-// the break is a selection, with a block of its own.
+// A loop that starts with `if (done) break;` already tests first, but its test
+// is a selection construct, with a block for the break. This drops the
+// selection and lets the branch go straight to the loop's merge block.
 //
 //   for (;;) { if (done) break; work(); }   =>   while (!done) work();
 
-#include "ir/Jumps.h"
-#include "passes/whilify/Steps.h"
+#include "passes/whilify/LoopTests.h"
+#include "passes/whilify/WhilifySteps.h"
+#include "target/spirv/ir/Jumps.h"
 
 namespace structurize {
 
-/// No lanes meet at the merge block of such a selection, so none can miss it.
+/// Whether Test heads a selection without a control, in which one arm is an
+/// empty break and the other is the merge block. Only one edge leads to that
+/// merge block, so no lanes reconverge there, and dropping it changes nothing.
 static bool onlyBreaks(const FlowGraph &Flow, const LoopView &Loop,
-                       const LoopTest &Test) {
+                       const LoopExitTest &Test) {
   auto Selection = dyn_cast<spirv::SelectionOp>(Test.Branch->getParentOp());
-  ArrayRef<Node> Next = Flow.graph().successors(Test.At);
-  Node Out = Next[Test.Leaves];
+  ArrayRef<Node> Successors = Flow.graph().successors(Test.At);
+  Node BreakNode = Successors[Test.ExitJump];
   return Selection && controlOf(Selection)[0] == 0 &&
          Test.Branch->getBlock() == Selection.getHeaderBlock() &&
-         Next[otherJump(Test.Leaves)] ==
+         Successors[otherJump(Test.ExitJump)] ==
              Flow.nodeOf(Selection.getMergeBlock()) &&
-         Flow.arguments(Out).empty() &&
-         llvm::all_of(Flow.ops(Out),
+         Flow.arguments(BreakNode).empty() &&
+         llvm::all_of(Flow.ops(BreakNode),
                       [](Operation &Inst) { return isa<LabelOp>(Inst); }) &&
-         Flow.graph().successors(Out).size() == 1 &&
-         Flow.graph().successors(Out)[0] == Loop.Merge;
+         Flow.graph().successors(BreakNode).size() == 1 &&
+         Flow.graph().successors(BreakNode)[0] == Loop.Merge;
 }
 
 Error makeBreaksPlain(FuncOp Function, const PassContext &Context) {
   FlowGraph Flow(Function);
-  std::vector<LoopTest> Tests;
+  std::vector<LoopExitTest> Tests;
   for (const LoopView &Loop : findLoops(Flow))
-    if (std::optional<LoopTest> Test =
+    if (std::optional<LoopExitTest> Test =
             findFirstTest(Flow, Loop, Context.Globals);
         Test && onlyBreaks(Flow, Loop, *Test))
       Tests.push_back(*Test);
   if (Tests.empty())
     return Error::success();
   return Context.liftAgain(Function, [&](MergeTable &Hints) {
-    for (const LoopTest &Test : Tests) {
+    for (const LoopExitTest &Test : Tests) {
       Hints.erase(Test.Branch->getBlock());
       Jumps Edges = getJumps(Test.Branch);
-      Jump &Out = Edges[Test.Leaves];
-      Out = getJumps(&Out.Target->back())[0];
+      Jump &Exit = Edges[Test.ExitJump];
+      Exit = getJumps(&Exit.Target->back())[0];
       setJumps(Test.Branch, Edges);
     }
   });

@@ -1,0 +1,110 @@
+// Tests which loops become an scf.for. It tries every comparison and several
+// steps, on a counter so narrow that all its starts and bounds can be run.
+
+#include "target/scf/Interpreter.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+#include <gmock/gmock.h>
+
+namespace structurize::test {
+namespace {
+
+struct CountingLoop {
+  const char *Test = "slt";
+  int Step = 1;
+  const char *Flags = "";
+  /// Each is a constant if it is set, and otherwise an argument of the
+  /// function.
+  std::optional<int> Start;
+  std::optional<int> Bound;
+  bool IsMirrored = false;
+  bool LeavesIfTrue = false;
+  /// Whether the function returns a value that is computed before the test.
+  bool ReturnsSquare = false;
+
+  std::string text() const {
+    return llvm::formatv(
+        R"(func.func @f(%start: i4, %bound: i4) -> i4 {{
+             %first = arith.constant {0} : i4
+             cf.br ^head({1} : i4)
+           ^head(%i: i4):
+             %last = arith.constant {2} : i4
+             %square = arith.muli %i, %i : i4
+             %test = arith.cmpi {3}, {4}, {5} : i4
+             cf.cond_br %test, {6}
+           ^body:
+             "test.body"(%i) : (i4) -> ()
+             %step = arith.constant {7} : i4
+             %next = arith.addi %i, %step {8} : i4
+             cf.br ^head(%next : i4)
+           ^done:
+             return {9} : i4
+           })",
+        Start.value_or(0), Start ? "%first" : "%start", Bound.value_or(0), Test,
+        IsMirrored ? bound() : "%i", IsMirrored ? "%i" : bound(),
+        LeavesIfTrue ? "^done, ^body" : "^body, ^done", Step, Flags,
+        ReturnsSquare ? "%square"
+        : IsMirrored  ? "%last"
+                      : "%i");
+  }
+  const char *bound() const { return Bound ? "%last" : "%bound"; }
+
+  /// Lifts the loop, and also checks that it runs as it did before.
+  bool becomesFor() const {
+    LiftedCfFunction Function(text());
+    for (int64_t First : llvm::seq(Start ? 1 : 16))
+      for (int64_t Last : llvm::seq(Bound ? 1 : 16))
+        EXPECT_EQ(Function.findDifference({First, Last}, 20), std::nullopt)
+            << text();
+    return Function.count("scf.for") == 1;
+  }
+};
+
+} // namespace
+
+TEST(Scf, CountedLoopsRunAsOftenAsTheyDid) {
+  // This is no value of an i4, and stands for a bound that is not constant.
+  constexpr int VariableBound = 99;
+  size_t NumRaised = 0;
+  for (const char *Test :
+       {"eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"})
+    for (int Step : {1, 3, -1, -2, 0, -8})
+      for (const char *Flags : {"", "overflow<nsw>", "overflow<nuw>"})
+        for (int Bound : {VariableBound, 0, 5, 7, -8, -1})
+          for (unsigned Form = 0; Form < 4 && !HasFailure(); ++Form)
+            NumRaised += CountingLoop{.Test = Test,
+                                      .Step = Step,
+                                      .Flags = Flags,
+                                      .Start = Form == 2 ? std::optional(0)
+                                                         : std::nullopt,
+                                      .Bound = Bound == VariableBound
+                                                   ? std::nullopt
+                                                   : std::optional(Bound),
+                                      .IsMirrored = Form == 1,
+                                      .LeavesIfTrue = Form == 1,
+                                      .ReturnsSquare = Form == 3}
+                             .becomesFor();
+  EXPECT_GT(NumRaised, 200U);
+}
+
+TEST(Scf, ALoopIsCountedIfItsCounterCannotWrap) {
+  EXPECT_TRUE(CountingLoop{}.becomesFor());
+  EXPECT_TRUE((CountingLoop{.Test = "ult"}.becomesFor()));
+  EXPECT_TRUE((CountingLoop{.Test = "sgt", .IsMirrored = true}.becomesFor()));
+  EXPECT_TRUE((CountingLoop{.Test = "sge", .LeavesIfTrue = true}.becomesFor()));
+  EXPECT_TRUE((CountingLoop{.Test = "sgt", .Step = -1}.becomesFor()));
+  EXPECT_TRUE((CountingLoop{.Test = "ne", .Start = 0}.becomesFor()));
+  EXPECT_TRUE((CountingLoop{.Test = "sle", .Bound = 6}.becomesFor()));
+  EXPECT_TRUE((CountingLoop{.Step = 2, .Bound = 6}.becomesFor()));
+  EXPECT_TRUE((CountingLoop{.Step = 2, .Flags = "overflow<nsw>"}.becomesFor()));
+  EXPECT_TRUE((CountingLoop{.Start = -3, .Bound = 5}.becomesFor()));
+  EXPECT_TRUE((CountingLoop{.ReturnsSquare = true}.becomesFor()));
+
+  EXPECT_FALSE(CountingLoop{.Step = 2}.becomesFor());
+  EXPECT_FALSE((CountingLoop{.Step = 2, .Bound = 7}.becomesFor()));
+  EXPECT_FALSE(CountingLoop{.Test = "sle"}.becomesFor());
+  EXPECT_FALSE(CountingLoop{.Test = "ne"}.becomesFor());
+}
+
+} // namespace structurize::test
