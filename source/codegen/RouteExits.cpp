@@ -24,7 +24,7 @@ namespace {
 
 /// Where the lanes that leave a loop go from its merge block.
 struct MergeDestinations {
-  size_t destinations() const {
+  size_t numDestinations() const {
     return Targets.size() + (LeavesParent ? 1 : 0);
   }
 
@@ -97,7 +97,7 @@ void ExitRouter::findExits() {
   }
   for (LoopId Loop : Exits.keys().withoutFirst())
     Exits[Loop].Tests = Exits[Loops.parent(Loop)].Tests +
-                        (Exits[Loop].destinations() > 1 ? 1 : 0);
+                        (Exits[Loop].numDestinations() > 1 ? 1 : 0);
 }
 
 /// Returns a block that can be the loop's merge block as it is, or null. It
@@ -158,7 +158,7 @@ void ExitRouter::redirect(BasicBlock *From) {
 void ExitRouter::dispatch(LoopId Loop) {
   Builder IRB(Merges[Loop]);
   ArrayRef<BasicBlock *> Cases = Exits[Loop].Targets.getArrayRef();
-  if (Exits[Loop].destinations() == 0) {
+  if (Exits[Loop].numDestinations() == 0) {
     IRB.CreateUnreachable();
     // The back end drops a block that nothing leads to, even if a merge names
     // it. So an endless loop gets an exit that is never taken.

@@ -81,6 +81,12 @@ public:
     return It == Chosen->Overrides.end() ? 0 : It->second % Options;
   }
 
+  /// For a choice between two options, returns whether to do the opposite of
+  /// what the heuristic would.
+  bool flips(Choice Kind, Node Block) const {
+    return (*this)(Kind, Block, 2) != 0;
+  }
+
 private:
   Choices *Chosen = nullptr;
   const Table<Node, NodeKey> *Keys = nullptr;

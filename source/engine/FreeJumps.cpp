@@ -1,4 +1,5 @@
 // Shapes the scope tree so that as many jumps as possible need no flag.
+// ScopeTree.h defines arms, follows, layers and wrappers.
 //
 // SPIR-V lets a branch leave its construct for only four places: the merge of
 // the innermost selection, the merge of the innermost switch, the merge of the
@@ -92,7 +93,7 @@ public:
 private:
   /// Returns a key that orders the targets of one subtree, nearest first. They
   /// are all children of its ancestors, so a deeper one comes earlier.
-  auto distance(ScopeIndex N) const {
+  auto layoutKey(ScopeIndex N) const {
     const Scope &S = Scopes[N];
     return std::tuple(~Nest.depth(N), S.Role, S.Layer, !S.IsPinned, N);
   }
@@ -101,7 +102,7 @@ private:
   void add(Escapes &List, const Escape &Added) const {
     auto It =
         std::partition_point(List.begin(), List.end(), [&](const Escape &E) {
-          return distance(E.Target) < distance(Added.Target);
+          return layoutKey(E.Target) < layoutKey(Added.Target);
         });
     if (It != List.end() && It->Target == Added.Target) {
       It->Needs = std::max(It->Needs, Added.Needs);
@@ -127,13 +128,13 @@ private:
   /// Puts the children into layout order. If all arms but the last leave early,
   /// the last one need not nest: `if (c) { A; break; } B`. So the arms that
   /// jump farthest come first. Of two that only return, break or continue, the
-  /// smaller comes first.
+  /// smaller comes first, except in a switch.
   void sortChildren(Scope &S) const {
     std::sort(
         S.Children.begin(), S.Children.end(), [&](ScopeIndex A, ScopeIndex B) {
           if (Scopes[A].Role != ScopeRole::Arm ||
               Scopes[B].Role != ScopeRole::Arm)
-            return distance(A) < distance(B);
+            return layoutKey(A) < layoutKey(B);
           if (!Rules.AllowsEarlyExit)
             return std::pair(Scopes[A].Size, A) < std::pair(Scopes[B].Size, B);
           ScopeIndex TargetA = nearestEscapeInLoop(A);
@@ -141,7 +142,7 @@ private:
           if (TargetA != TargetB && (TargetA == NoScope || TargetB == NoScope))
             return TargetA == NoScope;
           if (TargetA != TargetB)
-            return distance(TargetB) < distance(TargetA);
+            return layoutKey(TargetB) < layoutKey(TargetA);
           if (TargetA == NoScope && !isSwitch(S) &&
               Scopes[A].Size != Scopes[B].Size)
             return Scopes[A].Size < Scopes[B].Size;
@@ -166,7 +167,7 @@ private:
       bool OrderMatters = Rules.AllowsEarlyExit || Child.Role != ScopeRole::Arm;
       if (OrderMatters && Child.Role == Previous.Role &&
           Child.Layer == Previous.Layer && !Previous.IsPinned &&
-          Pick(Choice::Order, Child.Block, 2) != 0)
+          Pick.flips(Choice::Order, Child.Block))
         std::swap(S.Children[I - 1], S.Children[I]);
     }
   }
@@ -194,7 +195,7 @@ private:
         continue;
       bool FallsThrough =
           Child != Switch.Children.back() || !canBeMergeOf(N, Child);
-      if (!Case.IsConvergent && Pick(Choice::Fallthrough, Case.Block, 2) != 0)
+      if (!Case.IsConvergent && Pick.flips(Choice::Fallthrough, Case.Block))
         FallsThrough = !FallsThrough;
       if (!FallsThrough)
         continue;
@@ -228,6 +229,14 @@ private:
     return std::none_of(Targets.begin(), Targets.end(), GetsPast);
   }
 
+  /// Returns whether S can be one link in a chain of else-ifs that ends at
+  /// Join: a two-way branch whose first arm jumps there, past further code.
+  bool isElseIfLink(const Scope &S, ScopeIndex Join) const {
+    return S.Successors.size() == 2 && S.Children.size() > 1 &&
+           Scopes[S.Children[0]].Role == ScopeRole::Arm &&
+           nearestEscapeInLoop(S.Children[0]) == Join;
+  }
+
   /// Returns the jumps out of the construct that N heads, which includes those
   /// to N's follows, each with what it needs after leaving that construct.
   Escapes escapesOfConstruct(ScopeIndex N) {
@@ -256,14 +265,9 @@ private:
         Leaving[0] = {Leaving[0].Target};
       for (size_t I = 1; I < Leaving.size(); ++I)
         Leaving[I].Needs = std::max(Leaving[I].Needs, JumpNeed::Loop);
-    } else if (!Leaving.empty() && S.Successors.size() == 2 &&
-               !S.Children.empty() &&
-               Scopes[S.Children[0]].Role == ScopeRole::Arm &&
-               S.Children.size() > 1 &&
-               nearestEscapeInLoop(S.Children[0]) == Leaving[0].Target &&
-               ++Leaving[0].Cascade > MaxCascade) {
-      // This is one more link in a chain of else-ifs that is too long.
-      Leaving[0].Needs = std::max(Leaving[0].Needs, JumpNeed::Switch);
+    } else if (!Leaving.empty() && isElseIfLink(S, Leaving[0].Target)) {
+      if (++Leaving[0].Cascade > MaxCascade)
+        Leaving[0].Needs = std::max(Leaving[0].Needs, JumpNeed::Switch);
     }
     return Leaving;
   }
@@ -292,9 +296,9 @@ private:
     if (Rules.AllowsOneCaseSwitch)
       Kinds[Count++] = Wrapper::Switch;
     size_t Default = std::find(Kinds, Kinds + Count, Follow.WrappedBy) - Kinds;
-    return Kinds[(Default + Count -
-                  Pick(Choice::Wrapper, Follow.Block, Count)) %
-                 Count];
+    // Option 0 keeps the present wrapper, and the others count back from it.
+    unsigned StepsBack = Pick(Choice::Wrapper, Follow.Block, Count);
+    return Kinds[(Default + Count - StepsBack) % Count];
   }
 
   /// Makes all the choices among N's children, which have been visited.
@@ -317,7 +321,7 @@ private:
     size_t FollowsPassed = 0;
     bool WrapsAll = Rules.AllowsEarlyExit && S.Children.size() > 2 &&
                     Scopes[S.Children.end()[-3]].Role == ScopeRole::Follow &&
-                    Pick(Choice::WrapAll, S.Block, 2) != 0;
+                    Pick.flips(Choice::WrapAll, S.Block);
     // Walk over the follows in order. Each takes the jumps to it off the list,
     // makes the others cross it, and adds its own escapes. A loop's follows of
     // one layer become arms of one test of the flag, and so do not cross each

@@ -10,7 +10,8 @@
 // inside it. The first of these rules that applies decides:
 //
 //  1. If all ways out meet again within the same iteration of the loop around,
-//     the main exit is the block where they first do.
+//     the main exit is the block where they first do. If the header does not
+//     dominate that block, there is no main exit.
 //
 //         .-> H --> X --> J          loop { H; if (..) { X; break; }
 //         |   |           ^                 L; if (..) { B; break; } }

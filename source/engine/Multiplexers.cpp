@@ -185,7 +185,7 @@ static bool keepDirectArcs(const WorkingGraph &Working, const Cycle &Scc,
   for (Node Entry : Scc.Entries) {
     if (Picked + 1 == Scc.Entries.size() ||
         Input.Blocks[Entry].Hint.Type == MergeHint::Kind::Loop ||
-        Pick(Choice::DirectEntry, Entry, 2) == 0)
+        !Pick.flips(Choice::DirectEntry, Entry))
       continue;
     ++Picked;
     for (Node From : Input.Graph.predecessors(Entry))

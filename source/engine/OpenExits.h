@@ -88,6 +88,10 @@ struct OpenExits {
     return Taken && Taken != Fallthrough && Taken != exitFor(Near) &&
            (Taken != Merge || exitFor(Near) || Merge->mayLeaveEarly());
   }
+  /// The same, for edges that have one target each.
+  bool canBreak(Position Near, Position Far) const {
+    return canBreak(PendingEdge{{}, {Near}}, PendingEdge{{}, {Far}});
+  }
 
   /// Returns whether a new selection that ends at Limit would be empty, with
   /// the jumps to First and to Second both taking the same exit from it.

@@ -25,8 +25,8 @@
 // lanes run a sensitive block together. So where lanes can leave such a loop in
 // different iterations:
 //
-//  - A block that needs the other lanes goes after the loop, where the most
-//    lanes are together. If B has a barrier, the result is
+//  - A block that needs the other lanes, as a barrier does, goes after the
+//    loop, where the most lanes are together. If B has one, the result is
 //
 //        loop { H; if (..) { flag = X; break; }
 //               L; if (..) { flag = B; break; } }
@@ -35,10 +35,11 @@
 //
 //  - A block with an index that is uniform only in one iteration stays inside,
 //    with the blocks that lead to it, even if it is the main exit.
-//  - A block that sees the other lanes goes after the loop if all standard
-//    readings put it there (see LoopExtents.cpp). Otherwise it stands where the
+//  - A block that sees the other lanes, as a ballot does, goes after the loop
+//    if both standard readings put it there: LLVM's, and reconvergence at
+//    post-dominators (see LoopExtents.cpp). Otherwise it stands where the
 //    policy says, and is in doubt. To find those blocks, we first place all
-//    blocks with each loop as large as any standard reading makes it.
+//    blocks with each loop as large as either reading makes it.
 //
 // Last, each loop gets its continue construct.
 
@@ -123,6 +124,7 @@ private:
       return;
     Undecided.emplace(Input, Natural, SelectionLoopOf);
     CertainExits = findCertainExits(Input, Natural, Dominators, Rules);
+    // This call is only to move CertainExits past the selections.
     keepSelectionsInside(Input, Natural, Dominators, CertainExits);
     place(LoopReach::Widest);
     NodeSet MayStandInLoop;
@@ -153,9 +155,9 @@ private:
   bool hasPlausibleLoopHint(Node Header) const {
     const MergeHint &Hint = Input.Blocks[Header].Hint;
     // A do-while is built from its back edge, so it cannot do without one.
-    bool NeverRepeats =
+    bool MayRunOnce =
         Hint.Continue == NoNode && Rules.AllowsCodeAfterLoopTest && !IsFlat;
-    return (Natural.isHeader(Header) || NeverRepeats) &&
+    return (Natural.isHeader(Header) || MayRunOnce) &&
            (Hint.Merge == NoNode || canBeMergeOf(Header, Hint.Merge));
   }
 
@@ -170,6 +172,8 @@ private:
            !Natural.nest().encloses(Loop.Natural, SelectionLoopOf[Block]);
   }
   /// Returns whether Block is the merge block of a declared construct around L.
+  /// Nodes are numbered in reverse postorder, so of two that dominate Block the
+  /// outer one is the smaller. NoNode is larger than any node.
   bool endsOuterConstruct(LoopIndex L, Node Block) const {
     return !Result.Loops[L].FollowsHint && !isInCycleOf(L, Block) &&
            HeaderOfMerge[Block] < Result.Loops[L].Header;
@@ -226,11 +230,14 @@ private:
       // A main exit stands after the loops that it ends. If it is only a guess,
       // it does not take the block out of a declared loop further in.
       for (auto Ended = EndedBy[Block].rbegin(); Ended != EndedBy[Block].rend();
-           ++Ended)
+           ++Ended) {
+        // A loop has a higher index than those around it.
+        bool LeavesDeclaredLoop = Declared[L] >= *Ended;
         if (Nest.encloses(*Ended, L) &&
             !isKeptInByIndex(*Ended, Block, Reach) &&
-            (Result.Loops[*Ended].FollowsHint || Declared[L] < *Ended))
+            (Result.Loops[*Ended].FollowsHint || !LeavesDeclaredLoop))
           L = Nest.parent(*Ended);
+      }
       if (Input.Blocks[Block].IsUnifiedExit)
         L = RootLoop;
       while (endsOuterConstruct(L, Block) || mustLeave(L, Block, Reach))

@@ -1,4 +1,5 @@
-// Turns the outline into the blocks and branches of the output.
+// Turns the outline into the blocks and branches of the output. ScopeTree.h
+// defines arms, wrappers and the latch.
 //
 // The method is the branch restructuring of Bahmann, Reissmann, Jahre and
 // Meyer, "Perfect Reconstructability of Control Flow from Demand Dependence
@@ -41,7 +42,8 @@
 //
 // Three invariants make the plan right, whatever the earlier steps have chosen:
 //
-//  1. Every jump goes to a later position of the outline.
+//  1. Every jump goes to a later position of the outline. A back edge counts
+//     as a jump to its loop's last position, the latch.
 //  2. A construct covers a range of positions, and is entered at its start.
 //  3. A jump takes the outermost open exit that does not pass its target.
 //
@@ -172,10 +174,10 @@ private:
     const OutlineScope &Scope = Layout[Pos];
     bool HasCode = Scope.Kind == ScopeKind::Block;
     std::vector<OpenConstruct> Wrappers;
-    for (auto Last = Scope.WrapperEnds.rbegin();
-         Last != Scope.WrapperEnds.rend(); ++Last) {
-      Position Child = *Last;
-      if (Child >= Exits.End || !hasRoom(Pos, Exits))
+    for (auto It = Scope.WrapperEnds.rbegin(); It != Scope.WrapperEnds.rend();
+         ++It) {
+      Position WrapperEnd = *It;
+      if (WrapperEnd >= Exits.End || !hasRoom(Pos, Exits))
         continue;
       // The function's first block, a kept merge block and a continue target
       // have to stay where they are. So their code goes before the wrapper, and
@@ -188,9 +190,10 @@ private:
         Incoming = Blocks.addEdge(Code, {Pos});
         HasCode = false;
       }
-      Wrappers.push_back(Layout[Child].WrappedBy == Wrapper::Switch
-                             ? openOneCaseSwitch(Incoming, Child, Exits)
-                             : openLoop(Incoming, nullptr, Child, Exits));
+      Wrappers.push_back(
+          Layout[WrapperEnd].WrappedBy == Wrapper::Switch
+              ? openOneCaseSwitch(Incoming, WrapperEnd, Exits)
+              : openLoop(Incoming, /*LoopScope=*/nullptr, WrapperEnd, Exits));
       Exits = Wrappers.back().body();
     }
 
@@ -284,7 +287,7 @@ private:
                         Exits.Continue->Pos == Near && Near == Exits.End &&
                         Layout[Scope.Loop].Continue != Near;
     return ((Scope.KeepsHint || Facts.Hint.HasControl) && !EndsContinue) ||
-           !Exits.canBreak({{}, {Near}}, {{}, {Far}});
+           !Exits.canBreak(Near, Far);
   }
 
   bool mayBecomeSelect(const OutlineScope &Scope) const {
@@ -311,7 +314,7 @@ private:
     size_t Cases = std::count_if(Targets.begin(), Targets.end(),
                                  [&](Position To) { return To < End; });
     bool IsCheaper = Cases <= 1 && Targets.size() - Cases > 1;
-    return IsCheaper != (Pick(Choice::SwitchAsSelect, Branch.Block, 2) != 0);
+    return IsCheaper != Pick.flips(Choice::SwitchAsSelect, Branch.Block);
   }
 
   /// Returns whether the subtree at Pos can go one level deeper, and still fit
@@ -322,6 +325,14 @@ private:
            Exits.Depth + 3 + 2 * Layout[Pos].LoopHeight <= Rules.MaxDepth;
   }
 
+  /// Returns the end of the largest wrapper that starts at Pos and fits into
+  /// the current construct, or NoPosition if there is none.
+  Position outermostWrapperEnd(Position Pos, const OpenExits &Exits) const {
+    const std::vector<Position> &Ends = Layout[Pos].WrapperEnds;
+    auto TooFar = std::lower_bound(Ends.begin(), Ends.end(), Exits.End);
+    return TooFar == Ends.begin() ? NoPosition : *std::prev(TooFar);
+  }
+
   /// Tests the flag for the nearest of several targets, and places that as an
   /// arm. The targets right after it become further arms of the same test, as
   /// long as no arm jumps to them.
@@ -330,12 +341,12 @@ private:
     Position First = Incoming.nearest();
     // A wrapper is entered at its start only. So if one starts at First and
     // holds a second target, the test has to stand inside it.
-    const std::vector<Position> &Ends = Layout[First].WrapperEnds;
-    if (auto BeyondEnd = std::lower_bound(Ends.begin(), Ends.end(), Exits.End);
-        BeyondEnd != Ends.begin() && BeyondEnd[-1] > Layout[First].End &&
-        BeyondEnd[-1] > *std::next(Incoming.Targets.begin()) &&
-        hasRoom(First, Exits)) {
-      OpenConstruct Loop = openLoop(Incoming, nullptr, BeyondEnd[-1], Exits);
+    Position Second = *std::next(Incoming.Targets.begin());
+    if (Position WrapperEnd = outermostWrapperEnd(First, Exits);
+        WrapperEnd != NoPosition && WrapperEnd > Layout[First].End &&
+        WrapperEnd > Second && hasRoom(First, Exits)) {
+      OpenConstruct Loop =
+          openLoop(Incoming, /*LoopScope=*/nullptr, WrapperEnd, Exits);
       schedule(PlaceTargets{std::move(Incoming), Loop.body()});
       return close(Loop);
     }
@@ -384,7 +395,7 @@ private:
     std::vector<Position> Options{NoPosition};
     for (auto It = Incoming.Targets.rbegin();
          *It >= Exits.End && Options.size() <= MaxOptions; ++It)
-      if (Exits.canBreak({{}, {Incoming.nearest()}}, {{}, {*It}}))
+      if (Exits.canBreak(Incoming.nearest(), *It))
         Options.push_back(*It);
     return Options[Pick(Choice::ExitFirst, Layout[Incoming.nearest()].Block,
                         Options.size())];
@@ -399,7 +410,7 @@ private:
     Exit *SharedExit = Exits.exitFor(Out);
     auto DefersTest = [&] {
       return (Out.Targets.size() > MaxSortedEarly) !=
-             (Pick(Choice::EarlyTest, Layout[Out.nearest()].Block, 2) != 0);
+             Pick.flips(Choice::EarlyTest, Layout[Out.nearest()].Block);
     };
     if (SharedExit &&
         (SharedExit == Exits.exitFor(Out.farthest()) || DefersTest()))
@@ -451,8 +462,9 @@ private:
 
   /// Makes Header the head of a selection or a switch. Edges are its edges,
   /// nearest first. Those to positions before End become arms, and the others
-  /// go to exits. If all arms but the last leave by other exits, the last comes
-  /// after the merge instead, so that a row of guards does not nest.
+  /// go to exits. If all arms but the last of an added construct leave by other
+  /// exits, the last comes after the merge instead, so that a row of guards
+  /// does not nest.
   void placeSelection(BlockIndex Header, std::vector<PendingEdge> Edges,
                       Position End, bool IsSwitch, ConstructOrigin Origin,
                       const OpenExits &Outer) {

@@ -15,10 +15,11 @@
 // A block with one predecessor, such as T, needs no arguments, since the values
 // of that predecessor dominate it.
 //
-// Only a loop's back edge goes to an earlier block. So one pass in layout order
-// knows, by the time it gets to an added block, which slots arrive there from
-// above and whether all lanes have one destination. It gives the block its
-// arguments. A second pass then builds the branches that pass them.
+// Only a loop's back edge goes to an earlier block, and it brings nothing new:
+// its lanes are bound for the same block as those that enter the loop. So one
+// pass in layout order knows, by the time it gets to an added block, which
+// slots arrive there and whether all lanes have one destination. It gives the
+// block its arguments. A second pass then builds the branches that pass them.
 
 #include "lift/Apply.h"
 

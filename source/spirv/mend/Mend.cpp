@@ -1,5 +1,6 @@
-// The order of mending. Each step runs once, and the module is parsed again
-// after one that has changed it.
+// The order of mending. No step is repeated, except to clean up after choices
+// between pointers are replaced. The module is parsed again after a step that
+// has changed it.
 
 #include "spirv/mend/Mend.h"
 
@@ -9,8 +10,8 @@
 
 namespace structurize {
 
-Error MendContext::noteIfRequested(Flaw Kind, const Instruction &At,
-                                   const Twine &Description) {
+Error MendContext::noteOrRefuse(Flaw Kind, const Instruction &At,
+                                const Twine &Description) {
   if (!Options.RepairsSsa)
     return M.invalid(At, Description +
                              "; --repair-ssa makes the value undefined on "

@@ -18,8 +18,8 @@ struct MendContext {
       Log.note(Kind, M, At, Description);
   }
   /// Logs an ambiguous flaw under --repair-ssa, and fails without that option.
-  Error noteIfRequested(Flaw Kind, const Instruction &At,
-                        const Twine &Description);
+  Error noteOrRefuse(Flaw Kind, const Instruction &At,
+                     const Twine &Description);
 
   const Module &M;
   const MendOptions &Options;

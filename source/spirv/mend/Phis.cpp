@@ -119,10 +119,10 @@ private:
       return Error::success();
     }
     Operands.append({Context.Edits.placeholder(Phi.Type), Label});
-    return Context.noteIfRequested(Flaw::MissingParent, Phi,
-                                   describePhi(Phi) +
-                                       " has no entry for the predecessor " +
-                                       M.describe(Label));
+    return Context.noteOrRefuse(Flaw::MissingParent, Phi,
+                                describePhi(Phi) +
+                                    " has no entry for the predecessor " +
+                                    M.describe(Label));
   }
 
   MendContext &Context;

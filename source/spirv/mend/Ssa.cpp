@@ -195,9 +195,9 @@ Error restoreSsa(MendContext &Context) {
   for (const StrayUse &Use : StrayUses) {
     Id Value = Use.User->id(Use.Word);
     if (Error E =
-            Context.noteIfRequested(Flaw::StrayUse, *Use.User,
-                                    "the definition of " + M.describe(Value) +
-                                        " does not dominate its use"))
+            Context.noteOrRefuse(Flaw::StrayUse, *Use.User,
+                                 "the definition of " + M.describe(Value) +
+                                     " does not dominate its use"))
       return E;
     UsesByValue[M.definition(Value)].push_back(Use);
   }

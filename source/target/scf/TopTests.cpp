@@ -192,6 +192,8 @@ void leaveLoopsAtTheirTests(ScfTarget &Target, const engine::Policy &Rules,
       for (Node Above = N; Above != NoNode && !DominatesSensitive[Above];
            Above = Dominators.parent(Above))
         DominatesSensitive[Above] = true;
+  // ScfSteps.h says why deep loops, and those that dominate a sensitive op, are
+  // skipped.
   forEachCycle(Flow.Graph, [&](const Cycle &Loop) {
     if (Loop.Depth + 1 >= Rules.maxFlatLoopDepth() ||
         Loop.IrreducibleDepth >= Rules.MaxIrreducibleDepth)

@@ -5,7 +5,10 @@
 //  - A storage-only 8- or 16-bit value is widened after its definition and
 //    narrowed at the use, unless it comes from a load that can be repeated.
 //  - An instruction that gives the same result whenever it runs is cloned.
-//  - Anything else is stored in a local variable, and loaded at the use.
+//  - A value that a local variable may hold is stored in one, and loaded at the
+//    use.
+//
+// If none of these fits, the module is refused.
 //
 // The operands of a clone may cross in turn, and are treated in the same way,
 // until only values that a phi can carry are left. Here that is i:
@@ -61,10 +64,10 @@ private:
 
   Error repair(OpOperand &Use, Node UserNode) {
     Value V = Use.get();
-    const CarryRules &Options = Rules.carryRules(V);
+    const CarryRules &Carry = Rules.carryRules(V);
     bool CanRematerialize = Rules.canRematerialize(V);
     bool WantsCopy =
-        Options.Remat == Rematerialization::InEachBlock && CanRematerialize;
+        Carry.Remat == Rematerialization::InEachBlock && CanRematerialize;
     Node From = Flow.nodeOf(V.getParentBlock());
     if (!WantsCopy && (From == 0 || !Crosses(V, From, UserNode)))
       return Error::success();
@@ -73,10 +76,10 @@ private:
       Undefined->moveBefore(&Function.front().back());
       return Error::success();
     }
-    if (!CanRematerialize && Options.ByPhi)
+    if (!CanRematerialize && Carry.ByPhi)
       return Error::success();
-    bool IsStuck = !CanRematerialize && !Options.ByVariable &&
-                   Options.Remat != Rematerialization::ByWidening;
+    bool IsStuck = !CanRematerialize && !Carry.ByVariable &&
+                   Carry.Remat != Rematerialization::ByWidening;
     if (IsStuck && isNonSemantic(Use.getOwner())) {
       DeadDebugOps.insert(Use.getOwner());
       return Error::success();
@@ -90,7 +93,7 @@ private:
                              "another one");
 
     bool IsWidened =
-        Options.Remat == Rematerialization::ByWidening && !isReloaded(V);
+        Carry.Remat == Rematerialization::ByWidening && !isReloaded(V);
     if (IsWidened && isWideningObservable(V, Use.getOwner()))
       return refuse(V, "without the Float16 capability it can be carried only "
                        "widened, which may change its bits");
@@ -256,9 +259,9 @@ Expected<CrossingUses> findCrossingUses(FuncOp Function, const FlowGraph &Flow,
   ValueRules Rules(Function);
   if (auto Crossing =
           collectUses(Flow, Crosses, [&](Value V, bool IsFromEntry) {
-            const CarryRules &Options = Rules.carryRules(V);
-            return IsFromEntry ? Options.Remat != Rematerialization::InEachBlock
-                               : Options.alwaysFitsPhi() &&
+            const CarryRules &Carry = Rules.carryRules(V);
+            return IsFromEntry ? Carry.Remat != Rematerialization::InEachBlock
+                               : Carry.alwaysFitsPhi() &&
                                      !V.getDefiningOp<spirv::UndefOp>();
           }))
     return std::move(*Crossing);
