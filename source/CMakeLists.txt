@@ -68,7 +68,8 @@ target_precompile_headers(structurize-mlir PRIVATE target/spirv/ir/MLIR.h)
 # The second target, apart so that the tool links none of its dialects.
 add_stages(structurize-scf target/scf)
 target_link_libraries(structurize-scf PUBLIC structurize-mlir MLIRSCFDialect
-                      MLIRControlFlowDialect MLIRArithDialect MLIRFuncDialect MLIRUBDialect)
+                      MLIRControlFlowDialect MLIRArithDialect MLIRUBDialect
+                      MLIRBufferizationDialect MLIRTensorDialect MLIRMemRefDialect MLIRLLVMDialect)
 target_precompile_headers(structurize-scf PRIVATE target/scf/Dialects.h)
 
 # On LLVM IR. Whoever links this brings LLVM, as archives or as a shared library.

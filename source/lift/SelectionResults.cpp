@@ -102,4 +102,35 @@ void SelectionResults::yieldDefinitions(size_t Arm) {
   });
 }
 
+/// The results are counted as SelectionResults makes them: one for each loop
+/// variable, while other values share by type.
+bool wouldBeMostlyPadding(ArrayRef<Block *> Arms,
+                          const LoopVariables &Variables) {
+  // A switch whose arms yield no more operands than this in all stays whole.
+  constexpr size_t MinOperandsForTree = 1024;
+  if (Arms.size() <= SwitchFanOut)
+    return false;
+  size_t NumResults = 0, NumDefinitions = 0;
+  llvm::SmallDenseMap<Type, size_t> MaxInOneArm;
+  for (Block *Arm : Arms) {
+    llvm::SmallDenseMap<Type, size_t> InThisArm;
+    forEachValue(*Arm, [&](Value V) {
+      if (Variables.previous(V)) {
+        ++NumDefinitions;
+        ++NumResults;
+      } else if (!usesOutside(V, *Arm).empty()) {
+        ++NumDefinitions;
+        if (size_t &Max = MaxInOneArm[V.getType()];
+            ++InThisArm[V.getType()] > Max) {
+          ++Max;
+          ++NumResults;
+        }
+      }
+    });
+  }
+  return NumResults > SwitchFanOut &&
+         Arms.size() * NumResults >
+             std::max(MinOperandsForTree, SwitchFanOut * NumDefinitions);
+}
+
 } // namespace structurize

@@ -62,8 +62,27 @@ static Block *createSharedReturn(const ReturnGroup &Returns, Region &Into,
   return Kind;
 }
 
-UnifiedReturns::UnifiedReturns(Region &Body, TargetInterface &Target)
+static void replaceUnreachables(Region &Body, TargetInterface &Target,
+                                function_ref<bool(Operation *)> IsUnreachable) {
+  SmallVector<Operation *> DeadEnds, Returns;
+  for (Block &B : Body)
+    if (B.hasNoSuccessors())
+      (IsUnreachable(&B.back()) ? DeadEnds : Returns).push_back(&B.back());
+  if (Returns.empty())
+    return;
+  for (Operation *DeadEnd : DeadEnds) {
+    Operation *Return = OpBuilder(DeadEnd).clone(*Returns.front());
+    for (OpOperand &Operand : Return->getOpOperands())
+      Operand.set(Target.unused(Operand.get().getType()));
+    DeadEnd->erase();
+  }
+}
+
+UnifiedReturns::UnifiedReturns(Region &Body, TargetInterface &Target,
+                               function_ref<bool(Operation *)> IsUnreachable)
     : Body(Body), Target(Target) {
+  if (IsUnreachable)
+    replaceUnreachables(Body, Target, IsUnreachable);
   Location At = Target.addedLocation();
   OpBuilder Builder(At.getContext());
   std::vector<ReturnGroup> Groups = groupReturns(Body, Target);

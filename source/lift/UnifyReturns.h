@@ -20,7 +20,11 @@ class UnifiedReturns {
 public:
   /// The exit ends in a placeholder until restore() is called. A region without
   /// any return gets an unreachable terminator as its only kind.
-  UnifiedReturns(Region &Body, TargetInterface &Target);
+  ///
+  /// A terminator that IsUnreachable accepts may do anything. So it is no kind
+  /// of its own if there is another, and returns unused values of the first.
+  UnifiedReturns(Region &Body, TargetInterface &Target,
+                 function_ref<bool(Operation *)> IsUnreachable = {});
 
   Block *exit() const { return Placeholder->getBlock(); }
   /// For each kind, a block that ends in its return.

@@ -65,8 +65,17 @@ def ThreadJumpsPass : TransformPass<"structurize-thread-jumps"> {
 // This pass is not tied to spirv.func. It runs on every region that is nested
 // in the op it is given.
 def StructurizeCfPass : Pass<"structurize-cf"> {
-  let summary = "Lift the branches of the cf dialect to scf";
-  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
-                           "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];
-  let options = [MaxDepthOption, LoopExitsOption, GuessLanesOption];
+  let summary = "Lift the branches of the cf and llvm dialects to scf";
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::bufferization::BufferizationDialect",
+                           "::mlir::cf::ControlFlowDialect", "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+                           "::mlir::ub::UBDialect"];
+  let options = [
+    MaxDepthOption, LoopExitsOption, GuessLanesOption,
+    Option<"indexSwitch", "index-switch", "bool", "true",
+           "Lift a switch to scf.index_switch; if false, to scf.if">,
+    Option<"copyTensors", "copy-tensors", "bool", "true",
+           "Copy a tensor that a loop replaces, so that the loop bufferizes">,
+  ];
 }

@@ -4,7 +4,7 @@
 // are closed, each of its arms is a chain of blocks that only jump to the next.
 //
 // A value that is defined inside a construct and used outside becomes a result.
-// It is poison on the paths that do not define it. That is safe because the
+// It is unused on the paths that do not define it. That is safe because the
 // definition dominated the use in the input, so a lane gets to the use only if
 // it has run the definition.
 
@@ -20,12 +20,8 @@ namespace structurize {
 /// caller then erases Construct.
 void closeSelection(scf::ExecuteRegionOp Construct, ScfTarget &Target,
                     LoopVariables &Variables);
-scf::WhileOp closeLoop(scf::ExecuteRegionOp Construct, ScfTarget &Target,
-                       LoopVariables &Variables);
-
-/// Replaces the loop with an scf.for, if that is sure to run as often. It may
-/// hoist invariant ops out of the loop's test even if the loop stays.
-void raiseCountedLoop(scf::WhileOp Loop, GlueOps &Glue);
+void closeLoop(scf::ExecuteRegionOp Construct, ScfTarget &Target,
+               LoopVariables &Variables);
 
 /// Merges into B the chain of blocks that it jumps to. Stops at a terminator
 /// that is no jump, or at a jump to Merge or Header.

@@ -12,9 +12,12 @@
 //
 // Neither the second region nor the code after the loop can see the values of
 // the first. Each value that one of them uses is passed to scf.condition, which
-// hands the same list to both.
+// hands the same list to both. What goes round the loop has the same position in
+// that list as among the arguments of the first region.
 
 #include "target/scf/Close.h"
+
+#include "llvm/ADT/SetVector.h"
 
 namespace structurize {
 
@@ -66,8 +69,40 @@ static void addDispatchVariables(Block &Header, Block &Body,
   Body.back().insertOperands(Body.back().getNumOperands(), Written);
 }
 
-scf::WhileOp closeLoop(scf::ExecuteRegionOp Construct, ScfTarget &Target,
-                       LoopVariables &Variables) {
+/// Returns the values that the test has to pass, in their order. An argument of
+/// the header has as its partner there its next value, or else itself. Those
+/// without a partner move behind the others.
+static SmallVector<Value> alignValues(Block &Header, Block &Body,
+                                      SmallVector<Value> &InitialValues,
+                                      const llvm::SetVector<Value> &Needed) {
+  Operation &Yield = Body.back();
+  llvm::SetVector<Value> Forwarded;
+  BitVector Moved(Header.getNumArguments());
+  for (auto [Number, Argument] : llvm::enumerate(Header.getArguments())) {
+    Value Next = Yield.getOperand(Number);
+    bool HasPartner = (Next.getDefiningOp() && Needed.contains(Next) &&
+                       Forwarded.insert(Next)) ||
+                      (Needed.contains(Argument) && Forwarded.insert(Argument));
+    Moved[Number] = !HasPartner;
+  }
+  Forwarded.insert_range(Needed);
+  for (unsigned Number : Moved.set_bits()) {
+    BlockArgument Old = Header.getArgument(Number);
+    Old.replaceAllUsesWith(Header.addArgument(Old.getType(), Old.getLoc()));
+    Yield.insertOperands(Yield.getNumOperands(), Yield.getOperand(Number));
+    InitialValues.push_back(InitialValues[Number]);
+  }
+  Moved.resize(Header.getNumArguments());
+  for (unsigned Number : Moved.set_bits())
+    InitialValues[Number] = {};
+  llvm::erase(InitialValues, Value());
+  Yield.eraseOperands(Moved);
+  Header.eraseArguments(Moved);
+  return Forwarded.takeVector();
+}
+
+void closeLoop(scf::ExecuteRegionOp Construct, ScfTarget &Target,
+               LoopVariables &Variables) {
   Block *Merge = &Construct.getRegion().back();
   auto Entry = cast<cf::BranchOp>(Construct.getRegion().front().back());
   Block &Header = *Entry.getDest();
@@ -87,6 +122,8 @@ scf::WhileOp closeLoop(scf::ExecuteRegionOp Construct, ScfTarget &Target,
       ValueRange());
   // The loop's op does not exist yet, so Construct collects its attributes.
   copyAttributes(Test, Construct);
+  if (BranchWeights Weights = weightsOf(Test); !StaysIfTrue)
+    setWeights(Construct, llvm::to_vector(llvm::reverse(Weights)));
   Test.erase();
 
   Block &Body = *createArm(Target, Edges[StaysIfTrue ? 0 : 1], Merge, &Header);
@@ -96,28 +133,30 @@ scf::WhileOp closeLoop(scf::ExecuteRegionOp Construct, ScfTarget &Target,
   Entry.erase();
   addDispatchVariables(Header, Body, InitialValues, Target.Glue, Variables);
 
-  SmallVector<Value> Forwarded;
-  SmallVector<std::pair<OpOperand *, unsigned>> Readers;
+  llvm::SetVector<Value> Needed;
   forEachValue(Header, [&](Value V) {
-    SmallVector<OpOperand *> Uses = usesOutside(V, Header);
-    for (OpOperand *Use : Uses)
-      Readers.emplace_back(Use, Forwarded.size());
-    if (!Uses.empty()) {
-      Forwarded.push_back(V);
-      Body.addArgument(V.getType(), V.getLoc());
-    }
+    if (!usesOutside(V, Header).empty())
+      Needed.insert(V);
   });
+  SmallVector<Value> Forwarded =
+      alignValues(Header, Body, InitialValues, Needed);
+  SmallVector<std::pair<OpOperand *, unsigned>> Readers;
+  for (auto [Number, V] : llvm::enumerate(Forwarded)) {
+    for (OpOperand *Use : usesOutside(V, Header))
+      Readers.emplace_back(Use, Number);
+    Body.addArgument(V.getType(), V.getLoc());
+  }
   Condition.getArgsMutable().assign(Forwarded);
   Builder.setInsertionPoint(Construct);
   auto Loop = scf::WhileOp::create(Builder, Condition.getLoc(),
                                    Body.getArgumentTypes(), InitialValues);
+  Target.Glue.markConstruct(Loop);
   copyAttributes(Construct, Loop);
   Header.moveBefore(&Loop.getBefore(), Loop.getBefore().end());
   Body.moveBefore(&Loop.getAfter(), Loop.getAfter().end());
   for (auto [Use, Number] : Readers)
     Use->set(Loop->isAncestor(Use->getOwner()) ? Value(Body.getArgument(Number))
                                                : Loop.getResult(Number));
-  return Loop;
 }
 
 } // namespace structurize

@@ -3,7 +3,7 @@
 //
 // Every arm has to yield a value for every result. So if one arm of a wide
 // switch defines many values that are used later, the number of operands is
-// quadratic, and nearly all are poison. Such a switch becomes a tree of small
+// quadratic, and nearly all are unused. Such a switch becomes a tree of small
 // ones, in which a result costs a few operands at each level. With n as the
 // position of the arm that is taken:
 //
@@ -15,6 +15,8 @@
 #include "lift/SelectionResults.h"
 #include "target/scf/Close.h"
 #include "target/scf/SwitchIndex.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace structurize {
 
@@ -50,32 +52,28 @@ public:
     // A block can be absorbed into an arm only when nothing else names it.
     for (mlir::BlockOperand &Successor : Branch.getBlockOperands())
       Successor.drop();
-    llvm::SmallPtrSet<Block *, 4> Seen;
+    llvm::SmallDenseMap<Block *, Block *> ArmOf;
     for (const Jump &Edge : Edges)
-      if (Seen.insert(Edge.Target).second)
-        Arms.push_back(createArm(Target, Edge, &Merge));
+      if (Block *&Arm = ArmOf[Edge.Target]; !Arm)
+        Arm = Arms.emplace_back(createArm(Target, Edge, &Merge));
+    for (auto [Edge, Weight] : llvm::zip(Edges, weightsOf(&Branch)))
+      WeightOfArm[ArmOf[Edge.Target]] += Weight;
 
     if (!Index.Tested)
       createIf();
-    else if (Arms.size() > FanOut && isMostlyPadding())
+    else if (wouldBeMostlyPadding(Arms, Variables))
       createSwitchTree(positionOfCase(Builder, Index, Glue));
     else
       createSwitch(Builder, Index, Arms, Merge);
   }
 
 private:
-  /// Each switch of a tree has up to FanOut arms.
-  static constexpr unsigned FanOutBits = 3;
-  static constexpr size_t FanOut = size_t(1) << FanOutBits;
-  /// A switch whose arms yield no more operands than this in all stays whole.
-  static constexpr size_t MinOperandsForTree = 1024;
-
   void createIf() {
     Value Condition = Branch.getOperand(0);
     // A select is cheaper than an scf.if that holds no code, and the condition
     // itself is cheaper than any result.
     auto SelectInstead = [&](ArrayRef<Value> Passed) -> Value {
-      if (llvm::all_of(Arms, onlyYields) ||
+      if ((llvm::all_of(Arms, onlyYields) && !hasAttributes(&Branch)) ||
           (Glue.isBoolean(Passed[0], true) && Glue.isBoolean(Passed[1], false)))
         return Glue.select(Builder, Condition, Passed[0], Passed[1]);
       return {};
@@ -86,7 +84,7 @@ private:
     auto IsEmpty = [&](Block *Arm) {
       return Results.types().empty() && onlyYields(Arm);
     };
-    if (llvm::all_of(Arms, IsEmpty))
+    if (llvm::all_of(Arms, IsEmpty) && !hasAttributes(&Branch))
       return;
     // Swapping the arms avoids an empty then-region, or undoes our negation.
     bool ReadsBetterNegated =
@@ -94,7 +92,7 @@ private:
         (Glue.definingAddedOp<arith::XOrIOp>(Condition) && !IsEmpty(Arms[1]));
     // An attribute of the branch may refer to its first arm, so a branch that
     // has any keeps its order.
-    if (ReadsBetterNegated && Branch.getDiscardableAttrs().empty()) {
+    if (ReadsBetterNegated && !hasAttributes(&Branch)) {
       Condition = Glue.negate(Builder, Condition);
       std::swap(KeptArms[0], KeptArms[1]);
     }
@@ -103,6 +101,7 @@ private:
     auto If = scf::IfOp::create(Builder, Branch.getLoc(), Results.types(),
                                 Condition, /*addThenBlock=*/false,
                                 /*addElseBlock=*/false);
+    Glue.markConstruct(If);
     copyAttributes(&Branch, If);
     moveArmsInto(If, KeptArms);
     Results.replaceUses(If.getResults());
@@ -117,60 +116,44 @@ private:
     auto Switch = scf::IndexSwitchOp::create(Inserter, Branch.getLoc(),
                                              Results.types(), Index.Tested,
                                              Index.Cases, Index.Cases.size());
+    Glue.markConstruct(Switch);
     copyAttributes(&Branch, Switch);
+    if (!WeightOfArm.empty())
+      setWeights(Switch, llvm::map_to_vector(SwitchArms, [&](Block *Arm) {
+                   return WeightOfArm[Arm];
+                 }));
     moveArmsInto(Switch, SwitchArms);
     Results.replaceUses(Switch.getResults());
-  }
-
-  /// Returns whether one switch would yield far more operands than its arms
-  /// have values to yield. The results are counted as SelectionResults makes
-  /// them: one for each loop variable, while other values share by type.
-  bool isMostlyPadding() const {
-    size_t NumResults = 0, NumDefinitions = 0;
-    llvm::SmallDenseMap<Type, size_t> MaxInOneArm;
-    for (Block *Arm : Arms) {
-      llvm::SmallDenseMap<Type, size_t> InThisArm;
-      forEachValue(*Arm, [&](Value V) {
-        if (Variables.previous(V)) {
-          ++NumDefinitions;
-          ++NumResults;
-        } else if (!usesOutside(V, *Arm).empty()) {
-          ++NumDefinitions;
-          if (size_t &Max = MaxInOneArm[V.getType()];
-              ++InThisArm[V.getType()] > Max) {
-            ++Max;
-            ++NumResults;
-          }
-        }
-      });
-    }
-    return NumResults > FanOut &&
-           Arms.size() * NumResults >
-               std::max(MinOperandsForTree, FanOut * NumDefinitions);
   }
 
   /// Builds the tree from its leaves up. ArmIndex is the position of the arm
   /// that is taken, where the default comes last.
   void createSwitchTree(Value ArmIndex) {
     std::rotate(Arms.begin(), Arms.begin() + 1, Arms.end());
-    while (Arms.size() > FanOut) {
+    while (Arms.size() > SwitchFanOut) {
       SmallVector<Block *> Groups;
-      for (size_t First = 0; First < Arms.size(); First += FanOut)
+      for (size_t First = 0; First < Arms.size(); First += SwitchFanOut)
         Groups.push_back(createGroup(ArmIndex, First));
       Arms = std::move(Groups);
       ArmIndex = arith::ShRUIOp::create(
           Builder, Glue.At, ArmIndex,
-          Glue.constant(Builder.getIndexAttr(FanOutBits)));
+          Glue.constant(Builder.getIndexAttr(SwitchFanOutBits)));
     }
     createTreeNode(Builder, ArmIndex, 0, Merge);
   }
 
-  /// Returns an arm that holds a switch among up to FanOut arms, from First on.
+  /// Returns an arm that holds a switch among up to SwitchFanOut arms, from First on.
   Block *createGroup(Value ArmIndex, size_t First) {
     if (First + 1 == Arms.size())
       return Arms[First];
     OpBuilder Inside(Builder.getContext());
     Block *Group = Inside.createBlock(&Merge);
+    if (!WeightOfArm.empty())
+      for (Block *Arm :
+           ArrayRef(Arms).drop_front(First).take_front(SwitchFanOut)) {
+        uint64_t Weight = WeightOfArm[Arm];
+        WeightOfArm[Group] += Weight;
+      }
     // This stands in for the inner switch's merge block. The switch's results
     // replace its arguments in the jump below.
     Block MergeBlock;
@@ -183,11 +166,11 @@ private:
     return Group;
   }
 
-  /// Creates a switch among up to FanOut arms, from First on. The last of them
+  /// Creates a switch among up to SwitchFanOut arms, from First on. The last of them
   /// serves as its default.
   void createTreeNode(OpBuilder &Inserter, Value ArmIndex, size_t First,
                       Block &MergeBlock) {
-    size_t Last = std::min(First + FanOut, Arms.size()) - 1;
+    size_t Last = std::min(First + SwitchFanOut, Arms.size()) - 1;
     SwitchIndex Index{ArmIndex, {}};
     SmallVector<Block *> SwitchArms{Arms[Last]};
     for (size_t Case : llvm::seq(First, Last)) {
@@ -205,6 +188,8 @@ private:
   Operation &Branch;
   /// One arm for each distinct successor, in the order of getJumps.
   SmallVector<Block *> Arms;
+  /// Empty if the branch has no weights.
+  DenseMap<Block *, uint64_t> WeightOfArm;
 };
 
 } // namespace

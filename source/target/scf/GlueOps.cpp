@@ -2,6 +2,8 @@
 
 #include "target/scf/GlueOps.h"
 
+#include "target/scf/IntegerOps.h"
+
 namespace structurize {
 
 Value GlueOps::recordAdded(Operation *Inst) {
@@ -52,14 +54,19 @@ Value GlueOps::createSelectOp(OpBuilder &Builder, Value Condition, Value IfTrue,
 Value GlueOps::negate(OpBuilder &Builder, Value Condition) {
   if (auto Negation = definingAddedOp<arith::XOrIOp>(Condition))
     return Negation.getLhs();
-  auto Compared = Condition.getDefiningOp<arith::CmpIOp>();
-  if (!Compared || !Body.findAncestorOpInRegion(*Compared))
+  Operation *Compared = Condition.getDefiningOp();
+  if (!isa_and_nonnull<arith::CmpIOp, LLVM::ICmpOp>(Compared) ||
+      !Body.findAncestorOpInRegion(*Compared))
     return recordAdded(
         arith::XOrIOp::create(Builder, At, Condition, boolean(true)));
   // The inverse goes beside the comparison, where its operands are in scope.
   OpBuilder Beside(Compared);
-  auto Opposite = cast<arith::CmpIOp>(Beside.clone(*Compared));
-  Opposite.setPredicate(arith::invertPredicate(Compared.getPredicate()));
+  Operation *Opposite = Beside.clone(*Compared);
+  Predicate Inverse = matchComparison(Condition)->inverted().Kind;
+  if (auto OfLlvm = dyn_cast<LLVM::ICmpOp>(Opposite))
+    OfLlvm.setPredicate(*LLVM::symbolizeICmpPredicate(stringifyEnum(Inverse)));
+  else
+    cast<arith::CmpIOp>(Opposite).setPredicate(Inverse);
   markErasable(Compared);
   return recordAdded(Opposite);
 }
@@ -67,6 +74,18 @@ Value GlueOps::negate(OpBuilder &Builder, Value Condition) {
 Value GlueOps::isEqual(OpBuilder &Builder, Value Left, Value Right) {
   return recordAdded(arith::CmpIOp::create(
       Builder, At, arith::CmpIPredicate::eq, Left, Right));
+}
+
+void GlueOps::markErasableIfPure(Value V, unsigned Depth) {
+  Operation *Inst = V.getDefiningOp();
+  if (!Inst || Depth == 0 || Inst->getNumRegions() != 0 || !isPure(Inst) ||
+      !isa_and_nonnull<arith::ArithDialect, LLVM::LLVMDialect>(
+          Inst->getDialect()) ||
+      !Body.findAncestorOpInRegion(*Inst))
+    return;
+  markErasable(Inst);
+  for (Value Operand : Inst->getOperands())
+    markErasableIfPure(Operand, Depth - 1);
 }
 
 void GlueOps::eraseUnused() {

@@ -7,6 +7,8 @@
 #include "lift/GlueInterface.h"
 #include "target/scf/Dialects.h"
 
+#include "llvm/ADT/MapVector.h"
+
 namespace structurize {
 
 class GlueOps final : public GlueInterface {
@@ -16,7 +18,7 @@ public:
   // Each of these values is created once, at the start of the region.
   Value constant(mlir::TypedAttr Number);
   Value boolean(bool IsTrue) override;
-  /// Returns poison.
+  /// Returns poison, until materializeUnusedValues replaces it.
   Value unused(Type T) override;
 
   bool isUnused(Value V) override { return Poisons.lookup(V.getType()) == V; }
@@ -46,11 +48,41 @@ public:
     return Definition && Added.contains(Definition) ? Definition : nullptr;
   }
 
+  /// Returns all values from unused(), in the order in which they were made.
+  SmallVector<Value> unusedValues() const {
+    return llvm::to_vector(Poisons.values());
+  }
+
+  // Later steps change the selections and loops that lifting has made, and
+  // leave those of the input alone.
+  void markConstruct(Operation *Construct) { Constructs.insert(Construct); }
+  bool isConstruct(Operation *Inst) const { return Constructs.contains(Inst); }
+  void eraseConstruct(Operation *Construct) {
+    Constructs.erase(Construct);
+    Construct->erase();
+  }
+  /// Returns those of one kind, inner ones first.
+  template <typename OpType> SmallVector<OpType> constructs() {
+    SmallVector<OpType> Found;
+    if (llvm::any_of(Constructs, llvm::IsaPred<OpType>))
+      Body.walk([&](OpType Inst) {
+        if (isConstruct(Inst))
+          Found.push_back(Inst);
+      });
+    return Found;
+  }
+
   /// Lets eraseUnused erase an op without side effects if it ends up unused.
   void markErasable(Operation *Inst) { Erasable.insert(Inst); }
+  /// Marks the ops of the region that compute V, a few ops back, as far as they
+  /// are plain arithmetic.
+  void markErasableIfPure(Value V, unsigned Depth = 3);
   /// Erases the marked and the added ops that have no uses. This object keeps
   /// pointers to them, so nothing else may erase one.
   void eraseUnused();
+
+  /// Records an op that lifting has added, and returns its result.
+  Value recordAdded(Operation *Inst);
 
   Region &Body;
   /// The location of the added ops.
@@ -59,10 +91,10 @@ public:
 private:
   Value createSelectOp(OpBuilder &Builder, Value Condition, Value IfTrue,
                        Value IfFalse) override;
-  Value recordAdded(Operation *Inst);
 
   DenseMap<mlir::Attribute, Value> Constants;
-  DenseMap<Type, Value> Poisons;
+  llvm::MapVector<Type, Value> Poisons;
+  DenseSet<Operation *> Constructs;
   DenseSet<Operation *> Added;
   DenseSet<Operation *> Erasable;
 };

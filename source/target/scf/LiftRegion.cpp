@@ -7,11 +7,10 @@
 #include "lift/UnifyReturns.h"
 #include "support/Limits.h"
 #include "target/scf/Close.h"
+#include "target/scf/LlvmBranches.h"
 #include "target/scf/ScfSteps.h"
 #include "target/spirv/lift/DescribeLanes.h"
 #include "target/spirv/lift/Doubts.h"
-
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace structurize {
 
@@ -56,57 +55,24 @@ static LogicalResult reportDoubts(ArrayRef<engine::Doubt> Doubts,
   return mlir::success();
 }
 
-/// Takes the attributes off each branch that has a back edge, and keeps them
-/// for the innermost loop that the branch repeats. This has to be the first
-/// step, since later ones add and fold back edges.
-static void collectLoopAttributes(ScfTarget &Target) {
-  auto HasAttributes = [](Block &B) {
-    return !B.back().getDiscardableAttrs().empty();
-  };
-  if (llvm::none_of(Target.Glue.Body, HasAttributes))
-    return;
-  RegionGraph Flow(Target.Glue.Body);
-  // Each block's position in reverse postorder, counted from one. It is zero
-  // until the block is visited, so only the target of a back edge has a rank.
-  Table<Node, size_t> Rank(Flow.Graph.size());
-  size_t NumVisited = 0;
-  for (Node From : reversePostorder(Flow.Graph)) {
-    Rank[From] = ++NumVisited;
-    Node Header = FirstNode;
-    for (Node To : Flow.Graph.successors(From))
-      if (Rank[To] > Rank[Header])
-        Header = To;
-    if (Header == FirstNode)
-      continue;
-    Operation &Branch = Flow.Blocks[From]->back();
-    for (mlir::NamedAttribute Attribute : Branch.getDiscardableAttrs())
-      Target.LoopAttributes[Flow.Blocks[Header]].set(Attribute.getName(),
-                                                     Attribute.getValue());
-    Branch.setDiscardableAttrs(ArrayRef<mlir::NamedAttribute>());
-  }
+/// Moves each constant that another block uses to the entry. It could otherwise
+/// become the result of a construct, and be no constant to its users.
+static void hoistSharedConstants(Region &Body) {
+  Operation *EndOfEntry = &Body.front().back();
+  for (Block &B : llvm::drop_begin(Body))
+    for (Operation &Inst : llvm::make_early_inc_range(B))
+      if (Inst.hasTrait<mlir::OpTrait::ConstantLike>() &&
+          Inst.isUsedOutsideOfBlock(&B))
+        Inst.moveBefore(EndOfEntry);
 }
 
-/// MLIR's inliner assumes that a region of one block ends in the return op that
-/// belongs to its parent. So if Terminator is a ub.unreachable, that return
-/// takes its place, with poison as its operands.
-static void replaceUnreachableWithReturn(Operation &Terminator,
-                                         ScfTarget &Target) {
-  if (!isa<ub::UnreachableOp>(Terminator))
-    return;
-  Operation *Parent = Target.Glue.Body.getParentOp();
-  OpBuilder Builder(&Terminator);
-  auto Unused = [&](mlir::TypeRange Types) {
-    return llvm::map_to_vector(Types, [&](Type T) { return Target.unused(T); });
-  };
-  if (auto Function = dyn_cast<mlir::func::FuncOp>(Parent))
-    mlir::func::ReturnOp::create(Builder, Terminator.getLoc(),
-                                 Unused(Function.getResultTypes()));
-  else if (isa<scf::ExecuteRegionOp>(Parent))
-    scf::YieldOp::create(Builder, Terminator.getLoc(),
-                         Unused(Parent->getResultTypes()));
-  else
-    return;
-  Terminator.erase();
+static bool hasSwitch(Region &Body) {
+  return llvm::any_of(Body,
+                      [](Block &B) { return isa<cf::SwitchOp>(B.back()); });
+}
+
+static bool isUnreachable(Operation *Terminator) {
+  return isa<ub::UnreachableOp, LLVM::UnreachableOp>(Terminator);
 }
 
 static engine::Problem describeRegion(ScfTarget &Target,
@@ -123,7 +89,7 @@ static engine::Problem describeRegion(ScfTarget &Target,
       Facts.Hint = {engine::MergeHint::Kind::Loop, /*NamesBlocks=*/false};
     if (auto TwoWay = dyn_cast<cf::CondBranchOp>(Branch)) {
       // Folding the branch into selects would lose its attributes.
-      Facts.MayFold = Branch.getDiscardableAttrs().empty();
+      Facts.MayFold = !hasAttributes(&Branch);
       if (ArrayRef<int32_t> Weights = TwoWay.getWeights(); Weights.size() == 2)
         Facts.Weights = {Weights[0], Weights[1]};
     }
@@ -135,7 +101,7 @@ static void closeAllConstructs(ScfTarget &Target, LoopVariables &Variables) {
   for (scf::ExecuteRegionOp Construct : Target.Constructs) {
     // A loop is entered by a jump, and a selection by the branch of its header.
     if (isa<cf::BranchOp>(Construct.getRegion().front().back()))
-      raiseCountedLoop(closeLoop(Construct, Target, Variables), Target.Glue);
+      closeLoop(Construct, Target, Variables);
     else
       closeSelection(Construct, Target, Variables);
     Construct.erase();
@@ -153,12 +119,18 @@ LogicalResult liftRegion(Region &Body, const ScfOptions &Options) {
   bool IsSensitive = containsSensitiveOp(Body, Options.Callees);
   // Bring the region into a form that the engine and scf can both take.
   ScfTarget Target(Body);
-  collectLoopAttributes(Target);
+  convertLlvmBranches(Target);
+  // Later steps add and fold back edges.
+  Target.LoopAttributes = takeLoopAttributes(Body);
+  hoistSharedConstants(Body);
   normalizeCfBranches(Target);
-  UnifiedReturns Returns(Body, Target);
+  // What takes an input without a switch may not take an output with one.
+  bool KeepsSwitches = Options.AllowsIndexSwitch && hasSwitch(Body);
+  UnifiedReturns Returns(Body, Target, isUnreachable);
   if (Returns.kinds().size() == 1)
-    replaceUnreachableWithReturn(Returns.kinds()[0]->back(), Target);
+    replaceUnreachableWithReturn(Returns.kinds()[0]->back(), Target.Glue);
   Returns.connectEndlessLoops();
+  TensorVariables Tensors = demoteTensors(Target, Options.Copies);
   engine::Policy Rules = scfPolicy(Options, IsSensitive);
   leaveLoopsAtTheirTests(Target, Rules, Options.Callees);
 
@@ -180,6 +152,15 @@ LogicalResult liftRegion(Region &Body, const ScfOptions &Options) {
   nestConstructs(Body, Target);
   closeAllConstructs(Target, Variables);
   Returns.restore();
+
+  // Give those ops the forms that later passes need. A switch is expanded while
+  // tensors are still variables, and a loop is counted once they no longer are.
+  if (!KeepsSwitches)
+    expandSwitches(Target.Glue, Options.MaxDepth != 0 ? SwitchExpansion::Row
+                                                      : SwitchExpansion::Tree);
+  promoteTensors(Tensors, Planned, Target.Glue);
+  raiseCountedLoops(Target.Glue);
+  materializeUnusedValues(Target.Glue);
   Target.Glue.eraseUnused();
   return mlir::success();
 }

@@ -5,7 +5,7 @@
 
 #include "engine/Policy.h"
 #include "lift/Apply.h"
-#include "target/scf/ScfTarget.h"
+#include "target/scf/TensorVariables.h"
 #include "target/spirv/ir/Convergence.h"
 
 namespace structurize {
@@ -29,6 +29,9 @@ struct ScfOptions {
   spirv_structurize::LoopExits Exits;
   /// Whether a doubt about lanes is a warning instead of an error.
   bool GuessesLanes = false;
+  /// Whether a region that has a switch may get an scf.index_switch.
+  bool AllowsIndexSwitch = true;
+  TensorCopies Copies = TensorCopies::Allowed;
   const CalleeTable &Callees;
 };
 
@@ -52,6 +55,29 @@ void leaveLoopsAtTheirTests(ScfTarget &Target, const engine::Policy &Rules,
 /// Takes the uses away from the block arguments that are only passed on, and
 /// makes a boolean of each flag that is compared with only one number.
 void tidyArguments(GlueOps &Glue);
+
+/// MLIR's inliner assumes that a region of one block ends in the return op that
+/// belongs to its parent, and conversions to SPIR-V know no other. So if
+/// Terminator is a ub.unreachable, that return takes its place.
+void replaceUnreachableWithReturn(Operation &Terminator, GlueOps &Glue);
+
+/// How the scf.ifs that stand for a switch are arranged.
+enum class SwitchExpansion : uint8_t {
+  /// Takes few tests, and a few levels of nesting.
+  Tree,
+  /// Takes a test for each case, and one level.
+  Row,
+};
+
+/// Replaces each scf.index_switch that lifting has made with scf.ifs.
+void expandSwitches(GlueOps &Glue, SwitchExpansion Shape);
+
+/// Makes an scf.for of each loop that lifting has made and that is counted.
+void raiseCountedLoops(GlueOps &Glue);
+
+/// Replaces each value from Glue.unused() with one that the pipelines for its
+/// type can take. It stays ub.poison only if there is no other way to make one.
+void materializeUnusedValues(GlueOps &Glue);
 
 } // namespace structurize
 

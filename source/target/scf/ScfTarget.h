@@ -5,6 +5,7 @@
 #define STRUCTURIZE_TARGET_SCF_SCFTARGET_H
 
 #include "lift/Nest.h"
+#include "target/scf/Attributes.h"
 #include "target/scf/GlueOps.h"
 
 namespace structurize {
@@ -60,7 +61,7 @@ public:
   GlueOps Glue;
   /// For each loop header, the attributes that its back edges had in the input.
   /// They are given to the op of its loop.
-  DenseMap<Block *, mlir::NamedAttrList> LoopAttributes;
+  LoopAttributeTable LoopAttributes;
   /// The constructs in the order in which they end, so inner ones come first.
   std::vector<scf::ExecuteRegionOp> Constructs;
 

@@ -10,6 +10,7 @@
 #include "lift/NormalizeEdges.h"
 #include "spirv-structurize/mlir/Passes.h"
 #include "support/Limits.h"
+#include "target/scf/LlvmBranches.h"
 #include "target/scf/ScfSteps.h"
 #include "target/spirv/lift/Lift.h"
 
@@ -24,15 +25,19 @@ namespace structurize {
 #define GEN_PASS_DEF_STRUCTURIZECFPASS
 #include "spirv-structurize/mlir/Passes.h.inc"
 
-/// Returns whether Body has branches, and all are of the dialect of the op
-/// around it, as in an llvm.func or a spirv.mlir.loop. It is then left alone.
-static bool hasOnlyNativeBranches(Region &Body) {
+/// Returns the op for whose sake Body is left alone, or null. That is so if all
+/// its branches are of the dialect of the op around it, as in a spirv.mlir.loop,
+/// and are not just those of llvm that can be lifted.
+static Operation *findReasonToSkip(Region &Body) {
   auto Branches = llvm::make_filter_range(
       Body, [](Block &B) { return !B.hasNoSuccessors(); });
-  return !Branches.empty() && llvm::all_of(Branches, [&](Block &B) {
-    return B.back().getName().getDialectNamespace() ==
-           Body.getParentOp()->getName().getDialectNamespace();
-  });
+  if (Branches.empty() || !llvm::all_of(Branches, [&](Block &B) {
+        return B.back().getName().getDialectNamespace() ==
+               Body.getParentOp()->getName().getDialectNamespace();
+      }))
+    return nullptr;
+  return isa<LLVM::LLVMFuncOp>(Body.getParentOp()) ? findLlvmObstacle(Body)
+                                                   : &Branches.begin()->back();
 }
 
 /// Returns whether Inst is known to stay valid if it is nested in an op of scf,
@@ -40,8 +45,8 @@ static bool hasOnlyNativeBranches(Region &Body) {
 /// tell. The ops of affine, for one, restrict where their operands are defined.
 static bool isFreelyNestable(Operation *Inst) {
   static constexpr StringRef NestableDialects[] = {
-      "arith",  "cf",  "complex", "func", "index", "math",
-      "memref", "scf", "tensor",  "ub",   "vector"};
+      "arith", "cf",     "complex", "func",   "index", "llvm",
+      "math",  "memref", "scf",     "tensor", "ub",    "vector"};
   return llvm::is_contained(NestableDialects,
                             Inst->getName().getDialectNamespace());
 }
@@ -55,22 +60,23 @@ static bool isSureToVerify(Region *Outer) {
 }
 
 static bool needsLifting(Region *Body) {
-  return !Body->empty() && !Body->hasOneBlock() &&
-         !hasOnlyNativeBranches(*Body);
+  return !Body->empty() && !Body->hasOneBlock() && !findReasonToSkip(*Body);
 }
 
 /// Fails with an error if some region has a branch that cannot be lifted, and
-/// warns once if some region is left alone. It changes nothing.
+/// warns once for each reason to leave a region alone. It changes nothing.
 static LogicalResult checkAllRegions(Operation *Root) {
-  bool HasWarned = false;
+  DenseSet<mlir::OperationName> Reported;
   auto Check = [&](Region *Body) -> mlir::WalkResult {
     if (needsLifting(Body))
       return checkCfBranches(*Body);
-    if (hasOnlyNativeBranches(*Body) && !std::exchange(HasWarned, true))
-      mlir::emitWarning(Body->getLoc())
-          << "'" << Body->getParentOp()->getName()
-          << "' has branches of its own dialect, and none of cf; all such "
-             "regions are left as they are";
+    if (Operation *Reason = findReasonToSkip(*Body);
+        Reason && Reported.insert(Reason->getName()).second)
+      mlir::emitWarning(Reason->getLoc())
+          << "this '" << Reason->getName() << "' keeps its '"
+          << Body->getParentOp()->getName()
+          << "' from being lifted to scf; all such regions are left as they "
+             "are";
     return mlir::success();
   };
   return mlir::failure(Root->walk(Check).wasInterrupted());
@@ -153,7 +159,14 @@ struct StructurizeCf : impl::StructurizeCfPassBase<StructurizeCf> {
       return signalPassFailure();
     }
     CalleeTable Callees(Root);
-    if (failed(liftAllRegions(Root, {maxDepth, *Exits, guessLanes, Callees})))
+    ScfOptions Options{.MaxDepth = maxDepth,
+                       .Exits = *Exits,
+                       .GuessesLanes = guessLanes,
+                       .AllowsIndexSwitch = indexSwitch,
+                       .Copies = copyTensors ? TensorCopies::Allowed
+                                             : TensorCopies::Forbidden,
+                       .Callees = Callees};
+    if (failed(liftAllRegions(Root, Options)))
       signalPassFailure();
   }
 };

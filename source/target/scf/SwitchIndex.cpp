@@ -45,6 +45,7 @@ static Value lookUp(OpBuilder &Builder, const SwitchIndex &Key,
   auto Lookup =
       scf::IndexSwitchOp::create(Builder, Glue.At, Otherwise.getType(),
                                  Key.Tested, Key.Cases, Key.Cases.size());
+  Glue.markConstruct(Lookup);
   auto Yield = [&](Region &Into, Value Result) {
     auto Inside = OpBuilder::atBlockEnd(&Into.emplaceBlock());
     scf::YieldOp::create(Inside, Glue.At, Result);
@@ -60,9 +61,9 @@ SwitchIndex indexForSwitch(OpBuilder &Builder, cf::SwitchOp Switch,
   assert(Switch.getCaseValues() && "a switch without cases has become a jump");
   auto Cases = llvm::to_vector(*Switch.getCaseValues());
   SwitchIndex Distinct;
-  Distinct.Tested = arith::IndexCastUIOp::create(
+  Distinct.Tested = Glue.recordAdded(arith::IndexCastUIOp::create(
       Builder, Glue.At, Builder.getIndexType(),
-      shrinkTo32Bits(Builder, Switch.getFlag(), Cases, Glue));
+      shrinkTo32Bits(Builder, Switch.getFlag(), Cases, Glue)));
 
   // An alias is a case with the same target as an earlier one.
   SwitchIndex Aliases = Distinct;

@@ -1,0 +1,208 @@
+// This is coalescing, as a register allocator does it. The ops are numbered in
+// a row, and each tensor gets the intervals of numbers in which it is live. Two
+// webs are joined if their intervals are disjoint. Updates in place are joined
+// first, and then the edges from the innermost cycles outwards, since what is
+// left apart may cost a copy.
+//
+//      jump H(t)
+//      H(u): v = insert .. into u       t, u, v and r are one web. If the exit
+//            branch H(v), X(v)          passed u instead, u would be live while
+//      X(r): ..                         v is, and they could not be.
+
+#include "target/scf/TensorWebs.h"
+
+#include "engine/Budget.h"
+#include "lift/Blocks.h"
+
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
+#include "mlir/Interfaces/IndexingMapOpInterface.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+#include "llvm/ADT/IntEqClasses.h"
+
+#include <map>
+
+namespace structurize {
+
+static OpOperand *tiedOperandOf(mlir::OpResult Result) {
+  Operation *Inst = Result.getOwner();
+  if (auto Update = dyn_cast<mlir::DestinationStyleOpInterface>(Inst))
+    return Update.hasPureTensorSemantics() ? Update.getTiedOpOperand(Result)
+                                           : nullptr;
+  auto Loop = dyn_cast<mlir::LoopLikeOpInterface>(Inst);
+  if (!Loop || Result.getResultNumber() >= Loop.getInitsMutable().size())
+    return nullptr;
+  return &Loop.getInitsMutable()[Result.getResultNumber()];
+}
+
+/// Whether an op that writes Written element by element reads Read in step with
+/// that, so that the two may be one buffer.
+static bool isElementwise(OpOperand &Read, OpOperand &Written) {
+  auto Indexed = dyn_cast<mlir::IndexingMapOpInterface>(Written.getOwner());
+  auto Update = dyn_cast<mlir::DestinationStyleOpInterface>(Written.getOwner());
+  return Indexed && Update && Read.getOwner() == Written.getOwner() &&
+         Update.isDpsInput(&Read) &&
+         Indexed.getMatchingIndexingMap(&Read).isIdentity() &&
+         Indexed.getMatchingIndexingMap(&Written).isIdentity();
+}
+
+Value destinationOf(Value V) {
+  auto Result = dyn_cast<mlir::OpResult>(V);
+  OpOperand *Tied = Result ? tiedOperandOf(Result) : nullptr;
+  if (!Tied || Tied->get().getType() != V.getType())
+    return {};
+  auto FindOtherUse = [&](Operation *Inst) {
+    return mlir::WalkResult(
+        mlir::success(llvm::all_of(Inst->getOpOperands(), [&](OpOperand &Use) {
+          return Use.get() != Tied->get() || &Use == Tied ||
+                 isElementwise(Use, *Tied);
+        })));
+  };
+  return Result.getOwner()->walk(FindOtherUse).wasInterrupted() ? Value()
+                                                                : Tied->get();
+}
+
+namespace {
+
+class TensorCoalescer {
+public:
+  explicit TensorCoalescer(const RegionGraph &Flow)
+      : Flow(Flow), Spans(Flow.Blocks.size()), LiveIn(Flow.Blocks.size()) {
+    size_t Position = 0;
+    for (Node N : Flow.Graph.nodes()) {
+      Spans[N].First = Position;
+      for (Operation &Inst : *Flow.Blocks[N])
+        PositionOf[&Inst] = Position += 2;
+      Spans[N].Last = Position + 1;
+      Position += 2;
+      forEachValue(*Flow.Blocks[N], [&](Value V) {
+        if (isTensor(V))
+          NumberOf.insert({V, NumberOf.size()});
+      });
+    }
+    Webs.grow(NumberOf.size());
+    // Tensors that each stay live across the whole region would take quadratic
+    // time. Past this, no two share a web, which costs only copies.
+    constexpr size_t StepsPerPosition = 64;
+    Steps.grant(StepsPerPosition * Position);
+    for (Value V : NumberOf.keys())
+      Live.push_back(findIntervals(V));
+  }
+
+  void joinUpdates() {
+    for (Value V : NumberOf.keys())
+      if (Value Destination = destinationOf(V))
+        join(V, Destination);
+  }
+
+  void joinEdges(const CycleForest &Cycles, TargetInterface &Target) {
+    // An inner cycle has a higher index than the one around it.
+    std::multimap<CycleIndex, std::pair<Value, Value>, std::greater<>> Moves;
+    for (Node From : Flow.Graph.nodes())
+      for (const Jump &Edge : Target.getJumps(&Flow.Blocks[From]->back())) {
+        CycleIndex Around = std::min(
+            Cycles.innermost(From), Cycles.innermost(Flow.nodeOf(Edge.Target)));
+        for (auto [Argument, Passed] :
+             llvm::zip_equal(Edge.Target->getArguments(), Edge.Arguments))
+          if (isTensor(Argument) && !Target.isUnused(Passed))
+            Moves.insert({Around, {Argument, Passed}});
+      }
+    for (auto [Argument, Passed] : llvm::make_second_range(Moves))
+      join(Argument, Passed);
+  }
+
+  llvm::MapVector<Value, Web> finish(TargetInterface &Target) {
+    BitVector CrossesBlocks(NumberOf.size());
+    for (auto [V, Number] : NumberOf) {
+      Node Home = Flow.nodeOf(V.getParentBlock());
+      if ((isa<BlockArgument>(V) && Home != FirstNode) ||
+          (!Target.isUnused(V) &&
+           llvm::any_of(V.getUsers(), [&](Operation *User) {
+             return Flow.nodeOf(User) != Home || User->getNumSuccessors() != 0;
+           })))
+        CrossesBlocks.set(Webs.findLeader(Number));
+    }
+    llvm::MapVector<Value, Web> WebOf;
+    DenseMap<unsigned, Web> OfLeader;
+    for (auto [V, Number] : NumberOf)
+      if (unsigned Leader = Webs.findLeader(Number); CrossesBlocks[Leader])
+        WebOf[V] = OfLeader.try_emplace(Leader, OfLeader.size()).first->second;
+    return WebOf;
+  }
+
+private:
+  /// Each op reads at an even position and defines at the next. A block's
+  /// arguments are defined at its first.
+  struct BlockSpan {
+    size_t First = 0;
+    size_t Last = 0;
+  };
+  /// The last position of each interval, by its first.
+  using Intervals = std::map<size_t, size_t>;
+
+  Intervals findIntervals(Value V) {
+    Node Home = Flow.nodeOf(V.getParentBlock());
+    size_t Defined = V.getDefiningOp() ? PositionOf[V.getDefiningOp()] + 1
+                                       : Spans[Home].First;
+    Intervals Found{{Defined, Defined}};
+    SmallVector<Node> Worklist;
+    auto ExtendTo = [&](Node N, size_t Position) {
+      size_t &Last = Found[N == Home ? Defined : Spans[N].First];
+      Last = std::max(Last, Position);
+      if (N != Home && std::exchange(LiveIn[N], V) != V)
+        Worklist.push_back(N);
+    };
+    for (Operation *User : V.getUsers()) {
+      Node N = Flow.nodeOf(User);
+      ExtendTo(N, PositionOf[Flow.Blocks[N]->findAncestorOpInBlock(*User)]);
+    }
+    while (!Worklist.empty() && !Steps.isExceeded())
+      for (Node From : Flow.Graph.predecessors(Worklist.pop_back_val())) {
+        Steps.spend();
+        ExtendTo(From, Spans[From].Last);
+      }
+    return Found;
+  }
+
+  void join(Value A, Value B) {
+    if (Steps.isExceeded() || !NumberOf.contains(B))
+      return;
+    unsigned Few = Webs.findLeader(NumberOf[A]);
+    unsigned Many = Webs.findLeader(NumberOf[B]);
+    if (Few == Many)
+      return;
+    if (Live[Few].size() > Live[Many].size())
+      std::swap(Few, Many);
+    for (auto [First, Last] : Live[Few]) {
+      auto After = Live[Many].upper_bound(Last);
+      if (!Steps.spend() ||
+          (After != Live[Many].begin() && std::prev(After)->second >= First))
+        return;
+    }
+    Live[Many].merge(Live[Few]);
+    Live[Webs.join(Few, Many)].swap(Live[Many]);
+  }
+
+  const RegionGraph &Flow;
+  Table<Node, BlockSpan> Spans;
+  DenseMap<Operation *, size_t> PositionOf;
+  /// The last tensor that was found to be live at the start of each block.
+  Table<Node, Value> LiveIn;
+  llvm::MapVector<Value, unsigned> NumberOf;
+  llvm::IntEqClasses Webs;
+  /// The intervals of each web, under the number of its leader.
+  std::vector<Intervals> Live;
+  Budget Steps{0};
+};
+
+} // namespace
+
+llvm::MapVector<Value, Web> findTensorWebs(const RegionGraph &Flow,
+                                           const CycleForest &Cycles,
+                                           TargetInterface &Target) {
+  TensorCoalescer Coalescer(Flow);
+  Coalescer.joinUpdates();
+  Coalescer.joinEdges(Cycles, Target);
+  return Coalescer.finish(Target);
+}
+
+} // namespace structurize
