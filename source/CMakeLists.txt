@@ -60,7 +60,7 @@ add_stages(structurize-mlir target/spirv/ir target/spirv/read target/spirv/repai
 add_dependencies(structurize-mlir structurize-tablegen)
 target_link_libraries(structurize-mlir PUBLIC structurize-lift MLIRSPIRVDialect
                       MLIRSPIRVSerialization MLIRTransformUtils MLIRParser MLIRPass
-                      MLIRInferIntRangeCommon)
+                      MLIRInferIntRangeCommon MLIRAnalysis)
 target_compile_definitions(structurize-mlir PRIVATE
                            STRUCTURIZE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(structurize-mlir PRIVATE target/spirv/ir/MLIR.h)
@@ -69,7 +69,8 @@ target_precompile_headers(structurize-mlir PRIVATE target/spirv/ir/MLIR.h)
 add_stages(structurize-scf target/scf)
 target_link_libraries(structurize-scf PUBLIC structurize-mlir MLIRSCFDialect
                       MLIRControlFlowDialect MLIRArithDialect MLIRUBDialect
-                      MLIRBufferizationDialect MLIRTensorDialect MLIRMemRefDialect MLIRLLVMDialect)
+                      MLIRBufferizationDialect MLIRTensorDialect MLIRMemRefDialect MLIRLLVMDialect
+                      MLIRIndexingMapOpInterface)
 target_precompile_headers(structurize-scf PRIVATE target/scf/Dialects.h)
 
 # On LLVM IR. Whoever links this brings LLVM, as archives or as a shared library.

@@ -87,6 +87,7 @@ endif()
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS spirv/*Test.cpp lift/*Test.cpp target/spirv/*Test.cpp
      passes/*Test.cpp system/*Test.cpp)
 add_executable(structurize-tests ${tests})
+add_dependencies(structurize-tests spirv-structurize-opt)
 target_link_libraries(structurize-tests PRIVATE test-oracle test-consumers GTest::gmock_main)
 target_compile_definitions(structurize-tests PRIVATE
                            STRUCTURIZE_GRAMMAR="${STRUCTURIZE_GRAMMAR}")
@@ -107,11 +108,13 @@ add_executable(shared-library-tests api/SharedLibraryTest.cpp)
 target_link_libraries(shared-library-tests PRIVATE structurize-library test-device
                       GTest::gmock_main)
 
-add_executable(scf-tests target/scf/CountedTest.cpp target/scf/Interpreter.cpp
-                         target/scf/RandomTest.cpp
-                         target/scf/CFGToSCFTest.cpp)
-target_link_libraries(scf-tests PRIVATE structurize-scf test-programs MLIRControlFlowToSCF
-                      GTest::gmock_main)
+file(GLOB scf_tests CONFIGURE_DEPENDS target/scf/*.cpp)
+add_executable(scf-tests ${scf_tests})
+add_dependencies(scf-tests spirv-structurize-opt)
+target_link_libraries(scf-tests PRIVATE structurize-scf test-programs test-device MLIRFuncDialect
+                      MLIRControlFlowToSCF GTest::gmock_main)
+target_compile_definitions(scf-tests PRIVATE STRUCTURIZE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+                           STRUCTURIZE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
 
 add_executable(codegen-tests codegen/IntegersTest.cpp codegen/TokensTest.cpp
                              codegen/WavesTest.cpp)

@@ -22,9 +22,12 @@
 
 #include "api/SpirvModule.h"
 
+#include "api/SourceLines.h"
 #include "lift/NormalizeEdges.h"
 #include "passes/OpenFunctions.h"
+#include "passes/SpecConstantOperations.h"
 #include "spirv/edit/Patch.h"
+#include "target/spirv/ir/Instructions.h"
 #include "target/spirv/ir/Jumps.h"
 #include "target/spirv/ir/Regions.h"
 #include "target/spirv/lift/SpirvTarget.h"
@@ -69,7 +72,35 @@ static void storeInitializer(spirv::VariableOp Variable) {
   Variable.getInitializerMutable().clear();
 }
 
+/// The serializer knows no op of the companion dialect. This replaces those that
+/// our passes add to a function of upstream ops.
+static void replaceCompanionOps(FuncOp Function) {
+  mlir::IRRewriter Rewriter(Function.getContext());
+  Function.walk([&](NullOp Null) {
+    Rewriter.setInsertionPoint(Null);
+    if (mlir::TypedAttr Zero = Rewriter.getZeroAttr(Null.getType()))
+      Rewriter.replaceOpWithNewOp<spirv::ConstantOp>(Null, Null.getType(),
+                                                     Zero);
+  });
+  Function.walk([&](InstOp Inst) {
+    Rewriter.setInsertionPoint(Inst);
+    if (opcodeOf(Inst) == Op::OpCopyObject && Inst->getNumResults() == 1 &&
+        llvm::equal(Inst->getOperandTypes(), Inst->getResultTypes())) {
+      Rewriter.replaceOp(Inst, Inst->getOperands());
+    } else if (isScalarArithmetic(Inst)) {
+      // The dialect has an op for this, whose verifier is stricter about signs
+      // than SPIR-V. The serializer does not run it.
+      Rewriter.replaceOp(
+          Inst, Rewriter.create(Inst.getLoc(),
+                                Rewriter.getStringAttr(
+                                    "spirv." + opcodeName(opcodeOf(Inst))),
+                                Inst->getOperands(), Inst->getResultTypes()));
+    }
+  });
+}
+
 static Expected<WithheldControlFlow> flattenForSerializer(FuncOp Function) {
+  HiddenSpecConstantOperations Hidden(Function);
   if (Error E = openForeignFunction(Function))
     return E;
   auto IsTooLong = [](spirv::SwitchOp Switch) {
@@ -105,13 +136,7 @@ static Expected<WithheldControlFlow> flattenForSerializer(FuncOp Function) {
       if (Variable.getInitializer() && !B.isEntryBlock())
         storeInitializer(Variable);
   }
-  // The serializer does not know the companion dialect's null value.
-  Function.walk([&](NullOp Null) {
-    Rewriter.setInsertionPoint(Null);
-    if (mlir::TypedAttr Zero = Rewriter.getZeroAttr(Null.getType()))
-      Rewriter.replaceOpWithNewOp<spirv::ConstantOp>(Null, Null.getType(),
-                                                     Zero);
-  });
+  replaceCompanionOps(Function);
   return Withheld;
 }
 
@@ -210,13 +235,17 @@ Expected<Words> serializeSpirvModule(const MlirState &Ir) {
       return E;
 
   SmallVector<uint32_t, 0> Binary;
-  if (failed(spirv::serialize(*Source, Binary)))
+  SourceLines Lines(*Source);
+  if (failed(spirv::serialize(*Source, Binary,
+                              {.emitDebugInfo = !Lines.isEmpty()})))
     return fail(Fault::InvalidInput,
                 "MLIR cannot serialize it: " + Ir.firstError());
   Expected<Module> M = Module::parse({Binary.begin(), Binary.end()});
   if (!M)
     return M.takeError();
   Patch Edits(*M);
+  if (!Lines.isEmpty())
+    Lines.restore(*M, Edits);
   auto HasBody = [](const Function &F) { return !F.Blocks.empty(); };
   for (auto [Body, BodyWithheld, F] : llvm::zip(
            Bodies, Withheld, llvm::make_filter_range(M->functions(), HasBody)))

@@ -4,6 +4,7 @@
 // again when it is done.
 
 #include "passes/OpenFunctions.h"
+#include "passes/SpecConstantOperations.h"
 #include "passes/Transforms.h"
 #include "spirv-structurize/mlir/Passes.h"
 #include "support/Limits.h"
@@ -91,6 +92,7 @@ protected:
       std::vector<Remark> Warnings;
       if (Error E = Cache.noteTraitsOf(Function))
         return E;
+      HiddenSpecConstantOperations Hidden(Function);
       if (Error E = openForeignFunction(Function))
         return E;
       if (Error E =
@@ -132,8 +134,10 @@ struct Structurize : FunctionsPass<impl::StructurizePassBase<Structurize>> {
             })))
       return mlir::failure();
     if (IsSingleExit)
-      llvm::for_each(functionsIn(getOperation()),
-                     passBackEdgeValuesThroughContinue);
+      for (FuncOp Function : functionsIn(getOperation())) {
+        HiddenSpecConstantOperations Hidden(Function);
+        passBackEdgeValuesThroughContinue(Function);
+      }
     return mlir::success();
   }
 

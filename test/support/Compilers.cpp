@@ -63,7 +63,7 @@ std::string runOnFile(std::vector<std::string> Command, StringRef Input,
                                 {std::nullopt, Log, Log},
                                 /*SecondsToWait=*/60) != 0)
     throw std::runtime_error(Command[0] + " failed: " + readText(Log));
-  return readText(Out);
+  return readText(std::filesystem::exists(Out) ? Out : Log);
 }
 
 Words compileGlsl(StringRef Source, StringRef Name, bool WithDebugInfo) {

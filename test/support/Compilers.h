@@ -28,7 +28,8 @@ Words toWords(StringRef Bytes);
 StringRef toBytes(ArrayRef<uint32_t> Binary);
 
 /// Runs a command in which the arguments "IN" and "OUT" stand for temporary
-/// files. IN holds Input and is named InputName. Returns the content of OUT.
+/// files. IN holds Input and is named InputName. Returns the content of OUT, or
+/// what the command printed if it wrote none.
 std::string runOnFile(std::vector<std::string> Command, StringRef Input,
                       StringRef InputName = "in.spv");
 

@@ -21,62 +21,9 @@
 //      while (i != n)
 
 #include "target/scf/CountedLoops.h"
+#include "target/scf/Guards.h"
 
 namespace structurize {
-
-static bool areSame(Value A, Value B) {
-  std::optional<APInt> ConstantA = constantValueOf(A);
-  return A == B || (A.getType() == B.getType() && ConstantA &&
-                    ConstantA == constantValueOf(B));
-}
-
-/// Returns whether Fact says that Low is less than High, or if Kind is ne, that
-/// they differ.
-static bool implies(const IntegerComparison &Fact, Predicate Kind, Value Low,
-                    Value High) {
-  if (Fact.holdsIfEqual())
-    return false;
-  // LLVM widens a counter, but leaves its guard narrow. A bound that is greater
-  // than a small constant stays so when it is extended.
-  std::optional<APInt> Narrow = constantValueOf(Fact.Left);
-  std::optional<APInt> Wide = constantValueOf(Low);
-  bool IsAboveStart =
-      Narrow && Wide && Narrow->isNonNegative() &&
-      APInt::isSameValue(*Narrow, *Wide) &&
-      (Fact.isLess() || (Fact.Kind == Predicate::ne && Narrow->isZero()));
-  if (IsAboveStart &&
-      (matchZeroExtension(High) == Fact.Right ||
-       (matchSignExtension(High) == Fact.Right && Fact.Kind == Predicate::slt)))
-    return true;
-  return areSame(Fact.Left, Low) && areSame(Fact.Right, High) &&
-         (Fact.Kind == Kind || Kind == Predicate::ne ||
-          (Kind == Predicate::ult && IsAboveStart && !Fact.isUnsigned()));
-}
-
-/// Returns whether the scf.ifs around Inst show that `Low Kind High` holds,
-/// where Kind is slt, ult or ne.
-static bool isGuardedBy(Operation *Inst, Predicate Kind, Value Low,
-                        Value High) {
-  if (std::optional<APInt> A = constantValueOf(Low), B = constantValueOf(High);
-      A && B)
-    return arith::applyCmpPredicate(Kind, *A, *B);
-  constexpr unsigned MaxLevels = 8;
-  Region *Inside = Inst->getParentRegion();
-  for (unsigned Level = 0; Inside && Level < MaxLevels;
-       ++Level, Inside = Inside->getParentRegion()) {
-    auto If = dyn_cast<scf::IfOp>(Inside->getParentOp());
-    std::optional<IntegerComparison> Fact =
-        If ? matchComparison(If.getCondition()) : std::nullopt;
-    if (!Fact)
-      continue;
-    if (Inside == &If.getElseRegion())
-      Fact = Fact->inverted();
-    if (implies(*Fact, Kind, Low, High) ||
-        implies(Fact->mirrored(), Kind, Low, High))
-      return true;
-  }
-  return false;
-}
 
 /// Moves the few ops that compute V out of the loop, if V is invariant. Returns
 /// whether V is then defined outside.
@@ -186,7 +133,8 @@ private:
       return !knownBitsOfDistance()
                   .Zero.getLoBits(IsIndex ? 32 : Stride.getBitWidth())
                   .isZero() ||
-             (TestsNext && isGuardedBy(Loop, Predicate::ne, Start, Test.Right));
+             (TestsNext &&
+              isGuaranteedAt(Loop, {Predicate::ne, Start, Test.Right}));
     // It would have to go from one end of the numbers to the other.
     return leavesRoomForStep(Test, Stride + 1) ||
            (!Test.isUnsigned() && matchSignExtension(Test.Right)) ||
@@ -239,7 +187,7 @@ private:
                         : Test.isUnsigned();
     if (IsUnsignedFor ? !cannotWrap(true) : !hasSafeSpan(Lower, Upper))
       return false;
-    if (!isInequality() && !isGuardedBy(Loop, Test.Kind, Lower, Upper))
+    if (!isInequality() && !isGuaranteedAt(Loop, {Test.Kind, Lower, Upper}))
       Upper = maximum(Upper, add(Lower, 1), IsUnsignedFor);
     ForStep = constant(Start.getType(), Stride);
     return true;

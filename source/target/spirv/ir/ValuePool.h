@@ -31,12 +31,22 @@ public:
   Type flagType() { return integerType(32); }
 
   /// Returns the zero of T, which is an OpConstantNull unless T is an integer.
+  /// The spirv dialect has no such op, so a function that another tool made gets
+  /// a constant or, for an aggregate or a pointer, an OpUndef. This is therefore
+  /// only for values that are never read.
   Value null(Type T) {
     Value &Null = Nulls[T];
-    if (!Null)
-      Null = isa<mlir::IntegerType>(T)
-                 ? constant(T, APInt::getZero(T.getIntOrFloatBitWidth()))
-                 : create<NullOp>(T);
+    if (Null)
+      return Null;
+    if (isa<mlir::IntegerType>(T))
+      Null = constant(T, APInt::getZero(T.getIntOrFloatBitWidth()));
+    else if (idAt(Function.getLoc()) != NoId || placeholderId(T) != NoId)
+      Null = create<NullOp>(T);
+    else if (isa<mlir::FloatType, mlir::VectorType>(T))
+      Null = create<spirv::ConstantOp>(
+          T, mlir::Builder(T.getContext()).getZeroAttr(T));
+    else
+      Null = create<spirv::UndefOp>(T);
     return Null;
   }
 
