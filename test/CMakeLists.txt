@@ -134,6 +134,12 @@ endforeach()
 gtest_discover_tests(structurize-tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
                      TEST_FILTER "${slow_tests}" PROPERTIES LABELS slow)
 
+# Package.archive builds the example from an installed tree. Here it is never built, and only
+# gives clang-tidy its compile commands.
+add_library(spirv-structurize::mlir ALIAS structurize-scf)
+add_subdirectory("${PROJECT_SOURCE_DIR}/examples/dialect" dialect EXCLUDE_FROM_ALL)
+add_dependencies(structurize-tablegen tiny-tablegen)
+
 add_executable(c-api-test api/CApiTest.c)
 target_link_libraries(c-api-test PRIVATE structurize-library)
 set_target_properties(c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)

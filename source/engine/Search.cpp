@@ -181,7 +181,7 @@ static Overrides climbRegions(const Problem &Input, const Policy &Rules,
 
 Plan searchForCheaper(const Problem &Input, const Policy &Rules,
                       Plan Heuristic) {
-  if (!Heuristic.hasFlags())
+  if (!Rules.Searches || !Heuristic.hasFlags())
     return Heuristic;
   Choices Chosen;
   Chosen.Overrides = Input.Graph.size() <= SmallRegion

@@ -14,21 +14,33 @@ void ArgumentFlow::forEachIncomingOperand(
   llvm::for_each(Chosen.getDefiningOp()->getOpOperands().drop_front(), Visit);
 }
 
-RegionArgumentFlow::RegionArgumentFlow(Region &Body) {
+static RegionArgumentFlow::OperandPlaces locateAtEnd(Operation *Terminator) {
+  unsigned First = Terminator->getNumOperands();
+  for (Block *To : Terminator->getSuccessors())
+    First -= To->getNumArguments();
+  RegionArgumentFlow::OperandPlaces Places;
+  for (Block *To : Terminator->getSuccessors())
+    Places.emplace_back(Terminator,
+                        std::exchange(First, First + To->getNumArguments()));
+  return Places;
+}
+
+RegionArgumentFlow::RegionArgumentFlow(Region &Body)
+    : RegionArgumentFlow(Body, locateAtEnd) {}
+
+RegionArgumentFlow::RegionArgumentFlow(
+    Region &Body, function_ref<OperandPlaces(Operation *)> Locate) {
   for (Block &B : Body)
     Blocks.add(&B);
   Numbers = numbersOf(Blocks);
   Incoming.resize(Blocks.size());
   for (Node From : Blocks.keys()) {
     Operation *Terminator = &Blocks[From]->back();
-    unsigned FirstOperand = Terminator->getNumOperands();
-    for (Block *To : Terminator->getSuccessors())
-      FirstOperand -= To->getNumArguments();
     JumpNumber Number = FirstJump;
-    for (Block *To : Terminator->getSuccessors()) {
+    for (auto [To, Place] :
+         llvm::zip_equal(Terminator->getSuccessors(), Locate(Terminator))) {
       Incoming[Numbers.at(To)].push_back(
-          {From, Numbers.at(To), Terminator, Number, FirstOperand});
-      FirstOperand += To->getNumArguments();
+          {From, Numbers.at(To), Place.first, Number, Place.second});
       ++Number;
     }
   }

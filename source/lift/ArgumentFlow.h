@@ -46,10 +46,17 @@ public:
                               function_ref<void(OpOperand &)> Visit) const;
 };
 
-/// The flow of one flat region. Each terminator's operands must end with those
-/// of its edges, in the order of its successors.
+/// The flow of one flat region.
 class RegionArgumentFlow final : public ArgumentFlow {
 public:
+  /// For each successor of a terminator, the op that holds the operands of that
+  /// edge, and the index of the first.
+  using OperandPlaces = SmallVector<std::pair<Operation *, unsigned>, 2>;
+
+  RegionArgumentFlow(Region &Body,
+                     function_ref<OperandPlaces(Operation *)> Locate);
+  /// Each terminator's operands must end with those of its edges, in the order
+  /// of its successors.
   explicit RegionArgumentFlow(Region &Body);
 
   size_t size() const override { return Blocks.size(); }

@@ -7,7 +7,8 @@
 //  2. Plan, with no early exits and with each loop's test at its bottom.
 //  3. Apply the plan. The region is still flat, but each selection and loop now
 //     has one way in and one way out, and flags make up for the rest.
-//  4. Close the constructs, inner ones first, into the interface's ops.
+//  4. Where a loop tests a flag, work out its condition where the flag is set.
+//  5. Close the constructs, inner ones first, into the interface's ops.
 //
 // For a loop that is left from its middle:
 //
@@ -26,6 +27,7 @@
 #include "lift/Apply.h"
 #include "lift/Blocks.h"
 #include "lift/CloseConstructs.h"
+#include "lift/LoopConditions.h"
 #include "lift/NormalizeEdges.h"
 #include "lift/UnifyReturns.h"
 
@@ -76,6 +78,7 @@ static engine::Plan planRegion(const RegionGraph &Flow, Block *Exit) {
   Input.Blocks[Flow.nodeOf(Exit)].IsUnifiedExit = true;
   engine::Policy Rules = restrictToCFGToSCF({});
   Rules.BreakPathsInside = false;
+  Rules.Searches = false;
   // Every graph fits the default depth, if need be as one dispatch loop.
   return planStructure(Input, Rules).value();
 }
@@ -83,6 +86,16 @@ static engine::Plan planRegion(const RegionGraph &Flow, Block *Exit) {
 mlir::FailureOr<bool> transformCFGToSCF(Region &Body,
                                         mlir::CFGToSCFInterface &Interface,
                                         mlir::DominanceInfo &Dominance) {
+  // This library links no dialect, so it knows the op by its name.
+  return transformCFGToSCF(Body, Interface, Dominance, [](Operation *End) {
+    return End->getName().getStringRef() == "ub.unreachable";
+  });
+}
+
+mlir::FailureOr<bool>
+transformCFGToSCF(Region &Body, mlir::CFGToSCFInterface &Interface,
+                  mlir::DominanceInfo &Dominance,
+                  function_ref<bool(Operation *)> IsUnreachable) {
   if (Body.empty() || Body.hasOneBlock())
     return false;
   for (Block &B : Body)
@@ -93,7 +106,7 @@ mlir::FailureOr<bool> transformCFGToSCF(Region &Body,
   InterfaceTarget Target(Body, Interface);
   eraseUnreachableBlocks(Body);
   separateAllEdges(Body, Target);
-  UnifiedReturns Returns(Body, Target);
+  UnifiedReturns Returns(Body, Target, IsUnreachable);
   if (Target.hasFailed())
     return mlir::failure();
   Returns.connectEndlessLoops();
@@ -102,6 +115,7 @@ mlir::FailureOr<bool> transformCFGToSCF(Region &Body,
   engine::Plan Planned = planRegion(Flow, Returns.exit());
   LoopVariables Variables(Flow, Planned);
   llvm::cantFail(applyPlan(Planned, std::move(Flow.Blocks), Target));
+  deriveLoopConditions(Target);
   if (failed(closeConstructs(Target, Variables)))
     return mlir::failure();
   Variables.eraseWrites();

@@ -1,6 +1,5 @@
-// A driver for mlir::CFGToSCFInterface that runs our engine. It takes the place
-// of mlir::transformCFGToSCF, and an implementation of that interface needs no
-// change for it.
+// The inner parts of the driver in spirv-structurize/mlir/CFGToSCF.h, for a
+// client that plans by itself.
 
 #ifndef STRUCTURIZE_LIFT_CFGTOSCF_H
 #define STRUCTURIZE_LIFT_CFGTOSCF_H
@@ -9,26 +8,9 @@
 #include "engine/Policy.h"
 #include "lift/RegionGraph.h"
 
-#include "mlir/Transforms/CFGToSCF.h"
+#include "spirv-structurize/mlir/CFGToSCF.h"
 
 namespace structurize {
-
-/// Turns the branches of Body into the selections and do-while loops that
-/// Interface builds, and copies no op. One block is left, unless there are
-/// several kinds of return: one branch to a block for each kind then stays.
-/// Unreachable blocks are erased. Returns whether anything changed.
-///
-/// Each terminator with successors must implement BranchOpInterface, have no
-/// side effects, results or regions, and produce no successor operands. If one
-/// does not, this emits an error and changes nothing. If a method of Interface
-/// fails, the region is only fit to be erased.
-///
-/// The interface cannot say which ops are convergent. So a loop holds just its
-/// cycle, as with upstream's driver. Code that would nest deeper than 127 is
-/// laid flat, or becomes a dispatch loop.
-mlir::FailureOr<bool> transformCFGToSCF(Region &Body,
-                                        mlir::CFGToSCFInterface &Interface,
-                                        mlir::DominanceInfo &Dominance);
 
 /// Restricts Rules to the shapes that the interface can build.
 engine::Policy restrictToCFGToSCF(engine::Policy Rules);
@@ -50,7 +32,7 @@ struct PlannedRegion {
   function_ref<void(Operation *, const engine::PlannedBlock &)> OnConstruct;
 };
 
-/// The same driver, for a dialect like SPIR-V in which not every value can be
+/// The driver, for a dialect like SPIR-V in which not every value can be
 /// the result of an op. It differs in what it leaves to the client:
 ///  - A block stays if one of its arguments must, so a region may be a chain of
 ///    blocks that jump to each other.

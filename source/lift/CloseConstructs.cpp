@@ -21,6 +21,7 @@
 
 #include "lift/Blocks.h"
 #include "lift/SelectionResults.h"
+#include "lift/SwitchTree.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -65,10 +66,24 @@ private:
   mlir::FailureOr<Operation *>
   close(const InterfaceTarget::Construct &Construct) {
     if (Construct.IsLoop)
-      return closeLoop(Construct.Header, Construct.Merge);
+      return closeLoop(Construct);
     Operation *Branch = &Construct.Header->back();
-    return closeSelection(Branch, gatherArms(Branch, {Construct.Merge}),
-                          Construct.Merge);
+    SmallVector<Chain> Arms = gatherArms(Branch, {Construct.Merge});
+    if (!carriesValues() ||
+        !wouldBeMostlyPadding(firstBlocksOf(Arms), *Variables))
+      return closeSelection(Branch, Arms, Construct.Merge);
+    mlir::FailureOr<Operation *> Closed;
+    auto Close = [&](Operation *Switch, Block *Merge) -> LogicalResult {
+      Closed = closeSelection(Switch, gatherArms(Switch, {Merge}), Merge);
+      return Closed;
+    };
+    if (failed(closeAsSwitchTree(Branch, Construct.Merge, Target, Close)))
+      return mlir::failure();
+    return Closed;
+  }
+
+  static SmallVector<Block *> firstBlocksOf(ArrayRef<Chain> Arms) {
+    return llvm::map_to_vector(Arms, [](const Chain &Arm) { return Arm[0]; });
   }
 
   /// Extends a chain along plain jumps, up to but without any of Stops.
@@ -165,15 +180,27 @@ private:
     return Selection;
   }
 
+  /// Returns null if no op is needed, which only carriesValues() allows.
   mlir::FailureOr<Operation *>
   closeSelection(Operation *Branch, ArrayRef<Chain> Arms, Block *Merge) {
     Block *Header = Branch->getBlock();
     mlir::FailureOr<Operation *> Selection;
     Jump Onward{Merge, {}};
     if (carriesValues()) {
-      auto ArmBlocks =
-          llvm::map_to_vector(Arms, [](const Chain &Arm) { return Arm[0]; });
+      SmallVector<Block *> ArmBlocks = firstBlocksOf(Arms);
       SelectionResults Results(ArmBlocks, *Merge, Target, *Variables);
+      bool DoesNothing = Target.flagTestOf(Branch) && Results.types().empty() &&
+                         llvm::all_of(ArmBlocks, [](Block *Arm) {
+                           return llvm::hasSingleElement(*Arm);
+                         });
+      if (DoesNothing) {
+        Target.eraseBranch(Branch);
+        eraseBlocks(ArmBlocks);
+        Merge->eraseArguments(0, Merge->getNumArguments());
+        Builder.setInsertionPointToEnd(Header);
+        Target.createJump(Builder, Target.addedLocation(), Onward);
+        return nullptr;
+      }
       Selection =
           createSelection(Branch, Arms, Results.types(), [&](size_t Arm) {
             return llvm::to_vector(Results.yieldedBy(Arm));
@@ -229,6 +256,38 @@ private:
     return mlir::success();
   }
 
+  /// Does what closeLoopTest does, for a test that has its condition already,
+  /// and so needs no selection.
+  void dropLoopTest(Block *Body, Block *Entry,
+                    const InterfaceTarget::Construct &Loop) {
+    SmallVector<Chain> Arms = gatherArms(&Body->back(), {Loop.Merge, Body});
+    Target.eraseBranch(&Body->back());
+    for (const Chain &Arm : Arms) {
+      assert(llvm::hasSingleElement(*Arm[0]) && "the test is at the bottom");
+      if (Jump End = lastJump(Arm); End.Target == Body)
+        Loop.Condition->insertOperands(1, End.Arguments);
+      else
+        replaceLastJump(Entry, End);
+      Arm[0]->erase();
+    }
+  }
+
+  /// Erases the arguments of a loop that were found to be dead.
+  void dropDeadArguments(Block &Body, IterationValues &Values) {
+    BitVector Dropped(Body.getNumArguments());
+    IterationValues Kept;
+    for (auto [Argument, Initial, Next] :
+         llvm::zip_equal(Body.getArguments(), Values.Initial, Values.Next))
+      if (Argument.use_empty() && Target.isUnused(Next)) {
+        Dropped.set(Argument.getArgNumber());
+      } else {
+        Kept.Initial.push_back(Initial);
+        Kept.Next.push_back(Next);
+      }
+    Body.eraseArguments(Dropped);
+    Values = std::move(Kept);
+  }
+
   /// Makes an iteration value of each variable that the body writes.
   void carryVariables(Block &Body, IterationValues &Values) {
     SmallVector<Value> Written = Variables->currentValuesIn(Body);
@@ -264,13 +323,17 @@ private:
     }
   }
 
-  mlir::FailureOr<Operation *> closeLoop(Block *Header, Block *Merge) {
+  mlir::FailureOr<Operation *>
+  closeLoop(const InterfaceTarget::Construct &Declared) {
+    Block *Header = Declared.Header;
     Block *Entry = Header->getPrevNode();
     IterationValues Values;
     Values.Initial = lastJump({Entry}).Arguments;
     Chain Body{Header};
     extend(Body, {});
-    if (failed(closeLoopTest(Body, Entry, Merge)))
+    if (Declared.Condition)
+      dropLoopTest(Header, Entry, Declared);
+    else if (failed(closeLoopTest(Body, Entry, Declared.Merge)))
       return mlir::failure();
 
     if (carriesValues())
@@ -278,6 +341,8 @@ private:
     Operation *Placeholder = &Body.back()->back();
     Value Condition = Placeholder->getOperand(0);
     Values.Next = Placeholder->getOperands().drop_front();
+    if (carriesValues())
+      dropDeadArguments(*Header, Values);
     Placeholder->erase();
     if (carriesValues())
       carryOut(*Header, Values);

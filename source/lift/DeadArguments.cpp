@@ -16,7 +16,6 @@ DeadArguments::DeadArguments(const ArgumentFlow &Flow,
                              function_ref<bool(BlockArgument)> MayBeDead,
                              ArrayRef<Operation *> Selects)
     : Flow(Flow) {
-  std::vector<Value> Values;
   FirstArgument.reserve(Flow.size());
   for (Node N : Flow.nodes()) {
     FirstArgument.push_back(Values.size());
@@ -53,6 +52,15 @@ DeadArguments::DeadArguments(const ArgumentFlow &Flow,
       MarkLive(Candidate);
     while (!Worklist.empty())
       ForEachSource(Worklist.pop_back_val(), MarkLive);
+  }
+}
+
+void DeadArguments::disconnect(function_ref<Value(Type)> Unused) const {
+  for (size_t Candidate : Dead.set_bits()) {
+    Value Replacement = Unused(Values[Candidate].getType());
+    Flow.forEachIncomingOperand(Values[Candidate], [&](OpOperand &Operand) {
+      Operand.set(Replacement);
+    });
   }
 }
 

@@ -21,12 +21,17 @@ public:
   }
   bool isDead(Operation *Select) const { return Dead[SelectIndex.at(Select)]; }
 
+  /// Passes an unused value to each dead argument and select, which leaves them
+  /// without uses.
+  void disconnect(function_ref<Value(Type)> Unused) const;
+
 private:
   std::optional<size_t> indexOf(Value V) const;
 
   const ArgumentFlow &Flow;
   /// All arguments are numbered in a row, node by node, and then the selects.
   std::vector<size_t> FirstArgument;
+  std::vector<Value> Values;
   DenseMap<Operation *, size_t> SelectIndex;
   BitVector Dead;
 };

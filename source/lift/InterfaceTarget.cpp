@@ -128,6 +128,24 @@ void InterfaceTarget::setJumps(Operation *Terminator, ArrayRef<Jump> Edges) {
     Terminator->setSuccessor(Edge->Target, Number);
 }
 
+RegionArgumentFlow::OperandPlaces
+InterfaceTarget::locateOperands(Operation *Terminator) {
+  RegionArgumentFlow::OperandPlaces Places;
+  if (isSwitch(Terminator)) {
+    DetachedOperands &Operands = detachOperands(Terminator);
+    unsigned First = 0;
+    for (unsigned Count : Operands.CountPerSuccessor)
+      Places.emplace_back(Operands.Holder, std::exchange(First, First + Count));
+    return Places;
+  }
+  for (unsigned Number : llvm::seq(Terminator->getNumSuccessors())) {
+    mlir::MutableOperandRange Passed = operandsOf(Terminator, Number);
+    Places.emplace_back(Terminator,
+                        Passed.empty() ? 0 : Passed[0].getOperandNumber());
+  }
+  return Places;
+}
+
 void InterfaceTarget::moveTerminator(Block &From, Block &To) {
   if (auto It = Detached.find(&From.back()); It != Detached.end())
     It->second.Holder->moveBefore(&To, To.end());
@@ -140,6 +158,7 @@ void InterfaceTarget::eraseBranch(Operation *Branch) {
     Detached.erase(It);
   }
   SuccessorOfJump.erase(Branch);
+  FlagTests.erase(Branch);
   Branch->erase();
 }
 
@@ -194,8 +213,9 @@ void InterfaceTarget::createFlagTest(OpBuilder &Builder, Value Flag,
                                      ArrayRef<Jump> Edges) {
   if (Cases.size() != 1)
     return createFlagSwitch(Builder, Flag, Cases, Edges);
-  noteOrder(createFlagBranch(Builder, Flag, Cases, Edges),
-            {Edges[0].Target, Edges[1].Target});
+  Operation *Branch = createFlagBranch(Builder, Flag, Cases, Edges);
+  noteOrder(Branch, {Edges[0].Target, Edges[1].Target});
+  FlagTests[Branch] = {Flag, Cases[0]};
 }
 
 void InterfaceTarget::createFlagSwitch(OpBuilder &Builder, Value Flag,

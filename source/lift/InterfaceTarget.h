@@ -3,7 +3,7 @@
 #ifndef STRUCTURIZE_LIFT_INTERFACETARGET_H
 #define STRUCTURIZE_LIFT_INTERFACETARGET_H
 
-#include "lift/TargetInterface.h"
+#include "lift/ArgumentFlow.h"
 
 #include "mlir/Transforms/CFGToSCF.h"
 
@@ -15,6 +15,14 @@ class InterfaceTarget final : public TargetInterface {
 public:
   struct Construct : DeclaredConstruct {
     Block *Header;
+    /// For a loop whose test only has to choose between its two edges: an op
+    /// just before that test, whose operand is 1 if the loop goes on, or else 0.
+    Operation *Condition = nullptr;
+  };
+  /// A branch that takes its first jump if Flag is Case, and else its second.
+  struct FlagTest {
+    Value Flag;
+    Value Case;
   };
 
   /// Without SlotGroupOf, any two arguments of one type may share a slot.
@@ -60,7 +68,14 @@ public:
   }
 
   /// What applyPlan has declared, in the order of the headers.
-  ArrayRef<Construct> constructs() const { return Constructs; }
+  llvm::MutableArrayRef<Construct> constructs() { return Constructs; }
+  /// Returns nothing unless Branch is an added test of a flag with two edges.
+  /// Its Flag is good only until a construct is closed.
+  std::optional<FlagTest> flagTestOf(Operation *Branch) const {
+    auto It = FlagTests.find(Branch);
+    return It == FlagTests.end() ? std::nullopt : std::optional(It->second);
+  }
+  RegionArgumentFlow::OperandPlaces locateOperands(Operation *Terminator);
   /// Whether the interface could not make an unreachable terminator.
   bool hasFailed() const { return HasFailed; }
   /// Erases the flags and undefined values that have no uses. No other method
@@ -91,6 +106,7 @@ private:
   /// The interface may order the successors of a flag test as it likes. For
   /// each such test, this has the successor that belongs to each jump.
   DenseMap<Operation *, SmallVector<unsigned>> SuccessorOfJump;
+  DenseMap<Operation *, FlagTest> FlagTests;
   std::vector<Construct> Constructs;
   bool HasFailed = false;
 };

@@ -21,6 +21,8 @@ static engine::Policy scfPolicy(const ScfOptions &Options, bool IsSensitive) {
   Rules.MaxDepth = Rules.MaxTotalDepth =
       Options.MaxDepth != 0 ? Options.MaxDepth : DefaultDepth;
   Rules.MaxDepthForLanes = Options.MaxDepth != 0 ? 0 : limits::Nesting;
+  // Without early exits, the search saves under two tests in a hundred.
+  Rules.Searches = false;
   // Unlike OpSwitch, a switch in MLIR has no limit on its cases.
   Rules.MaxCases = UINT32_MAX;
   // All ways out of a loop meet only at the unified return, so a break path

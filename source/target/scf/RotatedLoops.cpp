@@ -11,7 +11,10 @@
 //
 // It is alike for a counter that goes down. The conditions on the right hold
 // for a step of one. For others they follow from the known bits of n, or from a
-// flag such as nuw, since a loop that breaks it would branch on poison.
+// flag such as nuw, since a loop that breaks it would branch on poison. Such a
+// loop may still be right if it never gets that far, as when a call in it ends
+// the program. So where a wrap would change the count, the flag is trusted only
+// if each iteration is sure to reach its test.
 //
 // The scf.for counts from zero to that number, and the counter is computed from
 // its induction variable. In the usual case it can keep the loop's own bounds:
@@ -40,6 +43,28 @@ static bool hoistIfInvariant(Value V, scf::WhileOp Loop, unsigned Depth = 4) {
   return true;
 }
 
+/// Returns whether control is sure to get past Inst, given that it gets past the
+/// ops inside.
+static bool alwaysCompletes(Operation *Inst) {
+  if (isa<scf::WhileOp, cf::AssertOp, LLVM::Trap, LLVM::DebugTrap,
+          LLVM::UBSanTrap>(Inst) ||
+      Inst->getNumSuccessors() != 0)
+    return false;
+  if (isa<mlir::CallOpInterface>(Inst) || !Inst->isRegistered())
+    return Inst->hasAttr("will_return") && Inst->hasAttr("no_unwind");
+  return isa<mlir::MemoryEffectOpInterface>(Inst) ||
+         Inst->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() ||
+         Inst->getName().getStringRef().starts_with("llvm.intr.");
+}
+
+static bool alwaysReachesTest(scf::WhileOp Loop) {
+  return !Loop.getBefore()
+              .walk([](Operation *Inst) {
+                return mlir::WalkResult(mlir::success(alwaysCompletes(Inst)));
+              })
+              .wasInterrupted();
+}
+
 namespace {
 
 class RotatedLoopRaiser {
@@ -48,10 +73,11 @@ public:
       : Loop(Loop), Glue(Glue), Builder(Loop) {}
 
   bool run(const IntegerComparison &Stays) {
-    if (!match(Stays) || !hoistIfInvariant(Test.Right, Loop) ||
-        !failsBeforeWrapping())
+    if (!match(Stays) || !hoistIfInvariant(Test.Right, Loop))
       return false;
-    if (!createWithSameBounds() && !createFromTripCount())
+    ReachesTest = alwaysReachesTest(Loop);
+    if (!createWithSameBounds(/*IsUnsigned=*/false) &&
+        !createWithSameBounds(/*IsUnsigned=*/true) && !createFromTripCount())
       return false;
     replaceLoop();
     return true;
@@ -111,7 +137,9 @@ private:
   }
 
   bool failsBeforeWrapping() const {
-    if (cannotWrap())
+    // A value that wraps has passed a strict bound, so the count is the same.
+    if (cannotWrap() &&
+        (ReachesTest || (!isInequality() && !Test.holdsIfEqual())))
       return true;
     if (!isInequality())
       return leavesRoomForStep(Test, Stride);
@@ -126,7 +154,8 @@ private:
   /// Whether the loop is sure not to run once for every number of the tested
   /// type, which is the one trip count that this type cannot hold.
   bool tripCountFits() const {
-    if (!Stride.isOne() || isPointer() || (TestsNext && cannotWrap()))
+    if (!Stride.isOne() ||
+        ((TestsNext || isPointer()) && cannotWrap() && ReachesTest))
       return true;
     bool IsIndex = Counter.getType().isIndex();
     if (isInequality())
@@ -176,20 +205,26 @@ private:
     return isPointer() ? build<LLVM::PtrToIntOp>(Builder.getI64Type(), V) : V;
   }
 
-  bool createWithSameBounds() {
-    if (!TestsNext || !goesUp() || isPointer() || !cannotWrap() ||
-        Test.holdsIfEqual())
+  bool createWithSameBounds(bool IsUnsigned) {
+    if (!TestsNext || !goesUp() || isPointer() || Test.holdsIfEqual() ||
+        (!isInequality() && Test.isUnsigned() != IsUnsigned) ||
+        (!IsUnsigned && !hasSafeSpan(Start, Test.Right)))
+      return false;
+    bool StartsBelow =
+        isGuaranteedAt(Loop, {IsUnsigned ? Predicate::ult : Predicate::slt,
+                              Start, Test.Right});
+    bool CannotWrap = cannotWrap(IsUnsigned);
+    bool StopsAtBound = Stride.isOne() || (CannotWrap && !isInequality());
+    bool RunsAsOften =
+        (CannotWrap && ReachesTest) || (StartsBelow && StopsAtBound);
+    if (!RunsAsOften)
       return false;
     Lower = Start;
-    Upper = Test.Right;
-    IsUnsignedFor = isInequality()
-                        ? !cannotWrap(false) || !hasSafeSpan(Lower, Upper)
-                        : Test.isUnsigned();
-    if (IsUnsignedFor ? !cannotWrap(true) : !hasSafeSpan(Lower, Upper))
-      return false;
-    if (!isInequality() && !isGuaranteedAt(Loop, {Test.Kind, Lower, Upper}))
-      Upper = maximum(Upper, add(Lower, 1), IsUnsignedFor);
+    Upper = isInequality() || StartsBelow
+                ? Test.Right
+                : maximum(Test.Right, add(Start, 1), IsUnsigned);
     ForStep = constant(Start.getType(), Stride);
+    IsUnsignedFor = IsUnsigned;
     return true;
   }
 
@@ -219,6 +254,8 @@ private:
   }
 
   bool createFromTripCount() {
+    if (!failsBeforeWrapping())
+      return false;
     // Code for a GPU may have no wider integers than those it uses already.
     Type Wider;
     if (IsTruncated)
@@ -311,6 +348,7 @@ private:
   bool IsTruncated = false;
   /// Whether the test is of the value that the counter takes next.
   bool TestsNext = false;
+  bool ReachesTest = false;
 
   // The operands of the scf.for.
   Value Lower;

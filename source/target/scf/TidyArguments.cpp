@@ -7,25 +7,6 @@
 
 namespace structurize {
 
-/// Passes poison to each dead argument and select, which leaves them without
-/// uses. Closing the constructs then drops them.
-static void disconnectDeadValues(const ArgumentFlow &Flow, GlueOps &Glue,
-                                 ArrayRef<Operation *> Selects) {
-  DeadArguments Dead(Flow, [](BlockArgument) { return true; }, Selects);
-  auto Disconnect = [&](Value Chosen) {
-    Flow.forEachIncomingOperand(Chosen, [&](OpOperand &Operand) {
-      Operand.set(Glue.unused(Chosen.getType()));
-    });
-  };
-  for (Node N : Flow.nodes())
-    for (BlockArgument Argument : Flow.arguments(N))
-      if (Dead.isDead(N, Argument))
-        Disconnect(Argument);
-  for (Operation *Select : Selects)
-    if (Dead.isDead(Select))
-      Disconnect(Select->getResult(0));
-}
-
 void tidyArguments(GlueOps &Glue) {
   SmallVector<Operation *> Selects, Equalities;
   for (Operation &Inst : Glue.Body.getOps())
@@ -35,7 +16,10 @@ void tidyArguments(GlueOps &Glue) {
       Equalities.push_back(&Inst);
 
   RegionArgumentFlow Flow(Glue.Body);
-  disconnectDeadValues(Flow, Glue, Selects);
+  // Closing the constructs drops the arguments that this leaves without uses.
+  DeadArguments(
+      Flow, [](BlockArgument) { return true; }, Selects)
+      .disconnect([&](Type T) { return Glue.unused(T); });
   narrowFlagWebs(Flow, Glue, Selects, Equalities);
   // Both steps may have left a select that chooses from poison or booleans.
   for (Operation *Select : Selects) {

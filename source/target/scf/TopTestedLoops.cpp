@@ -13,6 +13,7 @@
 // variable that goes up as many times.
 
 #include "target/scf/CountedLoops.h"
+#include "target/scf/Guards.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -138,6 +139,38 @@ static Value counterOf(scf::ForOp For, const CountedLoop &Counted,
   return Sum;
 }
 
+/// Returns whether Inst is in code that may be converted to SPIR-V.
+static bool isBoundForSpirv(Operation *Inst) {
+  for (; Inst; Inst = Inst->getParentOp())
+    if (llvm::is_contained({"gpu", "spirv"},
+                           Inst->getName().getDialectNamespace()) ||
+        llvm::any_of(Inst->getDiscardableAttrs(), [](mlir::NamedAttribute A) {
+          return A.getName().strref().starts_with("spirv.");
+        }))
+      return true;
+  return false;
+}
+
+/// MLIR 22 converts an scf.for to SPIR-V in such a way that its results are
+/// undefined if it runs no iteration. This skips the loop in that case.
+static void guardAgainstEmptyRange(scf::ForOp For, GlueOps &Glue) {
+  IntegerComparison Runs{For.getUnsignedCmp() ? Predicate::ult : Predicate::slt,
+                         For.getLowerBound(), For.getUpperBound()};
+  if (For->use_empty() || !isBoundForSpirv(For) || isGuaranteedAt(For, Runs))
+    return;
+  OpBuilder Builder(For);
+  auto If = scf::IfOp::create(
+      Builder, For.getLoc(), For.getResultTypes(),
+      arith::CmpIOp::create(Builder, Glue.At, Runs.Kind, Runs.Left, Runs.Right),
+      /*withElseRegion=*/true);
+  For->replaceAllUsesWith(If);
+  For->moveBefore(If.thenBlock(), If.thenBlock()->end());
+  Builder.setInsertionPointToEnd(If.thenBlock());
+  scf::YieldOp::create(Builder, Glue.At, For.getResults());
+  Builder.setInsertionPointToEnd(If.elseBlock());
+  scf::YieldOp::create(Builder, Glue.At, For.getInitArgs());
+}
+
 static void replaceWithFor(scf::WhileOp Loop, const CountedLoop &Counted,
                            GlueOps &Glue) {
   Block &Before = *Loop.getBeforeBody();
@@ -189,6 +222,7 @@ static void replaceWithFor(scf::WhileOp Loop, const CountedLoop &Counted,
   for (auto [Old, New] : llvm::zip_equal(Carried, For.getRegionIterArgs()))
     Old.replaceAllUsesWith(New);
   moveLoopBody(Loop, For, Glue);
+  guardAgainstEmptyRange(For, Glue);
 }
 
 bool raiseTopTestedLoop(scf::WhileOp Loop, GlueOps &Glue) {

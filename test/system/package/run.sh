@@ -79,6 +79,18 @@ consumer/uses-library
 consumer/uses-passes
 consumer/uses-graph <"$root/graph/gotos.txt" | grep -c 'for (;;)'
 
+# The example dialect is lifted to its own ops, and then takes 27 to 1 in 111 steps.
+if [[ $1 == archive ]]; then
+  cmake -S "$root/examples/dialect" -B tiny -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$tree" \
+    -DCMAKE_UNITY_BUILD=ON
+  cmake --build tiny
+  tiny/tiny-opt "$root/examples/dialect/collatz.mlir" --lift-to-tiny -o tiny.mlir
+  for op in if loop unreachable; do grep -c "tiny.$op" tiny.mlir; done
+  if grep -w cf tiny.mlir; then echo "the branches above are left" && exit 1; fi
+  tiny/tiny-opt tiny.mlir --lower-tiny | "$5" --convert-scf-to-cf --convert-to-llvm |
+    "${5%/*}/mlir-runner" --entry-point-result=i32 | grep -x 111
+fi
+
 PKG_CONFIG_PATH=$(dirname "$library")/pkgconfig pkg-config --cflags --libs spirv-structurize |
   xargs "$CC" -o by-pkg-config "$root/test/api/CApiTest.c"
 LD_LIBRARY_PATH=$(dirname "$library") ./by-pkg-config

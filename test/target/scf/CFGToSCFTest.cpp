@@ -70,6 +70,52 @@ TEST(CFGToSCF, RunsAsUpstreamsResultDoes) {
   }
 }
 
+TEST(CFGToSCF, PassesFewerFlagsThanUpstream) {
+  size_t Ours = 0, Upstream = 0;
+  for (uint32_t Seed = 0; Seed < 100; ++Seed) {
+    std::string Text = functionFor(graphFor(Seed), Seed);
+    Ours += liftWith(OurDriver, Text).countFlags();
+    Upstream += liftWith(UpstreamDriver, Text).countFlags();
+  }
+  EXPECT_LT(Ours, Upstream * 9 / 10) << Upstream;
+}
+
+TEST(CFGToSCF, ALoopThatTestsAFlagNeedsNoSelectionForThat) {
+  LiftedCfFunction Ours = liftWith(OurDriver, R"(
+    func.func @f(%c: i1) {
+      cf.br ^head
+    ^head:
+      cf.cond_br %c, ^body, ^done
+    ^body:
+      "test.body"() : () -> ()
+      cf.br ^head
+    ^done:
+      return
+    })");
+  EXPECT_EQ(Ours.count("scf.if") + Ours.count("scf.index_switch"), 1U);
+}
+
+TEST(CFGToSCF, ArmsDoNotAllYieldWhatOneOfThemDefines) {
+  constexpr size_t Cases = 300;
+  LiftedCfFunction Ours = liftWith(OurDriver, switchWithOneRichArm(Cases));
+  for (int64_t Stride : {1, 7, 101, 299, 300})
+    EXPECT_EQ(Ours.findDifference({Stride}, 3 * Cases), std::nullopt);
+  EXPECT_LT(Ours.countOperands(), 60 * Cases);
+}
+
+TEST(CFGToSCF, AnUnreachableBecomesTheReturnBesideIt) {
+  LiftedCfFunction Ours = liftWith(OurDriver, R"(
+    func.func @f(%x: i32, %c: i1) -> i32 {
+      cf.cond_br %c, ^never, ^done
+    ^never:
+      ub.unreachable
+    ^done:
+      return %x : i32
+    })");
+  EXPECT_EQ(Ours.count("cf.") + Ours.count("ub.unreachable"), 0U);
+  EXPECT_THAT(Ours.trace({7, 0}, 5), testing::ElementsAre("func.return 7"));
+}
+
 TEST(CFGToSCF, TakesEndlessLoopsAndUnreachableBlocks) {
   for (uint32_t Seed = 0; Seed < 200 && !HasFailure(); ++Seed) {
     Graph Targets = graphFor(Seed);

@@ -6,6 +6,7 @@
 #include "engine/graph/Dominators.h"
 #include "support/Graphs.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>
@@ -153,6 +154,35 @@ private:
   std::string Text;
   llvm::raw_string_ostream Out{Text};
 };
+
+/// Returns a loop around a switch. Its default defines as many values as there
+/// are cases, and all of them are used after the loop.
+inline std::string switchWithOneRichArm(unsigned Cases) {
+  std::string Labels, Arms, Definitions, Uses;
+  for (unsigned Case : llvm::seq(Cases)) {
+    Labels += llvm::formatv(", {0}: ^c{0}", Case);
+    Arms += llvm::formatv(
+        "^c{0}: \"test.c{0}\"() : () -> () cf.br ^head(%next : i32)\n", Case);
+    Definitions +=
+        llvm::formatv("%v{0} = arith.addi %v{1}, %x : i32\n", Case + 1, Case);
+    Uses += llvm::formatv("\"test.use\"(%v{0}) : (i32) -> ()\n", Case + 1);
+  }
+  return llvm::formatv(R"(func.func @f(%x: i32) {{
+                      cf.br ^head(%x : i32)
+                    ^head(%v0: i32):
+                      %next = arith.addi %v0, %x : i32
+                      cf.switch %v0 : i32, [default: ^rich {0}]
+                    {1}
+                    ^rich:
+                      {2}
+                      %again = arith.trunci %v0 : i32 to i1
+                      cf.cond_br %again, ^head(%next : i32), ^done
+                    ^done:
+                      {3}
+                      return
+                    })",
+                       Labels, Arms, Definitions, Uses);
+}
 
 } // namespace structurize::test
 

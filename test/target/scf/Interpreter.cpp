@@ -3,7 +3,7 @@
 #include "target/scf/Interpreter.h"
 
 #include "engine/Budget.h"
-#include "spirv-structurize/mlir/Passes.h"
+#include "target/scf/CountFlags.h"
 #include "target/scf/Dialects.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -35,6 +35,8 @@ public:
   std::vector<std::string> Trace;
   /// Whether the last event says that a branch depended on poison.
   bool HasBranchedOnPoison = false;
+  /// The number of events up to the last one that might not have returned.
+  size_t NumSureEvents = 0;
 
 private:
   static unsigned widthOf(Type T) {
@@ -106,6 +108,8 @@ private:
       Text += " " + (Operand ? llvm::toString(*Operand, 10, /*Signed=*/true)
                              : "poison");
     Trace.push_back(Text);
+    if (!Inst.hasAttr("will_return"))
+      NumSureEvents = Trace.size();
   }
 
   Numbers runOp(Operation &Inst) {
@@ -182,9 +186,21 @@ private:
                      ? Number()
                      : Sum;
         })
-        .Case([&](arith::SubIOp) { return A - B; })
+        .Case([&](arith::SubIOp Sub) {
+          bool Signed = false, Unsigned = false;
+          APInt Difference = A.ssub_ov(B, Signed);
+          Difference = A.usub_ov(B, Unsigned);
+          return (Signed && Sub.hasNoSignedWrap()) ||
+                         (Unsigned && Sub.hasNoUnsignedWrap())
+                     ? Number()
+                     : Difference;
+        })
+        .Case([&](arith::ExtSIOp) { return A.sext(Width); })
         .Case([&](arith::MulIOp) { return A * B; })
         .Case([&](arith::XOrIOp) { return A ^ B; })
+        .Case([&](arith::OrIOp) { return A | B; })
+        .Case([&](arith::AndIOp) { return A & B; })
+        .Case([&](arith::DivUIOp) { return A.udiv(B); })
         .Case([&](arith::ShRUIOp) { return A.lshr(B); })
         .Case([&](arith::RemUIOp) { return A.urem(B); })
         .Case([&](arith::MinUIOp) { return llvm::APIntOps::umin(A, B); })
@@ -209,6 +225,15 @@ private:
 
 } // namespace
 
+/// Whether two events are the same, but for values in place of poison.
+static bool isRefinedBy(StringRef Reference, StringRef Actual) {
+  return std::ranges::equal(llvm::to_vector(llvm::split(Reference, ' ')),
+                            llvm::to_vector(llvm::split(Actual, ' ')),
+                            [](StringRef Old, StringRef New) {
+                              return Old == "poison" || Old == New;
+                            });
+}
+
 void LiftedCfFunction::parse(StringRef Text) {
   static MLIRContext Context(MLIRContext::Threading::DISABLED);
   Context.allowUnregisteredDialects();
@@ -228,12 +253,11 @@ LiftedCfFunction::LiftedCfFunction(StringRef Text,
     throw std::runtime_error("cannot lift " + Text.str());
 }
 
-LiftedCfFunction::LiftedCfFunction(StringRef Text, unsigned MaxDepth,
-                                   StringRef LoopExits) {
+LiftedCfFunction::LiftedCfFunction(StringRef Text,
+                                   const StructurizeCfPassOptions &Options) {
   parse(Text);
   mlir::PassManager Passes(After->getContext());
-  Passes.addPass(createStructurizeCfPass(
-      {MaxDepth, LoopExits.str(), /*guessLanes=*/true}));
+  Passes.addPass(createStructurizeCfPass(Options));
   if (failed(Passes.run(*After)))
     throw std::runtime_error("cannot lift " + Text.str());
 }
@@ -249,12 +273,13 @@ LiftedCfFunction::findDifference(ArrayRef<int64_t> Arguments,
   CfInterpreter Original(*Before, Arguments, Limit);
   std::vector<std::string> Reference = std::move(Original.Trace);
   std::vector<std::string> Actual = trace(Arguments, Limit);
-  // A branch on poison is undefined, so any behaviour is right from there on.
+  // A branch on poison is undefined, so any behaviour is right from the point at
+  // which it is sure to come.
   if (Original.HasBranchedOnPoison) {
-    Reference.pop_back();
+    Reference.resize(Original.NumSureEvents);
     Actual.resize(Reference.size());
   }
-  if (Reference == Actual)
+  if (std::ranges::equal(Reference, Actual, isRefinedBy))
     return std::nullopt;
   return llvm::join(Reference, ", ") + "\nbecame\n" + llvm::join(Actual, ", ");
 }
@@ -272,6 +297,8 @@ size_t LiftedCfFunction::countOperands() const {
   After.get().walk([&](Operation *Inst) { Count += Inst->getNumOperands(); });
   return Count;
 }
+
+size_t LiftedCfFunction::countFlags() const { return test::countFlags(*After); }
 
 unsigned LiftedCfFunction::depth() const {
   unsigned Deepest = 0;

@@ -7,6 +7,7 @@
 #ifndef STRUCTURIZE_TEST_TARGET_SCF_INTERPRETER_H
 #define STRUCTURIZE_TEST_TARGET_SCF_INTERPRETER_H
 
+#include "spirv-structurize/mlir/Passes.h"
 #include "support/CoreMLIR.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -17,9 +18,9 @@ namespace structurize::test {
 /// if it cannot be parsed or lifted.
 class LiftedCfFunction {
 public:
-  /// Lifts it with --structurize-cf, which is allowed to guess at lanes.
-  explicit LiftedCfFunction(StringRef Text, unsigned MaxDepth = 64,
-                            StringRef LoopExits = "");
+  /// Lifts it with --structurize-cf.
+  explicit LiftedCfFunction(StringRef Text,
+                            const StructurizeCfPassOptions &Options = {});
 
   /// Lifts the function's body with Lift instead, and verifies the result.
   LiftedCfFunction(StringRef Text, function_ref<LogicalResult(Region &)> Lift);
@@ -36,6 +37,9 @@ public:
   size_t count(StringRef Prefix) const;
   /// Counts the operands of all ops of the result.
   size_t countOperands() const;
+  /// Counts the results of selections and loops that carry nothing but constants
+  /// and undefined values.
+  size_t countFlags() const;
   /// Returns the deepest nesting of regions inside the function.
   unsigned depth() const;
 

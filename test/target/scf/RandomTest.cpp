@@ -3,19 +3,15 @@
 #include "target/scf/CfFunctionWriter.h"
 #include "target/scf/Interpreter.h"
 
-#include "llvm/Support/FormatVariadic.h"
-
 #include <gmock/gmock.h>
 
 namespace structurize::test {
-
-using llvm::formatv;
 
 static LiftedCfFunction liftAndCompare(const Graph &Targets, uint32_t Seed,
                                        unsigned MaxDepth = 64,
                                        unsigned ReturnKinds = 1) {
   std::string Text = CfFunctionWriter(Targets, Seed, ReturnKinds).run();
-  LiftedCfFunction Function(Text, MaxDepth);
+  LiftedCfFunction Function(Text, {.maxDepth = MaxDepth});
   for (int64_t Argument = 1; Argument <= 12; ++Argument)
     EXPECT_EQ(Function.findDifference(Argument * 7919, 200), std::nullopt)
         << "seed " << Seed;
@@ -52,8 +48,10 @@ TEST(Scf, ConvergentOpsChangeNothingForOneLane) {
     for (uint32_t Left = 1 + Pick(4); Left != 0; --Left)
       Writer.Convergent[Pick(Targets.size())] =
           Pick(3) == 0 ? "subgroup_reduce" : "barrier";
-    LiftedCfFunction Function(Writer.run(), 0,
-                              std::array{"", "inside", "after"}.at(Pick(3)));
+    LiftedCfFunction Function(
+        Writer.run(),
+        {.loopExits = std::array{"", "inside", "after"}.at(Pick(3)),
+         .guessLanes = true});
     for (int64_t Argument = 1; Argument <= 12; ++Argument)
       EXPECT_EQ(Function.findDifference(Argument * 7919, 200), std::nullopt)
           << "seed " << Seed;
@@ -94,33 +92,18 @@ TEST(Scf, GuardsThatShareCleanupCodeAreARowToo) {
   EXPECT_LT(liftAndCompare(Targets, 3).depth(), 16U);
 }
 
-/// Returns a loop around a switch. Its default defines as many values as there
-/// are cases, and all of them are used after the loop.
-static std::string switchWithOneRichArm(unsigned Cases) {
-  std::string Labels, Arms, Definitions, Uses;
-  for (unsigned Case : llvm::seq(Cases)) {
-    Labels += formatv(", {0}: ^c{0}", Case);
-    Arms += formatv(
-        "^c{0}: \"test.c{0}\"() : () -> () cf.br ^head(%next : i32)\n", Case);
-    Definitions +=
-        formatv("%v{0} = arith.addi %v{1}, %x : i32\n", Case + 1, Case);
-    Uses += formatv("\"test.use\"(%v{0}) : (i32) -> ()\n", Case + 1);
+TEST(Scf, SwitchesBecomeIfsIfAsked) {
+  for (uint32_t Seed = 0; Seed < 200 && !HasFailure(); ++Seed) {
+    Graph Targets = Seed % 20 == 0 ? familyGraph("state-machine", 20 + Seed)
+                                   : randomGraph(Seed);
+    LiftedCfFunction Function(
+        CfFunctionWriter(Targets, Seed, 1).run(),
+        {.maxDepth = Seed % 3 == 0 ? 4U : 0U, .indexSwitch = false});
+    for (int64_t Argument = 1; Argument <= 12; ++Argument)
+      EXPECT_EQ(Function.findDifference(Argument * 7919, 200), std::nullopt)
+          << "seed " << Seed;
+    EXPECT_EQ(Function.count("scf.index_switch"), 0U) << "seed " << Seed;
   }
-  return formatv(R"(func.func @f(%x: i32) {{
-                      cf.br ^head(%x : i32)
-                    ^head(%v0: i32):
-                      %next = arith.addi %v0, %x : i32
-                      cf.switch %v0 : i32, [default: ^rich {0}]
-                    {1}
-                    ^rich:
-                      {2}
-                      %again = arith.trunci %v0 : i32 to i1
-                      cf.cond_br %again, ^head(%next : i32), ^done
-                    ^done:
-                      {3}
-                      return
-                    })",
-                 Labels, Arms, Definitions, Uses);
 }
 
 TEST(Scf, ArmsDoNotAllYieldWhatOneOfThemDefines) {

@@ -112,6 +112,15 @@ static Convergence ofSpirvOp(Operation *Inst) {
   return Result;
 }
 
+/// LLVM's importer keeps an intrinsic that has no op as a call by name, and
+/// drops the fact that it is convergent.
+static bool callsGpuIntrinsic(Operation *Inst) {
+  auto Name = Inst->getAttrOfType<mlir::StringAttr>("intrin");
+  return Name &&
+         llvm::is_contained({"amdgcn", "dx", "nvvm", "spv"},
+                            Name.getValue().split('.').second.split('.').first);
+}
+
 Convergence convergenceOf(Operation *Inst) {
   if (auto Generic = dyn_cast<InstOp>(Inst))
     return readConvergenceAttributes(Generic);
@@ -126,8 +135,12 @@ Convergence convergenceOf(Operation *Inst) {
   case DialectKind::Spirv:
     return ofSpirvOp(Inst);
   case DialectKind::Gpu:
-  case DialectKind::Llvm:
     return {Facts.Kinds};
+  case DialectKind::Llvm:
+    if (!callsGpuIntrinsic(Inst))
+      return {Facts.Kinds};
+    SeesOthers = Inst->getNumOperands() != 0 || Inst->getNumResults() == 0;
+    break;
   case DialectKind::Vendor:
     // An op with no operand and no effect only reads a register.
     SeesOthers = Inst->getNumOperands() != 0 || !mlir::isMemoryEffectFree(Inst);
