@@ -16,7 +16,7 @@ if(NOT STRUCTURIZE_FUZZ)
   add_dependencies(test-oracle structurize-code-generator)
 endif()
 
-foreach(target IN ITEMS Bytes Graphs)
+foreach(target IN ITEMS Bytes Graphs Scf)
   string(TOLOWER fuzz-${target} name)
   if(STRUCTURIZE_FUZZ)
     add_executable(${name} fuzz/Fuzz${target}.cpp)
@@ -27,6 +27,10 @@ foreach(target IN ITEMS Bytes Graphs)
   endif()
   target_link_libraries(${name} PRIVATE test-oracle)
 endforeach()
+add_library(test-scf-interpreter STATIC target/scf/Interpreter.cpp)
+target_link_libraries(test-scf-interpreter PUBLIC structurize-scf MLIRFuncDialect
+                      MLIRControlFlowToSCF)
+target_link_libraries(fuzz-scf PRIVATE test-scf-interpreter)
 if(STRUCTURIZE_FUZZ)
   return()
 endif()
@@ -108,11 +112,11 @@ add_executable(shared-library-tests api/SharedLibraryTest.cpp)
 target_link_libraries(shared-library-tests PRIVATE structurize-library test-device
                       GTest::gmock_main)
 
-file(GLOB scf_tests CONFIGURE_DEPENDS target/scf/*.cpp)
+file(GLOB scf_tests CONFIGURE_DEPENDS target/scf/*Test.cpp)
 add_executable(scf-tests ${scf_tests})
 add_dependencies(scf-tests spirv-structurize-opt)
-target_link_libraries(scf-tests PRIVATE structurize-scf test-programs test-device MLIRFuncDialect
-                      MLIRControlFlowToSCF GTest::gmock_main)
+target_link_libraries(scf-tests PRIVATE test-scf-interpreter test-programs test-device
+                      GTest::gmock_main)
 target_compile_definitions(scf-tests PRIVATE STRUCTURIZE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
                            STRUCTURIZE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
 
@@ -185,6 +189,6 @@ target_link_libraries(library-client PRIVATE structurize-library)
 add_executable(structurize-bench ${bench_sources} engine/Problems.cpp)
 add_dependencies(structurize-bench library-client)
 target_link_libraries(structurize-bench PRIVATE test-oracle test-consumers structurize-graph
-                      structurize-codegen LLVMAsmParser LLVMTransformUtils)
+                      structurize-codegen MLIRControlFlowToSCF LLVMAsmParser LLVMTransformUtils)
 target_compile_definitions(structurize-bench PRIVATE
   STRUCTURIZE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")

@@ -3,7 +3,7 @@
 #ifndef STRUCTURIZE_API_SOURCELINES_H
 #define STRUCTURIZE_API_SOURCELINES_H
 
-#include "spirv/edit/Patch.h"
+#include "spirv/binary/Module.h"
 #include "target/spirv/ir/MLIR.h"
 
 namespace structurize {
@@ -14,13 +14,14 @@ namespace structurize {
 /// the lines that it writes are looked up by that number afterwards.
 class SourceLines {
 public:
-  /// Changes the locations of Source, unless no op of a function has one in a
+  /// Source must have flat functions. This changes it, unless none of their ops has a location in a
   /// source file. A position in the MLIR text itself does not count.
   explicit SourceLines(spirv::ModuleOp Source);
 
   bool isEmpty() const { return Positions.size() == 1; }
-  /// M must have been serialized from Source, with debug information.
-  void restore(const Module &M, Patch &Edits) const;
+  /// Returns M with the true lines. It must have been serialized from Source,
+  /// with debug information.
+  Words restore(const Module &M) const;
 
 private:
   /// The first is null, for an op that has no position.

@@ -241,11 +241,11 @@ Expected<Words> serializeSpirvModule(const MlirState &Ir) {
     return fail(Fault::InvalidInput,
                 "MLIR cannot serialize it: " + Ir.firstError());
   Expected<Module> M = Module::parse({Binary.begin(), Binary.end()});
+  if (M && !Lines.isEmpty())
+    M = Module::parse(Lines.restore(*M));
   if (!M)
     return M.takeError();
   Patch Edits(*M);
-  if (!Lines.isEmpty())
-    Lines.restore(*M, Edits);
   auto HasBody = [](const Function &F) { return !F.Blocks.empty(); };
   for (auto [Body, BodyWithheld, F] : llvm::zip(
            Bodies, Withheld, llvm::make_filter_range(M->functions(), HasBody)))

@@ -1,4 +1,4 @@
-// What the two fuzzers share.
+// What the fuzzers of SPIR-V modules share.
 
 #ifndef STRUCTURIZE_TEST_HARNESS_H
 #define STRUCTURIZE_TEST_HARNESS_H

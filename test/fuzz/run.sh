@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# run.sh BUILD [SECONDS [LIBFUZZER FLAGS]]: runs both fuzzers side by side.
+# run.sh BUILD [SECONDS [LIBFUZZER FLAGS]]: runs the fuzzers side by side.
 # The seeds come from the tests and the shaders. Logs and failing inputs are left in BUILD.
 set -euo pipefail
 
@@ -9,7 +9,7 @@ cd "$1"
 seconds=${2:-1200}
 shift $(($# < 2 ? $# : 2))
 
-mkdir -p corpus-bytes corpus-graphs
+mkdir -p corpus-bytes corpus-graphs corpus-scf
 cp "$shaders"/{irreducible.spvasm,mlir/gcd.mlir} "$tests/target/spirv/ir/Inputs/format-1.mlir" corpus-bytes/
 for test in "$tests"/target/spirv/ir/{spirv-module,construct-in-header}.test; do
   split-file-22 "$test" bodies
@@ -52,7 +52,10 @@ fuzz() {
   echo "fuzz-$target: $(tail -n 1 "$target.log")"
 }
 fuzz bytes -max_len=8192 -len_control=0 "$@" &
+bytes=$!
+fuzz scf -max_len=192 -len_control=0 "$@" &
 status=0
 fuzz graphs -max_len=192 -len_control=0 "$@" || status=1
 wait $! || status=1
+wait "$bytes" || status=1
 exit $status

@@ -3,6 +3,7 @@
 
 #include "support/Effort.h"
 #include "target/scf/Interpreter.h"
+#include "target/scf/RotatedLoop.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -64,126 +65,51 @@ struct CountingLoop {
   }
 };
 
-/// A loop that tests at its bottom. It returns its last counter.
-struct RotatedLoop {
-  const char *Test = "slt";
-  int Step = 1;
-  const char *Flags = "";
-  /// What is tested: the counter %i, its next value %next, %other, which is two
-  /// more than the counter, or %narrow, which is %next in three bits.
-  StringRef Tested = "%next";
-  /// One of %start, %zero and %even.
-  const char *Start = "%start";
-  /// One of %bound, %masked, %last, %five and %extended.
-  const char *Bound = "%bound";
-  /// The loop is skipped unless this holds of its start and its bound.
-  const char *Guard = nullptr;
-  bool Subtracts = false;
-  /// Whether the op in the body might end the program.
-  bool MayExit = false;
-
-  std::string text() const {
-    bool IsNarrow = Tested == "%narrow";
-    return llvm::formatv(
-        R"(func.func @f(%start: i4, %bound: i4) -> i4 {{
-             %zero = arith.constant 0 : i4
-             %two = arith.constant 2 : i4
-             %five = arith.constant 5 : i4
-             %last = arith.constant -1 : i4
-             %mask = arith.constant -2 : i4
-             %even = arith.andi %start, %mask : i4
-             %masked = arith.andi %bound, %mask : i4
-             %small = arith.trunci %bound : i4 to i3
-             %extended = arith.extsi %small : i3 to i4
-             %enters = {0}
-             cf.cond_br %enters, ^body({1} : i4), ^done(%five : i4)
-           ^body(%i: i4):
-             "test.body"(%i) {9} : (i4) -> ()
-             %step = arith.constant {2} : i4
-             %next = arith.{3} %i, %step {4} : i4
-             %other = arith.addi %i, %two {4} : i4
-             %narrow = arith.trunci %next : i4 to i3
-             %again = arith.cmpi {5}, {6}, {7} : {8}
-             cf.cond_br %again, ^body(%next : i4), ^done(%i : i4)
-           ^done(%result: i4):
-             return %result : i4
-           })",
-        Guard ? llvm::formatv("arith.cmpi {0}, {1}, {2} : i4", Guard, Start,
-                              Bound)
-                    .str()
-              : "arith.constant true",
-        Start, Subtracts ? -Step : Step, Subtracts ? "subi" : "addi", Flags,
-        Test, Tested, IsNarrow ? "%small" : Bound, IsNarrow ? "i3" : "i4",
-        MayExit ? "" : "{will_return, no_unwind}");
-  }
-
-  /// Lifts the loop, and also checks that an scf.for runs as it did before.
-  bool becomesFor() const {
-    LiftedCfFunction Function(text());
-    if (Function.count("scf.for") != 1)
-      return false;
-    for (int64_t First : llvm::seq(16))
-      for (int64_t Last : llvm::seq(16))
-        if (std::optional<std::string> Difference =
-                Function.findDifference({First, Last}, 20)) {
-          ADD_FAILURE() << First << ", " << Last << ": " << *Difference
-                        << text();
-          return true;
-        }
-    return true;
-  }
-};
+/// Lifts the loop, and also checks that an scf.for runs as it did before.
+bool becomesFor(const RotatedLoop &Loop) {
+  LiftedCfFunction Function(Loop.text());
+  if (Function.count("scf.for") != 1)
+    return false;
+  for (int64_t First : llvm::seq(16))
+    for (int64_t Last : llvm::seq(16))
+      if (std::optional<std::string> Difference =
+              Function.findDifference({First, Last}, 20)) {
+        ADD_FAILURE() << First << ", " << Last << ": " << *Difference
+                      << Loop.text();
+        return true;
+      }
+  return true;
+}
 
 } // namespace
 
 TEST(Scf, RotatedLoopsRunAsOftenAsTheyDid) {
   std::mt19937 Random(1);
-  auto Any = [&]<typename T>(std::initializer_list<T> Options) {
-    return std::data(Options)[Random() % Options.size()];
-  };
+  auto Pick = [&](uint32_t Below) { return Random() % Below; };
   size_t NumRaised = 0;
   uint32_t Count = sampleSize(3000);
   for (uint32_t Trial = 0; Trial < Count && !HasFailure(); ++Trial)
-    NumRaised +=
-        RotatedLoop{
-            .Test = Any({"ne", "ne", "ne", "eq", "slt", "sle", "sgt", "sge",
-                         "ult", "ule", "ugt", "uge"}),
-            .Step = Any({1, 1, -1, 2, -2, 3, -3, 4}),
-            .Flags = Any(
-                {"", "overflow<nsw>", "overflow<nuw>", "overflow<nsw, nuw>"}),
-            .Tested = Any({"%next", "%next", "%i", "%other", "%narrow"}),
-            .Start = Any({"%start", "%zero", "%even"}),
-            .Bound = Any({"%bound", "%masked", "%last", "%five", "%extended"}),
-            .Guard = Any({static_cast<const char *>(nullptr), +"ne", +"slt",
-                          +"ult", +"sgt"}),
-            .Subtracts = Random() % 3 == 0,
-            .MayExit = Random() % 2 == 0}
-            .becomesFor();
+    NumRaised += becomesFor(RotatedLoop::random(Pick));
   EXPECT_GT(NumRaised, Count / 4);
 }
 
 TEST(Scf, ARotatedLoopIsCountedIfItsTripCountFits) {
   constexpr const char *Nsw = "overflow<nsw>", *Nuw = "overflow<nuw>";
-  EXPECT_TRUE((RotatedLoop{.Flags = Nsw}.becomesFor()));
+  EXPECT_TRUE(becomesFor({.Flags = Nsw}));
+  EXPECT_TRUE(becomesFor({.Test = "ne", .Step = 3, .Flags = Nuw}));
+  EXPECT_TRUE(becomesFor({.Test = "ne", .Guard = "ne"}));
   EXPECT_TRUE(
-      (RotatedLoop{.Test = "ne", .Step = 3, .Flags = Nuw}.becomesFor()));
-  EXPECT_TRUE((RotatedLoop{.Test = "ne", .Guard = "ne"}.becomesFor()));
-  EXPECT_TRUE(
-      (RotatedLoop{.Test = "sgt", .Step = -2, .Flags = Nsw, .Tested = "%i"}
-           .becomesFor()));
-  EXPECT_TRUE((
-      RotatedLoop{.Test = "ne", .Step = 2, .Start = "%even", .Bound = "%masked"}
-          .becomesFor()));
-  EXPECT_TRUE((RotatedLoop{.Test = "ne", .Tested = "%narrow"}.becomesFor()));
-  EXPECT_TRUE((
-      RotatedLoop{.Test = "ne", .Guard = "slt", .MayExit = true}.becomesFor()));
+      becomesFor({.Test = "sgt", .Step = -2, .Flags = Nsw, .Tested = "%i"}));
+  EXPECT_TRUE(becomesFor(
+      {.Test = "ne", .Step = 2, .Start = "%even", .Bound = "%masked"}));
+  EXPECT_TRUE(becomesFor({.Test = "ne", .Tested = "%narrow"}));
+  EXPECT_TRUE(becomesFor({.Test = "ne", .Guard = "slt", .MayExit = true}));
 
   // These may run sixteen times, or for ever.
-  EXPECT_FALSE(
-      (RotatedLoop{.Test = "ne", .Flags = Nsw, .MayExit = true}.becomesFor()));
-  EXPECT_FALSE(RotatedLoop{.Test = "ne"}.becomesFor());
-  EXPECT_FALSE((RotatedLoop{.Test = "ne", .Step = 2}.becomesFor()));
-  EXPECT_FALSE((RotatedLoop{.Test = "ule", .Bound = "%last"}.becomesFor()));
+  EXPECT_FALSE(becomesFor({.Test = "ne", .Flags = Nsw, .MayExit = true}));
+  EXPECT_FALSE(becomesFor({.Test = "ne"}));
+  EXPECT_FALSE(becomesFor({.Test = "ne", .Step = 2}));
+  EXPECT_FALSE(becomesFor({.Test = "ule", .Bound = "%last"}));
 }
 
 TEST(Scf, CountedLoopsRunAsOftenAsTheyDid) {

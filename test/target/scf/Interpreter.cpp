@@ -40,6 +40,9 @@ public:
 
 private:
   static unsigned widthOf(Type T) {
+    // A tensor, or its buffer, has room for four words.
+    if (isa<mlir::ShapedType>(T))
+      return 128;
     return T.isIndex() ? 32 : T.getIntOrFloatBitWidth();
   }
 
@@ -173,7 +176,8 @@ private:
           .trunc(Width);
     if (isa<arith::SelectOp>(Inst) && In[0])
       return In[In[0]->isZero() ? 2 : 1];
-    if (In.empty() || !In.front() || !In.back())
+    if (In.empty() || !llvm::all_of(In, std::mem_fn(&Number::has_value)) ||
+        isa<tensor::EmptyOp>(Inst))
       return std::nullopt;
     APInt A = *In.front(), B = *In.back();
     return llvm::TypeSwitch<Operation *, Number>(&Inst)
@@ -209,7 +213,17 @@ private:
         .Case([&](arith::CmpIOp Test) {
           return APInt(1, arith::applyCmpPredicate(Test.getPredicate(), A, B));
         })
-        .Case<arith::IndexCastUIOp, arith::ExtUIOp, arith::TruncIOp>(
+        .Case([&](tensor::SplatOp) { return APInt::getSplat(Width, A); })
+        .Case([&](tensor::ExtractOp) {
+          return A.extractBits(Width, Width * B.getZExtValue());
+        })
+        .Case([&](tensor::InsertOp) {
+          In[1]->insertBits(A, A.getBitWidth() * B.getZExtValue());
+          return In[1];
+        })
+        .Case<arith::IndexCastOp, arith::IndexCastUIOp, arith::ExtUIOp,
+              arith::TruncIOp, bufferization::AllocTensorOp,
+              bufferization::ToBufferOp, bufferization::ToTensorOp>(
             [&](Operation *) { return A.zextOrTrunc(Width); })
         .Default([](Operation *) -> Number {
           throw std::runtime_error("the interpreter does not know an op");
@@ -238,7 +252,8 @@ void LiftedCfFunction::parse(StringRef Text) {
   static MLIRContext Context(MLIRContext::Threading::DISABLED);
   Context.allowUnregisteredDialects();
   Context.loadDialect<mlir::func::FuncDialect, cf::ControlFlowDialect,
-                      arith::ArithDialect, scf::SCFDialect, ub::UBDialect>();
+                      arith::ArithDialect, scf::SCFDialect,
+                      tensor::TensorDialect, ub::UBDialect>();
   Before = mlir::parseSourceString<mlir::ModuleOp>(Text, &Context);
   if (!Before)
     throw std::runtime_error("cannot parse " + Text.str());

@@ -1,4 +1,4 @@
-// Runs a function of the cf and scf dialects, with some of arith. It tracks
+// Runs a function of the cf and scf dialects, with some of arith and tensor. It tracks
 // poison, which a real run would not show.
 //
 // A run is judged by its trace. Each op of an unknown dialect, and each return,

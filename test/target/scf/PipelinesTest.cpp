@@ -5,7 +5,10 @@
 #include "support/Device.h"
 #include "support/Effort.h"
 #include "support/Fixture.h"
+#include "target/scf/CPrograms.h"
 #include "target/scf/PipelineFunctionWriter.h"
+
+#include "llvm/Support/Regex.h"
 
 namespace structurize::test {
 namespace {
@@ -35,11 +38,14 @@ std::string lifted(StringRef Text, StringRef Options = "") {
 /// Lowers a module and returns what its main function does. The conversions are
 /// listed one by one, so that an op of any other dialect fails the test.
 std::string resultOf(StringRef Text) {
+  // The runner cannot parse an imported module's data layout, and has its own.
   std::string Lowered =
-      stock(Text, "convert-linalg-to-loops, convert-scf-to-cf, "
-                  "expand-strided-metadata, finalize-memref-to-llvm, "
-                  "convert-arith-to-llvm, convert-cf-to-llvm, "
-                  "convert-func-to-llvm, reconcile-unrealized-casts");
+      stock(llvm::Regex("module attributes .*", llvm::Regex::Newline)
+                .sub("module {", Text),
+            "convert-linalg-to-loops, convert-scf-to-cf, "
+            "expand-strided-metadata, finalize-memref-to-llvm, "
+            "convert-arith-to-llvm, convert-cf-to-llvm, "
+            "convert-func-to-llvm, reconcile-unrealized-casts");
   return runOnFile({STRUCTURIZE_LLVM_BIN "/mlir-runner", "IN",
                     "--entry-point-result=i32",
                     "--shared-libs=" STRUCTURIZE_LLVM_BIN
@@ -152,6 +158,20 @@ TEST(Pipelines, BuffersAreDeallocated) {
   std::string Input = moduleOf(0, Payload::MemRefs, Acyclic);
   EXPECT_EQ(resultOf(stock(lifted(Input), "buffer-deallocation-pipeline")),
             resultOf(Input));
+}
+
+TEST(Pipelines, ImportedCProgramsGetTheirCountedLoopsBack) {
+  size_t NumCounted = 0, NumRaised = 0;
+  for (const ImportedProgram &Program : importCPrograms()) {
+    SCOPED_TRACE(Program.Name);
+    std::string Output = lifted(Program.Text);
+    EXPECT_THAT(Output, Not(HasSubstr("llvm.cond_br")));
+    EXPECT_EQ(resultOf(Output), resultOf(Program.Text));
+    NumCounted += Program.NumCountedLoops;
+    NumRaised += StringRef(Output).count("scf.for ");
+  }
+  EXPECT_GE(NumRaised * 10, NumCounted * 9);
+  EXPECT_GT(NumCounted, 100U);
 }
 
 std::vector<uint32_t> runKernel(StringRef Text) {

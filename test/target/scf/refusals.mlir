@@ -39,7 +39,7 @@ func.func @liftable(%x: i32, %y: i32) {
 }
 
 //--- foreign.mlir
-// CHECK: error: 'spirv.BranchConditional' op is neither a branch of the cf dialect nor a plain jump
+// CHECK: error: 'spirv.BranchConditional' op is neither a branch of the cf or llvm dialect nor a plain jump
 func.func @f(%c: i1) {
   cf.cond_br %c, ^a, ^a
 ^dead:
@@ -86,13 +86,13 @@ func.func @f(%c: i1, %m: memref<?xf32>) {
 // CHECK: error: {{.*}}max-depth is from 4 to 1023
 
 //--- own.mlir
-// CHECK: warning: 'llvm.func' has branches of its own dialect
+// CHECK: warning: this 'spirv.BranchConditional' keeps its 'spirv.func' from being lifted
 // CHECK: module {
-// CHECK: llvm.cond_br
-llvm.func @f(%c: i1) {
-  llvm.cond_br %c, ^a, ^b
+// CHECK: spirv.BranchConditional
+spirv.func @f(%c: i1) "None" {
+  spirv.BranchConditional %c, ^a, ^b
 ^a:
-  llvm.return
+  spirv.Return
 ^b:
-  llvm.return
+  spirv.Return
 }

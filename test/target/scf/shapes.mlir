@@ -175,7 +175,7 @@ func.func @counted_too_far() {
 }
 
 // CHECK-LABEL: @endless(
-// CHECK: %[[NONE:.*]] = ub.poison : i32
+// CHECK: %[[NONE:.*]] = arith.constant 0 : i32
 // CHECK: scf.condition(%true)
 // CHECK: "test.body"
 // CHECK: return %[[NONE]]
@@ -261,14 +261,28 @@ func.func @nested_regions(%c: i1, %d: i1) {
 // CHECK: {{^}} ^bb1
 // CHECK-NEXT: return
 // CHECK-NEXT: ^bb2
-// CHECK-NEXT: ub.unreachable
+// CHECK-NEXT: "test.trap"
 func.func @kinds_of_return(%x: i32) -> i32 {
   cf.switch %x : i32, [default: ^a, 1: ^b, 2: ^c]
 ^a:
   return %x : i32
 ^b:
-  ub.unreachable
+  "test.trap"() : () -> ()
 ^c:
   %y = "test.c"() : () -> i32
   return %y : i32
+}
+
+// CHECK-LABEL: @unreachable_beside_return(
+// CHECK: scf.if
+// CHECK-NEXT: "test.abort"
+// CHECK-NOT: unreachable
+// CHECK: return %arg0
+func.func @unreachable_beside_return(%x: i32, %c: i1) -> i32 {
+  cf.cond_br %c, ^never, ^done
+^never:
+  "test.abort"() : () -> ()
+  ub.unreachable
+^done:
+  return %x : i32
 }
