@@ -23,6 +23,7 @@
 #include "api/SpirvModule.h"
 
 #include "api/SourceLines.h"
+#include "api/SpecConstantLiterals.h"
 #include "lift/NormalizeEdges.h"
 #include "passes/OpenFunctions.h"
 #include "passes/SpecConstantOperations.h"
@@ -243,6 +244,9 @@ Expected<Words> serializeSpirvModule(const MlirState &Ir) {
   Expected<Module> M = Module::parse({Binary.begin(), Binary.end()});
   if (M && !Lines.isEmpty())
     M = Module::parse(Lines.restore(*M));
+  if (std::optional<Words> Restored =
+          M ? restoreSpecConstantLiterals(*M, *Source) : std::nullopt)
+    M = Module::parse(std::move(*Restored));
   if (!M)
     return M.takeError();
   Patch Edits(*M);

@@ -3,6 +3,7 @@
 // nothing, and any other edge assigns to the variable of its argument.
 
 #include "lift/NormalizeEdges.h"
+#include "target/scf/MemorySpaces.h"
 #include "target/scf/TensorVariables.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -40,7 +41,10 @@ static bool isBufferizable(Region &Body) {
 
 static bool fitsMemRef(mlir::TensorType T) {
   auto Ranked = dyn_cast<mlir::RankedTensorType>(T);
-  return Ranked && !Ranked.getEncoding() &&
+  mlir::Attribute Encoding = Ranked ? Ranked.getEncoding() : nullptr;
+  bool IsSparse =
+      Encoding && Encoding.getDialect().getNamespace() == "sparse_tensor";
+  return Ranked && !IsSparse &&
          mlir::MemRefType::isValidElementType(T.getElementType());
 }
 
@@ -48,20 +52,26 @@ namespace {
 
 class TensorDemoter {
 public:
-  TensorDemoter(ScfTarget &Target, TensorCopies Copies)
+  TensorDemoter(ScfTarget &Target, TensorCopies Copies,
+                DestinationFinder Destinations)
       : Target(Target), Flow(Target.Glue.Body),
         Cycles(Flow.Graph, MaxCycleDepth),
-        WebOf(findTensorWebs(Flow, Cycles, Target)) {
+        WebOf(findTensorWebs(Flow, Cycles, Destinations, Target)) {
     bool MayCopy =
         Copies == TensorCopies::Allowed && isBufferizable(Target.Glue.Body);
+    DenseMap<Value, mlir::Attribute> SpaceOf = findMemorySpaces(Target);
     for (auto [V, Variable] : WebOf) {
       if (Variable == Demoted.Variables.size()) {
         auto T = cast<mlir::TensorType>(V.getType());
         Demoted.Variables.add({T, MayCopy && fitsMemRef(T)});
       }
-      if (!isUpdate(V))
+      if (mlir::Attribute Space = SpaceOf.lookup(V))
+        Demoted.Variables[Variable].MemorySpace = Space;
+      Value Destination = Destinations.destinationOf(V);
+      if (webOf(Destination) != Variable)
         continue;
       Updates.insert(V);
+      UpdatedBy.insert({Destination, V.getDefiningOp()});
       if (Cycles.innermost(Flow.nodeOf(V.getParentBlock())) != NoCycle)
         UpdatedInCycle.insert(Variable);
     }
@@ -85,7 +95,6 @@ private:
     const auto *It = WebOf.find(V);
     return It == WebOf.end() ? Web::none() : It->second;
   }
-  bool isUpdate(Value V) const { return webOf(destinationOf(V)) == webOf(V); }
 
   Operation *createAccess(OpBuilder Builder, TensorVariables::Access Access,
                           mlir::TypeRange Result, ValueRange Operand) {
@@ -156,8 +165,10 @@ private:
     Region &Body = Target.Glue.Body;
     for (OpOperand &Use : llvm::make_early_inc_range(V.getUses())) {
       Operation *User = Body.findAncestorOpInRegion(*Use.getOwner());
-      bool IsYielded = User != Use.getOwner() &&
-                       Use.getOwner()->hasTrait<mlir::OpTrait::IsTerminator>();
+      bool IsYielded =
+          User != Use.getOwner() &&
+          Use.getOwner()->hasTrait<mlir::OpTrait::IsTerminator>() &&
+          !UpdatedBy.contains({V, User});
       Use.set(IsYielded ? readToHandOn(OpBuilder(User), V)
                         : read(OpBuilder(User), Variable));
     }
@@ -176,16 +187,19 @@ private:
   CycleForest Cycles;
   llvm::MapVector<Value, Web> WebOf;
   DenseSet<Value> Updates;
+  /// Each value that is updated in place, with the op that does so.
+  DenseSet<std::pair<Value, Operation *>> UpdatedBy;
   DenseSet<Web> UpdatedInCycle;
   TensorVariables Demoted;
 };
 
 } // namespace
 
-TensorVariables demoteTensors(ScfTarget &Target, TensorCopies Copies) {
+TensorVariables demoteTensors(ScfTarget &Target, TensorCopies Copies,
+                              const CalleeTable &Callees) {
   if (llvm::none_of(Target.Glue.Body, definesTensor))
     return {};
-  return TensorDemoter(Target, Copies).run();
+  return TensorDemoter(Target, Copies, DestinationFinder(Callees)).run();
 }
 
 } // namespace structurize

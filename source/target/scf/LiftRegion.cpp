@@ -132,7 +132,11 @@ LogicalResult liftRegion(Region &Body, const ScfOptions &Options) {
   if (Returns.kinds().size() == 1)
     replaceUnreachableWithReturn(Returns.kinds()[0]->back(), Target.Glue);
   Returns.connectEndlessLoops();
-  TensorVariables Tensors = demoteTensors(Target, Options.Copies);
+  TensorVariables Tensors =
+      demoteTensors(Target, Options.Copies, Options.Callees);
+  // MLIR 22 bufferizes an scf.index_switch as if its result could not be the
+  // buffer that a case yields, and so overwrites tensors that are still needed.
+  KeepsSwitches &= Tensors.Accesses.empty();
   engine::Policy Rules = scfPolicy(Options, IsSensitive);
   leaveLoopsAtTheirTests(Target, Rules, Options.Callees);
 

@@ -71,7 +71,7 @@ public:
         yieldResults(Construct, Passed);
     for (auto [Read, Reaching] : Reads)
       Read->getResult(0).replaceAllUsesWith(
-          valueOf(Reaching, Read->getResult(0).getType()));
+          valueOf(Reaching, Demoted.Accesses.lookup(Read).Variable, Read));
     for (Operation *Placeholder : Demoted.Accesses.keys())
       Placeholder->erase();
     copyIntoBuffers();
@@ -182,10 +182,21 @@ private:
   }
 
   /// A null definition stands for a variable that has not been written yet.
-  Value valueOf(const Definition *Defined, Type T) {
-    if (!Defined)
-      return Glue.unused(T);
-    return Defined->Write ? Defined->Write->getOperand(0) : Defined->Added;
+  Value valueOf(const Definition *Defined, Web Variable, Operation *User) {
+    if (Defined)
+      return Defined->Write ? Defined->Write->getOperand(0) : Defined->Added;
+    mlir::Attribute Space = Demoted.Variables[Variable].MemorySpace;
+    auto Ranked = dyn_cast<mlir::RankedTensorType>(typeOf(Variable));
+    if (!Space || !Ranked)
+      return Glue.unused(typeOf(Variable));
+    // All arms of a selection have to yield buffers of one space.
+    OpBuilder Builder(User);
+    auto Empty = bufferization::AllocTensorOp::create(
+        Builder, Glue.At, Ranked,
+        SmallVector<Value>(Ranked.getNumDynamicDims(),
+                           Glue.constant(Builder.getIndexAttr(0))));
+    Empty.setMemorySpaceAttr(Space);
+    return Empty;
   }
   mlir::TensorType typeOf(Web Variable) const {
     return Demoted.Variables[Variable].Contents;
@@ -230,8 +241,8 @@ private:
           auto Builder = OpBuilder::atBlockEnd(&Arm.emplaceBlock());
           scf::YieldOp::create(Builder, Glue.At);
         }
-        append(Arm.front().back(),
-               valueOf(Through.Result->Sources[Number], typeOf(Variable)));
+        append(Arm.front().back(), valueOf(Through.Result->Sources[Number],
+                                           Variable, &Arm.front().back()));
       }
   }
 
@@ -243,7 +254,9 @@ private:
   Type carrierOf(Web Variable, const PassedVariable &Through) const {
     mlir::TensorType T = typeOf(Variable);
     if (Through.IsReplaced && Demoted.Variables[Variable].MayBeCopied)
-      return mlir::MemRefType::get(T.getShape(), T.getElementType());
+      return mlir::MemRefType::get(T.getShape(), T.getElementType(),
+                                   mlir::MemRefLayoutAttrInterface(),
+                                   Demoted.Variables[Variable].MemorySpace);
     return T;
   }
 
@@ -312,7 +325,7 @@ private:
         unsigned First = isa<scf::ConditionOp>(User) ? 1 : 0;
         User->insertOperands(IsInBoth ? First + NumInFront
                                       : User->getNumOperands(),
-                             send(valueOf(Source, typeOf(Variable)),
+                             send(valueOf(Source, Variable, User),
                                   carrierOf(Variable, Through), User));
       };
       if (Through.BeforeArgument->IsNeeded) {

@@ -23,99 +23,106 @@
 //      do { body(i); i += 1 nsw }     =>     for i = a to n { body(i) }
 //      while (i != n)
 
-#include "target/scf/CountedLoops.h"
 #include "target/scf/Guards.h"
+#include "target/scf/RotatedFor.h"
 
 namespace structurize {
 
-/// Moves the few ops that compute V out of the loop, if V is invariant. Returns
-/// whether V is then defined outside.
-static bool hoistIfInvariant(Value V, scf::WhileOp Loop, unsigned Depth = 4) {
-  if (Loop.isDefinedOutsideOfLoop(V))
-    return true;
-  Operation *Inst = V.getDefiningOp();
-  if (!Inst || Depth == 0 || !isLaneLocal(*Inst) || !isSpeculatable(Inst) ||
-      !llvm::all_of(Inst->getOperands(), [&](Value Operand) {
-        return hoistIfInvariant(Operand, Loop, Depth - 1);
-      }))
-    return false;
-  Inst->moveBefore(Loop);
-  return true;
-}
-
-/// Returns whether control is sure to get past Inst, given that it gets past the
-/// ops inside.
-static bool alwaysCompletes(Operation *Inst) {
-  if (isa<scf::WhileOp, cf::AssertOp, LLVM::Trap, LLVM::DebugTrap,
-          LLVM::UBSanTrap>(Inst) ||
-      Inst->getNumSuccessors() != 0)
-    return false;
-  if (isa<mlir::CallOpInterface>(Inst) || !Inst->isRegistered())
-    return Inst->hasAttr("will_return") && Inst->hasAttr("no_unwind");
-  return isa<mlir::MemoryEffectOpInterface>(Inst) ||
-         Inst->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() ||
-         Inst->getName().getStringRef().starts_with("llvm.intr.");
-}
-
-static bool alwaysReachesTest(scf::WhileOp Loop) {
-  return !Loop.getBefore()
-              .walk([](Operation *Inst) {
-                return mlir::WalkResult(mlir::success(alwaysCompletes(Inst)));
-              })
-              .wasInterrupted();
+/// Returns the type in which to count the iterations of a loop that may have one
+/// for each number of the given width. Returns null where wider integers may not
+/// exist, which is anywhere but in LLVM's code for a processor.
+static Type widerTypeFor(scf::WhileOp Loop, unsigned Width) {
+  if (!Loop->getParentOfType<LLVM::LLVMFuncOp>())
+    return {};
+  for (Operation *Around = Loop; Around; Around = Around->getParentOp())
+    if (auto Triple = Around->getAttrOfType<mlir::StringAttr>(
+            LLVM::LLVMDialect::getTargetTripleAttrName());
+        Triple && (Triple.strref().starts_with("spir") ||
+                   Triple.strref().starts_with("dxil")))
+      return {};
+  return mlir::IntegerType::get(Loop.getContext(), Width < 64 ? 64 : 2 * Width);
 }
 
 namespace {
 
+/// One side of the test: a counter, give or take a constant.
+struct TestedCounter {
+  BlockArgument Counter;
+  Value Start;
+  ConstantOffset Step;
+  std::optional<ConstantOffset> Offset;
+
+  static std::optional<TestedCounter> match(Value Tested, scf::WhileOp Loop) {
+    std::optional<ConstantOffset> Offset = matchConstantOffset(Tested);
+    auto Counter = dyn_cast<BlockArgument>(Offset ? Offset->Base : Tested);
+    std::optional<ConstantOffset> Step = stepOf(Counter, Loop);
+    if (!Step)
+      return std::nullopt;
+    return {{Counter, Loop.getInits()[Counter.getArgNumber()], *Step, Offset}};
+  }
+
+  /// Whether it is the value that the counter takes next.
+  bool isNext() const { return Offset && Offset->Amount == Step.Amount; }
+  /// Whether it is poison once it has wrapped.
+  bool cannotWrap(bool IsUnsigned) const {
+    return (!Offset || Offset->cannotWrap(IsUnsigned)) &&
+           (isNext() || Step.cannotWrap(IsUnsigned));
+  }
+};
+
 class RotatedLoopRaiser {
 public:
-  RotatedLoopRaiser(scf::WhileOp Loop, GlueOps &Glue)
-      : Loop(Loop), Glue(Glue), Builder(Loop) {}
+  RotatedLoopRaiser(scf::WhileOp Loop, const IntegerComparison &Stays,
+                    GlueOps &Glue)
+      : Loop(Loop), For(Loop, Glue), Test(Stays) {}
 
-  bool run(const IntegerComparison &Stays) {
-    if (!match(Stays) || !hoistIfInvariant(Test.Right, Loop))
+  bool run() {
+    if (!matchCounter() ||
+        (!hoistIfInvariant(Test.Right, Loop) && !matchOncomingCounter()))
       return false;
     ReachesTest = alwaysReachesTest(Loop);
-    if (!createWithSameBounds(/*IsUnsigned=*/false) &&
-        !createWithSameBounds(/*IsUnsigned=*/true) && !createFromTripCount())
-      return false;
-    replaceLoop();
-    return true;
+    return raiseWithSameBounds(/*IsUnsigned=*/false) ||
+           raiseWithSameBounds(/*IsUnsigned=*/true) || raiseWithTripCount();
   }
 
 private:
-  /// Finds the counter behind the left side of the test.
-  bool match(const IntegerComparison &Stays) {
-    Test = Stays;
-    Value Tested = Test.Left;
-    if (Value Wide = matchTruncation(Tested))
-      Tested = Wide;
-    Offset = matchConstantOffset(Tested);
-    Counter = dyn_cast<BlockArgument>(Offset ? Offset->Base : Tested);
-    std::optional<ConstantOffset> Found = stepOf(Counter, Loop);
+  bool matchCounter() {
+    Value Wide = matchTruncation(Test.Left);
+    IsTruncated = Wide != nullptr;
+    std::optional<TestedCounter> Found =
+        TestedCounter::match(Wide ? Wide : Test.Left, Loop);
     if (!Found || Test.Kind == Predicate::eq)
       return false;
-    Step = *Found;
-    Start = Loop.getInits()[Counter.getArgNumber()];
-    Stride = Step.Amount.abs().trunc(widthOf(Test.Left.getType()));
-    IsTruncated = Tested != Test.Left;
-    TestsNext = Offset && Offset->Amount == Step.Amount && !IsTruncated;
-    if (auto Pointer = dyn_cast<LLVM::LLVMPointerType>(Counter.getType());
+    Left = *Found;
+    Stride = Left.Step.Amount.abs().trunc(widthOf(Test.Left.getType()));
+    if (auto Pointer = dyn_cast<LLVM::LLVMPointerType>(Left.Start.getType());
         Pointer && (Pointer.getAddressSpace() != 0 ||
                     (!isInequality() && !Test.isUnsigned())))
       return false;
-    return Step.Amount.abs().isSignedIntN(Stride.getBitWidth()) &&
+    return Left.Step.Amount.abs().isSignedIntN(Stride.getBitWidth()) &&
            (isInequality() || Test.isLess() == goesUp());
   }
 
+  /// Takes a bound that comes towards the counter. The distance between the two
+  /// then shrinks by the sum of their steps.
+  bool matchOncomingCounter() {
+    Oncoming = TestedCounter::match(Test.Right, Loop);
+    if (!Oncoming || isInequality() || !cannotWrap() ||
+        !Oncoming->cannotWrap(Test.isUnsigned()) ||
+        Oncoming->Step.Amount.isNegative() != goesUp())
+      return false;
+    Stride += Oncoming->Step.Amount.abs();
+    return !Stride.isNegative();
+  }
+
+  bool testsNext() const { return Left.isNext() && !IsTruncated; }
   bool isInequality() const { return Test.Kind == Predicate::ne; }
-  bool goesUp() const { return !Step.Amount.isNegative(); }
-  bool isPointer() const { return !Counter.getType().isIntOrIndex(); }
+  bool goesUp() const { return !Left.Step.Amount.isNegative(); }
+  bool isPointer() const { return !Left.Counter.getType().isIntOrIndex(); }
 
   /// Whether the loop would branch on poison if the tested value wrapped.
   bool cannotWrap(bool IsUnsigned) const {
-    return !IsTruncated && (Offset ? Offset->cannotWrap(IsUnsigned) : true) &&
-           (TestsNext || Step.cannotWrap(IsUnsigned));
+    return !IsTruncated && Left.cannotWrap(IsUnsigned);
   }
   bool cannotWrap() const {
     return isInequality() ? cannotWrap(true) || cannotWrap(false)
@@ -124,10 +131,10 @@ private:
 
   /// What is known of the first value that is tested.
   llvm::KnownBits knownBitsOfFirst() const {
-    llvm::KnownBits First = knownBitsOf(Start);
-    if (Offset)
+    llvm::KnownBits First = knownBitsOf(Left.Start);
+    if (Left.Offset)
       First = llvm::KnownBits::add(
-          First, llvm::KnownBits::makeConstant(Offset->Amount));
+          First, llvm::KnownBits::makeConstant(Left.Offset->Amount));
     return First.trunc(Stride.getBitWidth());
   }
   llvm::KnownBits knownBitsOfDistance() const {
@@ -142,7 +149,7 @@ private:
         (ReachesTest || (!isInequality() && !Test.holdsIfEqual())))
       return true;
     if (!isInequality())
-      return leavesRoomForStep(Test, Stride);
+      return !Oncoming && leavesRoomForStep(Test, Stride);
     llvm::KnownBits Distance = knownBitsOfDistance();
     if (Distance.isConstant() && Distance.getConstant().isSignedIntN(32) &&
         Distance.isNonNegative())
@@ -155,16 +162,21 @@ private:
   /// type, which is the one trip count that this type cannot hold.
   bool tripCountFits() const {
     if (!Stride.isOne() ||
-        ((TestsNext || isPointer()) && cannotWrap() && ReachesTest))
+        ((testsNext() || isPointer()) && cannotWrap() && ReachesTest))
       return true;
-    bool IsIndex = Counter.getType().isIndex();
+    bool IsIndex = Left.Counter.getType().isIndex();
     if (isInequality())
       return !knownBitsOfDistance()
                   .Zero.getLoBits(IsIndex ? 32 : Stride.getBitWidth())
                   .isZero() ||
-             (TestsNext &&
-              isGuaranteedAt(Loop, {Predicate::ne, Start, Test.Right}));
+             (testsNext() &&
+              isGuaranteedAt(Loop, {Predicate::ne, Left.Start, Test.Right}));
     // It would have to go from one end of the numbers to the other.
+    if (testsNext() && !Test.holdsIfEqual()) {
+      IntegerComparison Enters{Test.Kind, Left.Start, Test.Right};
+      if (isGuaranteedAt(Loop, goesUp() ? Enters : Enters.mirrored()))
+        return true;
+    }
     return leavesRoomForStep(Test, Stride + 1) ||
            (!Test.isUnsigned() && matchSignExtension(Test.Right)) ||
            (!Test.holdsIfEqual() && !IsIndex && !mayStartAtEnd());
@@ -181,181 +193,110 @@ private:
                llvm::KnownBits::makeConstant(goesUp() ? End : ~End)) != false;
   }
 
-  template <typename OpType, typename... ArgTypes>
-  Value build(ArgTypes... Args) {
-    Value Built = Builder.createOrFold<OpType>(Loop.getLoc(), Args...);
-    Glue.markErasableIfPure(Built);
-    return Built;
-  }
-  Value constant(Type T, const APInt &Number) {
-    return Glue.constant(
-        Builder.getIntegerAttr(T, Number.sextOrTrunc(widthOf(T))));
-  }
-  Value add(Value V, const APInt &Amount) {
-    return build<arith::AddIOp>(V, constant(V.getType(), Amount));
-  }
-  Value add(Value V, int64_t Amount) {
-    return add(V, APInt(64, Amount, /*isSigned=*/true));
-  }
-  Value maximum(Value A, Value B, bool IsUnsigned) {
-    return IsUnsigned ? build<arith::MaxUIOp>(A, B)
-                      : build<arith::MaxSIOp>(A, B);
-  }
   Value asInteger(Value V) {
-    return isPointer() ? build<LLVM::PtrToIntOp>(Builder.getI64Type(), V) : V;
+    if (!isPointer())
+      return V;
+    return For.create<LLVM::PtrToIntOp>(
+        mlir::IntegerType::get(V.getContext(), 64), V);
+  }
+  Value firstValueOf(const TestedCounter &Side) {
+    Value Start = asInteger(Side.Start);
+    return Side.Offset ? For.add(Start, Side.Offset->Amount) : Start;
   }
 
-  bool createWithSameBounds(bool IsUnsigned) {
-    if (!TestsNext || !goesUp() || isPointer() || Test.holdsIfEqual() ||
+  bool raiseWithSameBounds(bool IsUnsigned) {
+    if (!testsNext() || !goesUp() || isPointer() || Oncoming ||
+        Test.holdsIfEqual() ||
         (!isInequality() && Test.isUnsigned() != IsUnsigned) ||
-        (!IsUnsigned && !hasSafeSpan(Start, Test.Right)))
+        (!IsUnsigned && !hasSafeSpan(Left.Start, Test.Right)))
       return false;
     bool StartsBelow =
         isGuaranteedAt(Loop, {IsUnsigned ? Predicate::ult : Predicate::slt,
-                              Start, Test.Right});
+                              Left.Start, Test.Right});
     bool CannotWrap = cannotWrap(IsUnsigned);
     bool StopsAtBound = Stride.isOne() || (CannotWrap && !isInequality());
     bool RunsAsOften =
         (CannotWrap && ReachesTest) || (StartsBelow && StopsAtBound);
     if (!RunsAsOften)
       return false;
-    Lower = Start;
-    Upper = isInequality() || StartsBelow
-                ? Test.Right
-                : maximum(Test.Right, add(Start, 1), IsUnsigned);
-    ForStep = constant(Start.getType(), Stride);
-    IsUnsignedFor = IsUnsigned;
+    Value Upper =
+        isInequality() || StartsBelow
+            ? Test.Right
+            : For.maximum(Test.Right, For.add(Left.Start, 1), IsUnsigned);
+    For.replaceLoop(
+        {Left.Start, Upper, For.constant(Upper.getType(), Stride), IsUnsigned},
+        Left.Counter, [](Value Induction) { return Induction; });
     return true;
   }
 
   /// Returns how many steps it takes until the test fails.
   Value createStepCount() {
-    Value First = asInteger(Start), Bound = asInteger(Test.Right);
-    if (Offset)
-      First = add(First, Offset->Amount);
+    Value First = firstValueOf(Left);
+    Value Bound = Oncoming ? firstValueOf(*Oncoming) : asInteger(Test.Right);
     if (IsTruncated)
-      First = build<arith::TruncIOp>(Bound.getType(), First);
+      First = For.create<arith::TruncIOp>(Bound.getType(), First);
     if (Test.holdsIfEqual())
-      Bound = add(Bound, goesUp() ? 1 : -1);
+      Bound = For.add(Bound, goesUp() ? 1 : -1);
     Value Low = goesUp() ? First : Bound, High = goesUp() ? Bound : First;
     if (!isInequality())
-      High = maximum(High, Low, Test.isUnsigned());
-    Value Distance = build<arith::SubIOp>(High, Low);
-    Value Divisor = constant(Distance.getType(), Stride);
-    Value Whole = build<arith::DivUIOp>(Distance, Divisor);
+      High = For.maximum(High, Low, Test.isUnsigned());
+    Value Distance = For.create<arith::SubIOp>(High, Low);
+    Value Divisor = For.constant(Distance.getType(), Stride);
+    Value Whole = For.create<arith::DivUIOp>(Distance, Divisor);
     if (isInequality() || Stride.isOne())
       return Whole;
     // This rounds up. SPIR-V and LLVM have no such division, and MLIR's
     // conversions to them differ in whether they expand arith's.
-    return build<arith::AddIOp>(
-        Whole,
-        build<arith::MinUIOp>(build<arith::RemUIOp>(Distance, Divisor),
-                              constant(Distance.getType(), APInt(64, 1))));
+    return For.create<arith::AddIOp>(
+        Whole, For.create<arith::MinUIOp>(
+                   For.create<arith::RemUIOp>(Distance, Divisor),
+                   For.constant(Distance.getType(), 1)));
   }
 
-  bool createFromTripCount() {
+  bool raiseWithTripCount() {
     if (!failsBeforeWrapping())
       return false;
-    // Code for a GPU may have no wider integers than those it uses already.
     Type Wider;
-    if (IsTruncated)
-      Wider = Counter.getType();
-    else if (!tripCountFits() && Stride.getBitWidth() < 64 &&
-             Loop->getParentOfType<LLVM::LLVMFuncOp>())
-      Wider = Builder.getI64Type();
-    if (!Wider && !tripCountFits())
-      return false;
+    if (IsTruncated) {
+      Wider = Left.Start.getType();
+    } else if (!tripCountFits()) {
+      Wider = widerTypeFor(Loop, Stride.getBitWidth());
+      if (!Wider || Left.Start.getType().isIndex())
+        return false;
+    }
     Value Steps = createStepCount();
-    Upper = add(Wider ? build<arith::ExtUIOp>(Wider, Steps) : Steps, 1);
-    Lower = constant(Upper.getType(), APInt(64, 0));
-    ForStep = constant(Upper.getType(), APInt(64, 1));
-    IsUnsignedFor = true;
-    CountsFromZero = true;
+    Value Count =
+        For.add(Wider ? For.create<arith::ExtUIOp>(Wider, Steps) : Steps, 1);
+    Type T = Count.getType();
+    For.replaceLoop(
+        {For.constant(T, 0), Count, For.constant(T, 1), /*IsUnsigned=*/true},
+        isPointer() ? BlockArgument() : Left.Counter,
+        [&](Value Induction) { return counterAfter(Induction); });
     return true;
   }
 
-  /// Returns the counter's value in the body of For.
-  Value createCounter(scf::ForOp For) {
-    Value Number = For.getInductionVar();
-    if (!CountsFromZero)
-      return Number;
-    Builder.setInsertionPointToStart(For.getBody());
-    if (Number.getType() != Start.getType())
-      Number = build<arith::TruncIOp>(Start.getType(), Number);
-    Value Moved = build<arith::MulIOp>(
-        Number, constant(Start.getType(), Step.Amount.abs()));
-    return goesUp() ? build<arith::AddIOp>(Moved, Start)
-                    : build<arith::SubIOp>(Start, Moved);
-  }
-
-  void replaceLoop() {
-    scf::YieldOp Yield = Loop.getYieldOp();
-    Glue.markErasableIfPure(Loop.getConditionOp().getCondition());
-    SmallVector<BlockArgument> Carried;
-    SmallVector<Value> Initial, Next;
-    llvm::SmallDenseMap<Value, unsigned> ResultOf;
-    auto Carry = [&](Value First, Value Later) {
-      ResultOf.try_emplace(Later, Next.size());
-      Initial.push_back(First);
-      Next.push_back(Later);
-    };
-    for (auto [Argument, First, Later] : llvm::zip_equal(
-             Loop.getBeforeArguments(), Loop.getInits(), Yield.getOperands())) {
-      if (Argument == Counter && !isPointer()) {
-        Glue.markErasableIfPure(sourceOf(Later, Loop));
-        continue;
-      }
-      Carried.push_back(Argument);
-      Carry(First, sourceOf(Later, Loop));
-    }
-    // Any other value of the last iteration can leave only by being carried.
-    auto Results =
-        llvm::zip_equal(Loop.getResults(), Loop.getConditionOp().getArgs());
-    for (auto [Result, Passed] : Results)
-      if (!Result.use_empty() && !ResultOf.contains(Passed))
-        Carry(Passed.getType() == Start.getType()
-                  ? Start
-                  : Glue.unused(Passed.getType()),
-              Passed);
-
-    auto For = scf::ForOp::create(
-        Builder, Loop.getLoc(), Lower, Upper, ForStep, Initial,
-        [](OpBuilder &, Location, Value, ValueRange) {}, IsUnsignedFor);
-    for (auto [Result, Passed] : Results)
-      if (!Result.use_empty())
-        Result.replaceAllUsesWith(For.getResult(ResultOf.at(Passed)));
-    Yield->setOperands(Next);
-    for (auto [Old, New] : llvm::zip(Carried, For.getRegionIterArgs()))
-      Old.replaceAllUsesWith(New);
-    if (!isPointer())
-      Counter.replaceAllUsesWith(createCounter(For));
-    moveLoopBody(Loop, For, Glue);
+  Value counterAfter(Value Steps) {
+    Type T = Left.Start.getType();
+    if (Steps.getType() != T)
+      Steps = For.create<arith::TruncIOp>(T, Steps);
+    Value Moved = For.create<arith::MulIOp>(
+        Steps, For.constant(T, Left.Step.Amount.abs()));
+    return goesUp() ? For.create<arith::AddIOp>(Moved, Left.Start)
+                    : For.create<arith::SubIOp>(Left.Start, Moved);
   }
 
   scf::WhileOp Loop;
-  GlueOps &Glue;
-  OpBuilder Builder;
-
+  RotatedForBuilder For;
   /// The loop goes on while this holds. Its right side is the bound.
-  IntegerComparison Test{};
-  BlockArgument Counter;
-  Value Start;
-  ConstantOffset Step{};
-  /// The size of the step, in the width of the test.
-  APInt Stride;
-  /// What is added to the counter for the test, before it may be truncated.
-  std::optional<ConstantOffset> Offset;
+  IntegerComparison Test;
+  /// Its left side, before that may be truncated.
+  TestedCounter Left{};
   bool IsTruncated = false;
-  /// Whether the test is of the value that the counter takes next.
-  bool TestsNext = false;
+  /// Its right side, if that is not invariant.
+  std::optional<TestedCounter> Oncoming;
+  /// How much closer each iteration brings the two sides.
+  APInt Stride;
   bool ReachesTest = false;
-
-  // The operands of the scf.for.
-  Value Lower;
-  Value Upper;
-  Value ForStep;
-  bool IsUnsignedFor = false;
-  bool CountsFromZero = false;
 };
 
 } // namespace
@@ -369,10 +310,14 @@ bool raiseRotatedLoop(scf::WhileOp Loop, GlueOps &Glue) {
   };
   std::optional<IntegerComparison> Stays =
       matchComparison(Loop.getConditionOp().getCondition());
-  return Stays &&
-         llvm::all_of(Loop.getAfterBody()->without_terminator(), IsHarmless) &&
-         (RotatedLoopRaiser(Loop, Glue).run(*Stays) ||
-          RotatedLoopRaiser(Loop, Glue).run(Stays->mirrored()));
+  if (!Stays ||
+      !llvm::all_of(Loop.getAfterBody()->without_terminator(), IsHarmless))
+    return false;
+  return llvm::any_of(std::array{*Stays, Stays->mirrored()},
+                      [&](const IntegerComparison &Test) {
+                        return RotatedLoopRaiser(Loop, Test, Glue).run() ||
+                               raiseStridedLoop(Loop, Test, Glue);
+                      });
 }
 
 } // namespace structurize

@@ -43,6 +43,8 @@ struct TensorVariables {
   struct Variable {
     mlir::TensorType Contents;
     bool MayBeCopied;
+    /// Null for the default space.
+    mlir::Attribute MemorySpace;
   };
 
   Table<Web, Variable> Variables;
@@ -52,7 +54,8 @@ struct TensorVariables {
 
 /// Leaves no tensor that the region defines as a block argument, or in use
 /// outside its block. The region must be flat, and have normalized branches.
-TensorVariables demoteTensors(ScfTarget &Target, TensorCopies Copies);
+TensorVariables demoteTensors(ScfTarget &Target, TensorCopies Copies,
+                              const CalleeTable &Callees);
 
 /// Replaces the accesses with values, once the constructs are ops. Planned must
 /// be the plan that made them.

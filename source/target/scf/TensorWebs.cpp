@@ -14,52 +14,11 @@
 #include "engine/Budget.h"
 #include "lift/Blocks.h"
 
-#include "mlir/Interfaces/DestinationStyleOpInterface.h"
-#include "mlir/Interfaces/IndexingMapOpInterface.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "llvm/ADT/IntEqClasses.h"
 
 #include <map>
 
 namespace structurize {
-
-static OpOperand *tiedOperandOf(mlir::OpResult Result) {
-  Operation *Inst = Result.getOwner();
-  if (auto Update = dyn_cast<mlir::DestinationStyleOpInterface>(Inst))
-    return Update.hasPureTensorSemantics() ? Update.getTiedOpOperand(Result)
-                                           : nullptr;
-  auto Loop = dyn_cast<mlir::LoopLikeOpInterface>(Inst);
-  if (!Loop || Result.getResultNumber() >= Loop.getInitsMutable().size())
-    return nullptr;
-  return &Loop.getInitsMutable()[Result.getResultNumber()];
-}
-
-/// Whether an op that writes Written element by element reads Read in step with
-/// that, so that the two may be one buffer.
-static bool isElementwise(OpOperand &Read, OpOperand &Written) {
-  auto Indexed = dyn_cast<mlir::IndexingMapOpInterface>(Written.getOwner());
-  auto Update = dyn_cast<mlir::DestinationStyleOpInterface>(Written.getOwner());
-  return Indexed && Update && Read.getOwner() == Written.getOwner() &&
-         Update.isDpsInput(&Read) &&
-         Indexed.getMatchingIndexingMap(&Read).isIdentity() &&
-         Indexed.getMatchingIndexingMap(&Written).isIdentity();
-}
-
-Value destinationOf(Value V) {
-  auto Result = dyn_cast<mlir::OpResult>(V);
-  OpOperand *Tied = Result ? tiedOperandOf(Result) : nullptr;
-  if (!Tied || Tied->get().getType() != V.getType())
-    return {};
-  auto FindOtherUse = [&](Operation *Inst) {
-    return mlir::WalkResult(
-        mlir::success(llvm::all_of(Inst->getOpOperands(), [&](OpOperand &Use) {
-          return Use.get() != Tied->get() || &Use == Tied ||
-                 isElementwise(Use, *Tied);
-        })));
-  };
-  return Result.getOwner()->walk(FindOtherUse).wasInterrupted() ? Value()
-                                                                : Tied->get();
-}
 
 namespace {
 
@@ -88,9 +47,9 @@ public:
       Live.push_back(findIntervals(V));
   }
 
-  void joinUpdates() {
+  void joinUpdates(DestinationFinder &Destinations) {
     for (Value V : NumberOf.keys())
-      if (Value Destination = destinationOf(V))
+      if (Value Destination = Destinations.destinationOf(V))
         join(V, Destination);
   }
 
@@ -198,9 +157,10 @@ private:
 
 llvm::MapVector<Value, Web> findTensorWebs(const RegionGraph &Flow,
                                            const CycleForest &Cycles,
+                                           DestinationFinder &Destinations,
                                            TargetInterface &Target) {
   TensorCoalescer Coalescer(Flow);
-  Coalescer.joinUpdates();
+  Coalescer.joinUpdates(Destinations);
   Coalescer.joinEdges(Cycles, Target);
   return Coalescer.finish(Target);
 }

@@ -6,16 +6,13 @@
 #include "engine/graph/Cycles.h"
 #include "lift/RegionGraph.h"
 #include "lift/TargetInterface.h"
+#include "target/scf/Destinations.h"
 
 #include "llvm/ADT/MapVector.h"
 
 namespace structurize {
 
 inline bool isTensor(Value V) { return isa<mlir::TensorType>(V.getType()); }
-
-/// Returns the operand whose buffer can be updated in place to give V, provided
-/// that nothing reads that operand later. Returns null if there is none.
-Value destinationOf(Value V);
 
 /// A web is a set of tensors of one type, no two of which are live at once.
 using Web = Index<struct WebTag>;
@@ -28,6 +25,7 @@ using Web = Index<struct WebTag>;
 /// operands, wherever that is possible.
 llvm::MapVector<Value, Web> findTensorWebs(const RegionGraph &Flow,
                                            const CycleForest &Cycles,
+                                           DestinationFinder &Destinations,
                                            TargetInterface &Target);
 
 } // namespace structurize

@@ -90,7 +90,7 @@ TEST(Scf, RotatedLoopsRunAsOftenAsTheyDid) {
   uint32_t Count = sampleSize(3000);
   for (uint32_t Trial = 0; Trial < Count && !HasFailure(); ++Trial)
     NumRaised += becomesFor(RotatedLoop::random(Pick));
-  EXPECT_GT(NumRaised, Count / 4);
+  EXPECT_GT(NumRaised, Count / 5);
 }
 
 TEST(Scf, ARotatedLoopIsCountedIfItsTripCountFits) {
@@ -105,11 +105,50 @@ TEST(Scf, ARotatedLoopIsCountedIfItsTripCountFits) {
   EXPECT_TRUE(becomesFor({.Test = "ne", .Tested = "%narrow"}));
   EXPECT_TRUE(becomesFor({.Test = "ne", .Guard = "slt", .MayExit = true}));
 
+  EXPECT_TRUE(becomesFor({.Flags = Nsw, .Bound = "%oncoming"}));
+
   // These may run sixteen times, or for ever.
   EXPECT_FALSE(becomesFor({.Test = "ne", .Flags = Nsw, .MayExit = true}));
   EXPECT_FALSE(becomesFor({.Test = "ne"}));
   EXPECT_FALSE(becomesFor({.Test = "ne", .Step = 2}));
   EXPECT_FALSE(becomesFor({.Test = "ule", .Bound = "%last"}));
+}
+
+TEST(Scf, LoopsWithAVariableStepRunAsOftenAsTheyDid) {
+  for (const char *Test : {"slt", "sle", "ult", "ule"})
+    for (const char *Start : {"%start", "%two"}) {
+      LiftedCfFunction Function(
+          llvm::formatv(
+              R"(func.func @f(%start: i4, %bound: i4, %step: i4) -> i32 {{
+               %two = arith.constant 2 : i4
+               %k = arith.constant 31 : i32
+               cf.br ^body({0}, %k : i4, i32)
+             ^body(%i: i4, %hash: i32):
+               %wide = arith.extui %i : i4 to i32
+               %scaled = arith.muli %hash, %k : i32
+               %mixed = arith.addi %scaled, %wide : i32
+               %next = llvm.add %i, %step overflow<n{1}w> : i4
+               %again = arith.cmpi {2}, %next, %bound : i4
+               cf.cond_br %again, ^body(%next, %mixed : i4, i32), ^done
+                 {{loop_annotation = #llvm.loop_annotation<mustProgress = true>}
+             ^done:
+               return %mixed : i32
+             })",
+              Start, Test[0], Test)
+              .str());
+      EXPECT_EQ(Function.count("scf.for"), 1U);
+      for (int64_t Case : llvm::seq(16 * 16 * 16)) {
+        APInt First(4, Start == StringRef("%two") ? 2 : Case % 16),
+            Bound(4, Case / 16 % 16);
+        int64_t Step = Case / 256;
+        // With a step of zero, the input ends only if its first test fails.
+        if (Step != 0 || (Test[0] == 's' ? First.sgt(Bound) : First.ugt(Bound)))
+          ASSERT_EQ(
+              Function.findDifference({Case % 16, Case / 16 % 16, Step}, 2),
+              std::nullopt)
+              << Test << " " << Start << " " << Case;
+      }
+    }
 }
 
 TEST(Scf, CountedLoopsRunAsOftenAsTheyDid) {

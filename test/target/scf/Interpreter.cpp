@@ -181,7 +181,7 @@ private:
       return std::nullopt;
     APInt A = *In.front(), B = *In.back();
     return llvm::TypeSwitch<Operation *, Number>(&Inst)
-        .Case([&](arith::AddIOp Add) {
+        .Case<arith::AddIOp, LLVM::AddOp>([&](auto Add) {
           bool Signed = false, Unsigned = false;
           APInt Sum = A.sadd_ov(B, Signed);
           Sum = A.uadd_ov(B, Unsigned);
@@ -252,7 +252,7 @@ void LiftedCfFunction::parse(StringRef Text) {
   static MLIRContext Context(MLIRContext::Threading::DISABLED);
   Context.allowUnregisteredDialects();
   Context.loadDialect<mlir::func::FuncDialect, cf::ControlFlowDialect,
-                      arith::ArithDialect, scf::SCFDialect,
+                      arith::ArithDialect, LLVM::LLVMDialect, scf::SCFDialect,
                       tensor::TensorDialect, ub::UBDialect>();
   Before = mlir::parseSourceString<mlir::ModuleOp>(Text, &Context);
   if (!Before)

@@ -19,7 +19,8 @@ struct RotatedLoop {
   StringRef Tested = "%next";
   /// One of %start, %zero and %even.
   const char *Start = "%start";
-  /// One of %bound, %masked, %last, %five and %extended.
+  /// One of %bound, %masked, %last, %five and %extended, or %oncoming, which
+  /// starts at %bound and moves against the counter.
   const char *Bound = "%bound";
   /// The loop is skipped unless this holds of its start and its bound.
   const char *Guard = nullptr;
@@ -41,25 +42,27 @@ struct RotatedLoop {
              %small = arith.trunci %bound : i4 to i3
              %extended = arith.extsi %small : i3 to i4
              %enters = {0}
-             cf.cond_br %enters, ^body({1} : i4), ^done(%five : i4)
-           ^body(%i: i4):
+             cf.cond_br %enters, ^body({1}, %bound : i4, i4), ^done(%five : i4)
+           ^body(%i: i4, %j: i4):
              "test.body"(%i) {9} : (i4) -> ()
              %step = arith.constant {2} : i4
              %next = arith.{3} %i, %step {4} : i4
              %other = arith.addi %i, %two {4} : i4
+             %oncoming = arith.{10} %j, %two {4} : i4
              %narrow = arith.trunci %next : i4 to i3
              %again = arith.cmpi {5}, {6}, {7} : {8}
-             cf.cond_br %again, ^body(%next : i4), ^done(%i : i4)
+             cf.cond_br %again, ^body(%next, %oncoming : i4, i4), ^done(%i : i4)
            ^done(%result: i4):
              return %result : i4
            })",
-        Guard ? llvm::formatv("arith.cmpi {0}, {1}, {2} : i4", Guard, Start,
-                              Bound)
-                    .str()
-              : "arith.constant true",
+        Guard
+            ? llvm::formatv("arith.cmpi {0}, {1}, {2} : i4", Guard, Start,
+                            StringRef(Bound) == "%oncoming" ? "%bound" : Bound)
+                  .str()
+            : "arith.constant true",
         Start, Subtracts ? -Step : Step, Subtracts ? "subi" : "addi", Flags,
         Test, Tested, IsNarrow ? "%small" : Bound, IsNarrow ? "i3" : "i4",
-        MayExit ? "" : "{will_return, no_unwind}");
+        MayExit ? "" : "{will_return, no_unwind}", Step > 0 ? "subi" : "addi");
   }
 
   /// Pick returns a random number below its argument.
@@ -74,7 +77,8 @@ struct RotatedLoop {
                 {"", "overflow<nsw>", "overflow<nuw>", "overflow<nsw, nuw>"}),
             .Tested = Any({"%next", "%next", "%i", "%other", "%narrow"}),
             .Start = Any({"%start", "%zero", "%even"}),
-            .Bound = Any({"%bound", "%masked", "%last", "%five", "%extended"}),
+            .Bound = Any({"%bound", "%masked", "%last", "%five", "%extended",
+                          "%oncoming"}),
             .Guard = Any({nullptr, "ne", "slt", "ult", "sgt"}),
             .Subtracts = Pick(3) == 0,
             .MayExit = Pick(2) == 0};

@@ -38,9 +38,9 @@ llvm.func @widened(%n: i32) {
   llvm.return
 }
 
-// With n = 0 this counts on until the call ends the program.
+// With n = 0 this counts on until the call ends the program, which may take 2^64 iterations.
 // CHECK-LABEL: @may_exit(
-// CHECK: scf.while
+// CHECK: scf.for unsigned {{.*}} : i128
 llvm.func @may_exit(%n: i64) {
   %zero = llvm.mlir.constant(0 : i64) : i64
   %one = llvm.mlir.constant(1 : i64) : i64

@@ -42,3 +42,36 @@ func.func @tiles(%t: tensor<?xf32>, %n: index, %f: f32) -> tensor<?xf32> {
 ^done:
   return %v : tensor<?xf32>
 }
+
+func.func @set(%t: tensor<8xf32>, %i: index, %f: f32) -> tensor<8xf32> {
+  %v = tensor.insert %f into %t[%i] : tensor<8xf32>
+  return %v : tensor<8xf32>
+}
+
+// CHECK-LABEL: @through_regions_and_calls(
+// BUFFERS-LABEL: @through_regions_and_calls(
+func.func @through_regions_and_calls(%t: tensor<8xf32>, %i: index, %f: f32, %c: i1) -> tensor<8xf32> {
+  cf.br ^body(%t : tensor<8xf32>)
+^body(%u: tensor<8xf32>):
+  %v = scf.if %c -> tensor<8xf32> {
+    %w = func.call @set(%u, %i, %f) : (tensor<8xf32>, index, f32) -> tensor<8xf32>
+    scf.yield %w : tensor<8xf32>
+  } else {
+    scf.yield %u : tensor<8xf32>
+  }
+  %e = tensor.extract %v[%i] : tensor<8xf32>
+  %again = arith.cmpf olt, %e, %f : f32
+  cf.cond_br %again, ^body(%v : tensor<8xf32>), ^done
+^done:
+  return %v : tensor<8xf32>
+}
+
+// Bufferization would not see that the result of an scf.index_switch may be %a or %b.
+// CHECK-LABEL: @switch(
+// CHECK-NOT: scf.index_switch
+func.func @switch(%a: tensor<8xf32>, %b: tensor<8xf32>, %c: tensor<8xf32>, %x: i32) -> tensor<8xf32> {
+  cf.switch %x : i32, [default: ^done(%a : tensor<8xf32>), 1: ^done(%b : tensor<8xf32>),
+                       2: ^done(%c : tensor<8xf32>)]
+^done(%r: tensor<8xf32>):
+  return %r : tensor<8xf32>
+}

@@ -238,14 +238,25 @@ CalleeTable::CalleeTable(Operation *Root) : IsLaneLocal(true) {
   spreadToCallers(FunctionConvergence, Calls);
 }
 
-/// Returns NoNode unless Inst calls a function of this table.
-Node CalleeTable::calleeOf(Operation *Inst) const {
+Operation *CalleeTable::resolveCallee(Operation *Inst) const {
   auto Call = dyn_cast<mlir::CallOpInterface>(Inst);
   // If there is only one function, it may be the root, and other threads may be
   // changing its siblings. Looking up a symbol would race with them.
   if (!Call || FunctionNodes.size() < 2)
-    return NoNode;
-  return FunctionNodes.lookup_or(Call.resolveCallableInTable(&Symbols), NoNode);
+    return nullptr;
+  return Call.resolveCallableInTable(&Symbols);
+}
+
+/// Returns NoNode unless Inst calls a function of this table.
+Node CalleeTable::calleeOf(Operation *Inst) const {
+  return FunctionNodes.lookup_or(resolveCallee(Inst), NoNode);
+}
+
+Region *CalleeTable::bodyOfCallee(Operation *Call) const {
+  Operation *Callee = resolveCallee(Call);
+  return FunctionNodes.contains(Callee)
+             ? cast<mlir::CallableOpInterface>(Callee).getCallableRegion()
+             : nullptr;
 }
 
 /// Like convergenceOf, but takes a call to be to an unknown function. That may

@@ -47,8 +47,11 @@ public:
   /// Returns the kinds of Root, and of all that it contains or calls.
   Convergence transitiveConvergenceOf(Operation *Root) const;
   bool containsSensitiveOp(Block &Body) const;
+  /// Returns null unless Call is to a function under the root.
+  Region *bodyOfCallee(Operation *Call) const;
 
 private:
+  Operation *resolveCallee(Operation *Inst) const;
   Node calleeOf(Operation *Inst) const;
   Convergence ofOneOp(Operation *Inst) const;
 
