@@ -177,8 +177,10 @@ private:
       if (isGuaranteedAt(Loop, goesUp() ? Enters : Enters.mirrored()))
         return true;
     }
+    // An extended bound is at least two from either end, if there are three bits.
     return leavesRoomForStep(Test, Stride + 1) ||
-           (!Test.isUnsigned() && matchSignExtension(Test.Right)) ||
+           (!Test.isUnsigned() && matchSignExtension(Test.Right) &&
+            Stride.getBitWidth() > 2) ||
            (!Test.holdsIfEqual() && !IsIndex && !mayStartAtEnd());
   }
 

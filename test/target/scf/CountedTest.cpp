@@ -114,6 +114,23 @@ TEST(Scf, ARotatedLoopIsCountedIfItsTripCountFits) {
   EXPECT_FALSE(becomesFor({.Test = "ule", .Bound = "%last"}));
 }
 
+TEST(Scf, AnExtendedBoundMayStillBeNextToTheEnd) {
+  LiftedCfFunction Function(R"(func.func @f(%n: i1) {
+      %first = arith.constant -2 : i2
+      %one = arith.constant 1 : i2
+      %bound = arith.extsi %n : i1 to i2
+      cf.br ^body(%first : i2)
+    ^body(%i: i2):
+      "test.body"(%i) {will_return, no_unwind} : (i2) -> ()
+      %next = arith.addi %i, %one overflow<nsw> : i2
+      %again = arith.cmpi sle, %i, %bound : i2
+      cf.cond_br %again, ^body(%next : i2), ^done
+    ^done:
+      return
+    })");
+  EXPECT_EQ(Function.findDifference({0}, 10), std::nullopt);
+}
+
 TEST(Scf, LoopsWithAVariableStepRunAsOftenAsTheyDid) {
   for (const char *Test : {"slt", "sle", "ult", "ule"})
     for (const char *Start : {"%start", "%two"}) {
