@@ -79,6 +79,8 @@ static engine::Plan planRegion(const RegionGraph &Flow, Block *Exit) {
   engine::Policy Rules = restrictToCFGToSCF({});
   Rules.BreakPathsInside = false;
   Rules.Searches = false;
+  // Upstream's driver nests any row of guards, and so needs no flag for it.
+  Rules.MaxNestedGuards = Rules.MaxDepth / 2;
   // Every graph fits the default depth, if need be as one dispatch loop.
   return planStructure(Input, Rules).value();
 }

@@ -6,11 +6,12 @@
 #include "support/CoreMLIR.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 
 namespace structurize::test {
 
 /// Counts the results of selections that are flags: each arm yields a constant,
-/// poison or another flag for them. The input must pass no constants itself.
+/// poison or another flag for them, and not all yield poison. The input must pass no constants itself.
 inline size_t countFlags(Operation *Root) {
   DenseSet<Value> Flags;
   size_t Count = 0;
@@ -18,6 +19,9 @@ inline size_t countFlags(Operation *Root) {
     return Flags.contains(V) ||
            (V.getDefiningOp() &&
             V.getDefiningOp()->hasTrait<mlir::OpTrait::ConstantLike>());
+  };
+  auto IsPoison = [](Value V) {
+    return V.getDefiningOp<mlir::ub::PoisonOp>() != nullptr;
   };
   Root->walk([&](Operation *Inst) {
     for (mlir::OpResult Result : Inst->getResults()) {
@@ -30,7 +34,7 @@ inline size_t countFlags(Operation *Root) {
       auto Yielded = llvm::map_range(Inst->getRegions(), [&](Region &Arm) {
         return Arm.front().back().getOperand(Number);
       });
-      if (llvm::all_of(Yielded, IsFlag)) {
+      if (llvm::all_of(Yielded, IsFlag) && !llvm::all_of(Yielded, IsPoison)) {
         Flags.insert(Result);
         ++Count;
       }
