@@ -70,7 +70,7 @@ add_stages(structurize-scf target/scf)
 target_link_libraries(structurize-scf PUBLIC structurize-mlir MLIRSCFDialect
                       MLIRControlFlowDialect MLIRArithDialect MLIRUBDialect
                       MLIRBufferizationDialect MLIRTensorDialect MLIRMemRefDialect MLIRLLVMDialect
-                      MLIRIndexingMapOpInterface)
+                      MLIRComplexDialect MLIRIndexingMapOpInterface)
 target_precompile_headers(structurize-scf PRIVATE target/scf/Dialects.h)
 
 # On LLVM IR. Whoever links this brings LLVM, as archives or as a shared library.

@@ -68,7 +68,8 @@ def StructurizeCfPass : Pass<"structurize-cf"> {
   let summary = "Lift the branches of the cf and llvm dialects to scf";
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::bufferization::BufferizationDialect",
-                           "::mlir::cf::ControlFlowDialect", "::mlir::memref::MemRefDialect",
+                           "::mlir::cf::ControlFlowDialect", "::mlir::complex::ComplexDialect",
+                           "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
                            "::mlir::ub::UBDialect"];
   let options = [

@@ -27,7 +27,8 @@ static SmallVector<Value> zeroIndices(size_t Count, GlueOps &Glue) {
 
 static Value createEmptyTensor(OpBuilder Builder, mlir::TensorType T,
                                GlueOps &Glue) {
-  auto Ranked = cast<mlir::RankedTensorType>(T.hasRank() ? T : T.clone({0}));
+  auto Ranked = cast<mlir::RankedTensorType>(
+      T.hasRank() ? T : T.clone(ArrayRef<int64_t>{int64_t(0)}));
   Value Empty = tensor::EmptyOp::create(
       Builder, Glue.At, Ranked, zeroIndices(Ranked.getNumDynamicDims(), Glue));
   return T.hasRank() ? Empty
@@ -76,6 +77,10 @@ static Value sharedReplacementFor(Value Poison, GlueOps &Glue) {
     return LLVM::PoisonOp::create(Builder, Glue.At, T);
   if (mlir::TypedAttr Zero = zeroOf(T))
     return Glue.constant(Zero);
+  if (auto Complex = dyn_cast<mlir::ComplexType>(T))
+    if (mlir::TypedAttr Zero = zeroOf(Complex.getElementType()))
+      return mlir::complex::ConstantOp::create(
+          Builder, Glue.At, T, Builder.getArrayAttr({Zero, Zero}));
   auto Buffer = dyn_cast<mlir::BaseMemRefType>(T);
   if (!Buffer)
     return {};

@@ -84,12 +84,13 @@ bool becomesFor(const RotatedLoop &Loop) {
 } // namespace
 
 TEST(Scf, RotatedLoopsRunAsOftenAsTheyDid) {
-  std::mt19937 Random(1);
-  auto Pick = [&](uint32_t Below) { return Random() % Below; };
   size_t NumRaised = 0;
   uint32_t Count = sampleSize(3000);
-  for (uint32_t Trial = 0; Trial < Count && !HasFailure(); ++Trial)
-    NumRaised += becomesFor(RotatedLoop::random(Pick));
+  for (uint32_t Seed = 0; Seed < Count && !HasFailure(); ++Seed) {
+    std::mt19937 Random(Seed);
+    NumRaised += becomesFor(
+        RotatedLoop::random([&](uint32_t Below) { return Random() % Below; }));
+  }
   EXPECT_GT(NumRaised, Count / 5);
 }
 

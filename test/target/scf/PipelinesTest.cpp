@@ -17,6 +17,8 @@ using llvm::formatv;
 using testing::HasSubstr;
 using testing::Not;
 
+constexpr const char *StockOpt = STRUCTURIZE_LLVM_BIN "/mlir-opt";
+
 std::string runPasses(const char *Program, StringRef Text, StringRef Passes) {
   return runOnFile({Program, "IN", "-o", "OUT",
                     formatv("--pass-pipeline=builtin.module({0})", Passes)},
@@ -24,7 +26,7 @@ std::string runPasses(const char *Program, StringRef Text, StringRef Passes) {
 }
 
 std::string stock(StringRef Text, StringRef Passes) {
-  return runPasses(STRUCTURIZE_LLVM_BIN "/mlir-opt", Text, Passes);
+  return runPasses(StockOpt, Text, Passes);
 }
 
 std::string lifted(StringRef Text, StringRef Options = "") {
@@ -176,12 +178,10 @@ TEST(Pipelines, ImportedCProgramsGetTheirCountedLoopsBack) {
 
 std::vector<uint32_t> runKernel(StringRef Text) {
   std::string Lowered =
-      runOnFile({STRUCTURIZE_LLVM_BIN "/mlir-opt", "IN", "-o", "OUT",
-                 "--mlir-print-op-generic",
-                 "--pass-pipeline=builtin.module(convert-gpu-to-spirv, "
-
-                 "spirv.module(spirv-lower-abi-attrs, spirv-update-vce))"},
-                Text, "in.mlir");
+      stock(Text, "convert-gpu-to-spirv, spirv.module(spirv-lower-abi-attrs, "
+                  "spirv-update-vce)");
+  Lowered = runOnFile({StockOpt, "--mlir-print-op-generic", "IN", "-o", "OUT"},
+                      Lowered, "in.mlir");
   return execute(lift(Lowered).Binary);
 }
 

@@ -119,13 +119,15 @@ std::string printAfter(StringRef Passes, StringRef Text) {
 }
 
 TEST(SpirvDialect, TheToolWritesWhatThePassesPrint) {
+  constexpr const char *Optimizing =
+      "structurize, structurize-mem2reg, structurize-thread-jumps, "
+      "structurize-normalize-loops, structurize-whilify, structurize-sccp";
   constexpr std::array Pipelines{
       "structurize",
       "structurize{form=single-exit}",
       "structurize{portable=true}",
       "structurize{max-depth=4}",
-      "structurize, structurize-mem2reg, structurize-thread-jumps, "
-      "structurize-normalize-loops, structurize-whilify, structurize-sccp",
+      Optimizing,
       "structurize-whilify{portable=true}, structurize-reg2mem",
       "structurize{max-depth=4}, structurize-mem2reg"};
   for (uint32_t Seed : llvm::seq(sampleSize(280))) {
