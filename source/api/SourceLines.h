@@ -9,13 +9,15 @@
 namespace structurize {
 
 /// MLIR's serializer can write lines, but names one file for all of them, skips
-/// a location that is named, fused or inlined, and lets an op without a location
-/// inherit the line before it. So each op gives it a number for a column, and
-/// the lines that it writes are looked up by that number afterwards.
+/// a location that is named, fused or inlined, and lets an op without a
+/// location inherit the line before it. So each op gives it a number for a
+/// column, and the lines that it writes are looked up by that number
+/// afterwards.
 class SourceLines {
 public:
-  /// Source must have flat functions. This changes it, unless none of their ops has a location in a
-  /// source file. A position in the MLIR text itself does not count.
+  /// Source must have flat functions. This changes it, unless none of their ops
+  /// has a location in a source file. A position in the MLIR text itself does
+  /// not count.
   explicit SourceLines(spirv::ModuleOp Source);
 
   bool isEmpty() const { return Positions.size() == 1; }

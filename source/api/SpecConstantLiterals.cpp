@@ -1,5 +1,5 @@
-// The serializer writes the ops of first blocks in the order of the text, so the
-// nth op is the nth instruction.
+// The serializer writes the ops of first blocks in the order of the text, so
+// the nth op is the nth instruction.
 
 #include "api/SpecConstantLiterals.h"
 

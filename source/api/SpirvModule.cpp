@@ -73,8 +73,8 @@ static void storeInitializer(spirv::VariableOp Variable) {
   Variable.getInitializerMutable().clear();
 }
 
-/// The serializer knows no op of the companion dialect. This replaces those that
-/// our passes add to a function of upstream ops.
+/// The serializer knows no op of the companion dialect. This replaces those
+/// that our passes add to a function of upstream ops.
 static void replaceCompanionOps(FuncOp Function) {
   mlir::IRRewriter Rewriter(Function.getContext());
   Function.walk([&](NullOp Null) {

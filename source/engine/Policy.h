@@ -65,8 +65,8 @@ struct Policy {
   /// one dispatch loop. Each level costs every jump across it a test.
   unsigned MaxIrreducibleDepth = structurize::MaxIrreducibleDepth;
 
-  /// Whether to try other plans where the first has a flag; see Search.cpp. On a
-  /// small function that takes several times as long as all the rest.
+  /// Whether to try other plans where the first has a flag; see Search.cpp. On
+  /// a small function that takes several times as long as all the rest.
   bool Searches = true;
 
   // How to read a loop that has no hint. A break path is code outside the

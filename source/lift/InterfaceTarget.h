@@ -16,7 +16,8 @@ public:
   struct Construct : DeclaredConstruct {
     Block *Header;
     /// For a loop whose test only has to choose between its two edges: an op
-    /// just before that test, whose operand is 1 if the loop goes on, or else 0.
+    /// just before that test, whose operand is 1 if the loop goes on, or else
+    /// 0.
     Operation *Condition = nullptr;
   };
   /// A branch that takes its first jump if Flag is Case, and else its second.

@@ -1,7 +1,7 @@
 // A do-while loop of the interface goes on while its condition is 1, and the
 // interface has no comparison. So a loop that tests a flag would need a
-// selection to get that 1. But every flag starts as a constant, where the answer
-// is known, and it can travel beside the flag:
+// selection to get that 1. But every flag starts as a constant, where the
+// answer is known, and it can travel beside the flag:
 //
 //     A: jump J(2)                      A: jump J(2, 1)
 //     B: jump J(5)               =>     B: jump J(5, 0)

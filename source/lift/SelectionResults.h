@@ -62,8 +62,8 @@ constexpr unsigned SwitchFanOutBits = 3;
 constexpr size_t SwitchFanOut = size_t(1) << SwitchFanOutBits;
 
 /// Returns whether one switch among Arms would yield far more operands than its
-/// arms have values to yield. In a tree of small switches, a result costs only a
-/// few operands at each level.
+/// arms have values to yield. In a tree of small switches, a result costs only
+/// a few operands at each level.
 bool wouldBeMostlyPadding(ArrayRef<Block *> Arms,
                           const LoopVariables &Variables);
 

@@ -10,8 +10,8 @@ namespace structurize {
 /// Replaces a branch with a selection, and a jump to its merge block.
 using CloseBranch = function_ref<LogicalResult(Operation *, Block *Merge)>;
 
-/// Each successor of Switch must be one block without arguments, which ends in a
-/// jump to Merge. Leaves a chain of jumps from the block of Switch to Merge.
+/// Each successor of Switch must be one block without arguments, which ends in
+/// a jump to Merge. Leaves a chain of jumps from the block of Switch to Merge.
 LogicalResult closeAsSwitchTree(Operation *Switch, Block *Merge,
                                 TargetInterface &Target, CloseBranch Close);
 

@@ -8,8 +8,8 @@
 
 namespace structurize {
 
-/// While this lives, a structurize.global stands for each such op of a function.
-/// The ops then return, to the start of its first block.
+/// While this lives, a structurize.global stands for each such op of a
+/// function. The ops then return, to the start of its first block.
 class HiddenSpecConstantOperations {
 public:
   explicit HiddenSpecConstantOperations(FuncOp Function);

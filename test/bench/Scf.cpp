@@ -1,4 +1,5 @@
-// The pass from cf to scf, and the driver for other dialects, beside upstream's.
+// The pass from cf to scf, and the driver for other dialects, beside
+// upstream's.
 
 #include "bench/Bench.h"
 #include "spirv-structurize/mlir/CFGToSCF.h"

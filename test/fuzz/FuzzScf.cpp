@@ -1,6 +1,6 @@
-// Builds a function of the cf dialect from the fuzzer's bytes, and lifts it with
-// the pass or with the driver for other dialects. The result has to verify, and
-// to do in the interpreter what the input does.
+// Builds a function of the cf dialect from the fuzzer's bytes, and lifts it
+// with the pass or with the driver for other dialects. The result has to
+// verify, and to do in the interpreter what the input does.
 
 #include "spirv-structurize/mlir/CFGToSCF.h"
 #include "support/Program.h"

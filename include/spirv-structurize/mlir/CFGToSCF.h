@@ -11,8 +11,9 @@ namespace structurize {
 
 /// Turns the branches of Body into the selections and do-while loops that
 /// Interface builds, in near-linear time, and copies no op. One block is left,
-/// unless there are several kinds of return: one branch to a block for each kind
-/// then stays. Unreachable blocks are erased. Returns whether anything changed.
+/// unless there are several kinds of return: one branch to a block for each
+/// kind then stays. Unreachable blocks are erased. Returns whether anything
+/// changed.
 ///
 /// Each terminator with successors must implement BranchOpInterface, have no
 /// side effects, results or regions, and produce no successor operands. If one

@@ -12,8 +12,8 @@
 //
 // Neither the second region nor the code after the loop can see the values of
 // the first. Each value that one of them uses is passed to scf.condition, which
-// hands the same list to both. What goes round the loop has the same position in
-// that list as among the arguments of the first region.
+// hands the same list to both. What goes round the loop has the same position
+// in that list as among the arguments of the first region.
 
 #include "target/scf/Close.h"
 

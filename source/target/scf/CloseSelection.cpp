@@ -142,7 +142,8 @@ private:
     createTreeNode(Builder, ArmIndex, 0, Merge);
   }
 
-  /// Returns an arm that holds a switch among up to SwitchFanOut arms, from First on.
+  /// Returns an arm that holds a switch among up to SwitchFanOut arms, from
+  /// First on.
   Block *createGroup(Value ArmIndex, size_t First) {
     if (First + 1 == Arms.size())
       return Arms[First];
@@ -166,8 +167,8 @@ private:
     return Group;
   }
 
-  /// Creates a switch among up to SwitchFanOut arms, from First on. The last of them
-  /// serves as its default.
+  /// Creates a switch among up to SwitchFanOut arms, from First on. The last of
+  /// them serves as its default.
   void createTreeNode(OpBuilder &Inserter, Value ArmIndex, size_t First,
                       Block &MergeBlock) {
     size_t Last = std::min(First + SwitchFanOut, Arms.size()) - 1;

@@ -10,8 +10,8 @@
 namespace structurize {
 
 /// It is not enough that the op has no memory effect, since MLIR says that of
-/// gpu.subgroup_broadcast too. So it also has to be of a dialect whose ops never
-/// involve other lanes.
+/// gpu.subgroup_broadcast too. So it also has to be of a dialect whose ops
+/// never involve other lanes.
 bool isLaneLocal(Operation &Inst) {
   static constexpr StringRef LaneLocalDialects[] = {
       "affine", "arith",  "complex", "index", "llvm",

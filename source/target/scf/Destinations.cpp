@@ -1,7 +1,7 @@
-// One-shot bufferization decides by itself what is updated in place. This has to
-// say so only where that is sure to agree, and goes by the same facts: the
-// destinations of ops, the initial values of loops, and what regions and callees
-// do with a tensor on its way to their terminator.
+// Predicts which updates one-shot bufferization makes in place. It must never
+// claim one that bufferization would copy, so it goes by the same facts: the
+// destinations of ops, the initial values of loops, and what regions and
+// callees do with a tensor on its way to their terminator.
 
 #include "target/scf/Destinations.h"
 
@@ -34,8 +34,8 @@ static bool isElementwise(OpOperand &Read, OpOperand &Written) {
          Indexed.getMatchingIndexingMap(&Written).isIdentity();
 }
 
-/// Returns whether Holds is true of each use of V by Inst or inside it. It goes
-/// through the uses if they are few, and otherwise through the op.
+/// Returns whether Holds is true of each use of V by Inst or inside it. To stay
+/// linear, it scans the uses only if they are few, and otherwise walks Inst.
 static bool allUsesWithin(Operation *Inst, Value V,
                           function_ref<bool(OpOperand &)> Holds) {
   constexpr unsigned FewUses = 64;

@@ -12,8 +12,9 @@ class DestinationFinder {
 public:
   explicit DestinationFinder(const CalleeTable &Callees) : Callees(Callees) {}
 
-  /// Returns the tensor whose buffer can be updated in place to give V, provided
-  /// that nothing reads that tensor later. Returns null if there is none.
+  /// Returns the tensor whose buffer can be updated in place to give V,
+  /// provided that nothing reads that tensor later. Returns null if there is
+  /// none.
   Value destinationOf(Value V);
 
 private:

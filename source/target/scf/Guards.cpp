@@ -14,8 +14,8 @@ static bool impliesAsWritten(const IntegerComparison &Fact,
                              const IntegerComparison &Claim) {
   if (Fact.holdsIfEqual())
     return false;
-  // Whether both have one constant on the left that is not negative, and Fact
-  // puts its right side above that as an unsigned number.
+  // IsAbove holds if both left sides are the same constant c >= 0, and Fact
+  // implies that c is less than its right side as an unsigned number.
   std::optional<APInt> Known = constantValueOf(Fact.Left);
   std::optional<APInt> Claimed = constantValueOf(Claim.Left);
   bool IsAbove =

@@ -1,6 +1,6 @@
 // A space is named where a tensor is allocated or made of a buffer. It spreads
-// from there along edges, and from an op's destination, or else its first
-// tensor, to its results.
+// from there along edges, and to each result from the op's destination, or from
+// what its region yields, or else from its first tensor.
 
 #include "target/scf/MemorySpaces.h"
 
@@ -25,6 +25,17 @@ static Value spaceSourceOf(mlir::OpResult Result) {
   if (auto Update = dyn_cast<mlir::DestinationStyleOpInterface>(Inst);
       Update && Update.hasPureTensorSemantics())
     return Update.getTiedOpOperand(Result)->get();
+  unsigned Number = Result.getResultNumber();
+  if (auto Loop = dyn_cast<mlir::LoopLikeOpInterface>(Inst);
+      Loop && Number < Loop.getInits().size())
+    return Loop.getInits()[Number];
+  if (isa<mlir::RegionBranchOpInterface>(Inst))
+    for (Region &Body : Inst->getRegions())
+      for (Block &B : Body)
+        if (!B.empty() && B.hasNoSuccessors() &&
+            Number < B.back().getNumOperands() &&
+            isTensor(B.back().getOperand(Number)))
+          return B.back().getOperand(Number);
   auto Tensors = llvm::make_filter_range(Inst->getOperands(), isTensor);
   return Tensors.empty() ? Value() : *Tensors.begin();
 }
@@ -37,17 +48,16 @@ DenseMap<Value, mlir::Attribute> findMemorySpaces(ScfTarget &Target) {
     if (Space && SpaceOf.try_emplace(V, Space).second)
       Worklist.push_back(V);
   };
+  Target.Glue.Body.walk([&](Operation *Inst) {
+    for (Value Operand : llvm::make_filter_range(Inst->getOperands(), isTensor))
+      Assign(Operand, declaredSpaceOf(Operand));
+    for (mlir::OpResult Result : Inst->getResults())
+      if (isTensor(Result)) {
+        Assign(Result, declaredSpaceOf(Result));
+        MadeFrom[spaceSourceOf(Result)].push_back(Result);
+      }
+  });
   for (Block &B : Target.Glue.Body) {
-    for (Operation &Inst : B) {
-      for (Value Operand :
-           llvm::make_filter_range(Inst.getOperands(), isTensor))
-        Assign(Operand, declaredSpaceOf(Operand));
-      for (mlir::OpResult Result : Inst.getResults())
-        if (isTensor(Result)) {
-          Assign(Result, declaredSpaceOf(Result));
-          MadeFrom[spaceSourceOf(Result)].push_back(Result);
-        }
-    }
     for (const Jump &Edge : Target.getJumps(&B.back()))
       for (auto [Argument, Passed] :
            llvm::zip_equal(Edge.Target->getArguments(), Edge.Arguments))

@@ -7,8 +7,8 @@
 
 namespace structurize {
 
-/// Has an entry for each tensor that the flat region uses, and that is made from
-/// one in a space other than the default.
+/// Has an entry for each tensor that the flat region uses, and that is made
+/// from one in a space other than the default.
 DenseMap<Value, mlir::Attribute> findMemorySpaces(ScfTarget &Target);
 
 } // namespace structurize

@@ -4,10 +4,10 @@
 // argument that a construct may need. Last, only those that some read depends
 // on are added to the ops.
 //
-// A construct that holds all accesses of a variable passes it on to nothing,
-// not even round a loop. That is right because a definition dominated each use
-// in the input. Only a dispatch loop takes a lane through its header between
-// the two.
+// If all accesses of a variable are inside one construct, it is not live
+// outside that or across its back edge, because definitions dominated uses in
+// the input. A dispatch loop breaks dominance, so with one the scope is the
+// whole region.
 
 #include "target/scf/TensorVariables.h"
 
@@ -31,8 +31,8 @@ struct Definition {
 struct PassedVariable {
   /// Whether the construct has a write that is no update.
   bool IsReplaced = false;
-  /// Whether it is a loop that holds all accesses. The variable then only has to
-  /// get from its first region to its second.
+  /// Whether it is a loop that holds all accesses. The variable then only has
+  /// to get from its first region to its second.
   bool IsLocal = false;
   /// Its sources are what each region yields, or what a loop's test passes.
   Definition *Result = nullptr;

@@ -4,11 +4,20 @@
 
 namespace structurize {
 
+/// MLIR 22 also calls tensor.extract and affine.apply speculatable, though they
+/// can read out of bounds or divide by zero. So only some dialects are
+/// believed.
+bool isSafeToSpeculate(Operation &Inst) {
+  return isLaneLocal(Inst) && isSpeculatable(&Inst) &&
+         llvm::is_contained({"arith", "index", "llvm"},
+                            Inst.getName().getDialectNamespace());
+}
+
 static bool hoistIfInvariant(Value V, scf::WhileOp Loop, unsigned Depth) {
   if (Loop.isDefinedOutsideOfLoop(V))
     return true;
   Operation *Inst = V.getDefiningOp();
-  if (!Inst || Depth == 0 || !isLaneLocal(*Inst) || !isSpeculatable(Inst) ||
+  if (!Inst || Depth == 0 || !isSafeToSpeculate(*Inst) ||
       !llvm::all_of(Inst->getOperands(), [&](Value Operand) {
         return hoistIfInvariant(Operand, Loop, Depth - 1);
       }))
@@ -22,8 +31,8 @@ bool hoistIfInvariant(Value V, scf::WhileOp Loop) {
   return hoistIfInvariant(V, Loop, MaxDepth);
 }
 
-/// Returns whether control is sure to get past Inst, given that it gets past the
-/// ops inside.
+/// Returns whether control is sure to get past Inst, given that it gets past
+/// the ops inside.
 static bool alwaysCompletes(Operation *Inst) {
   if (isa<scf::WhileOp, cf::AssertOp, LLVM::Trap, LLVM::DebugTrap,
           LLVM::UBSanTrap>(Inst) ||

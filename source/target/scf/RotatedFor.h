@@ -7,6 +7,9 @@
 
 namespace structurize {
 
+/// Returns whether Inst may run where it would not have run.
+bool isSafeToSpeculate(Operation &Inst);
+
 /// Moves the few ops that compute V out of the loop, if V is invariant. Returns
 /// whether V is then defined outside.
 bool hoistIfInvariant(Value V, scf::WhileOp Loop);

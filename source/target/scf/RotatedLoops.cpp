@@ -9,12 +9,15 @@
 //      while x != n      (n - x) / s              if s divides the distance
 //      while x < n       ceil((max(n, x) - x) / s)    if no step jumps the end
 //
-// It is alike for a counter that goes down. The conditions on the right hold
-// for a step of one. For others they follow from the known bits of n, or from a
-// flag such as nuw, since a loop that breaks it would branch on poison. Such a
-// loop may still be right if it never gets that far, as when a call in it ends
-// the program. So where a wrap would change the count, the flag is trusted only
-// if each iteration is sure to reach its test.
+// It is alike for a counter that goes down. If n is a second counter that comes
+// towards the first, s is the sum of their steps.
+//
+// The conditions on the right hold for a step of one. For others they follow
+// from the known bits of n, or from a flag such as nuw, since a loop that
+// breaks it would branch on poison. Such a loop may still be right if it never
+// gets that far, as when a call in it ends the program. So where a wrap would
+// change the count, the flag is trusted only if each iteration is sure to reach
+// its test.
 //
 // The scf.for counts from zero to that number, and the counter is computed from
 // its induction variable. In the usual case it can keep the loop's own bounds:
@@ -28,9 +31,9 @@
 
 namespace structurize {
 
-/// Returns the type in which to count the iterations of a loop that may have one
-/// for each number of the given width. Returns null where wider integers may not
-/// exist, which is anywhere but in LLVM's code for a processor.
+/// Returns the type in which to count the iterations of a loop that may have
+/// one for each number of the given width. Returns null where wider integers
+/// may not exist, which is anywhere but in LLVM's code for a processor.
 static Type widerTypeFor(scf::WhileOp Loop, unsigned Width) {
   if (!Loop->getParentOfType<LLVM::LLVMFuncOp>())
     return {};
@@ -111,6 +114,10 @@ private:
         !Oncoming->cannotWrap(Test.isUnsigned()) ||
         Oncoming->Step.Amount.isNegative() != goesUp())
       return false;
+    // An inclusive bound is moved by one, for which only a value that has moved
+    // already is sure to leave room.
+    if (Test.holdsIfEqual() && !Oncoming->isNext())
+      return false;
     Stride += Oncoming->Step.Amount.abs();
     return !Stride.isNegative();
   }
@@ -144,7 +151,8 @@ private:
   }
 
   bool failsBeforeWrapping() const {
-    // A value that wraps has passed a strict bound, so the count is the same.
+    // Under a strict test, a value that wraps would have passed the bound. So
+    // the loop ends there, or branches on poison.
     if (cannotWrap() &&
         (ReachesTest || (!isInequality() && !Test.holdsIfEqual())))
       return true;
@@ -177,7 +185,8 @@ private:
       if (isGuaranteedAt(Loop, goesUp() ? Enters : Enters.mirrored()))
         return true;
     }
-    // An extended bound is at least two from either end, if there are three bits.
+    // With three bits or more, a sign-extended bound is at least two away from
+    // the least and the greatest number.
     return leavesRoomForStep(Test, Stride + 1) ||
            (!Test.isUnsigned() && matchSignExtension(Test.Right) &&
             Stride.getBitWidth() > 2) ||
@@ -304,9 +313,10 @@ private:
 } // namespace
 
 bool raiseRotatedLoop(scf::WhileOp Loop, GlueOps &Glue) {
-  // The second region will also run in the last iteration, to no effect.
+  // The scf.for also runs the second region after the last test, so its ops
+  // must be safe on any operands.
   auto IsHarmless = [](Operation &Inst) {
-    return isLaneLocal(Inst) && isSpeculatable(&Inst) &&
+    return isSafeToSpeculate(Inst) &&
            llvm::none_of(Inst.getResultTypes(),
                          llvm::IsaPred<mlir::TensorType>);
   };

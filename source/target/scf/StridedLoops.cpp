@@ -6,16 +6,16 @@
 //
 // That is plainly right if s is positive. If it is not, and the first test
 // fails, both run once. If that test holds, the loop is undefined: a negative
-// step would make the counter wrap, and a step of zero would make a loop run for
-// ever that has promised to make progress.
+// step would make the counter wrap, and a step of zero would make a loop run
+// for ever that has promised to make progress.
 
 #include "target/scf/Attributes.h"
 #include "target/scf/RotatedFor.h"
 
 namespace structurize {
 
-/// Returns whether it is undefined for the loop to run for ever. To LLVM, a loop
-/// also makes progress by a call, or by a volatile or atomic access.
+/// Returns whether it is undefined for the loop to run for ever. To LLVM, a
+/// loop also makes progress by a call, or by a volatile or atomic access.
 static bool mustEnd(scf::WhileOp Loop) {
   auto Annotation =
       Loop->getAttrOfType<LLVM::LoopAnnotationAttr>(LoopAnnotationName);

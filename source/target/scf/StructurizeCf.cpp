@@ -26,8 +26,8 @@ namespace structurize {
 #include "spirv-structurize/mlir/Passes.h.inc"
 
 /// Returns the op for whose sake Body is left alone, or null. That is so if all
-/// its branches are of the dialect of the op around it, as in a spirv.mlir.loop,
-/// and are not just those of llvm that can be lifted.
+/// its branches are of the dialect of the op around it, as in a
+/// spirv.mlir.loop, and are not just those of llvm that can be lifted.
 static Operation *findReasonToSkip(Region &Body) {
   auto Branches = llvm::make_filter_range(
       Body, [](Block &B) { return !B.hasNoSuccessors(); });

@@ -78,12 +78,12 @@ public:
            llvm::any_of(V.getUsers(), [&](Operation *User) {
              return Flow.nodeOf(User) != Home || User->getNumSuccessors() != 0;
            })))
-        CrossesBlocks.set(Webs.findLeader(Number));
+        CrossesBlocks.set(leaderOf(Number));
     }
     llvm::MapVector<Value, Web> WebOf;
     DenseMap<unsigned, Web> OfLeader;
     for (auto [V, Number] : NumberOf)
-      if (unsigned Leader = Webs.findLeader(Number); CrossesBlocks[Leader])
+      if (unsigned Leader = leaderOf(Number); CrossesBlocks[Leader])
         WebOf[V] = OfLeader.try_emplace(Leader, OfLeader.size()).first->second;
     return WebOf;
   }
@@ -122,11 +122,17 @@ private:
     return Found;
   }
 
+  /// Joining a member to its own leader shortens the path between them, which
+  /// findLeader alone does not.
+  unsigned leaderOf(unsigned Number) {
+    return Webs.join(Number, Webs.findLeader(Number));
+  }
+
   void join(Value A, Value B) {
     if (Steps.isExceeded() || !NumberOf.contains(B))
       return;
-    unsigned Few = Webs.findLeader(NumberOf[A]);
-    unsigned Many = Webs.findLeader(NumberOf[B]);
+    unsigned Few = leaderOf(NumberOf[A]);
+    unsigned Many = leaderOf(NumberOf[B]);
     if (Few == Many)
       return;
     if (Live[Few].size() > Live[Many].size())

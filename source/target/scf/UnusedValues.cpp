@@ -87,7 +87,7 @@ static Value sharedReplacementFor(Value Poison, GlueOps &Glue) {
   for (Value Argument : Glue.Body.getArguments())
     if (Argument.getType() == T)
       return Argument;
-  // The view may need this constant, which can stand before or after Poison.
+  // This goes after the constant zero, which the view's sizes may use.
   Builder.setInsertionPointAfterValue(zeroIndices(1, Glue).front());
   return createEmptyView(Builder, Buffer, Glue);
 }

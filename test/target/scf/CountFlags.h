@@ -11,7 +11,8 @@
 namespace structurize::test {
 
 /// Counts the results of selections that are flags: each arm yields a constant,
-/// poison or another flag for them, and not all yield poison. The input must pass no constants itself.
+/// poison or another flag for them, and not all yield poison. The input must
+/// pass no constants itself.
 inline size_t countFlags(Operation *Root) {
   DenseSet<Value> Flags;
   size_t Count = 0;

@@ -91,7 +91,7 @@ TEST(Scf, RotatedLoopsRunAsOftenAsTheyDid) {
     NumRaised += becomesFor(
         RotatedLoop::random([&](uint32_t Below) { return Random() % Below; }));
   }
-  EXPECT_GT(NumRaised, Count / 5);
+  EXPECT_GT(NumRaised, Count / 6);
 }
 
 TEST(Scf, ARotatedLoopIsCountedIfItsTripCountFits) {

@@ -288,8 +288,8 @@ LiftedCfFunction::findDifference(ArrayRef<int64_t> Arguments,
   CfInterpreter Original(*Before, Arguments, Limit);
   std::vector<std::string> Reference = std::move(Original.Trace);
   std::vector<std::string> Actual = trace(Arguments, Limit);
-  // A branch on poison is undefined, so any behaviour is right from the point at
-  // which it is sure to come.
+  // A branch on poison is undefined, so any behaviour is right from the point
+  // at which it is sure to come.
   if (Original.HasBranchedOnPoison) {
     Reference.resize(Original.NumSureEvents);
     Actual.resize(Reference.size());

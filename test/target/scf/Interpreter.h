@@ -1,5 +1,5 @@
-// Runs a function of the cf and scf dialects, with some of arith and tensor. It tracks
-// poison, which a real run would not show.
+// Runs a function of the cf and scf dialects, with some of arith and tensor. It
+// tracks poison, which a real run would not show.
 //
 // A run is judged by its trace. Each op of an unknown dialect, and each return,
 // adds an event to it: the op's name and the values of its operands.
@@ -37,8 +37,8 @@ public:
   size_t count(StringRef Prefix) const;
   /// Counts the operands of all ops of the result.
   size_t countOperands() const;
-  /// Counts the results of selections and loops that carry nothing but constants
-  /// and undefined values.
+  /// Counts the results of selections and loops that carry nothing but
+  /// constants and undefined values.
   size_t countFlags() const;
   /// Returns the deepest nesting of regions inside the function.
   unsigned depth() const;

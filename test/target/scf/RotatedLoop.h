@@ -19,8 +19,8 @@ struct RotatedLoop {
   StringRef Tested = "%next";
   /// One of %start, %zero and %even.
   const char *Start = "%start";
-  /// One of %bound, %masked, %last, %five and %extended, or %oncoming, which
-  /// starts at %bound and moves against the counter.
+  /// One of %bound, %masked, %last, %five and %extended, or %j, which starts at
+  /// %bound and moves against the counter, or its next value %oncoming.
   const char *Bound = "%bound";
   /// The loop is skipped unless this holds of its start and its bound.
   const char *Guard = nullptr;
@@ -55,11 +55,13 @@ struct RotatedLoop {
            ^done(%result: i4):
              return %result : i4
            })",
-        Guard
-            ? llvm::formatv("arith.cmpi {0}, {1}, {2} : i4", Guard, Start,
-                            StringRef(Bound) == "%oncoming" ? "%bound" : Bound)
-                  .str()
-            : "arith.constant true",
+        Guard ? llvm::formatv(
+                    "arith.cmpi {0}, {1}, {2} : i4", Guard, Start,
+                    llvm::is_contained<StringRef>({"%oncoming", "%j"}, Bound)
+                        ? "%bound"
+                        : Bound)
+                    .str()
+              : "arith.constant true",
         Start, Subtracts ? -Step : Step, Subtracts ? "subi" : "addi", Flags,
         Test, Tested, IsNarrow ? "%small" : Bound, IsNarrow ? "i3" : "i4",
         MayExit ? "" : "{will_return, no_unwind}", Step > 0 ? "subi" : "addi");
@@ -78,7 +80,7 @@ struct RotatedLoop {
             .Tested = Any({"%next", "%next", "%i", "%other", "%narrow"}),
             .Start = Any({"%start", "%zero", "%even"}),
             .Bound = Any({"%bound", "%masked", "%last", "%five", "%extended",
-                          "%oncoming"}),
+                          "%oncoming", "%j"}),
             .Guard = Any({nullptr, "ne", "slt", "ult", "sgt"}),
             .Subtracts = Pick(3) == 0,
             .MayExit = Pick(2) == 0};

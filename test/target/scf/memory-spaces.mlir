@@ -10,7 +10,10 @@ func.func @f(%x: f32, %i: index, %a: i1, %b: i1) -> f32 {
   %t = bufferization.alloc_tensor() {memory_space = 1} : tensor<4xf32>
   cf.cond_br %b, ^body(%t : tensor<4xf32>), ^done(%x : f32)
 ^second:
-  %u = bufferization.alloc_tensor() {memory_space = 1} : tensor<4xf32>
+  %u = scf.execute_region -> tensor<4xf32> {
+    %inner = bufferization.alloc_tensor() {memory_space = 1} : tensor<4xf32>
+    scf.yield %inner : tensor<4xf32>
+  }
   cf.br ^body(%u : tensor<4xf32>)
 ^body(%old: tensor<4xf32>):
   %empty = bufferization.alloc_tensor() {memory_space = 1} : tensor<4xf32>

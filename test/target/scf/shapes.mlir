@@ -286,3 +286,22 @@ func.func @unreachable_beside_return(%x: i32, %c: i1) -> i32 {
 ^done:
   return %x : i32
 }
+
+// An scf.for would read the tensor once more, past its end.
+// CHECK-LABEL: @body_must_not_run_again(
+// CHECK: scf.while
+func.func @body_must_not_run_again(%t: tensor<?xi32>, %n: index, %first: i32) -> i32 {
+  %zero = arith.constant 0 : index
+  %two = arith.constant 2 : index
+  cf.br ^head(%zero, %first : index, i32)
+^head(%i: index, %sum: i32):
+  %more = arith.cmpi ne, %i, %n : index
+  cf.cond_br %more, ^body, ^done
+^body:
+  %e = tensor.extract %t[%i] : tensor<?xi32>
+  %added = arith.addi %sum, %e : i32
+  %next = arith.addi %i, %two overflow<nuw> : index
+  cf.br ^head(%next, %added : index, i32)
+^done:
+  return %sum : i32
+}

@@ -14,7 +14,8 @@ namespace {
 using llvm::formatv;
 
 /// Writes a function whose blocks pass a hash and a count, a signed integer, a
-/// float and an array, and use the hash of a dominator. Each lane stores a hash.
+/// float and an array, and use the hash of a dominator. Each lane stores a
+/// hash.
 class SpirvDialectWriter {
 public:
   explicit SpirvDialectWriter(const Graph &Targets) : Targets(Targets) {}

@@ -31,9 +31,9 @@ public:
   Type flagType() { return integerType(32); }
 
   /// Returns the zero of T, which is an OpConstantNull unless T is an integer.
-  /// The spirv dialect has no such op, so a function that another tool made gets
-  /// a constant or, for an aggregate or a pointer, an OpUndef. This is therefore
-  /// only for values that are never read.
+  /// The spirv dialect has no such op, so a function that another tool made
+  /// gets a constant or, for an aggregate or a pointer, an OpUndef. This is
+  /// therefore only for values that are never read.
   Value null(Type T) {
     Value &Null = Nulls[T];
     if (Null)
