@@ -114,7 +114,8 @@ private:
 };
 
 std::string printAfter(StringRef Passes, StringRef Text) {
-  return runOnFile({STRUCTURIZE_BIN "/spirv-structurize-opt", "IN", "-o", "OUT",
+  constexpr const char *Opt = STRUCTURIZE_BIN "/spirv-structurize-opt";
+  return runOnFile({Opt, "IN", "-o", "OUT",
                     formatv("--pass-pipeline=builtin.module({0})", Passes)},
                    Text, "in.mlir");
 }
