@@ -139,16 +139,11 @@ static Value counterOf(scf::ForOp For, const CountedLoop &Counted,
   return Sum;
 }
 
-/// Returns whether Inst is in code that may be converted to SPIR-V.
-static bool isBoundForSpirv(Operation *Inst) {
-  for (; Inst; Inst = Inst->getParentOp())
-    if (llvm::is_contained({"gpu", "spirv"},
-                           Inst->getName().getDialectNamespace()) ||
-        llvm::any_of(Inst->getDiscardableAttrs(), [](mlir::NamedAttribute A) {
-          return A.getName().strref().starts_with("spirv.");
-        }))
-      return true;
-  return false;
+/// Returns whether the module or the pipeline has anything to do with a GPU.
+/// The ops around a loop do not tell: outlining copies the plain functions that
+/// a kernel calls, and a function needs no attribute to be converted.
+static bool mayBecomeSpirv(MLIRContext *Context) {
+  return Context->getLoadedDialect("gpu") || Context->getLoadedDialect("spirv");
 }
 
 /// MLIR 22 converts an scf.for to SPIR-V in such a way that its results are
@@ -156,7 +151,8 @@ static bool isBoundForSpirv(Operation *Inst) {
 static void guardAgainstEmptyRange(scf::ForOp For, GlueOps &Glue) {
   IntegerComparison Runs{For.getUnsignedCmp() ? Predicate::ult : Predicate::slt,
                          For.getLowerBound(), For.getUpperBound()};
-  if (For->use_empty() || !isBoundForSpirv(For) || isGuaranteedAt(For, Runs))
+  if (For->use_empty() || !mayBecomeSpirv(For.getContext()) ||
+      isGuaranteedAt(For, Runs))
     return;
   OpBuilder Builder(For);
   auto If = scf::IfOp::create(

@@ -1,6 +1,9 @@
 // An intrinsic of a GPU that is imported as a call by name may see the other lanes.
 
 // RUN: not spirv-structurize-opt %s --structurize-cf 2>&1 | FileCheck %s
+// So may one without operands.
+// RUN: sed 's/"llvm.amdgcn.ballot.i64"(%%a) : (i1)/"llvm.nvvm.activemask"() : ()/' %s | \
+// RUN:   not spirv-structurize-opt --structurize-cf 2>&1 | FileCheck %s
 
 // CHECK: error: {{.*}}in doubt
 llvm.func @f(%p: !llvm.ptr) {

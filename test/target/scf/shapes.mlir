@@ -1,4 +1,4 @@
-// RUN: spirv-structurize-opt %s --structurize-cf --allow-unregistered-dialect > %t
+// RUN: spirv-structurize-opt %s --structurize-cf --allow-unregistered-dialect --split-input-file > %t
 // RUN: FileCheck %s --implicit-check-not=' cf.' < %t
 
 // CHECK-LABEL: @if_else(
@@ -221,6 +221,9 @@ func.func @dead_block_uses_dead_value() {
   return
 }
 
+// -----
+
+// This stands apart because a module with the spirv dialect gets guards round its loops.
 // CHECK-LABEL: @dead_blocks(
 // CHECK-NEXT: return
 func.func @dead_blocks(%c: i1) {
@@ -230,6 +233,8 @@ func.func @dead_blocks(%c: i1) {
 ^also:
   return
 }
+
+// -----
 
 // CHECK-LABEL: @nested_regions(
 // CHECK-NEXT: scf.if %arg0 {

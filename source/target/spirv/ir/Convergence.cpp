@@ -137,10 +137,8 @@ Convergence convergenceOf(Operation *Inst) {
   case DialectKind::Gpu:
     return {Facts.Kinds};
   case DialectKind::Llvm:
-    if (!callsGpuIntrinsic(Inst))
-      return {Facts.Kinds};
-    SeesOthers = Inst->getNumOperands() != 0 || Inst->getNumResults() == 0;
-    break;
+    return {callsGpuIntrinsic(Inst) ? unsigned(Convergence::SeesOthers)
+                                    : Facts.Kinds};
   case DialectKind::Vendor:
     // An op with no operand and no effect only reads a register.
     SeesOthers = Inst->getNumOperands() != 0 || !mlir::isMemoryEffectFree(Inst);
