@@ -38,7 +38,7 @@ LogicalResult closeAsSwitchTree(Operation *Switch, Block *Merge,
                                 TargetInterface &Target, CloseBranch Close) {
   Location At = Target.addedLocation();
   OpBuilder Builder(At.getContext());
-  SmallVector<Block *> Arms(Switch->getSuccessors());
+  SmallVector<Block *> Arms(Switch->getNumSuccessors());
   Block *Root = Builder.createBlock(Merge);
   for (size_t Reach = 1; Reach < Arms.size(); Reach *= SwitchFanOut)
     Root->addArgument(Target.flagType(), At);

@@ -12,7 +12,7 @@
 
 namespace structurize {
 
-static OpOperand *tiedOperandOf(mlir::OpResult Result) {
+OpOperand *tiedOperandOf(mlir::OpResult Result) {
   Operation *Inst = Result.getOwner();
   if (auto Update = dyn_cast<mlir::DestinationStyleOpInterface>(Inst))
     return Update.hasPureTensorSemantics() ? Update.getTiedOpOperand(Result)

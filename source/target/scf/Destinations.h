@@ -7,6 +7,10 @@
 
 namespace structurize {
 
+/// Returns the destination or the initial value that an op pairs with Result,
+/// or null.
+OpOperand *tiedOperandOf(mlir::OpResult Result);
+
 /// Its answers are good until the ops that it has looked at are changed.
 class DestinationFinder {
 public:

@@ -6,8 +6,6 @@
 
 #include "target/scf/TensorWebs.h"
 
-#include "mlir/Interfaces/DestinationStyleOpInterface.h"
-
 namespace structurize {
 
 static mlir::Attribute declaredSpaceOf(Value V) {
@@ -21,14 +19,10 @@ static mlir::Attribute declaredSpaceOf(Value V) {
 }
 
 static Value spaceSourceOf(mlir::OpResult Result) {
+  if (OpOperand *Tied = tiedOperandOf(Result))
+    return Tied->get();
   Operation *Inst = Result.getOwner();
-  if (auto Update = dyn_cast<mlir::DestinationStyleOpInterface>(Inst);
-      Update && Update.hasPureTensorSemantics())
-    return Update.getTiedOpOperand(Result)->get();
   unsigned Number = Result.getResultNumber();
-  if (auto Loop = dyn_cast<mlir::LoopLikeOpInterface>(Inst);
-      Loop && Number < Loop.getInits().size())
-    return Loop.getInits()[Number];
   if (isa<mlir::RegionBranchOpInterface>(Inst))
     for (Region &Body : Inst->getRegions())
       for (Block &B : Body)

@@ -44,6 +44,9 @@ struct PassedVariable {
   bool isForwarded() const {
     return Result->IsNeeded || AfterArgument->IsNeeded;
   }
+  bool isInBothRegions() const {
+    return isForwarded() && BeforeArgument->IsNeeded;
+  }
 };
 using PassedVariables = llvm::MapVector<Web, PassedVariable>;
 
@@ -110,10 +113,9 @@ private:
     Log.emplace_back(Variable, Current[Variable]);
     return Current[Variable] = &Definitions.emplace_back(std::move(New));
   }
-  void undo(UndoLog &Log) {
+  void undo(const UndoLog &Log) {
     for (auto [Variable, Old] : llvm::reverse(Log))
       Current[Variable] = Old;
-    Log.clear();
   }
 
   /// This recurses only as deep as the constructs nest, which is limited.
@@ -241,13 +243,11 @@ private:
           auto Builder = OpBuilder::atBlockEnd(&Arm.emplaceBlock());
           scf::YieldOp::create(Builder, Glue.At);
         }
-        append(Arm.front().back(), valueOf(Through.Result->Sources[Number],
-                                           Variable, &Arm.front().back()));
+        Operation *Yield = &Arm.front().back();
+        Yield->insertOperands(
+            Yield->getNumOperands(),
+            valueOf(Through.Result->Sources[Number], Variable, Yield));
       }
-  }
-
-  static void append(Operation &Inst, Value Operand) {
-    Inst.insertOperands(Inst.getNumOperands(), Operand);
   }
 
   /// Returns the type in which a loop carries the variable.
@@ -290,14 +290,14 @@ private:
     SmallVector<Type> Front, Back;
     for (const auto &[Variable, Through] : Passed)
       if (Through.isForwarded())
-        (Through.BeforeArgument->IsNeeded ? Front : Back)
+        (Through.isInBothRegions() ? Front : Back)
             .push_back(carrierOf(Variable, Through));
     auto Loop = cast<scf::WhileOp>(widen(Construct, Front, Back));
     Block &Before = *Loop.getBeforeBody(), &After = *Loop.getAfterBody();
-    unsigned NumInFront = 0;
+    unsigned NumInFront = 0, NextAtBack = Loop.getNumResults() - Back.size();
     for (auto &[Variable, Through] : Passed) {
       Type Carrier = carrierOf(Variable, Through);
-      bool IsInBoth = Through.isForwarded() && Through.BeforeArgument->IsNeeded;
+      bool IsInBoth = Through.isInBothRegions();
       auto AddArgument = [&](Block &B) {
         return B.insertArgument(IsInBoth ? NumInFront : B.getNumArguments(),
                                 Carrier, Glue.At);
@@ -305,10 +305,7 @@ private:
       if (Through.BeforeArgument->IsNeeded)
         receive(*Through.BeforeArgument, AddArgument(Before), Variable);
       if (Through.isForwarded()) {
-        unsigned Number =
-            IsInBoth ? NumInFront : Loop.getNumResults() - Back.size();
-        if (!IsInBoth)
-          Back.erase(Back.begin());
+        unsigned Number = IsInBoth ? NumInFront : NextAtBack++;
         receive(*Through.AfterArgument, AddArgument(After), Variable);
         receive(*Through.Result, Loop.getResult(Number), Variable);
       }
@@ -320,7 +317,7 @@ private:
   void passLoopValues(scf::WhileOp Loop, const PassedVariables &Passed) {
     unsigned NumInFront = 0;
     for (const auto &[Variable, Through] : Passed) {
-      bool IsInBoth = Through.isForwarded() && Through.BeforeArgument->IsNeeded;
+      bool IsInBoth = Through.isInBothRegions();
       auto Pass = [&](Operation *User, const Definition *Source) {
         unsigned First = isa<scf::ConditionOp>(User) ? 1 : 0;
         User->insertOperands(IsInBoth ? First + NumInFront

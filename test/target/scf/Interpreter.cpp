@@ -180,24 +180,22 @@ private:
         isa<tensor::EmptyOp>(Inst))
       return std::nullopt;
     APInt A = *In.front(), B = *In.back();
+    // A wrap that the op's flags rule out gives poison.
+    auto UnlessItWraps = [&](auto Flags, auto AsSigned, auto AsUnsigned) {
+      bool Signed = false, Unsigned = false;
+      APInt Wrapped = (A.*AsSigned)(B, Signed);
+      Wrapped = (A.*AsUnsigned)(B, Unsigned);
+      return (Signed && Flags.hasNoSignedWrap()) ||
+                     (Unsigned && Flags.hasNoUnsignedWrap())
+                 ? Number()
+                 : Wrapped;
+    };
     return llvm::TypeSwitch<Operation *, Number>(&Inst)
         .Case<arith::AddIOp, LLVM::AddOp>([&](auto Add) {
-          bool Signed = false, Unsigned = false;
-          APInt Sum = A.sadd_ov(B, Signed);
-          Sum = A.uadd_ov(B, Unsigned);
-          return (Signed && Add.hasNoSignedWrap()) ||
-                         (Unsigned && Add.hasNoUnsignedWrap())
-                     ? Number()
-                     : Sum;
+          return UnlessItWraps(Add, &APInt::sadd_ov, &APInt::uadd_ov);
         })
         .Case([&](arith::SubIOp Sub) {
-          bool Signed = false, Unsigned = false;
-          APInt Difference = A.ssub_ov(B, Signed);
-          Difference = A.usub_ov(B, Unsigned);
-          return (Signed && Sub.hasNoSignedWrap()) ||
-                         (Unsigned && Sub.hasNoUnsignedWrap())
-                     ? Number()
-                     : Difference;
+          return UnlessItWraps(Sub, &APInt::ssub_ov, &APInt::usub_ov);
         })
         .Case([&](arith::ExtSIOp) { return A.sext(Width); })
         .Case([&](arith::MulIOp) { return A * B; })
