@@ -13,17 +13,22 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
 endif()
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS ../source/engine/*.cpp)
+add_library(structurize-graph ${engine_sources} Assignments.cpp Blocks.cpp Describe.cpp
+            GraphApi.cpp Lanes.cpp Redirect.cpp Report.cpp Rules.cpp Statements.cpp)
+# The library must stay under 300 KB, so it has a copy of the engine that is compiled as one
+# file, for size. That makes it about an eighth slower.
+set_target_properties(structurize-graph PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                      VISIBILITY_INLINES_HIDDEN ON)
 if(NOT MSVC)
   # Running out of memory is an exception, whatever the project around us prefers.
-  add_compile_options(-fexceptions -ffunction-sections -fdata-sections)
+  target_compile_options(structurize-graph PRIVATE $<$<CONFIG:Release>:-Os> -fexceptions
+                         -ffunction-sections -fdata-sections)
+  # g++ shares the equal instances of a template by itself.
+  target_compile_options(structurize-graph PRIVATE
+                         "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fmerge-functions>")
 endif()
-if(NOT TARGET structurize-engine)
-  add_subdirectory(../source/engine engine)
-endif()
-
-# Nothing here verifies or prints a plan, or has values, and not every linker would notice.
-add_library(structurize-graph GraphApi.cpp Redirect.cpp Result.cpp
-  "$<FILTER:$<TARGET_OBJECTS:structurize-engine>,EXCLUDE,/(Verify|PrintPlan|PlanRegions|Uniformity)[^/]*$>")
 add_library(spirv-structurize::graph ALIAS structurize-graph)
 target_include_directories(structurize-graph PRIVATE ../source PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/../include>"

@@ -1,14 +1,12 @@
 // Applies a plan's rounds to a bare graph, as source/lift applies them to
 // MLIR's blocks. An edge to a target of a multiplexer goes to the multiplexer
-// instead, and sets the round's flag to that target's position. With a
-// multiplexer m for the targets b and a in round 0:
+// instead, and sets its flag to that target's position. With a first
+// multiplexer m for the targets b and a:
 //
 //      e -> a      =>      e -> m, setting flag 0 to 1
 //                          m -> b if flag 0 is 0, and otherwise m -> a
 
 #include "Redirect.h"
-
-#include <map>
 
 namespace structurize::graph {
 
@@ -28,49 +26,67 @@ static void addTests(const engine::Multiplexer &Mux, uint32_t Flag,
   }
 }
 
-static void addRound(const engine::Round &Step, uint32_t Flag,
+static void addRound(const engine::Round &Step, uint32_t FirstFlag,
                      Table<Node, RedirectedBranch> &Branches) {
-  // For each target, its multiplexer and the value that names it.
-  Table<Node, std::pair<Node, uint32_t>> MultiplexerOf(Branches.size(),
-                                                       {NoNode, 0});
-  for (const engine::Multiplexer &Mux : Step.Multiplexers)
+  // For each target, the edge into its multiplexer that names it.
+  Table<Node, RedirectedEdge> EdgeFor(Branches.size(), {NoNode});
+  uint32_t Flag = FirstFlag;
+  for (const engine::Multiplexer &Mux : Step.Multiplexers) {
     for (uint32_t Value = 0; Value < Mux.Targets.size(); ++Value)
-      MultiplexerOf[Mux.Targets[Value]] = {Mux.entry(), Value};
-  std::map<std::pair<Node, Node>, Node> Forwarders;
-  for (const engine::Forwarder &Fwd : Step.Forwarders)
-    Forwarders[{Fwd.From, Fwd.Target}] = Fwd.Block;
+      EdgeFor[Mux.Targets[Value]] = {Mux.entry(), 0, {{Flag, Value}}};
+    // With one target there is nothing to test.
+    if (Mux.Targets.size() == 1)
+      EdgeFor[Mux.Targets[0]].Settings.clear();
+    ++Flag;
+  }
 
-  for (Node From : Branches.keys())
+  // The forwarders are in the order of their sources.
+  auto Fwd = Step.Forwarders.begin();
+  Table<Node, const engine::Forwarder *> LastForwarderTo(Branches.size());
+  for (Node From : Branches.keys()) {
+    for (; Fwd != Step.Forwarders.end() && Fwd->From == From; ++Fwd)
+      LastForwarderTo[Fwd->Target] = &*Fwd;
     for (RedirectedEdge &Out : Branches[From].Edges) {
-      auto [Entry, Value] = MultiplexerOf[Out.To];
-      if (Entry == NoNode || Step.Direct.count({From, Out.To}) != 0)
+      const RedirectedEdge &Entering = EdgeFor[Out.To];
+      if (Entering.To == NoNode || Step.Direct.count({From, Out.To}) != 0)
         continue;
-      Out.Settings.push_back({Flag, Value});
-      auto Forwarder = Forwarders.find({From, Out.To});
-      Out.To = Forwarder == Forwarders.end() ? Entry : Forwarder->second;
+      if (const engine::Forwarder *Via = LastForwarderTo[Out.To];
+          Via && Via->From == From) {
+        Out.To = Via->Block;
+        continue;
+      }
+      Out.To = Entering.To;
+      for (spvs_graph_setting Setting : Entering.Settings)
+        Out.Settings.push_back(Setting);
     }
+  }
+  assert(Fwd == Step.Forwarders.end() && "forwarders must be in order");
 
-  for (const engine::Forwarder &Fwd : Step.Forwarders)
-    Branches[Fwd.Block].Edges.push_back(
-        {MultiplexerOf[Fwd.Target].first, 0, {}});
+  for (const engine::Forwarder &Added : Step.Forwarders)
+    Branches[Added.Block].Edges.push_back(EdgeFor[Added.Target]);
   for (const engine::Multiplexer &Mux : Step.Multiplexers)
-    addTests(Mux, Flag, Branches);
+    addTests(Mux, FirstFlag++, Branches);
 }
 
-Table<Node, RedirectedBranch> redirectEdges(const engine::Plan &Planned,
-                                            const Digraph &Input) {
+RedirectedGraph redirectEdges(const engine::Plan &Planned,
+                              const Digraph &Input) {
   assert(Planned.Graph.size() >= Input.size() && "the plan must be for Input");
   Table<Node, RedirectedBranch> Branches(Planned.Graph.size());
   for (Node From : Input.nodes()) {
-    Branches[From].Edges.reserve(Input.successors(From).size());
+    std::vector<RedirectedEdge> &Edges = Branches[From].Edges;
+    Edges.reserve(Input.successors(From).size());
     for (Node To : Input.successors(From))
-      Branches[From].Edges.push_back({To, 0, {}});
+      Edges.push_back({To, static_cast<uint32_t>(Edges.size()), {}});
   }
   if (Planned.Entry != FirstNode)
     Branches[Planned.Entry].Edges.push_back({FirstNode, 0, {}});
-  for (uint32_t Flag = 0; Flag < Planned.Rounds.size(); ++Flag)
-    addRound(Planned.Rounds[Flag], Flag, Branches);
-  return Branches;
+  std::vector<uint32_t> RoundOfFlag;
+  for (uint32_t Round = 0; Round < Planned.Rounds.size(); ++Round) {
+    const engine::Round &Step = Planned.Rounds[Round];
+    addRound(Step, static_cast<uint32_t>(RoundOfFlag.size()), Branches);
+    RoundOfFlag.resize(RoundOfFlag.size() + Step.Multiplexers.size(), Round);
+  }
+  return {std::move(Branches), std::move(RoundOfFlag)};
 }
 
 } // namespace structurize::graph

@@ -88,11 +88,15 @@ if(STRUCTURIZE_RADV)
   add_dependencies(test-consumers radv-stats)
 endif()
 
+add_library(test-graph-client STATIC support/GraphClient.cpp support/Translation.cpp)
+target_link_libraries(test-graph-client PUBLIC test-programs structurize-graph)
+
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS spirv/*Test.cpp lift/*Test.cpp target/spirv/*Test.cpp
      passes/*Test.cpp system/*Test.cpp)
 add_executable(structurize-tests ${tests})
-add_dependencies(structurize-tests spirv-structurize-opt)
-target_link_libraries(structurize-tests PRIVATE test-oracle test-consumers GTest::gmock_main)
+add_dependencies(structurize-tests spirv-structurize-opt graph-example-spirv)
+target_link_libraries(structurize-tests PRIVATE test-oracle test-consumers test-graph-client
+                      GTest::gmock_main)
 target_compile_definitions(structurize-tests PRIVATE
                            STRUCTURIZE_GRAMMAR="${STRUCTURIZE_GRAMMAR}")
 target_precompile_headers(structurize-tests PRIVATE <gmock/gmock.h> <llvm/Support/Error.h>)
@@ -126,10 +130,10 @@ target_link_libraries(codegen-tests PRIVATE test-oracle test-device structurize-
                       LLVMAsmParser LLVMTransformUtils GTest::gmock_main)
 
 # Tests labelled "slow" run only under `./dev test --all`. These cannot take a smaller sample as
-# the random tests do (see support/Effort.h): they bound a mean over all their shaders, or need
-# one huge function.
+# the random tests do (see support/Effort.h): they bound a mean over all their shaders, need
+# one huge function, or wait for the driver to compile many large ones.
 set(slow_tests
-    "Occupancy.*:Limits.AResultPastTheInputLimitsIsProved:Limits.WidePhisBecomeVariables")
+    "Occupancy.*:Limits.AResultPastTheInputLimitsIsProved:Limits.WidePhisBecomeVariables:Slow*")
 foreach(target IN ITEMS structurize-tests codegen-tests shared-library-tests scf-tests)
   set_target_properties(${target} PROPERTIES CROSSCOMPILING_EMULATOR "${launcher}")
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
@@ -188,7 +192,7 @@ add_executable(library-client bench/LibraryClient.cpp)
 target_link_libraries(library-client PRIVATE structurize-library)
 add_executable(structurize-bench ${bench_sources} engine/Problems.cpp)
 add_dependencies(structurize-bench library-client)
-target_link_libraries(structurize-bench PRIVATE test-oracle test-consumers structurize-graph
+target_link_libraries(structurize-bench PRIVATE test-oracle test-consumers test-graph-client
                       structurize-codegen MLIRControlFlowToSCF LLVMAsmParser LLVMTransformUtils)
 target_compile_definitions(structurize-bench PRIVATE
   STRUCTURIZE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")

@@ -62,7 +62,7 @@ static std::optional<Plan> planReducible(WorkingGraph &Working,
   // is in a continue construct, plan again with at most the latch in there.
   while (true) {
     Placement Placed = placeBlocks(Input, Rules, Mode, ShortContinues, Pick);
-    ScopeTree Scopes = buildScopeTree(Input, Placed);
+    ScopeTree Scopes = buildScopeTree(Input, Rules, Placed);
     chooseFreeJumps(Scopes, Input, Rules, Pick);
     Outline Layout = layOut(std::move(Scopes));
     if (Rules.MaxNestedGuards != 0)
@@ -143,7 +143,8 @@ static bool losesLanesToDepthLimit(const Plan &Planned) {
 }
 
 std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules) {
-  assert(Rules.MaxCases >= 2 && "a switch on a flag needs two cases");
+  assert(Rules.MaxCases >= (Rules.AllowsCodeInSwitch ? 2 : 1) &&
+         "a switch on a flag needs two cases");
   std::optional<Plan> Planned = planToFit(Input, Rules);
   if (!Planned || !losesLanesToDepthLimit(*Planned))
     return Planned;

@@ -47,9 +47,9 @@ namespace structurize::engine {
 /// lane runs the input's blocks in the same order as before, and the time is
 /// near-linear in the size of the graph.
 ///
-/// Input must have at least one node and a BlockFacts for each, and
-/// Rules.MaxCases must be at least 2. Returns nothing only if even a single
-/// dispatch loop would nest too deep; every graph fits a depth of 4.
+/// Input must have at least one node and a BlockFacts for each. Returns nothing
+/// only if even a single dispatch loop would nest too deep; every graph fits a
+/// depth of 4.
 std::optional<Plan> planStructure(const Problem &Input, const Policy &Rules);
 
 /// Makes one plan with the natural nesting, and neither searches for a cheaper

@@ -111,7 +111,15 @@ static RowParts measure(const Outline &Layout, RowParts Parts) {
         Part.IsAfterExit = std::exchange(Leaves, false);
         ++Exits;
       }
-      Leaves |= Part.EndsFunction || Part.Farthest >= Parent.End;
+      // The break of a wrapper is an exit too, though it stays in the subtree.
+      auto Wrapper =
+          std::upper_bound(Parent.WrapperEnds.begin(), Parent.WrapperEnds.end(),
+                           Layout[Child].End);
+      Leaves |=
+          Part.EndsFunction ||
+          Part.Farthest >= (IsFollow && Wrapper != Parent.WrapperEnds.end()
+                                ? *Wrapper
+                                : Parent.End);
       Sum.Farthest = std::max(Sum.Farthest, Part.Farthest);
       Sum.EndsFunction |= Part.EndsFunction;
       Sum.ImpliedDepth =

@@ -84,7 +84,7 @@ private:
     do {
       size_t Cases = std::min<size_t>(Untested, Rules.MaxCases);
       BlockFacts Test = Added.Tests.empty() ? Entry : BlockFacts();
-      Test.IsSwitch = Targets.size() > 2;
+      Test.IsSwitch = Targets.size() > 2 && Rules.MaxCases > 1;
       Test.Branch = Request.Flag;
       if (Targets.size() == 2) {
         // It is a comparison and a branch, whose edges pass the same values.
@@ -115,12 +115,11 @@ private:
       auto [Block, Cases] = Mux.Tests[I];
       Node Default = I + 1 < Mux.Tests.size() ? Mux.Tests[I + 1].Block
                                               : Mux.Targets.back();
-      bool IsSwitch = Working.facts(Block).IsSwitch;
-      if (IsSwitch)
+      if (Mux.usesSwitches())
         Arcs.push_back({Block, Default});
       for (; Cases != 0; --Cases)
         Arcs.push_back({Block, *Next++});
-      if (!IsSwitch)
+      if (!Mux.usesSwitches())
         Arcs.push_back({Block, Default});
     }
   }

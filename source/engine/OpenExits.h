@@ -85,8 +85,15 @@ struct OpenExits {
     if (!Rules->AllowsEarlyExit)
       return Taken && Taken == LoopBreak && exitFor(Near) != Taken &&
              LastLeaving < Near.nearest();
-    return Taken && Taken != Fallthrough && Taken != exitFor(Near) &&
-           (Taken != Merge || exitFor(Near) || Merge->mayLeaveEarly());
+    if (!Taken || Taken == Fallthrough || Taken == exitFor(Near))
+      return false;
+    if (exitFor(Near))
+      return true;
+    // The code goes on along Near, so Far skips the rest of a construct.
+    if (Taken == Continue)
+      return Rules->AllowsContinue;
+    return Taken != Merge || (Merge->mayLeaveEarly() &&
+                              (Rules->AllowsIfBreak || Merge == SwitchBreak));
   }
   /// The same, for edges that have one target each.
   bool canBreak(Position Near, Position Far) const {
@@ -115,6 +122,8 @@ struct OpenExits {
   void enterSelection(Exit *NewMerge) {
     Merge = NewMerge;
     Fallthrough = nullptr;
+    if (!Rules->AllowsContinue)
+      Continue = nullptr;
     if (!Rules->AllowsEarlyExit)
       SwitchBreak = LoopBreak = Continue = nullptr;
   }

@@ -46,6 +46,8 @@ struct Multiplexer {
 
   /// Returns the node that the redirected edges go to.
   Node entry() const { return Tests.front().Block; }
+  /// Returns whether the tests are switches, and not two-way branches.
+  bool usesSwitches() const { return Tests.front().Cases > 1; }
 };
 
 /// An added node on the edge that went from From to Target, and that goes to a
@@ -61,6 +63,7 @@ struct Forwarder {
 /// round may have the nodes of an earlier round as their targets.
 struct Round {
   std::vector<Multiplexer> Multiplexers;
+  /// These are in the order of their From.
   std::vector<Forwarder> Forwarders;
   /// The arcs that go straight to a multiplexer's target as before, and so
   /// bypass the multiplexer.

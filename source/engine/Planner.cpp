@@ -364,10 +364,12 @@ private:
     for (auto It = std::next(Incoming.Targets.begin());
          It != Incoming.Targets.end(); ++It) {
       Position Next = *It;
+      // The last target of all needs no case, since it takes the default.
+      bool NeedsCase = Arms.size() + 1 < Incoming.Targets.size();
       if (!CanNest || Next != End || Next >= Exits.End ||
           Layout[Next].End > Exits.End ||
           Layout[Next].LastPredecessor >= First || !hasRoom(Next, Exits) ||
-          Arms.size() == Rules.MaxCases)
+          (NeedsCase && Arms.size() == Rules.MaxCases))
         break;
       Arms.push_back(Next);
       End = Layout[Next].End;

@@ -43,6 +43,10 @@ constexpr bool allows(Allowed Where, bool IsDeclared) {
 /// some itself. This many levels are known to work.
 constexpr unsigned SafeDepth = 64;
 
+/// How many cases of one switch may return. Mesa nests each such case inside
+/// the one before it. This number leaves room for the other constructs.
+constexpr unsigned MaxReturningCases = 32;
+
 struct Policy {
   // Limits. Engine.cpp says how a plan is made to fit them.
 
@@ -58,8 +62,8 @@ struct Policy {
   /// keeping to them would change which lanes run a sensitive block together,
   /// or dissolve a declared loop.
   unsigned MaxDepthForLanes = 0;
-  /// The most cases in a switch on a flag. It must be at least 2. The default
-  /// is SPIR-V's limit.
+  /// The most cases in a test of a flag, beside its default. The default is
+  /// SPIR-V's limit. Only forbidSwitches() may set it below 2.
   unsigned MaxCases = 16383;
   /// How deep irreducible cycles may nest before the rest of the nest becomes
   /// one dispatch loop. Each level costs every jump across it a test.
@@ -118,6 +122,16 @@ struct Policy {
   /// A select in place of a branch that would only choose the value of a flag.
   /// It saves a selection, but the target has to have such an instruction.
   bool AllowsSelect = true;
+  /// A jump from the middle of a selection's arm to its merge block. Source
+  /// languages have no statement for it, so the rest of the arm nests instead.
+  bool AllowsIfBreak = true;
+  /// A jump to a continue target from anywhere but the end of the loop's body.
+  /// The syntax trees of some emulators have no such statement.
+  bool AllowsContinue = true;
+  /// A switch that holds any code or branch. Without them, each case of an
+  /// input's switch only sets the flag and goes to the merge block, so that a
+  /// row of ifs can stand for it. Turn this off with forbidSwitches().
+  bool AllowsCodeInSwitch = true;
 
   /// A break or continue. Without them, a selection is left only at the ends of
   /// its arms, and a loop only by one test that stands in none of its
@@ -182,6 +196,14 @@ struct Policy {
     // These two remedies are for early exits, and would add some.
     AvoidsMesaLostContinue = false;
     LongRowOfExits = Allowed::Always;
+  }
+
+  /// Makes every test of a flag a two-way branch, and empties the input's
+  /// switches.
+  void forbidSwitches() {
+    MaxCases = 1;
+    AllowsCodeInSwitch = AllowsOneCaseSwitch = false;
+    Fallthrough = LoopExitFromSwitch = Allowed::Never;
   }
 
   /// For targets such as MLIR's scf dialect, whose constructs have one way out

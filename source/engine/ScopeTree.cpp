@@ -33,10 +33,12 @@ namespace {
 
 class ScopeTreeBuilder {
 public:
-  ScopeTreeBuilder(const Problem &Input, const Placement &Placed)
-      : Input(Input), Graph(Input.Graph), Placed(Placed), ScopeOf(Graph.size()),
-        EntryOf(Graph.size()), LoopScope(Placed.Loops.size(), NoScope),
-        LatchOf(Placed.Loops.size()), ClaimsOn(Graph.size()) {}
+  ScopeTreeBuilder(const Problem &Input, const Policy &Rules,
+                   const Placement &Placed)
+      : Input(Input), Graph(Input.Graph), Rules(Rules), Placed(Placed),
+        ScopeOf(Graph.size()), EntryOf(Graph.size()),
+        LoopScope(Placed.Loops.size(), NoScope), LatchOf(Placed.Loops.size()),
+        ClaimsOn(Graph.size()) {}
 
   ScopeTree run() {
     Scopes.reserve(Graph.size() + 2 * Placed.Loops.size());
@@ -137,7 +139,9 @@ private:
 
     bool IsArm = !IsPinned && !Facts.IsReconvergencePoint &&
                  !Facts.IsUnifiedExit && Sources.size() == 1 &&
-                 Sources[0] == Parent;
+                 Sources[0] == Parent &&
+                 (Rules.AllowsCodeInSwitch ||
+                  !Input.Blocks[Scopes[Parent].Block].IsSwitch);
     ScopeIndex Index = add(Kind, Block, OuterLoop, Parent,
                            IsArm ? ScopeRole::Arm : ScopeRole::Follow);
     Scopes[Index].IsPinned = IsPinned;
@@ -169,6 +173,7 @@ private:
 
   const Problem &Input;
   const Digraph &Graph;
+  const Policy &Rules;
   const Placement &Placed;
   Table<ScopeIndex, Scope> Scopes;
   TreeOf<ScopeIndex> Nest;
@@ -186,8 +191,9 @@ private:
 
 } // namespace
 
-ScopeTree buildScopeTree(const Problem &Input, const Placement &Placed) {
-  return ScopeTreeBuilder(Input, Placed).run();
+ScopeTree buildScopeTree(const Problem &Input, const Policy &Rules,
+                         const Placement &Placed) {
+  return ScopeTreeBuilder(Input, Rules, Placed).run();
 }
 
 } // namespace structurize::engine

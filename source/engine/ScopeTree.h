@@ -94,7 +94,8 @@ struct ScopeTree {
 /// Input must be reducible and numbered as by WorkingGraph::ordered(), and
 /// Placed must be a placement of it. Also decides which selection merges are
 /// kept.
-ScopeTree buildScopeTree(const Problem &Input, const Placement &Placed);
+ScopeTree buildScopeTree(const Problem &Input, const Policy &Rules,
+                         const Placement &Placed);
 
 } // namespace structurize::engine
 

@@ -135,7 +135,7 @@ private:
 
   /// Whether the policy lets a continue from that region cross the switches
   /// between it and its loop.
-  bool mayContinue(const PlanRegion &From) const {
+  bool mayCrossSwitches(const PlanRegion &From) const {
     for (RegionIndex Switch = From.Switch; Switch != NoRegion;
          Switch = Regions.All[Regions.All[Switch].Parent].Switch)
       if (!allows(Rules.LoopExitFromSwitch, isKept(Switch)))
@@ -143,11 +143,15 @@ private:
     return true;
   }
 
-  /// Like mayContinue, for a break. That counts as declared only if the loop is
-  /// declared too.
+  bool mayContinue(const PlanRegion &From) const {
+    return Rules.AllowsContinue && mayCrossSwitches(From);
+  }
+
+  /// Like mayCrossSwitches, for a break. That counts as declared only if the
+  /// loop is declared too.
   bool mayBreak(const PlanRegion &From) const {
     return From.Switch == NoRegion || From.Loop == NoRegion ||
-           (mayContinue(From) &&
+           (mayCrossSwitches(From) &&
             allows(Rules.LoopExitFromSwitch, isKept(From.Loop)));
   }
 
@@ -159,6 +163,17 @@ private:
 
   bool staysInRegion(BlockIndex From, BlockIndex To) const {
     return To > From && To < regionOf(From).End;
+  }
+
+  /// Whether the block jumps to its merge block from the middle of an arm or a
+  /// case, whose code goes on along the other edge.
+  bool leavesMidway(BlockIndex BlockId) const {
+    const PlannedBlock &Block = Blocks[BlockId];
+    return Block.Heads == Construct::None &&
+           hasEdge(BlockId, exitsOf(BlockId).Merge) &&
+           std::any_of(
+               Block.Edges.begin(), Block.Edges.end(),
+               [&](const Edge &Out) { return staysInRegion(BlockId, Out.To); });
   }
 
   /// The exits that SPIR-V's rules give a block, whatever the policy says.
@@ -314,7 +329,7 @@ private:
         !allows(Rules.Fallthrough, isKept(Region.Switch)))
       return errorAt(BlockId, "the policy allows no fallthrough");
     if ((hasEdge(BlockId, Open.LoopBreak) && !mayBreak(Region)) ||
-        (hasEdge(BlockId, Open.Continue) && !mayContinue(Region)))
+        (hasEdge(BlockId, Open.Continue) && !mayCrossSwitches(Region)))
       return errorAt(BlockId, "the policy allows no loop exit from a switch");
     if (Region.InContinue &&
         (Block.Edges.size() > 1 || Block.Heads != Construct::None) &&
@@ -331,6 +346,17 @@ private:
                      "the policy allows no code in a continue construct");
     if (!Rules.AllowsSelect && Block.EndsIn == Terminator::Select)
       return errorAt(BlockId, "the policy allows no select");
+    if (!Rules.AllowsIfBreak && Region.Kind == RegionKind::Selection &&
+        leavesMidway(BlockId))
+      return errorAt(BlockId,
+                     "the policy allows no jump from within an arm to its end");
+    if (!Rules.AllowsContinue && hasEdge(BlockId, Open.Continue) &&
+        (Region.Kind != RegionKind::LoopBody || BlockId + 1 != Region.End))
+      return errorAt(BlockId, "the policy allows no continue");
+    if (!Rules.AllowsCodeInSwitch && Region.Kind == RegionKind::Case &&
+        (Block.EndsIn != Terminator::Jump || Block.CodeOf != NoNode ||
+         Block.Edges[0].To != Open.SwitchBreak))
+      return errorAt(BlockId, "the policy allows no code in a switch");
     return std::nullopt;
   }
 
@@ -371,12 +397,7 @@ private:
       const PlannedBlock &Block = Blocks[BlockId];
       const PlanRegion &Region = regionOf(BlockId);
       OpenTargets Open = exitsOf(BlockId);
-      auto Stays = [&](const Edge &Out) {
-        return staysInRegion(BlockId, Out.To);
-      };
-      if (Block.EndsIn == Terminator::OneCaseSwitch ||
-          (Block.Heads == Construct::None && hasEdge(BlockId, Open.Merge) &&
-           std::any_of(Block.Edges.begin(), Block.Edges.end(), Stays)))
+      if (Block.EndsIn == Terminator::OneCaseSwitch || leavesMidway(BlockId))
         IsLeftEarly[Region.Header] = true;
       if (Open.SwitchBreak != Open.Merge && hasEdge(BlockId, Open.SwitchBreak))
         IsLeftEarly[Regions.All[Region.Switch].Header] = true;

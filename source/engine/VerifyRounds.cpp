@@ -47,7 +47,7 @@ static void addTests(const Multiplexer &Mux, SuccessorLists &Next) {
     Targets.assign(Untested, Untested + Mux.Tests[Test].Cases);
     Untested += Mux.Tests[Test].Cases;
     bool IsLast = Test + 1 == Mux.Tests.size();
-    Targets.insert(Mux.Targets.size() > 2 ? Targets.begin() : Targets.end(),
+    Targets.insert(Mux.usesSwitches() ? Targets.begin() : Targets.end(),
                    IsLast ? *Untested : Mux.Tests[Test + 1].Block);
   }
 }

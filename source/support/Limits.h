@@ -30,10 +30,6 @@ constexpr unsigned RaisedIdBound = 1U << 25;
 /// A module on which the validator might take more steps than this is validated
 /// in parts. See spirv/check/Validate.h.
 constexpr double WholeValidationSteps = 1e7;
-/// How many cases of one switch may return. Mesa nests each such case inside
-/// the one before it, and miscompiles deep nesting. This number leaves room for
-/// the function's other constructs.
-constexpr size_t ReturningCases = 32;
 
 } // namespace structurize::limits
 

@@ -26,6 +26,15 @@ Policy with(T Policy::*Entry, T Value, Policy Rules = {}) {
   return Rules;
 }
 
+/// The policy for a tree that has only if, loop and break.
+Policy ifLoopBreak() {
+  Policy Rules = Policy::portable();
+  Rules.forbidSwitches();
+  Rules.AllowsIfBreak = Rules.AllowsContinue = false;
+  Rules.AllowsCodeInContinue = Rules.AllowsSelect = false;
+  return Rules;
+}
+
 class UnderPolicy : public testing::TestWithParam<NamedPolicy> {};
 
 } // namespace
@@ -200,6 +209,7 @@ INSTANTIATE_TEST_SUITE_P(
         NamedPolicy{"NoCodeInContinueAndNoSelect",
                     with(&Policy::AllowsCodeInContinue, false,
                          with(&Policy::AllowsSelect, false))},
+        NamedPolicy{"IfLoopBreak", ifLoopBreak()},
         NamedPolicy{"BreakPathsAfter", with(&Policy::BreakPathsInside, false)},
         NamedPolicy{"DepthFour", with(&Policy::MaxDepth, 4U)},
         NamedPolicy{"TwoCases", with(&Policy::MaxCases, 2U)},

@@ -1,59 +1,12 @@
-// The graph API, as a client sees it. It needs no test framework, so that it
-// can be built wherever the library is.
+// The graph API, as a client sees it.
 
-#include <spirv-structurize/graph.h>
+#include "TestGraph.h"
 
-#include <algorithm>
-#include <atomic>
-#include <cstdio>
 #include <cstring>
-#include <memory>
-#include <random>
+#include <string>
 #include <thread>
-#include <vector>
 
 namespace {
-
-std::atomic<int> Failures;
-
-bool expect(bool Holds, const char *Text, int Line) {
-  if (!Holds && ++Failures < 20)
-    std::printf("line %d: %s\n", Line, Text);
-  return Holds;
-}
-#define EXPECT(Condition) expect(Condition, #Condition, __LINE__)
-
-constexpr uint32_t None = SPVS_GRAPH_NONE;
-using TargetLists = std::vector<std::vector<uint32_t>>;
-using ResultPtr =
-    std::unique_ptr<spvs_graph_result, void (*)(spvs_graph_result *)>;
-
-struct TestGraph {
-  explicit TestGraph(TargetLists Lists) : Targets(std::move(Lists)) {
-    for (const std::vector<uint32_t> &List : Targets)
-      Blocks.push_back({List.data(), static_cast<uint32_t>(List.size())});
-  }
-
-  spvs_graph_status status() const {
-    spvs_graph_result Unset{};
-    spvs_graph_result *Result = &Unset;
-    spvs_graph_status Status =
-        spvs_graph_structurize(Blocks.data(), Blocks.size(), &Policy, &Result);
-    EXPECT((Result != nullptr) == (Status == SPVS_GRAPH_SUCCESS));
-    spvs_graph_free(Result);
-    return Status;
-  }
-
-  ResultPtr structurize() const {
-    spvs_graph_result *Result = nullptr;
-    spvs_graph_structurize(Blocks.data(), Blocks.size(), &Policy, &Result);
-    return {Result, spvs_graph_free};
-  }
-
-  TargetLists Targets;
-  std::vector<spvs_graph_input_block> Blocks;
-  spvs_graph_policy Policy = SPVS_GRAPH_POLICY_INIT;
-};
 
 /// A random graph with random traits and policy. Most of its merges are wrong.
 TestGraph randomInput(uint32_t Seed) {
@@ -70,69 +23,40 @@ TestGraph randomInput(uint32_t Seed) {
   for (spvs_graph_input_block &Block : Graph.Blocks) {
     if (Seed % 2 == 0 && Pick(4) == 0)
       Block.traits = Pick(12);
+    if (Seed % 4 == 0 && Pick(3) == 0) {
+      Block.traits |= SPVS_GRAPH_NEEDS_SUBGROUP << Pick(7);
+      if ((Block.traits & SPVS_GRAPH_NEED_IS_CONDITIONAL) != 0)
+        Block.traits |= SPVS_GRAPH_NEEDS_WORKGROUP;
+    }
+    if (Block.successor_count == 2 && Pick(8) == 0)
+      Block.traits |= SPVS_GRAPH_HAS_WEIGHTS;
     Block.merge = Pick(8) == 0 ? None : Pick(Size);
     Block.continue_target = Pick(8) == 0 ? None : Pick(Size);
     Block.size = Pick(9);
+    Block.weights[Pick(2)] = Pick(2) == 0 ? Pick(9) : UINT32_MAX;
   }
-  Graph.Policy.rules = Seed % 5 == 0 ? 0 : Pick(256);
+  // The only predecessor of a block dominates it.
+  std::vector<uint32_t> Predecessors(Size);
+  for (uint32_t From = 0; From < Size; ++From)
+    for (uint32_t To : Targets[From])
+      Graph.Blocks[To].uniform_source =
+          ++Predecessors[To] == 1 && To != 0 ? From : To;
+  // Each rule is in a quarter of the policies.
+  constexpr uint32_t AllRules = 2 * SPVS_GRAPH_ALLOW_RISKY_SHAPES - 1;
+  uint32_t Rules = Seed % 5 == 0 ? 0 : Pick(AllRules + 1);
+  Rules &= Pick(AllRules + 1);
+  if ((Rules & SPVS_GRAPH_LOOP_EXITS_AFTER) != 0)
+    Rules &= ~SPVS_GRAPH_LOOP_EXITS_INSIDE;
+  Graph.Policy.rules =
+      Rules | (Seed % 7 < 2 ? SPVS_GRAPH_ALLOW_RISKY_SHAPES : 0);
+  Graph.Policy.options = SPVS_GRAPH_GUESS_LANES | SPVS_GRAPH_VERIFY |
+                         (Pick(3) == 0 ? SPVS_GRAPH_BUILD_TREE : 0);
   Graph.Policy.max_depth = Pick(4) == 0 ? 4 + Pick(4) : 0;
   Graph.Policy.max_cases = Pick(4) == 0 ? 2 : 0;
   return Graph;
 }
 
-const spvs_graph_edge *edgeFor(const spvs_graph_block &Test, uint32_t Value) {
-  return std::find_if(
-      Test.edges, Test.edges + Test.edge_count - 1,
-      [&](const spvs_graph_edge &Edge) { return Edge.value == Value; });
-}
-
-/// Runs the result beside the input, with the same random choices, and checks
-/// that both run the same blocks in the same order.
-bool runsAlike(const TestGraph &Graph, const spvs_graph_result &Result,
-               std::mt19937 &Random) {
-  std::vector<uint32_t> Flags(Result.flag_count, None);
-  uint32_t ExpectedBlock = 0, Current = None, Position = 0,
-           BlocksWithoutCode = 0;
-  for (unsigned Step = 0; Step < 400; ++Step) {
-    const spvs_graph_block &Block = Result.blocks[Position];
-    if (Block.code_of != None) {
-      if (!EXPECT(Block.code_of == ExpectedBlock))
-        return false;
-      Current = ExpectedBlock;
-      // A branch with one target may have become a jump.
-      const std::vector<uint32_t> &Next = Graph.Targets[Current];
-      bool Jumps = !Next.empty() &&
-                   std::equal(Next.begin() + 1, Next.end(), Next.begin());
-      ExpectedBlock = Jumps ? Next[0] : None;
-      BlocksWithoutCode = 0;
-    }
-    if (!EXPECT(Block.terminator != SPVS_GRAPH_UNREACHABLE) ||
-        !EXPECT(++BlocksWithoutCode <= Result.block_count))
-      return false;
-    if (Block.terminator == SPVS_GRAPH_LEAVE)
-      return EXPECT(Block.branch_of == Current &&
-                    Graph.Targets[Current].empty());
-    const spvs_graph_edge *Taken = Block.edges;
-    if (Block.terminator == SPVS_GRAPH_BRANCH) {
-      if (!EXPECT(Block.branch_of == Current &&
-                  Block.edge_count == Graph.Targets[Current].size()))
-        return false;
-      size_t Number = Random() % Block.edge_count;
-      Taken += Number;
-      ExpectedBlock = Graph.Targets[Current][Number];
-    } else if (Block.terminator == SPVS_GRAPH_TEST) {
-      if (!EXPECT(Flags.at(Block.flag) != None))
-        return false;
-      Taken = edgeFor(Block, Flags[Block.flag]);
-    }
-    for (uint32_t Number = 0; Number < Taken->setting_count; ++Number)
-      Flags.at(Taken->settings[Number].flag) = Taken->settings[Number].value;
-    Position = Taken->to;
-  }
-  return true;
-}
-
-/// A hash of all that a client can read from the result.
+/// A hash of the blocks and the warnings, from which all else follows.
 uint32_t digestOf(const spvs_graph_result &Result) {
   uint32_t Digest = Result.flag_count;
   auto Add = [&](std::initializer_list<uint32_t> Numbers) {
@@ -141,8 +65,10 @@ uint32_t digestOf(const spvs_graph_result &Result) {
   };
   std::for_each_n(Result.blocks, Result.block_count, [&](const auto &Block) {
     Add({Block.code_of, Block.terminator, Block.branch_of, Block.flag,
-         Block.heads, Block.merge, Block.continue_target,
-         Block.keeps_merge_of});
+         Block.heads, Block.merge, Block.continue_target, Block.keeps_merge_of,
+         Block.assignment_count});
+    std::for_each_n(Block.cases, Block.case_count,
+                    [&](const auto &Case) { Add({Case.value}); });
     std::for_each_n(Block.edges, Block.edge_count, [&](const auto &Out) {
       Add({Out.to, Out.value});
       std::for_each_n(Out.settings, Out.setting_count,
@@ -155,16 +81,23 @@ uint32_t digestOf(const spvs_graph_result &Result) {
   return Digest;
 }
 
-void randomGraphsRunAlike() {
-  for (uint32_t Seed = 0; Seed < 3000; ++Seed) {
+void randomGraphsRunAlike(uint32_t Count) {
+  for (uint32_t Seed = 0; Seed < Count; ++Seed) {
     TestGraph Graph = randomInput(Seed);
+    spvs_graph_error Error{};
+    Graph.Policy.error = &Error;
     ResultPtr Result = Graph.structurize();
     std::mt19937 Random(Seed);
-    for (int Run = 0; Run < 10; ++Run)
-      if (!EXPECT(Result != nullptr) || !runsAlike(Graph, *Result, Random)) {
-        std::printf("seed %u\n", Seed);
-        return;
-      }
+    bool IsRight =
+        EXPECT(Result != nullptr) && hasPromisedShape(Graph, *Result);
+    for (int Run = 0; IsRight && Run < 5; ++Run)
+      IsRight = blocksRunAlike(Graph, *Result, SetsFlags::OnEdges, Random) &&
+                blocksRunAlike(Graph, *Result, SetsFlags::InBlocks, Random) &&
+                (!Result->tree || treeRunsAlike(Graph, *Result, Random));
+    if (!IsRight) {
+      std::printf("seed %u %s\n", Seed, Error.message);
+      return;
+    }
   }
 }
 
@@ -222,41 +155,287 @@ void aSwitchWithOneTargetStaysOnlyForItsMerge() {
   EXPECT(Graph.structurize()->blocks[0].heads == SPVS_GRAPH_PLAIN);
 }
 
-bool warnsOnly(const TestGraph &Graph, spvs_graph_cause Cause, uint32_t Block) {
+/// Writes a tree with a letter for each block, such as "a if(a){b}c leave".
+std::string textOf(const spvs_graph_statement *S) {
+  std::string Text;
+  for (; S; S = S->next) {
+    std::string Subject = S->block != None
+                              ? std::string(1, char('a' + S->block))
+                              : "f" + std::to_string(S->flag);
+    std::string Value = std::to_string(S->value);
+    switch (static_cast<spvs_graph_statement_kind>(S->kind)) {
+    case SPVS_GRAPH_STMT_CODE:
+      Text += Subject;
+      break;
+    case SPVS_GRAPH_STMT_ASSIGN:
+      Text += Subject + "=";
+      Text += Value;
+      break;
+    case SPVS_GRAPH_STMT_IF:
+      Text += "if(" + Subject + (S->negated ? "!=" : "==");
+      Text += Value + "){" + textOf(S->body) + "}";
+      if (S->otherwise)
+        Text += "else{" + textOf(S->otherwise) + "}";
+      break;
+    case SPVS_GRAPH_STMT_LOOP:
+      Text += "loop{" + textOf(S->body) + "}";
+      break;
+    case SPVS_GRAPH_STMT_SWITCH:
+      Text += "switch(" + Subject + ")";
+      std::for_each_n(S->cases, S->case_count, [&](const auto &Case) {
+        std::for_each_n(Case.values, Case.value_count,
+                        [&](uint32_t V) { Text += std::to_string(V) + ":"; });
+        Text += "{" + textOf(Case.body) + "}";
+      });
+      break;
+    case SPVS_GRAPH_STMT_BREAK:
+      Text += "break";
+      break;
+    case SPVS_GRAPH_STMT_CONTINUE:
+      Text += "continue";
+      break;
+    case SPVS_GRAPH_STMT_LEAVE:
+      Text += "leave";
+      break;
+    }
+    Text += S->next ? " " : "";
+  }
+  return Text;
+}
+
+bool hasTree(TestGraph &Graph, const std::string &Expected,
+             uint32_t Rules = 0) {
+  Graph.Policy.rules = Rules;
+  Graph.Policy.options = SPVS_GRAPH_BUILD_TREE;
   ResultPtr Result = Graph.structurize();
-  return Result->warning_count == 1 &&
+  std::string Actual = Result ? textOf(Result->tree) : "a failure";
+  if (Actual != Expected)
+    std::printf("the tree is: %s\n", Actual.c_str());
+  return Actual == Expected;
+}
+
+void treesReadAsSourceCode() {
+  TestGraph While({{1}, {2, 3}, {1}, {}});
+  EXPECT(While.structurize()->tree == nullptr);
+  EXPECT(hasTree(While, "a loop{b if(b!=0){break} c} d leave"));
+
+  TestGraph Guards({{1, 3}, {2, 3}, {3}, {}});
+  EXPECT(hasTree(Guards, "a if(a==0){b if(b==0){c}} d leave"));
+
+  TestGraph Skips({{1}, {2, 4}, {1, 3}, {1}, {}});
+  EXPECT(hasTree(Skips,
+                 "a loop{b if(b!=0){break} c if(c==0){continue} d} e leave"));
+  EXPECT(hasTree(Skips, "a loop{b if(b!=0){break} c if(c!=0){d}} e leave",
+                 SPVS_GRAPH_NO_CONTINUE));
+
+  TestGraph Switch({{1, 2, 3, 1, 3}, {3}, {3}, {}});
+  EXPECT(hasTree(Switch, "a switch(a)0:3:{b break}1:{c break}{break} d leave"));
+  EXPECT(hasTree(Switch,
+                 "a if(a==0){f0=1}else{f0=3} if(a==1){f0=2} if(a==3){f0=1} "
+                 "if(f0==1){b f0=3} if(f0==2){c} d leave",
+                 SPVS_GRAPH_NO_SWITCH | SPVS_GRAPH_NO_RUN_ONCE_LOOP));
+}
+
+void casesAreListedInTheOrderOfTheirFallthrough() {
+  // Case 3 falls into case 1, and the last label leads where the default does.
+  TestGraph Graph({{1, 2, 3, 1, 4, 4}, {4}, {4}, {1}, {}});
+  Graph.Blocks[0].traits = SPVS_GRAPH_HAS_SELECTION_MERGE;
+  Graph.Blocks[0].merge = 4;
+  ResultPtr Result = Graph.structurize();
+  std::string Order;
+  std::for_each_n(
+      Result->blocks[0].cases, Result->blocks[0].case_count,
+      [&](const auto &Case) { Order += std::to_string(Case.value); });
+  EXPECT(Result->flag_count == 0 && Order == "1203");
+}
+
+void theDefaultAddsNoRiskyShape() {
+  TestGraph Graph({{1, 2, 3, 4}, {2}, {3}, {4}, {}});
+  auto FallsThrough = [&] {
+    ResultPtr Result = Graph.structurize();
+    return std::any_of(Result->blocks + 1, Result->blocks + Result->block_count,
+                       [&](const spvs_graph_block &Block) {
+                         return Block.code_of == 1 &&
+                                Result->blocks[Block.edges[0].to].code_of ==
+                                    2 &&
+                                Block.edges[0].to < Result->blocks[0].merge;
+                       });
+  };
+  EXPECT(!FallsThrough());
+  Graph.Policy.rules = SPVS_GRAPH_ALLOW_RISKY_SHAPES;
+  EXPECT(FallsThrough());
+}
+
+/// Whether the doubt is an error that names the block, and with a guess the
+/// only warning.
+bool isInDoubt(TestGraph &Graph, spvs_graph_cause Cause, uint32_t Block) {
+  spvs_graph_error Error{};
+  Graph.Policy.error = &Error;
+  Graph.Policy.options = 0;
+  bool IsRefused =
+      Graph.status() == SPVS_GRAPH_LANES_IN_DOUBT &&
+      Error.cause == uint32_t(Cause) && Error.block == Block &&
+      std::string(Error.message).rfind("block " + std::to_string(Block), 0) ==
+          0 &&
+      std::strlen(Error.message) + 8 < sizeof Error.message;
+  Graph.Policy.error = nullptr;
+  Graph.Policy.options = SPVS_GRAPH_GUESS_LANES;
+  ResultPtr Result = Graph.structurize();
+  Graph.Policy.options = 0;
+  return IsRefused && Result->warning_count == 1 &&
          Result->warnings[0].cause == uint32_t(Cause) &&
          Result->warnings[0].block == Block;
 }
 
-void lanesThatAreInDoubtGetAWarning() {
+/// How many loops stand around a block, or None if the graph is refused.
+uint32_t loopsAround(const TestGraph &Graph, uint32_t Block) {
+  ResultPtr Result = Graph.structurize();
+  if (!Result)
+    return None;
+  const spvs_graph_block *First = Result->blocks;
+  const spvs_graph_block *At =
+      std::find_if(First, First + Result->block_count,
+                   [&](const auto &Each) { return Each.code_of == Block; });
+  return uint32_t(std::count_if(First, At + 1, [&](const auto &Header) {
+    return Header.heads == SPVS_GRAPH_LOOP && First + Header.merge > At;
+  }));
+}
+
+void lanesThatAreInDoubtAreAnError() {
   TestGraph Cycle({{1, 2}, {2, 3}, {1}, {}});
   Cycle.Blocks[2].traits = SPVS_GRAPH_CONVERGENT;
-  EXPECT(warnsOnly(Cycle, SPVS_GRAPH_IRREDUCIBLE_CYCLE, 2));
-
-  TestGraph Break({{1}, {2, 4}, {3, 1}, {4}, {}});
-  Break.Blocks[3].traits = SPVS_GRAPH_CONVERGENT;
-  EXPECT(warnsOnly(Break, SPVS_GRAPH_BREAK_PATH, 3));
-  Break.Blocks[1].traits = SPVS_GRAPH_HAS_LOOP_MERGE;
-  Break.Blocks[1].merge = 4;
-  Break.Blocks[1].continue_target = 2;
-  EXPECT(Break.structurize()->warning_count == 0);
-  EXPECT(Break.structurize()->blocks[1].keeps_merge_of == 1);
+  EXPECT(isInDoubt(Cycle, SPVS_GRAPH_IRREDUCIBLE_CYCLE, 2));
 
   TestGraph Shared({{1}, {1, 2}, {1, 3}, {}});
   Shared.Blocks[2].traits = SPVS_GRAPH_CONVERGENT;
-  EXPECT(warnsOnly(Shared, SPVS_GRAPH_SHARED_HEADER, 2));
+  EXPECT(isInDoubt(Shared, SPVS_GRAPH_SHARED_HEADER, 2));
 
   TestGraph Wrong({{1, 2}, {3, 4}, {4}, {4}, {}});
   Wrong.Blocks[3].traits = SPVS_GRAPH_CONVERGENT;
   Wrong.Blocks[1].traits = SPVS_GRAPH_HAS_SELECTION_MERGE;
   Wrong.Blocks[1].merge = 2;
-  EXPECT(warnsOnly(Wrong, SPVS_GRAPH_MERGE_NOT_KEPT, 1));
+  EXPECT(isInDoubt(Wrong, SPVS_GRAPH_MERGE_NOT_KEPT, 1));
+  std::swap(Wrong.Blocks[3].traits, Wrong.Blocks[2].traits);
+  EXPECT(Wrong.status() == SPVS_GRAPH_SUCCESS);
+
+  TestGraph Nest(
+      {{1}, {2}, {3}, {4}, {5}, {5, 6}, {4, 7}, {3, 8}, {2, 9}, {1, 10}, {}});
+  Nest.Blocks[5].traits = SPVS_GRAPH_CONVERGENT;
+  Nest.Policy.max_depth = 4;
+  EXPECT(isInDoubt(Nest, SPVS_GRAPH_DISPATCH_LOOP, 5));
+}
+
+void evidenceSettlesABreakPath() {
+  TestGraph Break({{1}, {2, 4}, {3, 1}, {4}, {}});
+  Break.Blocks[3].traits = SPVS_GRAPH_CONVERGENT;
+  EXPECT(isInDoubt(Break, SPVS_GRAPH_BREAK_PATH, 3));
+  Break.Policy.rules = SPVS_GRAPH_LOOP_EXITS_INSIDE;
+  EXPECT(loopsAround(Break, 3) == 1);
+  Break.Policy.rules = SPVS_GRAPH_LOOP_EXITS_AFTER;
+  EXPECT(loopsAround(Break, 3) == 0);
+
+  Break.Policy.rules = 0;
+  Break.Blocks[1].traits = SPVS_GRAPH_UNIFORM_IN_SUBGROUP;
+  EXPECT(isInDoubt(Break, SPVS_GRAPH_BREAK_PATH, 3));
+  Break.Blocks[2].traits = SPVS_GRAPH_UNIFORM_IN_WORKGROUP;
+  EXPECT(Break.status() == SPVS_GRAPH_SUCCESS);
+
+  Break.Blocks[2].traits = 0;
+  Break.Blocks[1].traits = SPVS_GRAPH_HAS_LOOP_MERGE;
+  Break.Blocks[1].merge = 4;
+  Break.Blocks[1].continue_target = 2;
+  EXPECT(loopsAround(Break, 3) == 1);
+  EXPECT(Break.structurize()->blocks[1].keeps_merge_of == 1);
+}
+
+void eachKindOfOperationHasItsPlace() {
+  TestGraph Break({{1}, {2, 4}, {3, 1}, {4}, {}});
+  EXPECT(loopsAround(Break, 3) == 1);
+  for (uint32_t Need :
+       {SPVS_GRAPH_NEEDS_SUBGROUP, SPVS_GRAPH_NEEDS_WORKGROUP}) {
+    Break.Blocks[3].traits = Need;
+    EXPECT(loopsAround(Break, 3) == 0);
+  }
+
+  // Two subgroups may be in different iterations, which only a barrier minds.
+  TestGraph Shared({{1}, {1, 2}, {1, 3}, {}});
+  Shared.Blocks[1].traits = SPVS_GRAPH_UNIFORM_IN_SUBGROUP;
+  Shared.Blocks[2].traits = SPVS_GRAPH_CONVERGENT;
+  EXPECT(loopsAround(Shared, 1) == 1);
+  Shared.Blocks[2].traits = SPVS_GRAPH_NEEDS_WORKGROUP;
+  EXPECT(loopsAround(Shared, 1) == 2 && loopsAround(Shared, 2) == 1);
+
+  TestGraph Cycle({{1, 2}, {2}, {1, 3}, {}});
+  Cycle.Blocks[2].traits = SPVS_GRAPH_NEEDS_WORKGROUP;
+  EXPECT(Cycle.status() == SPVS_GRAPH_SUCCESS);
+  Cycle.Blocks[2].traits |= SPVS_GRAPH_NEED_IS_CONDITIONAL;
+  EXPECT(isInDoubt(Cycle, SPVS_GRAPH_IRREDUCIBLE_CYCLE, 2));
+
+  TestGraph Turns({{1}, {2, 1}, {3}, {}});
+  Turns.Blocks[2].traits = SPVS_GRAPH_CONVERGENT;
+  EXPECT(loopsAround(Turns, 2) == 0);
+  Turns.Blocks[1].traits = SPVS_GRAPH_CONVERGENT | SPVS_GRAPH_WATERFALL_TEST;
+  EXPECT(isInDoubt(Turns, SPVS_GRAPH_WATERFALL, 2));
+  Turns.Policy.rules = SPVS_GRAPH_LOOP_EXITS_INSIDE;
+  EXPECT(loopsAround(Turns, 2) == 1 && loopsAround(Turns, 3) == 0);
+
+  Turns.Policy.rules = 0;
+  Turns.Blocks[2].traits = SPVS_GRAPH_NEEDS_UNIFORM_VALUE;
+  Turns.Blocks[2].uniform_source = 1;
+  EXPECT(loopsAround(Turns, 2) == 1 && loopsAround(Turns, 3) == 0);
+  Turns.Blocks[1].traits = 0;
+  Turns.Blocks[2].traits |= SPVS_GRAPH_NEEDS_SUBGROUP;
+  EXPECT(isInDoubt(Turns, SPVS_GRAPH_CONFLICTING_NEEDS, 2));
+  Turns.Blocks[2].uniform_source = 0;
+  EXPECT(loopsAround(Turns, 2) == 0);
+  Turns.Blocks[2].uniform_source = 3;
+  EXPECT(Turns.status() == SPVS_GRAPH_INVALID_INPUT);
+}
+
+void weightsDecideWhichPathTestsFlags() {
+  // Either block of this cycle can be the one that is reached without a test.
+  auto TreeWith = [](uint32_t Repeating) {
+    TestGraph Graph({{1, 2}, {2, 3}, {1, 3}, {}});
+    for (uint32_t Block : {1, 2}) {
+      Graph.Blocks[Block].traits = SPVS_GRAPH_HAS_WEIGHTS;
+      Graph.Blocks[Block].weights[Block == Repeating ? 0 : 1] = 100;
+      Graph.Blocks[Block].weights[Block == Repeating ? 1 : 0] = 1;
+    }
+    Graph.Policy.options = SPVS_GRAPH_BUILD_TREE;
+    return textOf(Graph.structurize()->tree);
+  };
+  auto RunsInto = [](const std::string &Tree, const char *From,
+                     const char *To) {
+    return Tree.find(From) < Tree.find(To);
+  };
+  EXPECT(RunsInto(TreeWith(1), "b if", "c if"));
+  EXPECT(RunsInto(TreeWith(2), "c if", "b if"));
+}
+
+void aRefusedPlanCanBePrinted() {
+  TestGraph Graph({{1}, {2, 4}, {3, 1}, {4}, {}});
+  Graph.Blocks[3].traits = SPVS_GRAPH_CONVERGENT;
+  std::string Text;
+  Graph.Policy.max_depth = 9;
+  Graph.Policy.user_data = &Text;
+  Graph.Policy.print = [](const char *Printed, void *Into) {
+    *static_cast<std::string *>(Into) += Printed;
+  };
+  EXPECT(Graph.status() == SPVS_GRAPH_LANES_IN_DOUBT);
+  for (const char *Part : {"; max_depth 9\nb0: b1\n", "\nb3: b4; traits 1\n",
+                           "\n1: b1; loop to", "b3 is on a break path"})
+    EXPECT(Text.find(Part) != std::string::npos);
 }
 
 void badGraphsGetACode() {
   EXPECT(TestGraph({}).status() == SPVS_GRAPH_INVALID_INPUT);
-  EXPECT(TestGraph({{1}, {2}}).status() == SPVS_GRAPH_INVALID_INPUT);
+  TestGraph Astray({{1}, {2}});
+  spvs_graph_error Error{};
+  Astray.Policy.error = &Error;
+  EXPECT(Astray.status() == SPVS_GRAPH_INVALID_INPUT);
+  EXPECT(Error.block == 1 && Error.cause == None);
+  EXPECT(std::strcmp(Error.message,
+                     "block 1 has a successor that is out of range") == 0);
   EXPECT(TestGraph({{0, None}}).status() == SPVS_GRAPH_INVALID_INPUT);
   auto StatusWith = [](spvs_graph_input_block Only) {
     TestGraph Graph(TargetLists(1));
@@ -266,11 +445,15 @@ void badGraphsGetACode() {
   constexpr uint32_t Selection = SPVS_GRAPH_HAS_SELECTION_MERGE;
   constexpr uint32_t Loop = SPVS_GRAPH_HAS_LOOP_MERGE;
   EXPECT(StatusWith({nullptr, 0, 0, 7, 7}) == SPVS_GRAPH_SUCCESS);
-  for (spvs_graph_input_block Bad : {spvs_graph_input_block{nullptr, 1},
-                                     {nullptr, 0, 16},
-                                     {nullptr, 0, Selection | Loop},
-                                     {nullptr, 0, Selection, 1},
-                                     {nullptr, 0, Loop, 0, 1}})
+  for (spvs_graph_input_block Bad :
+       {spvs_graph_input_block{nullptr, 1},
+        {nullptr, 0, 2 * SPVS_GRAPH_HAS_WEIGHTS},
+        {nullptr, 0, SPVS_GRAPH_HAS_WEIGHTS},
+        {nullptr, 0, SPVS_GRAPH_NEED_IS_CONDITIONAL},
+        {nullptr, 0, SPVS_GRAPH_NEEDS_UNIFORM_VALUE, 0, 0, 0, {}, 1},
+        {nullptr, 0, Selection | Loop},
+        {nullptr, 0, Selection, 1},
+        {nullptr, 0, Loop, 0, 1}})
     EXPECT(StatusWith(Bad) == SPVS_GRAPH_INVALID_INPUT);
   spvs_graph_input_block Sound{};
   EXPECT(spvs_graph_structurize(&Sound, 1, nullptr, nullptr) ==
@@ -288,11 +471,14 @@ void badGraphsGetACode() {
 void badPoliciesGetACode() {
   TestGraph Graph({{1}, {2, 4}, {2, 3}, {1}, {}});
   constexpr uint32_t Version = SPVS_GRAPH_API_VERSION;
-  for (spvs_graph_policy Bad : {spvs_graph_policy{Version - 1},
-                                {Version + 1},
-                                {Version, 256},
-                                {Version, 0, 1024},
-                                {Version, 0, 0, 1}}) {
+  for (spvs_graph_policy Bad :
+       {spvs_graph_policy{Version - 1},
+        {Version + 1},
+        {Version, 2 * SPVS_GRAPH_ALLOW_RISKY_SHAPES},
+        {Version, SPVS_GRAPH_LOOP_EXITS_INSIDE | SPVS_GRAPH_LOOP_EXITS_AFTER},
+        {Version, 0, 0, 0, 2 * SPVS_GRAPH_VERIFY},
+        {Version, 0, 1024},
+        {Version, 0, 0, 1}}) {
     Graph.Policy = Bad;
     EXPECT(Graph.status() == SPVS_GRAPH_INVALID_OPTIONS);
   }
@@ -302,16 +488,24 @@ void badPoliciesGetACode() {
 
 } // namespace
 
-int main() {
+/// The argument is how many random graphs to try.
+int main(int Count, char **Arguments) {
   EXPECT(spvs_graph_api_version() == SPVS_GRAPH_API_VERSION);
   EXPECT(std::strchr(spvs_graph_version(), '.') != nullptr);
   aWhileLoopNeedsNoFlag();
   theOneLastBlockStandsInNoConstruct();
   aSwitchWithOneTargetStaysOnlyForItsMerge();
-  lanesThatAreInDoubtGetAWarning();
+  treesReadAsSourceCode();
+  casesAreListedInTheOrderOfTheirFallthrough();
+  theDefaultAddsNoRiskyShape();
+  lanesThatAreInDoubtAreAnError();
+  evidenceSettlesABreakPath();
+  eachKindOfOperationHasItsPlace();
+  weightsDecideWhichPathTestsFlags();
+  aRefusedPlanCanBePrinted();
   badGraphsGetACode();
   badPoliciesGetACode();
-  randomGraphsRunAlike();
+  randomGraphsRunAlike(Count > 1 ? std::stoul(Arguments[1]) : 3000);
   std::printf("digest %u\n", threadsAgree());
   return Failures != 0;
 }

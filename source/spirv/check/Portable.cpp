@@ -142,9 +142,10 @@ static unsigned impliedDepth(const Function &F,
 }
 
 static bool mayReturnFromManyCases(const Function &F) {
-  return size_t(llvm::count_if(F.Blocks, returns)) > limits::ReturningCases &&
+  return size_t(llvm::count_if(F.Blocks, returns)) >
+             engine::MaxReturningCases &&
          llvm::any_of(F.Graph.nodes(), [&](Node Block) {
-           return F.Graph.successors(Block).size() > limits::ReturningCases;
+           return F.Graph.successors(Block).size() > engine::MaxReturningCases;
          });
 }
 

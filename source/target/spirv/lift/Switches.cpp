@@ -3,7 +3,6 @@
 
 #include "target/spirv/lift/Switches.h"
 
-#include "support/Limits.h"
 #include "target/spirv/ir/Jumps.h"
 #include "target/spirv/ir/ValueRules.h"
 
@@ -51,12 +50,12 @@ void joinReturnsOfWideSwitch(FuncOp Function, const MergeTable &Hints,
   bool HasWideSwitch = false;
   std::vector<Operation *> Returns;
   for (Block &B : Function.getBody()) {
-    HasWideSwitch |= B.getNumSuccessors() > limits::ReturningCases &&
+    HasWideSwitch |= B.getNumSuccessors() > engine::MaxReturningCases &&
                      !allows(WhereAllowed, Hints.contains(&B));
     if (isa<spirv::ReturnOp, spirv::ReturnValueOp>(B.back()))
       Returns.push_back(&B.back());
   }
-  if (!HasWideSwitch || Returns.size() <= limits::ReturningCases)
+  if (!HasWideSwitch || Returns.size() <= engine::MaxReturningCases)
     return;
   ValueRules Rules(Function);
   if (!llvm::all_of(Returns, [&](Operation *Return) {

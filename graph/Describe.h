@@ -1,0 +1,22 @@
+// The caller's blocks, as a problem for the engine.
+
+#ifndef STRUCTURIZE_GRAPH_DESCRIBE_H
+#define STRUCTURIZE_GRAPH_DESCRIBE_H
+
+#include "Failure.h"
+#include "engine/Problem.h"
+
+namespace structurize::graph {
+
+using InputBlocks = Span<spvs_graph_input_block>;
+
+/// Checks each block by itself, and the size of the graph.
+MaybeFailure checkBlocks(const spvs_graph_input_block *Blocks, size_t Count);
+
+/// The blocks must have passed checkBlocks. Rules are spvs_graph_rule values.
+/// The facts that depend on the graph's cycles are left to describeLanes.
+engine::Problem problemOf(InputBlocks Blocks, uint32_t Rules);
+
+} // namespace structurize::graph
+
+#endif
