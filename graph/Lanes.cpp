@@ -135,8 +135,13 @@ static NodeSet findLeadingToSensitive(const engine::Problem &Input) {
 std::vector<spvs_graph_warning> doubtsOf(const engine::Plan &Planned,
                                          const engine::Problem &Input) {
   std::vector<spvs_graph_warning> Doubts;
-  for (auto [Why, Block] : Planned.Doubts)
-    Doubts.push_back({causeOf(Why), Block});
+  // Each fallback that the engine has tried may doubt a block again.
+  NodeSet IsDoubted(Input.Graph.size());
+  for (auto [Why, Block] : Planned.Doubts) {
+    if (!IsDoubted[Block])
+      Doubts.push_back({causeOf(Why), Block});
+    IsDoubted[Block] = true;
+  }
 
   // A merge that the plan does not follow may change the lanes of the blocks
   // after it. Those that need no answer are struck off first.

@@ -11,10 +11,13 @@ MaybeFailure checkPolicy(const spvs_graph_policy &Requested) {
   auto Invalid = [](const char *Message) {
     return Failure{SPVS_GRAPH_INVALID_OPTIONS, Message};
   };
+  constexpr uint32_t AllOptions =
+      SPVS_GRAPH_BUILD_TREE | SPVS_GRAPH_GUESS_LANES | SPVS_GRAPH_VERIFY;
   if (Requested.rules >= 2 * SPVS_GRAPH_ALLOW_RISKY_SHAPES)
-    return Invalid("the policy has an unknown rule");
-  if (Requested.options >= 2 * SPVS_GRAPH_VERIFY)
-    return Invalid("the policy has an unknown option");
+    return Invalid("the policy's rules hold a bit that is no spvs_graph_rule");
+  if ((Requested.options & ~AllOptions) != 0)
+    return Invalid(
+        "the policy's options hold a bit that is no spvs_graph_option");
   if ((Requested.rules & BothReadings) == BothReadings)
     return Invalid("the policy has both SPVS_GRAPH_LOOP_EXITS_INSIDE and "
                    "SPVS_GRAPH_LOOP_EXITS_AFTER");

@@ -38,7 +38,7 @@ extern "C" {
 typedef enum spvs_graph_status {
   SPVS_GRAPH_SUCCESS = 0,
   /* There is no block, a block number is out of range, a pointer is NULL, or a
-   * block's traits are unknown or do not fit it. */
+   * block's traits are unknown, contradict each other or lack their fields. */
   SPVS_GRAPH_INVALID_INPUT = 1,
   /* The policy has another version, an unknown rule or option, both readings
    * of a loop's exits, or a limit out of range. */
@@ -113,7 +113,9 @@ typedef struct spvs_graph_input_block {
   uint32_t weights[2];
   /* For SPVS_GRAPH_NEEDS_UNIFORM_VALUE, the block with the operation that makes
    * the value uniform, such as a broadcast, or that steps it if it is a loop's
-   * counter. It has to dominate this block, which stays in its loops. */
+   * counter. It has to dominate this block, which stays in its loops. But a
+   * workgroup barrier ends those, and under SPVS_GRAPH_LOOP_EXITS_AFTER so does
+   * any convergent block. */
   uint32_t uniform_source;
 } spvs_graph_input_block;
 
@@ -149,21 +151,22 @@ typedef enum spvs_graph_rule {
   SPVS_GRAPH_NO_CONTINUE = 1 << 10,
   /* No loop that runs once so that a forward jump can be a break, except to cut
    * up a row of more exits than drivers can take. Such a loop saves tests of
-   * flags, but AMD's compiler pays for it when many registers are live. */
+   * flags, but can cost instructions when many registers are live. */
   SPVS_GRAPH_NO_RUN_ONCE_LOOP = 1 << 11,
   /* Allows every shape that SPIR-V does and no other rule forbids. That saves
    * some flags, but SPIRV-Cross, naga and FXC then compute wrong results. */
   SPVS_GRAPH_ALLOW_RISKY_SHAPES = 1 << 12
 } spvs_graph_rule;
 
+/* These share no bit with the rules, so one in the wrong field is an error. */
 typedef enum spvs_graph_option {
   /* Also gives the result as a tree of statements. This implies the five rules
    * with the lowest values, since source languages need them. */
-  SPVS_GRAPH_BUILD_TREE = 1 << 0,
+  SPVS_GRAPH_BUILD_TREE = 1 << 24,
   /* Turns each doubt about lanes into a warning, and takes a guess. */
-  SPVS_GRAPH_GUESS_LANES = 1 << 1,
+  SPVS_GRAPH_GUESS_LANES = 1 << 25,
   /* Checks the plan against the input, SPIR-V's rules and the policy. */
-  SPVS_GRAPH_VERIFY = 1 << 2
+  SPVS_GRAPH_VERIFY = 1 << 26
 } spvs_graph_option;
 
 /* Why a block may run with other lanes than its author meant. Each comment

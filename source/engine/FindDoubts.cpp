@@ -106,6 +106,14 @@ std::vector<Doubt> findDoubts(const Problem &Input, const Policy &Rules,
   // inside does not help if even the loop's end is unknown.
   if (Rules.BreakPathsAreSpecified &&
       (Rules.TrustsOnlyExit || !Rules.BreakPathsInside)) {
+    // No reading puts a workgroup barrier on a break path. If one stands there,
+    // an index has kept the whole of its loop or selection inside.
+    for (Node Block : Input.Graph.nodes())
+      if (Input.Blocks[Block].Lanes.HasWorkgroupBarrier &&
+          Input.Blocks[Block].Lanes.UniformSince == NoNode &&
+          Undecided.enclosingLoop(Placed.LoopOf[Block], Block,
+                                  RequiredGroups[Block]) != NoCycle)
+        Doubts.push_back({Doubt::Cause::ConflictingNeeds, Block});
     findAmbiguousLoops(Input, Placed, IsWaterfall, Doubts);
     return Doubts;
   }

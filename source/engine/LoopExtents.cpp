@@ -85,6 +85,7 @@ MainExits findCertainExits(const Problem &Input, const CycleForest &Loops,
 
 Table<Node, Node>
 findIndexConstraints(const Problem &Input, const Policy &Rules,
+                     const CycleForest &Loops,
                      const Table<Node, LaneGroup> &RequiredGroups) {
   bool BreakPathsLeave =
       Rules.BreakPathsAreSpecified && !Rules.BreakPathsInside;
@@ -102,11 +103,17 @@ findIndexConstraints(const Problem &Input, const Policy &Rules,
       if (From < Block && From > Constraints[Block])
         Constraints[From] = std::min(Constraints[From], Constraints[Block]);
   };
+  // A loop stays or leaves as a whole, so its header answers for all of it.
+  NodeSet HoldsConvergent(Input.Graph.size());
   for (Node Block : Input.Graph.nodes().backwards()) {
     const LaneFacts &Lanes = Input.Blocks[Block].Lanes;
+    bool IsConvergent = Lanes.isConvergent() || HoldsConvergent[Block] ||
+                        RequiredGroups[Block] != LaneGroup::None;
+    if (Node Header = Loops.header(Loops.around(Block));
+        IsConvergent && Header != NoNode)
+      HoldsConvergent[Header] = true;
     Propagate(Since, Block, Lanes.UniformSince,
-              Lanes.HasWorkgroupBarrier ||
-                  (BreakPathsLeave && Lanes.isConvergent()));
+              Lanes.HasWorkgroupBarrier || (BreakPathsLeave && IsConvergent));
     Propagate(PerhapsSince, Block, Lanes.PerhapsUniformSince,
               BreakPathsLeave || Lanes.isConvergent() ||
                   RequiredGroups[Block] != LaneGroup::None);

@@ -22,6 +22,7 @@ MainExits findCertainExits(const Problem &Input, const CycleForest &Loops,
 /// one. All other blocks get NoNode, and so does one with a workgroup barrier.
 Table<Node, Node>
 findIndexConstraints(const Problem &Input, const Policy &Rules,
+                     const CycleForest &Loops,
                      const Table<Node, LaneGroup> &RequiredGroups);
 
 /// Returns, for each block, the group of lanes that has to be together there,

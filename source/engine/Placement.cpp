@@ -136,7 +136,8 @@ private:
     }
     RequiredGroups =
         findRequiredGroups(Input, Natural, Dominators, MayStandInLoop);
-    StaysInsideFrom = findIndexConstraints(Input, Rules, RequiredGroups);
+    StaysInsideFrom =
+        findIndexConstraints(Input, Rules, Natural, RequiredGroups);
   }
 
   /// Returns whether Exit can start the code after the loop at Header: Header

@@ -38,7 +38,7 @@ public:
       : Input(Input), Graph(Input.Graph), Rules(Rules), Placed(Placed),
         ScopeOf(Graph.size()), EntryOf(Graph.size()),
         LoopScope(Placed.Loops.size(), NoScope), LatchOf(Placed.Loops.size()),
-        ClaimsOn(Graph.size()) {}
+        ClaimsOn(Graph.size()), IsSensitive(Input.hasSensitiveBlock()) {}
 
   ScopeTree run() {
     Scopes.reserve(Graph.size() + 2 * Placed.Loops.size());
@@ -60,6 +60,12 @@ private:
     Added.Role = Role;
     Added.Block = Block;
     Added.Loop = LoopScope[Loop];
+    OutermostSwitch.add(NoScope);
+    if (Parent != NoScope && Scopes[Parent].Loop == Added.Loop)
+      OutermostSwitch[Index] = OutermostSwitch[Parent];
+    if (OutermostSwitch[Index] == NoScope && Kind == ScopeKind::Block &&
+        Input.Blocks[Block].IsSwitch)
+      OutermostSwitch[Index] = Index;
     if (Parent == NoScope) {
       Nest.addRoot(Index);
     } else {
@@ -137,7 +143,16 @@ private:
     if (Facts.IsUnifiedExit)
       Parent = EntryOf[FirstNode];
 
-    bool IsArm = !IsPinned && !Facts.IsReconvergencePoint &&
+    // Lanes meet at a declared continue target, even if the policy allows it no
+    // continue construct. They need not meet in a case, so it leaves those.
+    const PlacedLoop &Loop = Placed.Loops[OuterLoop];
+    bool LeavesCases = IsSensitive && !IsPinned && Loop.FollowsHint &&
+                       Input.Blocks[Loop.Header].Hint.Continue == Block &&
+                       OutermostSwitch[Parent] != NoScope;
+    if (LeavesCases)
+      Parent = OutermostSwitch[Parent];
+
+    bool IsArm = !IsPinned && !LeavesCases && !Facts.IsReconvergencePoint &&
                  !Facts.IsUnifiedExit && Sources.size() == 1 &&
                  Sources[0] == Parent &&
                  (Rules.AllowsCodeInSwitch ||
@@ -147,6 +162,8 @@ private:
     Scopes[Index].IsPinned = IsPinned;
     if (!IsArm)
       relateToSiblings(Index);
+    if (LeavesCases)
+      Scopes[Index].FallthroughSource = NoScope;
     return Index;
   }
 
@@ -185,6 +202,9 @@ private:
   Table<LoopIndex, ScopeIndex> LatchOf;
   /// The selections that name a block as their merge, outermost first.
   Table<Node, std::vector<ScopeIndex>> ClaimsOn;
+  bool IsSensitive;
+  /// For each scope, the first switch on the way down to it from its loop.
+  Table<ScopeIndex, ScopeIndex> OutermostSwitch;
   /// The predecessors of the block being attached, without back edges.
   std::vector<ScopeIndex> Sources;
 };

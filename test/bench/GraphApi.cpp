@@ -64,12 +64,8 @@ static void benchBesideGotoElimination() {
   constexpr uint32_t IfLoopBreak =
       SPVS_GRAPH_NO_SWITCH | SPVS_GRAPH_NO_CONTINUE;
   PrintApi("Blocks, default policy", View::Blocks, 0);
-  PrintApi("Blocks, NO_RUN_ONCE_LOOP", View::Blocks,
-           SPVS_GRAPH_NO_RUN_ONCE_LOOP);
   PrintApi("Tree, default policy", View::Tree, 0);
   PrintApi("Tree of if, loop and break", View::Tree, IfLoopBreak);
-  PrintApi("The same, NO_RUN_ONCE_LOOP", View::Tree,
-           IfLoopBreak | SPVS_GRAPH_NO_RUN_ONCE_LOOP);
   printCosts("Goto elimination, first to last", [](const Words &Guest) {
     return eliminateGotos(Guest, GotoOrder::FirstToLast);
   });

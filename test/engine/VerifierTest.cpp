@@ -99,6 +99,19 @@ TEST(Verifier, APolicyCanCloseEveryEarlyExit) {
               HasSubstr("no select"));
 }
 
+TEST(Verifier, APolicyCanAskForOnlyIfLoopAndBreak) {
+  for (auto [Entry, Example, Message] :
+       {std::tuple(&Policy::AllowsIfBreak, "a:bx b:cx c:x", "within an arm"),
+        std::tuple(&Policy::AllowsContinue, "e:h h:bx b:hc c:h", "no continue"),
+        std::tuple(&Policy::AllowsCodeInSwitch, "s:abj a:j b:j",
+                   "no code in a switch")}) {
+    EXPECT_THAT(verdictUnder(Example, without(Entry)), HasSubstr(Message));
+    Policy Rules = without(Entry);
+    Rules.forbidSwitches();
+    EXPECT_EQ(verdictUnder(Example, Rules, Rules), "sound");
+  }
+}
+
 TEST(Verifier, APolicyCanAskForDoWhileLoops) {
   Policy DoWhile = Policy::singleExit();
   DoWhile.AllowsCodeAfterLoopTest = false;

@@ -249,6 +249,46 @@ void casesAreListedInTheOrderOfTheirFallthrough() {
   EXPECT(Result->flag_count == 0 && Order == "1203");
 }
 
+/// Neither a conditional back edge nor a fallthrough can have a block for its
+/// settings. Here such edges enter two different irreducible cycles.
+void edgesThatCannotBeSplitSetSeparateFlags() {
+  for (const TargetLists &Targets :
+       {TargetLists{{1, 2}, {2, 3}, {1, 4}, {4}, {3, 5}, {}},
+        TargetLists{{1, 2, 4, 6}, {3}, {3, 5}, {2}, {5}, {4, 6}, {}}}) {
+    TestGraph Graph(Targets);
+    Graph.Policy.rules = SPVS_GRAPH_ALLOW_RISKY_SHAPES;
+    ResultPtr Result = Graph.structurize();
+    EXPECT(Result->flag_count == 2);
+    for (uint32_t Seed = 0; Seed < 50; ++Seed) {
+      std::mt19937 Random(Seed);
+      EXPECT(blocksRunAlike(Graph, *Result, SetsFlags::InBlocks, Random));
+    }
+  }
+}
+
+void lanesWithDifferentSelectorsMeetAfterTheSwitch() {
+  TestGraph Graph({{1, 1, 2, 3}, {4}, {4}, {4}, {}});
+  auto IsInSwitch = [&](uint32_t Block) {
+    Graph.Blocks[Block].traits = SPVS_GRAPH_CONVERGENT;
+    ResultPtr Result = Graph.structurize();
+    Graph.Blocks[Block].traits = 0;
+    return std::any_of(Result->blocks, Result->blocks + Result->blocks->merge,
+                       [&](const auto &Each) { return Each.code_of == Block; });
+  };
+  EXPECT(!IsInSwitch(1) && IsInSwitch(2) && !IsInSwitch(3));
+
+  // for (;; d) { switch (c) { case 0: case 1: e; continue; } break; }
+  TestGraph Loop({{1}, {2}, {4, 4, 6}, {1}, {3}, {}, {5}});
+  Loop.Blocks[1].traits = SPVS_GRAPH_HAS_LOOP_MERGE;
+  Loop.Blocks[1].merge = 5;
+  Loop.Blocks[1].continue_target = 3;
+  Loop.Blocks[2].traits = SPVS_GRAPH_HAS_SELECTION_MERGE;
+  Loop.Blocks[2].merge = 6;
+  Loop.Blocks[3].traits = SPVS_GRAPH_CONVERGENT;
+  EXPECT(hasTree(Loop, "a loop{b c switch(c)0:1:{e f0=2 break}{f0=1 break} "
+                       "if(f0==1){g break} d} f leave"));
+}
+
 void theDefaultAddsNoRiskyShape() {
   TestGraph Graph({{1, 2, 3, 4}, {2}, {3}, {4}, {}});
   auto FallsThrough = [&] {
@@ -392,6 +432,21 @@ void eachKindOfOperationHasItsPlace() {
   EXPECT(Turns.status() == SPVS_GRAPH_INVALID_INPUT);
 }
 
+void anIndexHoldsNoBarrierInALoop() {
+  // The second loop starts with an index from the first, and has a barrier.
+  TestGraph Graph({{0, 1}, {2}, {1, 3}, {}});
+  Graph.Blocks[1].traits = SPVS_GRAPH_NEEDS_UNIFORM_VALUE;
+  Graph.Blocks[2].traits = SPVS_GRAPH_NEEDS_WORKGROUP;
+  EXPECT(isInDoubt(Graph, SPVS_GRAPH_CONFLICTING_NEEDS, 2));
+  Graph.Policy.rules = SPVS_GRAPH_LOOP_EXITS_INSIDE;
+  EXPECT(isInDoubt(Graph, SPVS_GRAPH_CONFLICTING_NEEDS, 2));
+  Graph.Policy.rules = SPVS_GRAPH_LOOP_EXITS_AFTER;
+  for (uint32_t Kind : {SPVS_GRAPH_NEEDS_WORKGROUP, SPVS_GRAPH_CONVERGENT}) {
+    Graph.Blocks[2].traits = Kind;
+    EXPECT(loopsAround(Graph, 2) == 1);
+  }
+}
+
 void weightsDecideWhichPathTestsFlags() {
   // Either block of this cycle can be the one that is reached without a test.
   auto TreeWith = [](uint32_t Repeating) {
@@ -476,7 +531,8 @@ void badPoliciesGetACode() {
         {Version + 1},
         {Version, 2 * SPVS_GRAPH_ALLOW_RISKY_SHAPES},
         {Version, SPVS_GRAPH_LOOP_EXITS_INSIDE | SPVS_GRAPH_LOOP_EXITS_AFTER},
-        {Version, 0, 0, 0, 2 * SPVS_GRAPH_VERIFY},
+        {Version, SPVS_GRAPH_BUILD_TREE},
+        {Version, 0, 0, 0, SPVS_GRAPH_NO_FALLTHROUGH},
         {Version, 0, 1024},
         {Version, 0, 0, 1}}) {
     Graph.Policy = Bad;
@@ -497,10 +553,13 @@ int main(int Count, char **Arguments) {
   aSwitchWithOneTargetStaysOnlyForItsMerge();
   treesReadAsSourceCode();
   casesAreListedInTheOrderOfTheirFallthrough();
+  edgesThatCannotBeSplitSetSeparateFlags();
+  lanesWithDifferentSelectorsMeetAfterTheSwitch();
   theDefaultAddsNoRiskyShape();
   lanesThatAreInDoubtAreAnError();
   evidenceSettlesABreakPath();
   eachKindOfOperationHasItsPlace();
+  anIndexHoldsNoBarrierInALoop();
   weightsDecideWhichPathTestsFlags();
   aRefusedPlanCanBePrinted();
   badGraphsGetACode();

@@ -57,7 +57,7 @@ def printed_by(source, compiler, folder):
 
 def main(example, compiler, count=DEFAULT_COUNT):
     # The example is documentation, and has to stay short enough to read.
-    assert len((GRAPH / "example.c").read_text().splitlines()) < 150
+    assert len((GRAPH / "example.c").read_text().splitlines()) < 100
     programs = [(GRAPH / "gotos.txt").read_text()]
     programs += [random_program(seed) for seed in range(int(count))]
     with tempfile.TemporaryDirectory() as folder:
