@@ -2,8 +2,6 @@
 
 #include "Describe.h"
 
-#include "engine/Policy.h"
-
 #include <algorithm>
 #include <functional>
 
@@ -104,20 +102,19 @@ static engine::BlockFacts factsOf(const spvs_graph_input_block &Block,
   return Facts;
 }
 
-/// Mesa nests each case that returns in the one before, and lavapipe computes
-/// wrong values at that depth. So the cases of a switch that could have many
-/// such are moved behind it. They then form a row of exits, which the engine
-/// cuts up.
-static void emptyWideSwitches(engine::Problem &Input) {
+void emptyWideSwitches(engine::Problem &Input, const engine::Policy &Rules) {
+  if (Rules.maxImpliedDepth() == 0)
+    return;
   const Digraph &Graph = Input.Graph;
-  IndexRange<Node> Nodes = Graph.nodes();
+  std::vector<Node> Reached = reversePostorder(Graph);
   auto Leaves = [&](Node Block) { return Graph.successors(Block).empty(); };
-  if (size_t(std::count_if(Nodes.begin(), Nodes.end(), Leaves)) <=
+  if (size_t(std::count_if(Reached.begin(), Reached.end(), Leaves)) <=
       engine::MaxReturningCases)
     return;
-  for (Node Block : Nodes)
+  for (Node Block : Reached)
     if (Graph.successors(Block).size() > engine::MaxReturningCases &&
-        Input.Blocks[Block].Hint.Type != engine::MergeHint::Kind::Selection)
+        !allows(Rules.LongRowOfExits, Input.Blocks[Block].Hint.declares(
+                                          engine::MergeHint::Kind::Selection)))
       for (Node Case : Graph.successors(Block))
         Input.Blocks[Case].IsReconvergencePoint = true;
 }
@@ -132,8 +129,6 @@ engine::Problem problemOf(InputBlocks Blocks, uint32_t Rules) {
       Arcs.push_back({From, Node(Block.successors[Successor])});
   }
   Input.Graph = Digraph(Blocks.size(), Arcs);
-  if ((Rules & SPVS_GRAPH_ALLOW_RISKY_SHAPES) == 0)
-    emptyWideSwitches(Input);
   return Input;
 }
 

@@ -4,6 +4,7 @@
 #define STRUCTURIZE_GRAPH_DESCRIBE_H
 
 #include "Failure.h"
+#include "engine/Policy.h"
 #include "engine/Problem.h"
 
 namespace structurize::graph {
@@ -16,6 +17,12 @@ MaybeFailure checkBlocks(const spvs_graph_input_block *Blocks, size_t Count);
 /// The blocks must have passed checkBlocks. Rules are spvs_graph_rule values.
 /// The facts that depend on the graph's cycles are left to describeLanes.
 engine::Problem problemOf(InputBlocks Blocks, uint32_t Rules);
+
+/// Mesa nests each case that returns in the one before, and lavapipe computes
+/// wrong values at that depth. So if a switch could have many such, this moves
+/// its cases behind it. They then form a row of exits, which the engine cuts
+/// up.
+void emptyWideSwitches(engine::Problem &Input, const engine::Policy &Rules);
 
 } // namespace structurize::graph
 

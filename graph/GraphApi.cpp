@@ -1,7 +1,7 @@
 // The graph API's entry points. A call goes through these files in turn:
 //
-//   Rules, Describe, Lanes   put the policy and the blocks in the engine's terms.
-//   Report                   prints them, with the engine's plan.
+//   Rules, Describe, Lanes   put the caller's input in the engine's terms.
+//   Report                   prints that, with the engine's plan.
 //   Blocks                   writes the plan as the caller's blocks and edges.
 //   Assignments              gives the edges' settings a place in the blocks.
 //   Statements               reads those blocks as a tree.
@@ -44,7 +44,8 @@ static spvs_graph_status structurizeBlocks(InputBlocks Blocks,
   };
   engine::Policy Rules = policyOf(Requested);
   engine::Problem Input = problemOf(Blocks, rulesOf(Requested));
-  if (MaybeFailure Failed = describeLanes(Blocks, Input))
+  emptyWideSwitches(Input, Rules);
+  if (MaybeFailure Failed = describeLanes(Blocks, Requested.rules, Input))
     return report(*Failed, Requested.error);
 
   std::optional<engine::Plan> Planned = planStructure(Input, Rules);

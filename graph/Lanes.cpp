@@ -13,8 +13,9 @@ namespace structurize::graph {
 /// Lanes that come to one case with different selectors need not meet there,
 /// but they must at a merge block. So the default of a switch without a merge,
 /// and any case with several labels, goes after the switch if it dominates a
-/// convergent block.
-static void moveSharedCasesOut(engine::Problem &Input, const Tree &Dominators) {
+/// convergent block. SPVS_GRAPH_PORTABLE asks for that in every switch.
+static void moveSharedCasesOut(engine::Problem &Input, const Tree &Dominators,
+                               uint32_t Rules) {
   const Digraph &Graph = Input.Graph;
   NodeSet DominatesConvergent(Graph.size());
   for (Node Block : Graph.nodes())
@@ -27,7 +28,8 @@ static void moveSharedCasesOut(engine::Problem &Input, const Tree &Dominators) {
   for (Node Block : Graph.nodes()) {
     const engine::BlockFacts &Facts = Input.Blocks[Block];
     if (!Facts.IsSwitch || !Dominators.contains(Block) ||
-        Facts.Hint.Type == engine::MergeHint::Kind::Selection)
+        (Facts.Hint.Type == engine::MergeHint::Kind::Selection &&
+         (Rules & SPVS_GRAPH_PORTABLE) == 0))
       continue;
     Span<Node> Cases = Graph.successors(Block);
     LastSwitch[Cases[Cases.size() - 1]] = Block;
@@ -65,12 +67,13 @@ static Node firstLoopToStayIn(Node Use, Node Source, const CycleForest &Cycles,
   return Cycles.header(Outermost) == First ? First : Dominators.parent(First);
 }
 
-MaybeFailure describeLanes(InputBlocks Blocks, engine::Problem &Input) {
+MaybeFailure describeLanes(InputBlocks Blocks, uint32_t Rules,
+                           engine::Problem &Input) {
   if (!Input.hasSensitiveBlock())
     return std::nullopt;
   Tree Dominators = dominatorTree(Input.Graph);
   CycleForest Cycles(Input.Graph, MaxAnalyzedCycleDepth);
-  moveSharedCasesOut(Input, Dominators);
+  moveSharedCasesOut(Input, Dominators, Rules);
   for (Node Block : Input.Graph.nodes()) {
     engine::BlockFacts &Facts = Input.Blocks[Block];
     if (!Dominators.contains(Block))

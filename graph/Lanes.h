@@ -10,9 +10,10 @@
 namespace structurize::graph {
 
 /// Adds the facts that depend on the cycles and the dominators. Input must be
-/// the problemOf those blocks. Fails if a uniform_source does not dominate its
-/// block.
-MaybeFailure describeLanes(InputBlocks Blocks, engine::Problem &Input);
+/// the problemOf those blocks, and Rules are spvs_graph_rule values. Fails if a
+/// uniform_source does not dominate its block.
+MaybeFailure describeLanes(InputBlocks Blocks, uint32_t Rules,
+                           engine::Problem &Input);
 
 /// Returns the blocks whose lanes the plan guesses.
 std::vector<spvs_graph_warning> doubtsOf(const engine::Plan &Planned,

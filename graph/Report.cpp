@@ -12,15 +12,14 @@
 #include "Report.h"
 
 #include "engine/Engine.h"
-
-#include <sstream>
+#include "engine/PlainStream.h"
 
 namespace structurize::graph {
 
 std::string reportOf(InputBlocks Blocks, const spvs_graph_policy &Requested,
                      const engine::Problem &Input,
                      const std::optional<engine::Plan> &Planned) {
-  std::ostringstream Out;
+  std::ostringstream Out = engine::makePlainStream();
   auto PrintField = [&](const char *Name, uint32_t Value) {
     if (Value != 0)
       Out << "; " << Name << " " << Value;

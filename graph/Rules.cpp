@@ -13,7 +13,7 @@ MaybeFailure checkPolicy(const spvs_graph_policy &Requested) {
   };
   constexpr uint32_t AllOptions =
       SPVS_GRAPH_BUILD_TREE | SPVS_GRAPH_GUESS_LANES | SPVS_GRAPH_VERIFY;
-  if (Requested.rules >= 2 * SPVS_GRAPH_ALLOW_RISKY_SHAPES)
+  if (Requested.rules >= 2 * SPVS_GRAPH_PORTABLE)
     return Invalid("the policy's rules hold a bit that is no spvs_graph_rule");
   if ((Requested.options & ~AllOptions) != 0)
     return Invalid(
@@ -21,6 +21,10 @@ MaybeFailure checkPolicy(const spvs_graph_policy &Requested) {
   if ((Requested.rules & BothReadings) == BothReadings)
     return Invalid("the policy has both SPVS_GRAPH_LOOP_EXITS_INSIDE and "
                    "SPVS_GRAPH_LOOP_EXITS_AFTER");
+  if ((Requested.rules & SPVS_GRAPH_PORTABLE) != 0 &&
+      (Requested.rules & SPVS_GRAPH_ALLOW_RISKY_SHAPES) != 0)
+    return Invalid("the policy has both SPVS_GRAPH_PORTABLE and "
+                   "SPVS_GRAPH_ALLOW_RISKY_SHAPES");
   if (Requested.max_depth > engine::Policy().MaxTotalDepth)
     return Invalid("max_depth is over 1023");
   if (Requested.max_cases == 1)
@@ -37,7 +41,7 @@ uint32_t rulesOf(const spvs_graph_policy &Requested) {
   if ((Requested.options & SPVS_GRAPH_BUILD_TREE) != 0 ||
       (Rules & SPVS_GRAPH_NO_EARLY_EXIT) != 0)
     Rules |= OfSourceLanguages;
-  if ((Rules & SPVS_GRAPH_NO_SWITCH) != 0)
+  if ((Rules & (SPVS_GRAPH_NO_SWITCH | SPVS_GRAPH_PORTABLE)) != 0)
     Rules |= SPVS_GRAPH_NO_ONE_CASE_SWITCH;
   return Rules;
 }
@@ -52,8 +56,9 @@ engine::Policy policyOf(const spvs_graph_policy &Requested) {
     Entry = Has(Mask) ? Allowed::Never : Entry;
   };
   const engine::Policy AnyShape;
-  engine::Policy Rules =
-      Has(SPVS_GRAPH_ALLOW_RISKY_SHAPES) ? AnyShape : engine::Policy::safe();
+  engine::Policy Rules = Has(SPVS_GRAPH_ALLOW_RISKY_SHAPES) ? AnyShape
+                         : Has(SPVS_GRAPH_PORTABLE) ? engine::Policy::portable()
+                                                    : engine::Policy::safe();
   if (Requested.max_depth == 0) {
     Rules.MaxDepth = engine::SafeDepth;
     Rules.MaxDepthForLanes = AnyShape.MaxDepth;

@@ -40,8 +40,8 @@ typedef enum spvs_graph_status {
   /* There is no block, a block number is out of range, a pointer is NULL, or a
    * block's traits are unknown, contradict each other or lack their fields. */
   SPVS_GRAPH_INVALID_INPUT = 1,
-  /* The policy has another version, an unknown rule or option, both readings
-   * of a loop's exits, or a limit out of range. */
+  /* The policy has another version, an unknown rule or option, two rules that
+   * contradict each other, or a limit out of range. */
   SPVS_GRAPH_INVALID_OPTIONS = 2,
   /* More than SPVS_GRAPH_MAX_BLOCKS blocks or SPVS_GRAPH_MAX_EDGES edges. */
   SPVS_GRAPH_TOO_LARGE = 3,
@@ -113,17 +113,17 @@ typedef struct spvs_graph_input_block {
   uint32_t weights[2];
   /* For SPVS_GRAPH_NEEDS_UNIFORM_VALUE, the block with the operation that makes
    * the value uniform, such as a broadcast, or that steps it if it is a loop's
-   * counter. It has to dominate this block, which stays in its loops. But a
-   * workgroup barrier ends those, and under SPVS_GRAPH_LOOP_EXITS_AFTER so does
-   * any convergent block. */
+   * counter. It has to dominate this block, which then stays in its loops.
+   * That does not hold if a workgroup barrier stands between the two, nor under
+   * SPVS_GRAPH_LOOP_EXITS_AFTER if a convergent block has to leave with it. */
   uint32_t uniform_source;
 } spvs_graph_input_block;
 
 /* The policy. */
 
 /* With none of these, the result is valid SPIR-V, and has a shape that some
- * driver or translator gets wrong only where the input's merges declare it. The
- * first four rules then remove the declared ones too. */
+ * driver or translator gets wrong only where the input's merges declare it. A
+ * rule that forbids a shape removes it there too. */
 typedef enum spvs_graph_rule {
   /* No switch whose edges all go to one block. */
   SPVS_GRAPH_NO_ONE_CASE_SWITCH = 1 << 0,
@@ -135,16 +135,16 @@ typedef enum spvs_graph_rule {
   SPVS_GRAPH_PLAIN_CONTINUE = 1 << 3,
   /* A continue construct has one block, which jumps and has no code. */
   SPVS_GRAPH_EMPTY_CONTINUE = 1 << 4,
-  /* No break or continue, but for one test in each loop. It implies the five
-   * rules whose values are lower. */
+  /* No break or continue, but for one test in each loop. It implies all the
+   * rules above. */
   SPVS_GRAPH_NO_EARLY_EXIT = 1 << 5,
-  /* A reading: a block on one of a loop's ways out stands after the loop. */
+  /* These two settle the doubt about a block on one of a loop's ways out: it
+   * stands after the loop, or inside it before the break. */
   SPVS_GRAPH_LOOP_EXITS_AFTER = 1 << 6,
+  SPVS_GRAPH_LOOP_EXITS_INSIDE = 1 << 8,
   /* Allows a continue inside two selections that are left early. By default
    * that shape is avoided, because Mesa's drivers miscompile it. */
   SPVS_GRAPH_NO_MESA_WORKAROUND = 1 << 7,
-  /* The other reading: such a block stands before its break. */
-  SPVS_GRAPH_LOOP_EXITS_INSIDE = 1 << 8,
   /* No switch. One in the input becomes a two-way branch for each label. */
   SPVS_GRAPH_NO_SWITCH = 1 << 9,
   /* No continue: a loop repeats only from the end of its body. */
@@ -153,15 +153,19 @@ typedef enum spvs_graph_rule {
    * up a row of more exits than drivers can take. Such a loop saves tests of
    * flags, but can cost instructions when many registers are live. */
   SPVS_GRAPH_NO_RUN_ONCE_LOOP = 1 << 11,
-  /* Allows every shape that SPIR-V does and no other rule forbids. That saves
-   * some flags, but SPIRV-Cross, naga and FXC then compute wrong results. */
-  SPVS_GRAPH_ALLOW_RISKY_SHAPES = 1 << 12
+  /* Allows the shapes that are otherwise kept only where they are declared.
+   * That saves some flags, but SPIRV-Cross, naga, FXC and Mesa then compute
+   * wrong results. */
+  SPVS_GRAPH_ALLOW_RISKY_SHAPES = 1 << 12,
+  /* Removes all those shapes, even where they are declared. */
+  SPVS_GRAPH_PORTABLE = 1 << 13
 } spvs_graph_rule;
 
 /* These share no bit with the rules, so one in the wrong field is an error. */
 typedef enum spvs_graph_option {
-  /* Also gives the result as a tree of statements. This implies the five rules
-   * with the lowest values, since source languages need them. */
+  /* Also gives the result as a tree of statements. This implies the rules from
+   * SPVS_GRAPH_NO_ONE_CASE_SWITCH to SPVS_GRAPH_EMPTY_CONTINUE, since source
+   * languages need them. */
   SPVS_GRAPH_BUILD_TREE = 1 << 24,
   /* Turns each doubt about lanes into a warning, and takes a guess. */
   SPVS_GRAPH_GUESS_LANES = 1 << 25,
@@ -213,10 +217,10 @@ typedef struct spvs_graph_policy {
   uint32_t api_version;
   /* spvs_graph_rule values, or-ed. */
   uint32_t rules;
-  /* The deepest nesting of constructs that the input does not declare. The
-   * default is 64, or up to 127 if that keeps a declared loop or the lanes of a
-   * convergent block. Counting the declared ones too, the limit is always
-   * 1,023. */
+  /* The deepest nesting of constructs that the input does not declare. With the
+   * declared ones, the limit is always 1,023. The default is 64 in all, unless
+   * the declared ones alone nest deeper. It rises up to 127 if that keeps a
+   * declared loop, or the lanes of a convergent block. */
   uint32_t max_depth;
   /* The most cases in a test of a flag, at least 2. The default is 16,383. */
   uint32_t max_cases;

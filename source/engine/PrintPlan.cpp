@@ -10,8 +10,7 @@
 // multiplexers come before the blocks, and the doubts after them.
 
 #include "engine/Engine.h"
-
-#include <sstream>
+#include "engine/PlainStream.h"
 
 namespace structurize::engine {
 namespace {
@@ -141,7 +140,7 @@ private:
   const Plan &Planned;
   const Problem &Input;
   const std::function<std::string(Node)> &NameOf;
-  std::ostringstream Out;
+  std::ostringstream Out = makePlainStream();
 };
 
 } // namespace

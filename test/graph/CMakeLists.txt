@@ -20,3 +20,11 @@ add_executable(graph-api-test GraphApiTest.cpp Walks.cpp)
 target_compile_features(graph-api-test PRIVATE cxx_std_17)
 target_link_libraries(graph-api-test PRIVATE spirv-structurize::graph Threads::Threads)
 add_test(NAME Graph.Api COMMAND graph-api-test)
+
+# A DLL does not use the program's operator new.
+if(NOT WIN32)
+  add_executable(graph-memory-test OutOfMemoryTest.cpp)
+  target_compile_features(graph-memory-test PRIVATE cxx_std_17)
+  target_link_libraries(graph-memory-test PRIVATE spirv-structurize::graph)
+  add_test(NAME Graph.OutOfMemory COMMAND graph-memory-test)
+endif()

@@ -42,13 +42,14 @@ TestGraph randomInput(uint32_t Seed) {
       Graph.Blocks[To].uniform_source =
           ++Predecessors[To] == 1 && To != 0 ? From : To;
   // Each rule is in a quarter of the policies.
-  constexpr uint32_t AllRules = 2 * SPVS_GRAPH_ALLOW_RISKY_SHAPES - 1;
+  constexpr uint32_t AllRules = 2 * SPVS_GRAPH_PORTABLE - 1;
   uint32_t Rules = Seed % 5 == 0 ? 0 : Pick(AllRules + 1);
   Rules &= Pick(AllRules + 1);
   if ((Rules & SPVS_GRAPH_LOOP_EXITS_AFTER) != 0)
     Rules &= ~SPVS_GRAPH_LOOP_EXITS_INSIDE;
-  Graph.Policy.rules =
-      Rules | (Seed % 7 < 2 ? SPVS_GRAPH_ALLOW_RISKY_SHAPES : 0);
+  if (Seed % 7 < 2 || (Rules & SPVS_GRAPH_ALLOW_RISKY_SHAPES) != 0)
+    Rules = (Rules & ~SPVS_GRAPH_PORTABLE) | SPVS_GRAPH_ALLOW_RISKY_SHAPES;
+  Graph.Policy.rules = Rules;
   Graph.Policy.options = SPVS_GRAPH_GUESS_LANES | SPVS_GRAPH_VERIFY |
                          (Pick(3) == 0 ? SPVS_GRAPH_BUILD_TREE : 0);
   Graph.Policy.max_depth = Pick(4) == 0 ? 4 + Pick(4) : 0;
@@ -138,7 +139,10 @@ void theOneLastBlockStandsInNoConstruct() {
       Targets[From].push_back(From + 1);
     Targets.emplace_back();
     TestGraph Graph(Targets);
-    Graph.Policy.rules = SPVS_GRAPH_NO_EARLY_EXIT | SPVS_GRAPH_LOOP_EXITS_AFTER;
+    constexpr uint32_t Shapes[] = {0, SPVS_GRAPH_NO_EARLY_EXIT,
+                                   SPVS_GRAPH_NO_SWITCH |
+                                       SPVS_GRAPH_NO_CONTINUE};
+    Graph.Policy.rules = Shapes[Seed / 6 % 3] | SPVS_GRAPH_LOOP_EXITS_AFTER;
     ResultPtr Result = Graph.structurize();
     EXPECT(Result->blocks[Result->block_count - 1].terminator ==
            SPVS_GRAPH_LEAVE);
@@ -247,6 +251,9 @@ void casesAreListedInTheOrderOfTheirFallthrough() {
       Result->blocks[0].cases, Result->blocks[0].case_count,
       [&](const auto &Case) { Order += std::to_string(Case.value); });
   EXPECT(Result->flag_count == 0 && Order == "1203");
+  Graph.Policy.rules = SPVS_GRAPH_PORTABLE;
+  EXPECT(Graph.structurize()->blocks[0].case_count == 4 &&
+         Graph.structurize()->block_count > Result->block_count);
 }
 
 /// Neither a conditional back edge nor a fallthrough can have a block for its
@@ -461,10 +468,24 @@ void weightsDecideWhichPathTestsFlags() {
   };
   auto RunsInto = [](const std::string &Tree, const char *From,
                      const char *To) {
-    return Tree.find(From) < Tree.find(To);
+    return Tree.find(From) < Tree.find(To) &&
+           Tree.find(To) != std::string::npos;
   };
   EXPECT(RunsInto(TreeWith(1), "b if", "c if"));
   EXPECT(RunsInto(TreeWith(2), "c if", "b if"));
+}
+
+void theDefaultDepthRisesOnlyForLanes() {
+  constexpr uint32_t Loops = 100;
+  TargetLists Targets(2 * Loops + 2);
+  for (uint32_t Header = 0; Header <= Loops; ++Header)
+    Targets[Header] = {Header + 1};
+  for (uint32_t Latch = Loops + 1; Latch <= 2 * Loops; ++Latch)
+    Targets[Latch] = {2 * Loops + 1 - Latch, Latch + 1};
+  TestGraph Nest(Targets);
+  EXPECT(loopsAround(Nest, Loops) <= 64);
+  Nest.Blocks[Loops].traits = SPVS_GRAPH_CONVERGENT;
+  EXPECT(loopsAround(Nest, Loops) == Loops);
 }
 
 void aRefusedPlanCanBePrinted() {
@@ -529,7 +550,8 @@ void badPoliciesGetACode() {
   for (spvs_graph_policy Bad :
        {spvs_graph_policy{Version - 1},
         {Version + 1},
-        {Version, 2 * SPVS_GRAPH_ALLOW_RISKY_SHAPES},
+        {Version, 2 * SPVS_GRAPH_PORTABLE},
+        {Version, SPVS_GRAPH_PORTABLE | SPVS_GRAPH_ALLOW_RISKY_SHAPES},
         {Version, SPVS_GRAPH_LOOP_EXITS_INSIDE | SPVS_GRAPH_LOOP_EXITS_AFTER},
         {Version, SPVS_GRAPH_BUILD_TREE},
         {Version, 0, 0, 0, SPVS_GRAPH_NO_FALLTHROUGH},
@@ -561,6 +583,7 @@ int main(int Count, char **Arguments) {
   eachKindOfOperationHasItsPlace();
   anIndexHoldsNoBarrierInALoop();
   weightsDecideWhichPathTestsFlags();
+  theDefaultDepthRisesOnlyForLanes();
   aRefusedPlanCanBePrinted();
   badGraphsGetACode();
   badPoliciesGetACode();
