@@ -69,8 +69,9 @@ static std::optional<Plan> planReducible(WorkingGraph &Working,
       breakRowsOfGuards(Layout, Rules.MaxNestedGuards);
     std::optional<PlannedBlocks> Blocks =
         planBlocks(Input, Rules, Mode, Layout, Pick);
-    if (Blocks && cutRowsOfExits(Layout, *Blocks, Rules))
-      Blocks = planBlocks(Input, Rules, Mode, Layout, Pick);
+    for (auto ShortenRows : {removeBusyWrappers, cutRowsOfExits})
+      if (Blocks && ShortenRows(Layout, *Blocks, Rules))
+        Blocks = planBlocks(Input, Rules, Mode, Layout, Pick);
     if (!Blocks)
       return std::nullopt;
     if (markDeadEndsInContinues(*Blocks, ShortContinues))

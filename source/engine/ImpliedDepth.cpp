@@ -20,6 +20,7 @@
 #include "engine/ImpliedDepth.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace structurize::engine {
 namespace {
@@ -91,6 +92,16 @@ static RowParts targetsOfEdges(const Outline &Layout,
   return Parts;
 }
 
+/// Returns whether Child is a follow of Parent that skips further follows by
+/// the break of a wrapper. That is an exit, though it stays in the subtree.
+static bool breaksWrapper(const Outline &Layout, Position Parent,
+                          Position Child, const RowPart &Part) {
+  const std::vector<Position> &Ends = Layout[Parent].WrapperEnds;
+  auto Wrapper = std::upper_bound(Ends.begin(), Ends.end(), Layout[Child].End);
+  return Child >= Layout[Parent].ConstructEnd && Wrapper != Ends.end() &&
+         Part.Farthest >= *Wrapper;
+}
+
 /// Takes parts that have only the Farthest of each scope by itself, and sums
 /// them up over the subtrees.
 static RowParts measure(const Outline &Layout, RowParts Parts) {
@@ -111,15 +122,8 @@ static RowParts measure(const Outline &Layout, RowParts Parts) {
         Part.IsAfterExit = std::exchange(Leaves, false);
         ++Exits;
       }
-      // The break of a wrapper is an exit too, though it stays in the subtree.
-      auto Wrapper =
-          std::upper_bound(Parent.WrapperEnds.begin(), Parent.WrapperEnds.end(),
-                           Layout[Child].End);
-      Leaves |=
-          Part.EndsFunction ||
-          Part.Farthest >= (IsFollow && Wrapper != Parent.WrapperEnds.end()
-                                ? *Wrapper
-                                : Parent.End);
+      Leaves |= Part.EndsFunction || Part.Farthest >= Parent.End ||
+                breaksWrapper(Layout, Pos, Child, Part);
       Sum.Farthest = std::max(Sum.Farthest, Part.Farthest);
       Sum.EndsFunction |= Part.EndsFunction;
       Sum.ImpliedDepth =
@@ -169,14 +173,44 @@ static void addWrappers(Outline &Layout, const std::vector<Position> &Cuts,
     addWrapper(Layout, Cuts.front(), Cuts.back());
 }
 
-bool cutRowsOfExits(Outline &Layout, const PlannedBlocks &Blocks,
-                    const Policy &Rules) {
+/// Measures the plan, or returns nothing if its implied depth is no concern.
+static std::optional<RowParts> measureIfTooDeep(const Outline &Layout,
+                                                const PlannedBlocks &Blocks,
+                                                const Policy &Rules) {
   unsigned Limit = Rules.maxImpliedDepth();
   if (Limit == 0 || Layout.size() <= Limit)
-    return false;
+    return std::nullopt;
   RowParts Planned = measure(Layout, targetsOfEdges(Layout, Blocks));
   if (Planned[Position(0)].ImpliedDepth <= Limit)
+    return std::nullopt;
+  return Planned;
+}
+
+bool removeBusyWrappers(Outline &Layout, const PlannedBlocks &Blocks,
+                        const Policy &Rules) {
+  std::optional<RowParts> Planned = measureIfTooDeep(Layout, Blocks, Rules);
+  if (!Planned)
     return false;
+  bool IsChanged = false;
+  for (Position Pos : Layout.keys()) {
+    size_t Breaks = 0;
+    for (Position Child = Layout[Pos].ConstructEnd; Child < Layout[Pos].End;
+         Child = Layout[Child].End)
+      Breaks += breaksWrapper(Layout, Pos, Child, (*Planned)[Child]) ? 1 : 0;
+    if (Breaks > ExitsInLoop) {
+      Layout[Pos].WrapperEnds.clear();
+      IsChanged = true;
+    }
+  }
+  return IsChanged;
+}
+
+bool cutRowsOfExits(Outline &Layout, const PlannedBlocks &Blocks,
+                    const Policy &Rules) {
+  std::optional<RowParts> Measured = measureIfTooDeep(Layout, Blocks, Rules);
+  if (!Measured)
+    return false;
+  const RowParts &Planned = *Measured;
   RowParts InLoops = measure(Layout, targetsOfJumps(Layout));
   // A row is cut if it is too long in the plan, or lies inside one that is. End
   // is where the latest such row ends.

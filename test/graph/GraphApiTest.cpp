@@ -2,6 +2,7 @@
 
 #include "TestGraph.h"
 
+#include <cstdlib>
 #include <cstring>
 #include <string>
 #include <thread>
@@ -488,6 +489,44 @@ void theDefaultDepthRisesOnlyForLanes() {
   EXPECT(loopsAround(Nest, Loops) == Loops);
 }
 
+/// How deep a list of ifs and loops nests in Mesa, which puts all that follows
+/// an early break or continue into an else.
+unsigned impliedDepthOf(const spvs_graph_statement *S, bool &Exits) {
+  unsigned Level = 0, Deepest = 0;
+  for (; S; S = S->next) {
+    bool InnerExits = false;
+    if (S->body)
+      Deepest =
+          std::max({Deepest, Level + 1 + impliedDepthOf(S->body, InnerExits),
+                    Level + 1 + impliedDepthOf(S->otherwise, InnerExits)});
+    if (S->kind == SPVS_GRAPH_STMT_BREAK ||
+        S->kind == SPVS_GRAPH_STMT_CONTINUE ||
+        (InnerExits && S->kind != SPVS_GRAPH_STMT_LOOP)) {
+      Exits = true;
+      ++Level;
+    }
+  }
+  return Deepest;
+}
+
+/// lavapipe computes wrong values past 80 such levels. In these graphs each
+/// block may jump to any later one, so many could break from one added loop.
+void farJumpsMakeNoLongRowOfBreaks() {
+  for (uint32_t Seed = 0; Seed < 16; ++Seed) {
+    std::mt19937 Random(Seed / 2);
+    uint32_t Last = Seed % 2 == 0 ? 600 : 2000;
+    TargetLists Targets(Last + 1);
+    for (uint32_t From = 0; From + 1 < Last; ++From)
+      Targets[From] = {From + 1,
+                       From + 2 + uint32_t(Random() % (Last - From - 1))};
+    Targets[Last - 1] = {Last};
+    TestGraph Graph(Targets);
+    Graph.Policy.options = SPVS_GRAPH_BUILD_TREE;
+    bool Exits = false;
+    EXPECT(impliedDepthOf(Graph.structurize()->tree, Exits) < 72);
+  }
+}
+
 void aRefusedPlanCanBePrinted() {
   TestGraph Graph({{1}, {2, 4}, {3, 1}, {4}, {}});
   Graph.Blocks[3].traits = SPVS_GRAPH_CONVERGENT;
@@ -566,8 +605,7 @@ void badPoliciesGetACode() {
 
 } // namespace
 
-/// The argument is how many random graphs to try.
-int main(int Count, char **Arguments) {
+int main() {
   EXPECT(spvs_graph_api_version() == SPVS_GRAPH_API_VERSION);
   EXPECT(std::strchr(spvs_graph_version(), '.') != nullptr);
   aWhileLoopNeedsNoFlag();
@@ -584,10 +622,13 @@ int main(int Count, char **Arguments) {
   anIndexHoldsNoBarrierInALoop();
   weightsDecideWhichPathTestsFlags();
   theDefaultDepthRisesOnlyForLanes();
+  farJumpsMakeNoLongRowOfBreaks();
   aRefusedPlanCanBePrinted();
   badGraphsGetACode();
   badPoliciesGetACode();
-  randomGraphsRunAlike(Count > 1 ? std::stoul(Arguments[1]) : 3000);
+  // The quick run takes a quarter, as test/support/Effort.h explains.
+  const char *IsFull = std::getenv("STRUCTURIZE_FULL_TESTS");
+  randomGraphsRunAlike(IsFull && std::strcmp(IsFull, "1") == 0 ? 3000 : 750);
   std::printf("digest %u\n", threadsAgree());
   return Failures != 0;
 }
