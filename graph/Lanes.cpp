@@ -138,6 +138,8 @@ static NodeSet findLeadingToSensitive(const engine::Problem &Input) {
 std::vector<spvs_graph_warning> doubtsOf(const engine::Plan &Planned,
                                          const engine::Problem &Input) {
   std::vector<spvs_graph_warning> Doubts;
+  if (!Input.hasSensitiveBlock())
+    return Doubts;
   // Each fallback that the engine has tried may doubt a block again.
   NodeSet IsDoubted(Input.Graph.size());
   for (auto [Why, Block] : Planned.Doubts) {

@@ -67,11 +67,9 @@ static std::optional<Plan> planReducible(WorkingGraph &Working,
     Outline Layout = layOut(std::move(Scopes));
     if (Rules.MaxNestedGuards != 0)
       breakRowsOfGuards(Layout, Rules.MaxNestedGuards);
-    std::optional<PlannedBlocks> Blocks =
-        planBlocks(Input, Rules, Mode, Layout, Pick);
-    for (auto ShortenRows : {removeBusyWrappers, cutRowsOfExits})
-      if (Blocks && ShortenRows(Layout, *Blocks, Rules))
-        Blocks = planBlocks(Input, Rules, Mode, Layout, Pick);
+    std::optional<PlannedBlocks> Blocks = planWithShortRows(Layout, Rules, [&] {
+      return planBlocks(Input, Rules, Mode, Layout, Pick);
+    });
     if (!Blocks)
       return std::nullopt;
     if (markDeadEndsInContinues(*Blocks, ShortContinues))

@@ -20,7 +20,6 @@
 #include "engine/ImpliedDepth.h"
 
 #include <algorithm>
-#include <optional>
 
 namespace structurize::engine {
 namespace {
@@ -173,30 +172,30 @@ static void addWrappers(Outline &Layout, const std::vector<Position> &Cuts,
     addWrapper(Layout, Cuts.front(), Cuts.back());
 }
 
-/// Measures the plan, or returns nothing if its implied depth is no concern.
-static std::optional<RowParts> measureIfTooDeep(const Outline &Layout,
-                                                const PlannedBlocks &Blocks,
-                                                const Policy &Rules) {
+/// Measures the plan, if there is one and its implied depth is too great.
+static std::optional<RowParts>
+measureIfTooDeep(const Outline &Layout,
+                 const std::optional<PlannedBlocks> &Blocks,
+                 const Policy &Rules) {
   unsigned Limit = Rules.maxImpliedDepth();
-  if (Limit == 0 || Layout.size() <= Limit)
+  if (!Blocks || Limit == 0 || Layout.size() <= Limit)
     return std::nullopt;
-  RowParts Planned = measure(Layout, targetsOfEdges(Layout, Blocks));
+  RowParts Planned = measure(Layout, targetsOfEdges(Layout, *Blocks));
   if (Planned[Position(0)].ImpliedDepth <= Limit)
     return std::nullopt;
   return Planned;
 }
 
-bool removeBusyWrappers(Outline &Layout, const PlannedBlocks &Blocks,
-                        const Policy &Rules) {
-  std::optional<RowParts> Planned = measureIfTooDeep(Layout, Blocks, Rules);
-  if (!Planned)
-    return false;
+/// A wrapper that many follows break from makes a long row of exits. Without it
+/// they set a flag, which takes fewer loops than cutting up that row would.
+/// Returns whether any wrapper was removed.
+static bool removeBusyWrappers(Outline &Layout, const RowParts &Planned) {
   bool IsChanged = false;
   for (Position Pos : Layout.keys()) {
     size_t Breaks = 0;
     for (Position Child = Layout[Pos].ConstructEnd; Child < Layout[Pos].End;
          Child = Layout[Child].End)
-      Breaks += breaksWrapper(Layout, Pos, Child, (*Planned)[Child]) ? 1 : 0;
+      Breaks += breaksWrapper(Layout, Pos, Child, Planned[Child]) ? 1 : 0;
     if (Breaks > ExitsInLoop) {
       Layout[Pos].WrapperEnds.clear();
       IsChanged = true;
@@ -205,12 +204,10 @@ bool removeBusyWrappers(Outline &Layout, const PlannedBlocks &Blocks,
   return IsChanged;
 }
 
-bool cutRowsOfExits(Outline &Layout, const PlannedBlocks &Blocks,
-                    const Policy &Rules) {
-  std::optional<RowParts> Measured = measureIfTooDeep(Layout, Blocks, Rules);
-  if (!Measured)
-    return false;
-  const RowParts &Planned = *Measured;
+/// Adds wrappers so that only a few exits of a row stand in one construct.
+/// Returns whether any row was cut.
+static bool cutRowsOfExits(Outline &Layout, const RowParts &Planned,
+                           const Policy &Rules) {
   RowParts InLoops = measure(Layout, targetsOfJumps(Layout));
   // A row is cut if it is too long in the plan, or lies inside one that is. End
   // is where the latest such row ends.
@@ -229,6 +226,20 @@ bool cutRowsOfExits(Outline &Layout, const PlannedBlocks &Blocks,
       addWrappers(Layout, Cuts, &Cuts != &Runs.back());
   }
   return End != Position();
+}
+
+std::optional<PlannedBlocks> planWithShortRows(
+    Outline &Layout, const Policy &Rules,
+    const std::function<std::optional<PlannedBlocks>()> &PlanBlocks) {
+  std::optional<PlannedBlocks> Blocks = PlanBlocks();
+  std::optional<RowParts> TooDeep = measureIfTooDeep(Layout, Blocks, Rules);
+  if (TooDeep && removeBusyWrappers(Layout, *TooDeep)) {
+    Blocks = PlanBlocks();
+    TooDeep = measureIfTooDeep(Layout, Blocks, Rules);
+  }
+  if (TooDeep && cutRowsOfExits(Layout, *TooDeep, Rules))
+    Blocks = PlanBlocks();
+  return Blocks;
 }
 
 } // namespace structurize::engine
