@@ -8,6 +8,8 @@
 
 #include "Redirect.h"
 
+#include <map>
+
 namespace structurize::graph {
 
 static void addTests(const engine::Multiplexer &Mux, uint32_t Flag,
@@ -40,27 +42,23 @@ static void addRound(const engine::Round &Step, uint32_t FirstFlag,
     ++Flag;
   }
 
-  // The forwarders are in the order of their sources.
-  auto Fwd = Step.Forwarders.begin();
-  Table<Node, const engine::Forwarder *> LastForwarderTo(Branches.size());
-  for (Node From : Branches.keys()) {
-    for (; Fwd != Step.Forwarders.end() && Fwd->From == From; ++Fwd)
-      LastForwarderTo[Fwd->Target] = &*Fwd;
+  std::map<std::pair<Node, Node>, Node> Forwarders;
+  for (const engine::Forwarder &Fwd : Step.Forwarders)
+    Forwarders[{Fwd.From, Fwd.Target}] = Fwd.Block;
+
+  for (Node From : Branches.keys())
     for (RedirectedEdge &Out : Branches[From].Edges) {
       const RedirectedEdge &Entering = EdgeFor[Out.To];
       if (Entering.To == NoNode || Step.Direct.count({From, Out.To}) != 0)
         continue;
-      if (const engine::Forwarder *Via = LastForwarderTo[Out.To];
-          Via && Via->From == From) {
-        Out.To = Via->Block;
+      if (auto Via = Forwarders.find({From, Out.To}); Via != Forwarders.end()) {
+        Out.To = Via->second;
         continue;
       }
       Out.To = Entering.To;
       for (spvs_graph_setting Setting : Entering.Settings)
         Out.Settings.push_back(Setting);
     }
-  }
-  assert(Fwd == Step.Forwarders.end() && "forwarders must be in order");
 
   for (const engine::Forwarder &Added : Step.Forwarders)
     Branches[Added.Block].Edges.push_back(EdgeFor[Added.Target]);

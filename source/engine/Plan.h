@@ -63,7 +63,6 @@ struct Forwarder {
 /// round may have the nodes of an earlier round as their targets.
 struct Round {
   std::vector<Multiplexer> Multiplexers;
-  /// These are in the order of their From.
   std::vector<Forwarder> Forwarders;
   /// The arcs that go straight to a multiplexer's target as before, and so
   /// bypass the multiplexer.
