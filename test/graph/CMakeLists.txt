@@ -16,7 +16,7 @@ add_executable(graph-example-spirv ../../graph/example-spirv.cpp)
 set_target_properties(graph-example-spirv PROPERTIES CXX_STANDARD 17)
 target_link_libraries(graph-example-spirv PRIVATE spirv-structurize::graph)
 
-add_executable(graph-api-test GraphApiTest.cpp Walks.cpp)
+add_executable(graph-api-test GraphApiTest.cpp LanesTest.cpp TreeText.cpp Walks.cpp)
 target_compile_features(graph-api-test PRIVATE cxx_std_17)
 target_link_libraries(graph-api-test PRIVATE spirv-structurize::graph Threads::Threads)
 add_test(NAME Graph.Api COMMAND graph-api-test)

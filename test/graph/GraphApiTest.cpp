@@ -160,65 +160,6 @@ void aSwitchWithOneTargetStaysOnlyForItsMerge() {
   EXPECT(Graph.structurize()->blocks[0].heads == SPVS_GRAPH_PLAIN);
 }
 
-/// Writes a tree with a letter for each block, such as "a if(a){b}c leave".
-std::string textOf(const spvs_graph_statement *S) {
-  std::string Text;
-  for (; S; S = S->next) {
-    std::string Subject = S->block != None
-                              ? std::string(1, char('a' + S->block))
-                              : "f" + std::to_string(S->flag);
-    std::string Value = std::to_string(S->value);
-    switch (static_cast<spvs_graph_statement_kind>(S->kind)) {
-    case SPVS_GRAPH_STMT_CODE:
-      Text += Subject;
-      break;
-    case SPVS_GRAPH_STMT_ASSIGN:
-      Text += Subject + "=";
-      Text += Value;
-      break;
-    case SPVS_GRAPH_STMT_IF:
-      Text += "if(" + Subject + (S->negated ? "!=" : "==");
-      Text += Value + "){" + textOf(S->body) + "}";
-      if (S->otherwise)
-        Text += "else{" + textOf(S->otherwise) + "}";
-      break;
-    case SPVS_GRAPH_STMT_LOOP:
-      Text += "loop{" + textOf(S->body) + "}";
-      break;
-    case SPVS_GRAPH_STMT_SWITCH:
-      Text += "switch(" + Subject + ")";
-      std::for_each_n(S->cases, S->case_count, [&](const auto &Case) {
-        std::for_each_n(Case.values, Case.value_count,
-                        [&](uint32_t V) { Text += std::to_string(V) + ":"; });
-        Text += "{" + textOf(Case.body) + "}";
-      });
-      break;
-    case SPVS_GRAPH_STMT_BREAK:
-      Text += "break";
-      break;
-    case SPVS_GRAPH_STMT_CONTINUE:
-      Text += "continue";
-      break;
-    case SPVS_GRAPH_STMT_LEAVE:
-      Text += "leave";
-      break;
-    }
-    Text += S->next ? " " : "";
-  }
-  return Text;
-}
-
-bool hasTree(TestGraph &Graph, const std::string &Expected,
-             uint32_t Rules = 0) {
-  Graph.Policy.rules = Rules;
-  Graph.Policy.options = SPVS_GRAPH_BUILD_TREE;
-  ResultPtr Result = Graph.structurize();
-  std::string Actual = Result ? textOf(Result->tree) : "a failure";
-  if (Actual != Expected)
-    std::printf("the tree is: %s\n", Actual.c_str());
-  return Actual == Expected;
-}
-
 void treesReadAsSourceCode() {
   TestGraph While({{1}, {2, 3}, {1}, {}});
   EXPECT(While.structurize()->tree == nullptr);
@@ -274,29 +215,6 @@ void edgesThatCannotBeSplitSetSeparateFlags() {
   }
 }
 
-void lanesWithDifferentSelectorsMeetAfterTheSwitch() {
-  TestGraph Graph({{1, 1, 2, 3}, {4}, {4}, {4}, {}});
-  auto IsInSwitch = [&](uint32_t Block) {
-    Graph.Blocks[Block].traits = SPVS_GRAPH_CONVERGENT;
-    ResultPtr Result = Graph.structurize();
-    Graph.Blocks[Block].traits = 0;
-    return std::any_of(Result->blocks, Result->blocks + Result->blocks->merge,
-                       [&](const auto &Each) { return Each.code_of == Block; });
-  };
-  EXPECT(!IsInSwitch(1) && IsInSwitch(2) && !IsInSwitch(3));
-
-  // for (;; d) { switch (c) { case 0: case 1: e; continue; } break; }
-  TestGraph Loop({{1}, {2}, {4, 4, 6}, {1}, {3}, {}, {5}});
-  Loop.Blocks[1].traits = SPVS_GRAPH_HAS_LOOP_MERGE;
-  Loop.Blocks[1].merge = 5;
-  Loop.Blocks[1].continue_target = 3;
-  Loop.Blocks[2].traits = SPVS_GRAPH_HAS_SELECTION_MERGE;
-  Loop.Blocks[2].merge = 6;
-  Loop.Blocks[3].traits = SPVS_GRAPH_CONVERGENT;
-  EXPECT(hasTree(Loop, "a loop{b c switch(c)0:1:{e f0=2 break}{f0=1 break} "
-                       "if(f0==1){g break} d} f leave"));
-}
-
 void theDefaultAddsNoRiskyShape() {
   TestGraph Graph({{1, 2, 3, 4}, {2}, {3}, {4}, {}});
   auto FallsThrough = [&] {
@@ -312,147 +230,6 @@ void theDefaultAddsNoRiskyShape() {
   EXPECT(!FallsThrough());
   Graph.Policy.rules = SPVS_GRAPH_ALLOW_RISKY_SHAPES;
   EXPECT(FallsThrough());
-}
-
-/// Whether the doubt is an error that names the block, and with a guess the
-/// only warning.
-bool isInDoubt(TestGraph &Graph, spvs_graph_cause Cause, uint32_t Block) {
-  spvs_graph_error Error{};
-  Graph.Policy.error = &Error;
-  Graph.Policy.options = 0;
-  bool IsRefused =
-      Graph.status() == SPVS_GRAPH_LANES_IN_DOUBT &&
-      Error.cause == uint32_t(Cause) && Error.block == Block &&
-      std::string(Error.message).rfind("block " + std::to_string(Block), 0) ==
-          0 &&
-      std::strlen(Error.message) + 8 < sizeof Error.message;
-  Graph.Policy.error = nullptr;
-  Graph.Policy.options = SPVS_GRAPH_GUESS_LANES;
-  ResultPtr Result = Graph.structurize();
-  Graph.Policy.options = 0;
-  return IsRefused && Result->warning_count == 1 &&
-         Result->warnings[0].cause == uint32_t(Cause) &&
-         Result->warnings[0].block == Block;
-}
-
-/// How many loops stand around a block, or None if the graph is refused.
-uint32_t loopsAround(const TestGraph &Graph, uint32_t Block) {
-  ResultPtr Result = Graph.structurize();
-  if (!Result)
-    return None;
-  const spvs_graph_block *First = Result->blocks;
-  const spvs_graph_block *At =
-      std::find_if(First, First + Result->block_count,
-                   [&](const auto &Each) { return Each.code_of == Block; });
-  return uint32_t(std::count_if(First, At + 1, [&](const auto &Header) {
-    return Header.heads == SPVS_GRAPH_LOOP && First + Header.merge > At;
-  }));
-}
-
-void lanesThatAreInDoubtAreAnError() {
-  TestGraph Cycle({{1, 2}, {2, 3}, {1}, {}});
-  Cycle.Blocks[2].traits = SPVS_GRAPH_CONVERGENT;
-  EXPECT(isInDoubt(Cycle, SPVS_GRAPH_IRREDUCIBLE_CYCLE, 2));
-
-  TestGraph Shared({{1}, {1, 2}, {1, 3}, {}});
-  Shared.Blocks[2].traits = SPVS_GRAPH_CONVERGENT;
-  EXPECT(isInDoubt(Shared, SPVS_GRAPH_SHARED_HEADER, 2));
-
-  TestGraph Wrong({{1, 2}, {3, 4}, {4}, {4}, {}});
-  Wrong.Blocks[3].traits = SPVS_GRAPH_CONVERGENT;
-  Wrong.Blocks[1].traits = SPVS_GRAPH_HAS_SELECTION_MERGE;
-  Wrong.Blocks[1].merge = 2;
-  EXPECT(isInDoubt(Wrong, SPVS_GRAPH_MERGE_NOT_KEPT, 1));
-  std::swap(Wrong.Blocks[3].traits, Wrong.Blocks[2].traits);
-  EXPECT(Wrong.status() == SPVS_GRAPH_SUCCESS);
-
-  TestGraph Nest(
-      {{1}, {2}, {3}, {4}, {5}, {5, 6}, {4, 7}, {3, 8}, {2, 9}, {1, 10}, {}});
-  Nest.Blocks[5].traits = SPVS_GRAPH_CONVERGENT;
-  Nest.Policy.max_depth = 4;
-  EXPECT(isInDoubt(Nest, SPVS_GRAPH_DISPATCH_LOOP, 5));
-}
-
-void evidenceSettlesABreakPath() {
-  TestGraph Break({{1}, {2, 4}, {3, 1}, {4}, {}});
-  Break.Blocks[3].traits = SPVS_GRAPH_CONVERGENT;
-  EXPECT(isInDoubt(Break, SPVS_GRAPH_BREAK_PATH, 3));
-  Break.Policy.rules = SPVS_GRAPH_LOOP_EXITS_INSIDE;
-  EXPECT(loopsAround(Break, 3) == 1);
-  Break.Policy.rules = SPVS_GRAPH_LOOP_EXITS_AFTER;
-  EXPECT(loopsAround(Break, 3) == 0);
-
-  Break.Policy.rules = 0;
-  Break.Blocks[1].traits = SPVS_GRAPH_UNIFORM_IN_SUBGROUP;
-  EXPECT(isInDoubt(Break, SPVS_GRAPH_BREAK_PATH, 3));
-  Break.Blocks[2].traits = SPVS_GRAPH_UNIFORM_IN_WORKGROUP;
-  EXPECT(Break.status() == SPVS_GRAPH_SUCCESS);
-
-  Break.Blocks[2].traits = 0;
-  Break.Blocks[1].traits = SPVS_GRAPH_HAS_LOOP_MERGE;
-  Break.Blocks[1].merge = 4;
-  Break.Blocks[1].continue_target = 2;
-  EXPECT(loopsAround(Break, 3) == 1);
-  EXPECT(Break.structurize()->blocks[1].keeps_merge_of == 1);
-}
-
-void eachKindOfOperationHasItsPlace() {
-  TestGraph Break({{1}, {2, 4}, {3, 1}, {4}, {}});
-  EXPECT(loopsAround(Break, 3) == 1);
-  for (uint32_t Need :
-       {SPVS_GRAPH_NEEDS_SUBGROUP, SPVS_GRAPH_NEEDS_WORKGROUP}) {
-    Break.Blocks[3].traits = Need;
-    EXPECT(loopsAround(Break, 3) == 0);
-  }
-
-  // Two subgroups may be in different iterations, which only a barrier minds.
-  TestGraph Shared({{1}, {1, 2}, {1, 3}, {}});
-  Shared.Blocks[1].traits = SPVS_GRAPH_UNIFORM_IN_SUBGROUP;
-  Shared.Blocks[2].traits = SPVS_GRAPH_CONVERGENT;
-  EXPECT(loopsAround(Shared, 1) == 1);
-  Shared.Blocks[2].traits = SPVS_GRAPH_NEEDS_WORKGROUP;
-  EXPECT(loopsAround(Shared, 1) == 2 && loopsAround(Shared, 2) == 1);
-
-  TestGraph Cycle({{1, 2}, {2}, {1, 3}, {}});
-  Cycle.Blocks[2].traits = SPVS_GRAPH_NEEDS_WORKGROUP;
-  EXPECT(Cycle.status() == SPVS_GRAPH_SUCCESS);
-  Cycle.Blocks[2].traits |= SPVS_GRAPH_NEED_IS_CONDITIONAL;
-  EXPECT(isInDoubt(Cycle, SPVS_GRAPH_IRREDUCIBLE_CYCLE, 2));
-
-  TestGraph Turns({{1}, {2, 1}, {3}, {}});
-  Turns.Blocks[2].traits = SPVS_GRAPH_CONVERGENT;
-  EXPECT(loopsAround(Turns, 2) == 0);
-  Turns.Blocks[1].traits = SPVS_GRAPH_CONVERGENT | SPVS_GRAPH_WATERFALL_TEST;
-  EXPECT(isInDoubt(Turns, SPVS_GRAPH_WATERFALL, 2));
-  Turns.Policy.rules = SPVS_GRAPH_LOOP_EXITS_INSIDE;
-  EXPECT(loopsAround(Turns, 2) == 1 && loopsAround(Turns, 3) == 0);
-
-  Turns.Policy.rules = 0;
-  Turns.Blocks[2].traits = SPVS_GRAPH_NEEDS_UNIFORM_VALUE;
-  Turns.Blocks[2].uniform_source = 1;
-  EXPECT(loopsAround(Turns, 2) == 1 && loopsAround(Turns, 3) == 0);
-  Turns.Blocks[1].traits = 0;
-  Turns.Blocks[2].traits |= SPVS_GRAPH_NEEDS_SUBGROUP;
-  EXPECT(isInDoubt(Turns, SPVS_GRAPH_CONFLICTING_NEEDS, 2));
-  Turns.Blocks[2].uniform_source = 0;
-  EXPECT(loopsAround(Turns, 2) == 0);
-  Turns.Blocks[2].uniform_source = 3;
-  EXPECT(Turns.status() == SPVS_GRAPH_INVALID_INPUT);
-}
-
-void anIndexHoldsNoBarrierInALoop() {
-  // The second loop starts with an index from the first, and has a barrier.
-  TestGraph Graph({{0, 1}, {2}, {1, 3}, {}});
-  Graph.Blocks[1].traits = SPVS_GRAPH_NEEDS_UNIFORM_VALUE;
-  Graph.Blocks[2].traits = SPVS_GRAPH_NEEDS_WORKGROUP;
-  EXPECT(isInDoubt(Graph, SPVS_GRAPH_CONFLICTING_NEEDS, 2));
-  Graph.Policy.rules = SPVS_GRAPH_LOOP_EXITS_INSIDE;
-  EXPECT(isInDoubt(Graph, SPVS_GRAPH_CONFLICTING_NEEDS, 2));
-  Graph.Policy.rules = SPVS_GRAPH_LOOP_EXITS_AFTER;
-  for (uint32_t Kind : {SPVS_GRAPH_NEEDS_WORKGROUP, SPVS_GRAPH_CONVERGENT}) {
-    Graph.Blocks[2].traits = Kind;
-    EXPECT(loopsAround(Graph, 2) == 1);
-  }
 }
 
 void weightsDecideWhichPathTestsFlags() {
@@ -474,19 +251,6 @@ void weightsDecideWhichPathTestsFlags() {
   };
   EXPECT(RunsInto(TreeWith(1), "b if", "c if"));
   EXPECT(RunsInto(TreeWith(2), "c if", "b if"));
-}
-
-void theDefaultDepthRisesOnlyForLanes() {
-  constexpr uint32_t Loops = 100;
-  TargetLists Targets(2 * Loops + 2);
-  for (uint32_t Header = 0; Header <= Loops; ++Header)
-    Targets[Header] = {Header + 1};
-  for (uint32_t Latch = Loops + 1; Latch <= 2 * Loops; ++Latch)
-    Targets[Latch] = {2 * Loops + 1 - Latch, Latch + 1};
-  TestGraph Nest(Targets);
-  EXPECT(loopsAround(Nest, Loops) <= 64);
-  Nest.Blocks[Loops].traits = SPVS_GRAPH_CONVERGENT;
-  EXPECT(loopsAround(Nest, Loops) == Loops);
 }
 
 /// How deep a list of ifs and loops nests in Mesa, which puts all that follows
@@ -614,16 +378,11 @@ int main() {
   treesReadAsSourceCode();
   casesAreListedInTheOrderOfTheirFallthrough();
   edgesThatCannotBeSplitSetSeparateFlags();
-  lanesWithDifferentSelectorsMeetAfterTheSwitch();
   theDefaultAddsNoRiskyShape();
-  lanesThatAreInDoubtAreAnError();
-  evidenceSettlesABreakPath();
-  eachKindOfOperationHasItsPlace();
-  anIndexHoldsNoBarrierInALoop();
   weightsDecideWhichPathTestsFlags();
-  theDefaultDepthRisesOnlyForLanes();
   farJumpsMakeNoLongRowOfBreaks();
   aRefusedPlanCanBePrinted();
+  testLanes();
   badGraphsGetACode();
   badPoliciesGetACode();
   // The quick run takes a quarter, as test/support/Effort.h explains.

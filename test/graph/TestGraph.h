@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <memory>
 #include <random>
+#include <string>
 #include <vector>
 
 inline std::atomic<int> Failures;
@@ -66,5 +67,15 @@ bool treeRunsAlike(const TestGraph &Graph, const spvs_graph_result &Result,
 
 /// Checks what graph.h and the policy promise of the blocks and the tree.
 bool hasPromisedShape(const TestGraph &Graph, const spvs_graph_result &Result);
+
+// These are in TreeText.cpp.
+
+/// Writes a tree with a letter for each block, such as "a if(a==0){b} c leave".
+std::string textOf(const spvs_graph_statement *S);
+/// Whether the graph has that tree under the rules. Prints its tree if not.
+bool hasTree(TestGraph &Graph, const std::string &Expected, uint32_t Rules = 0);
+
+/// Runs the tests of LanesTest.cpp.
+void testLanes();
 
 #endif
