@@ -5,6 +5,7 @@ project(spirv-structurize VERSION ${STRUCTURIZE_VERSION} LANGUAGES C CXX
 
 option(STRUCTURIZE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(STRUCTURIZE_WERROR "Treat warnings as errors" ON)
+option(STRUCTURIZE_MIMALLOC "Link the command-line tool with mimalloc" ON)
 option(STRUCTURIZE_FUZZ "Build the fuzzers, under ASan and UBSan (needs clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)

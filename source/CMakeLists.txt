@@ -42,9 +42,9 @@ endfunction()
 
 # The stages that work on words alone.
 add_stages(structurize-words support spirv/binary spirv/meaning spirv/edit spirv/check
-           spirv/mend spirv/prove spirv/report)
+           spirv/validate spirv/mend spirv/prove spirv/report)
 target_include_directories(structurize-words PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(structurize-words PUBLIC structurize-engine LLVMSupport
+target_link_libraries(structurize-words PUBLIC structurize-engine LLVMSupport Threads::Threads
                       "$<BUILD_INTERFACE:${STRUCTURIZE_SPIRV_TOOLS}>")
 target_precompile_headers(structurize-words PRIVATE support/LLVM.h)
 

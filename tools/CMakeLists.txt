@@ -13,6 +13,14 @@ target_link_options(spirv-structurize PRIVATE -no-pie -static-libstdc++ -static-
 target_link_options(spirv-structurize PRIVATE LINKER:--wrap=malloc
   "LINKER:--export-dynamic-symbol=_Zn[wa]m*")
 
+# mimalloc replaces malloc for the whole process, so SPIRV-Tools and MLIR use it too. It is a
+# shared library so that an allocator that is preloaded still takes precedence. It also has an
+# operator new, which would not call our handler, so it is named after the C++ runtime.
+if(STRUCTURIZE_MIMALLOC)
+  find_package(mimalloc REQUIRED CONFIG)
+  target_link_libraries(spirv-structurize PRIVATE -l:libstdc++.a mimalloc)
+endif()
+
 include(CheckLinkerFlag)
 check_linker_flag(CXX LINKER:--icf=all STRUCTURIZE_LINKER_FOLDS_CODE)
 if(STRUCTURIZE_LINKER_FOLDS_CODE)

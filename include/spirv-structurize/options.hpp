@@ -118,6 +118,10 @@ struct Options {
   /// The SPIR-V extensions that the code generator may use, such as
   /// "+SPV_KHR_float_controls2".
   std::string spirv_ext = {};
+  /// How many threads a call may use for a large module, counting the caller's.
+  /// With 0 or 1 it starts none. The result does not depend on this, and all
+  /// threads end before the call returns.
+  unsigned threads = 1;
 };
 
 } // namespace spirv_structurize

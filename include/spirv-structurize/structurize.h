@@ -13,7 +13,7 @@ extern "C" {
 
 /* It rises whenever the declarations in this header change. A library refuses
  * options that were compiled with another version. */
-#define SPVS_API_VERSION 6
+#define SPVS_API_VERSION 7
 
 typedef enum spvs_status {
   SPVS_SUCCESS = 0,
@@ -119,10 +119,13 @@ typedef struct spvs_options {
    * cover only those. */
   const char *const *functions;
   uint32_t function_count;
+  /* How many threads a call may use for a large module, counting the caller's.
+   * With 0 or 1 it starts none. */
+  uint32_t threads;
 } spvs_options;
 
 #define SPVS_OPTIONS_INIT                                                      \
-  {SPVS_API_VERSION, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, 0, NULL, 0}
+  {SPVS_API_VERSION, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, 0, NULL, 0, 0}
 
 typedef struct spvs_binary {
   uint32_t *words;

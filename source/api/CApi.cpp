@@ -58,6 +58,7 @@ static api::Options toCppOptions(const spvs_options &COptions) {
 #include "support/Options.def"
 
   Options.max_depth = COptions.max_depth;
+  Options.threads = COptions.threads;
   Options.functions.assign(COptions.functions,
                            COptions.functions + COptions.function_count);
   if (COptions.target_env)

@@ -7,7 +7,7 @@
 #include "api/Options.h"
 #include "spirv/check/Portable.h"
 #include "spirv/check/Structure.h"
-#include "spirv/check/Validate.h"
+#include "spirv/validate/Validate.h"
 #include "spirv/check/WellFormed.h"
 #include "spirv/mend/DeadCode.h"
 #include "spirv/prove/Lanes.h"
@@ -20,12 +20,15 @@ static bool rewritesAllFunctions(const api::Options &Options) {
   return !Options.passes.empty() || Options.emit == api::Emit::Mlir;
 }
 
-/// Parses words that this library wrote, so a failure is its own bug.
-static Expected<Module> parseOutput(const Words &Binary) {
-  Expected<Module> Parsed = Module::parse(Binary, Module::Size::Any);
-  if (!Parsed)
-    return asInternalError(Parsed.takeError(), "the result is malformed");
-  return Parsed;
+Expected<const Module &> Compilation::parseOutput() {
+  if (!RewritesFunctions && !HasDroppedCode)
+    return *Input;
+  if (!ParsedOutput)
+    // This library wrote the words, so a failure is its own bug.
+    if (Error E = Module::parse(Output.words, Module::Size::Any)
+                      .moveInto(ParsedOutput))
+      return asInternalError(std::move(E), "the result is malformed");
+  return *ParsedOutput;
 }
 
 LiftedFunctions &Compilation::startMlir() {
@@ -65,11 +68,11 @@ Error Compilation::liftFunctions() {
       return Treatment::MadePortable;
     return rewritesAllFunctions(Options) ? Treatment::Kept : Treatment::Copied;
   };
+  std::vector<LiftTask> Tasks;
   for (const Function &F : Input->functions()) {
     if (F.Blocks.empty())
       continue;
     Treatment Kind = TreatmentOf(F);
-    Request.finishStage("check");
     // Trip counts come from the IR, so a function that the statistics cover is
     // read even if its words are copied.
     if (Kind == Treatment::Copied && (Options.stats == api::Stats::None ||
@@ -77,12 +80,19 @@ Error Compilation::liftFunctions() {
       continue;
     RewritesFunctions |= Kind != Treatment::Copied;
     NeedsLaneCheck |= changesStructure(Kind) && needsLaneCheck(F, *Calls);
-    MergeCounts &Counts = ReportData.Merges[F.Result];
-    if (Error E = startMlir().lift(F, *Calls, Kind).moveInto(Counts))
-      return E;
-    if (Kind == Treatment::Copied)
-      Counts = {.Kept = countMergeInstructions(*Input, F)};
+    Tasks.push_back({&F, Kind});
   }
+  Request.finishStage("check");
+  if (Tasks.empty())
+    return Error::success();
+  Expected<std::vector<MergeCounts>> Counts = startMlir().lift(Tasks, *Calls);
+  if (!Counts)
+    return Counts.takeError();
+  for (auto [Task, Followed] : llvm::zip(Tasks, *Counts))
+    ReportData.Merges[Task.Source->Result] =
+        Task.Kind == Treatment::Copied
+            ? MergeCounts{.Kept = countMergeInstructions(*Input, *Task.Source)}
+            : Followed;
   return Error::success();
 }
 
@@ -107,7 +117,7 @@ Error Compilation::prove() {
   // The prover works on words.
   if (Error E = writeWords())
     return E;
-  Expected<Module> Written = parseOutput(Output.words);
+  Expected<const Module &> Written = parseOutput();
   if (!Written)
     return Written.takeError();
   Expected<std::vector<Remark>> Differences =
@@ -126,6 +136,7 @@ Error Compilation::runPasses() {
   if (Options.passes.empty() || !Lifted)
     return Error::success();
   AreWordsCurrent = false;
+  ParsedOutput.reset();
   return Lifted->runPasses();
 }
 
@@ -156,15 +167,17 @@ Error Compilation::stopMlir() {
   return Error::success();
 }
 
-std::optional<ValidatorDiagnostic>
-Compilation::runValidator(ArrayRef<uint32_t> Binary) const {
-  return Options.validate_whole ? validate(Binary, Options.validator)
-                                : validateQuickly(Binary, Options.validator);
-}
-
 Error Compilation::validateOutput() {
-  if (Options.validate)
-    Rejection = runValidator(Output.words);
+  if (!Options.validate)
+    return Error::success();
+  if (Options.validate_whole || !isCostlyToValidate(Output.words)) {
+    Rejection = validate(Output.words, Options.validator);
+    return Error::success();
+  }
+  Expected<const Module &> Written = parseOutput();
+  if (!Written)
+    return Written.takeError();
+  Rejection = validateInParts(*Written, Options.validator, Options.threads);
   return Error::success();
 }
 
@@ -174,17 +187,22 @@ Error Compilation::validateOutput() {
 Error Compilation::dropInvalidUnreachableCode() {
   if (!Rejection)
     return Error::success();
-  Expected<Module> Written = parseOutput(Output.words);
+  Expected<const Module &> Written = parseOutput();
   if (!Written)
     return Written.takeError();
   std::optional<Words> Live = dropUnreachableCode(*Written);
-  if (!Live || runValidator(*Live))
+  if (!Live ||
+      (Options.validate_whole
+           ? validate(*Live, Options.validator)
+           : validateQuickly(*Live, Options.validator, Options.threads)))
     return Error::success();
-  Output.words = std::move(*Live);
   FlawLog LateFlaws;
   LateFlaws.note(Flaw::FaultyUnreachableCode, NoId,
                  locate(*Written, *Rejection));
   Rejection.reset();
+  Output.words = std::move(*Live);
+  ParsedOutput.reset();
+  HasDroppedCode = true;
   return Request.reportFlaws(LateFlaws);
 }
 
@@ -212,7 +230,7 @@ Error Compilation::writeReports() {
       return E;
   if (Options.emit != api::Emit::Dot && Options.stats == api::Stats::None)
     return Error::success();
-  Expected<Module> Written = parseOutput(Output.words);
+  Expected<const Module &> Written = parseOutput();
   if (!Written)
     return Written.takeError();
   if (Options.emit == api::Emit::Dot)

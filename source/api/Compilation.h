@@ -69,8 +69,9 @@ public:
 
 private:
   LiftedFunctions &startMlir();
-  std::optional<ValidatorDiagnostic>
-  runValidator(ArrayRef<uint32_t> Binary) const;
+  /// Output.words as a module. They are parsed once for all stages, and not at
+  /// all if they are the input's.
+  Expected<const Module &> parseOutput();
 
   api::Input File;
   LoadPurpose Purpose;
@@ -103,6 +104,9 @@ private:
   api::Result Output;
   /// Whether Output.words show the IR as it is.
   bool AreWordsCurrent = false;
+  std::optional<Module> ParsedOutput;
+  /// Whether unreachable code was dropped from Output.words after validation.
+  bool HasDroppedCode = false;
   /// Why the validator refuses Output.words, if it does.
   std::optional<ValidatorDiagnostic> Rejection;
   /// Whether the input has been searched for a fault that explains a failure.

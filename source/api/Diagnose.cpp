@@ -2,8 +2,8 @@
 
 #include "api/Diagnose.h"
 
-#include "spirv/check/StandIn.h"
-#include "spirv/check/Validate.h"
+#include "spirv/validate/StandIn.h"
+#include "spirv/validate/Validate.h"
 
 #include "llvm/ADT/StringExtras.h"
 

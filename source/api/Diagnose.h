@@ -2,7 +2,7 @@
 //
 // The validator cannot simply be asked about the input. It stops at its first
 // error, and that is usually about the structure which the input is expected to
-// lack. So it is given a stand-in (spirv/check/StandIn.h), which has the
+// lack. So it is given a stand-in (spirv/validate/StandIn.h), which has the
 // instructions of the input without their control flow. Structurizing cannot
 // remove an error that is found there, so such an error is the input's fault.
 // If there is none, the fault is ours.

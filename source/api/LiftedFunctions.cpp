@@ -8,9 +8,12 @@
 #include "spirv/check/Constructs.h"
 #include "spirv/meaning/FunctionUniformity.h"
 #include "support/Limits.h"
+#include "support/Parallel.h"
 #include "target/spirv/lift/Headers.h"
 #include "target/spirv/lift/Tidy.h"
 #include "target/spirv/write/WriteFunction.h"
+
+#include <atomic>
 
 namespace structurize {
 
@@ -20,6 +23,8 @@ const TypeTable &LiftedFunctions::types() {
 
 void LiftedFunctions::finishStage(
     StringRef Name, function_ref<void(llvm::raw_ostream &)> Print) {
+  if (IsLiftingInParallel)
+    return;
   Request.finishStage(Name);
   if (!Request.Options.print_all)
     return;
@@ -95,26 +100,28 @@ static LiftOptions liftOptionsFor(const Module &M, const Function &F,
   return Options;
 }
 
-Expected<MergeCounts> LiftedFunctions::lift(const Function &F,
-                                            const CallGraph &Calls,
-                                            Treatment Kind) {
+Error LiftedFunctions::liftOne(LiftTask Task, const CallGraph &Calls,
+                               LiftOutcome &Outcome) {
+  const Function &F = *Task.Source;
+  Treatment Kind = Task.Kind;
   assert(!F.Blocks.empty() && "a declaration cannot be lifted");
-  FlatFunction Flat = readFunction(M, F, types(), Calls, Level, Ir.root());
-  Functions.push_back(
-      {Flat.Body, F.Result, /*IsCopied=*/Kind == Treatment::Copied});
+  FlatFunction Flat = readFunction(M, F, *Types, Calls, Level, Ir.context());
+  Outcome.Lifted = {Flat.Body, F.Result,
+                    /*IsCopied=*/Kind == Treatment::Copied};
   if (!Request.Options.passes.empty() && !Request.Options.force &&
       !Request.IsFromLlvmIr)
-    Functions.back().DeclaredDepth = DeclaredConstructs(M, F).depth();
+    Outcome.Lifted.DeclaredDepth = DeclaredConstructs(M, F).depth();
   finishStage("read", [&](auto &Out) { printInAnyForm(Flat.Body, Out); });
-  if (Error E = verify(Functions.back(), FunctionForm::Flat, "read"))
-    return E;
+  if (Request.Options.verify)
+    if (Error E = verifyForm(Flat.Body, FunctionForm::Flat, "read"))
+      return E;
 
   LiftOptions Options = liftOptionsFor(M, F, Kind, Request);
   auto FinishStage = [&](StringRef Name, auto Print) {
     finishStage(Name, Print);
   };
   Options.AfterStage = FinishStage;
-  Options.Spilled = &Functions.back().Spilled;
+  Options.Spilled = &Outcome.Lifted.Spilled;
   std::optional<FunctionUniformity> Uniformity;
   auto IsUniform = [&](Id Value) {
     if (!Uniformity)
@@ -135,12 +142,12 @@ Expected<MergeCounts> LiftedFunctions::lift(const Function &F,
                         Request.Options.force ? HintContent::ControlsOnly
                                               : HintContent::BlocksAndControls);
   }
-  auto RecordMerge = [&](uint32_t Number, MergeOutcome Outcome) {
-    MergeOutcomes[MergeIndex(Number)] = Outcome;
+  auto RecordMerge = [&](uint32_t Number, MergeOutcome Followed) {
+    MergeOutcomes[MergeIndex(Number)] = Followed;
   };
   Options.OnMergeOutcome = RecordMerge;
 
-  std::vector<Remark> Warnings;
+  std::vector<Remark> &Warnings = Outcome.Warnings;
   Error LiftError =
       liftFunction(Flat.Body, std::move(Hints), Options, Warnings);
   if (!changesStructure(Kind)) {
@@ -169,9 +176,69 @@ Expected<MergeCounts> LiftedFunctions::lift(const Function &F,
                        Doubts[0].Subject);
     llvm::append_range(Warnings, Doubts);
   }
-  if (Error E = Request.report(M, F.Result, std::move(LiftError), Warnings))
-    return E;
-  return InputMerges ? countMerges(*InputMerges, MergeOutcomes) : MergeCounts();
+  if (!LiftError && InputMerges)
+    Outcome.Counts = countMerges(*InputMerges, MergeOutcomes);
+  return LiftError;
+}
+
+unsigned LiftedFunctions::threadsFor(ArrayRef<LiftTask> Tasks) const {
+  if (Request.Options.print_all)
+    return 1;
+  size_t Total = 0, Largest = 0;
+  for (LiftTask Task : Tasks) {
+    Total += Task.Source->bodyWords();
+    Largest = std::max(Largest, Task.Source->bodyWords());
+  }
+  // The context's locks slow the largest function down, so threads pay only if
+  // there is enough else to do.
+  if (Total - Largest < Largest / 4)
+    return 1;
+  return threadsWorthUsing(Request.Options.threads, Total);
+}
+
+Expected<std::vector<MergeCounts>>
+LiftedFunctions::lift(ArrayRef<LiftTask> Tasks, const CallGraph &Calls) {
+  types();
+  std::vector<LiftOutcome> Outcomes(Tasks.size());
+  // A function after one that has failed is never reported on.
+  std::atomic<size_t> FailedTask = Tasks.size();
+  auto Run = [&](size_t Number) {
+    if (Number > FailedTask)
+      return;
+    if (Error E = liftOne(Tasks[Number], Calls, Outcomes[Number])) {
+      Outcomes[Number].Refusal = takeFailure(std::move(E));
+      FailedTask = Number;
+    }
+  };
+  unsigned Threads = threadsFor(Tasks);
+  IsLiftingInParallel = Threads > 1;
+  if (IsLiftingInParallel) {
+    Calls.precompute();
+    // This turns on the context's locks. Its own threads are never started.
+    Ir.context()->enableMultithreading();
+  }
+  forEachInParallel(Threads, Tasks.size(), Run);
+  if (std::exchange(IsLiftingInParallel, false)) {
+    Ir.context()->disableMultithreading();
+    Request.finishStage("parallel lift");
+  }
+
+  for (LiftOutcome &Outcome : Outcomes)
+    if (Outcome.Lifted.Body) {
+      Ir.root().push_back(Outcome.Lifted.Body);
+      Functions.push_back(Outcome.Lifted);
+    }
+  std::vector<MergeCounts> Counts;
+  for (auto [Task, Outcome] : llvm::zip(Tasks, Outcomes)) {
+    Error Refusal = Outcome.Refusal
+                        ? llvm::make_error<Failure>(*Outcome.Refusal)
+                        : Error::success();
+    if (Error E = Request.report(M, Task.Source->Result, std::move(Refusal),
+                                 Outcome.Warnings))
+      return E;
+    Counts.push_back(Outcome.Counts);
+  }
+  return Counts;
 }
 
 static Transform transformFor(api::Pass Kind) {

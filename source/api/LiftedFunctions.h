@@ -30,6 +30,12 @@ inline bool changesStructure(Treatment Kind) {
   return Kind == Treatment::MadePortable || Kind == Treatment::Rebuilt;
 }
 
+struct LiftTask {
+  /// It must have a body.
+  const Function *Source;
+  Treatment Kind;
+};
+
 /// After a failure of any method, the object is only fit to be destroyed.
 class LiftedFunctions {
 public:
@@ -40,10 +46,11 @@ public:
       : M(M), Request(Request), Level(Level),
         Ir(Request, Contexts, M.words().size()) {}
 
-  /// Reads F, which must have a body, and lifts it. Returns how many of its
-  /// merge instructions were kept and salvaged.
-  Expected<MergeCounts> lift(const Function &F, const CallGraph &Calls,
-                             Treatment Kind);
+  /// Reads and lifts these functions, side by side if the options allow threads.
+  /// Either way they are reported on in order, up to the first failure. Returns
+  /// for each how many of its merge instructions were kept and salvaged.
+  Expected<std::vector<MergeCounts>> lift(ArrayRef<LiftTask> Tasks,
+                                          const CallGraph &Calls);
 
   /// Runs the passes that the options name, each on all the functions.
   Error runPasses();
@@ -77,6 +84,17 @@ private:
     std::vector<Id> LoopHeaders;
   };
 
+  struct LiftOutcome {
+    LiftedFunction Lifted;
+    std::optional<Failure> Refusal;
+    std::vector<Remark> Warnings;
+    MergeCounts Counts;
+  };
+
+  /// Touches nothing that the work on another function does, except to finish
+  /// stages.
+  Error liftOne(LiftTask Task, const CallGraph &Calls, LiftOutcome &Outcome);
+  unsigned threadsFor(ArrayRef<LiftTask> Tasks) const;
   Error runPass(api::Pass Kind, LiftedFunction &Lifted);
 
   /// Records the time of a stage and, with --print-all, prints its result.
@@ -92,6 +110,8 @@ private:
   ReadDetail Level;
   MlirState Ir;
   std::vector<LiftedFunction> Functions;
+  /// While this is set, the stages of single functions are not recorded.
+  bool IsLiftingInParallel = false;
   /// Made on first use.
   std::optional<TypeTable> Types;
 };

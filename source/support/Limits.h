@@ -28,7 +28,7 @@ constexpr size_t FunctionEdges = 1000000;
 /// A larger --max-id-bound is cut down to this, since tables are indexed by id.
 constexpr unsigned RaisedIdBound = 1U << 25;
 /// A module on which the validator might take more steps than this is validated
-/// in parts. See spirv/check/Validate.h.
+/// in parts. See spirv/validate/Validate.h.
 constexpr double WholeValidationSteps = 1e7;
 
 } // namespace structurize::limits

@@ -3,7 +3,7 @@
 
 #include "oracle/Mutate.h"
 
-#include "spirv/check/Validate.h"
+#include "spirv/validate/Validate.h"
 
 namespace structurize::test {
 namespace {

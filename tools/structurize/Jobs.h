@@ -29,7 +29,7 @@ std::vector<Job> listJobs(const Command &Cmd);
 /// Runs the jobs, and reports on them in their order however many threads there
 /// are. The calling thread takes part, with CallerSession. Returns how many
 /// jobs failed.
-size_t runJobs(const std::vector<Job> &Jobs, const Command &Cmd,
+size_t runJobs(const std::vector<Job> &Jobs, Command Cmd,
                spirv_structurize::Session &CallerSession);
 
 } // namespace tool

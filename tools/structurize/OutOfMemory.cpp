@@ -15,8 +15,9 @@
 
 namespace tool {
 
-/// The message is made beforehand, while there is still memory for it.
-static thread_local const char *OutOfMemoryMessage = nullptr;
+// The messages are made beforehand, while there is still memory for them.
+static thread_local const char *MessageOfThread = nullptr;
+static const char *MessageOfProcess = nullptr;
 
 [[noreturn]] static void exitForLackOfMemory() {
   // Otherwise the thread that exits would wait for this one for ever.
@@ -25,8 +26,8 @@ static thread_local const char *OutOfMemoryMessage = nullptr;
   static std::mutex ExitMutex;
   ExitMutex.lock();
   StatusLine::erase();
-  std::fputs(OutOfMemoryMessage ? OutOfMemoryMessage : "error: out of memory\n",
-             stderr);
+  const char *Message = MessageOfThread ? MessageOfThread : MessageOfProcess;
+  std::fputs(Message ? Message : "error: out of memory\n", stderr);
   TerminationGuard::waitForAll();
   std::_Exit(1);
 }
@@ -37,12 +38,13 @@ void exitWhenMemoryRunsOut() {
       [](void *, const char *, bool) { exitForLackOfMemory(); });
 }
 
-OutOfMemoryScope::OutOfMemoryScope(const std::string &File)
-    : Message("error: " + File + ": cannot be structured: out of memory\n") {
-  OutOfMemoryMessage = Message.c_str();
+OutOfMemoryScope::OutOfMemoryScope(const std::string &File, Threads Covered)
+    : Message("error: " + File + ": cannot be structured: out of memory\n"),
+      Slot(Covered == Threads::All ? MessageOfProcess : MessageOfThread) {
+  Slot = Message.c_str();
 }
 
-OutOfMemoryScope::~OutOfMemoryScope() { OutOfMemoryMessage = nullptr; }
+OutOfMemoryScope::~OutOfMemoryScope() { Slot = nullptr; }
 
 // MLIR uses the memory for an op without checking that it got any. The linker's
 // --wrap sends its calls here, on their way to whichever malloc is loaded.

@@ -10,17 +10,20 @@ namespace tool {
 
 void exitWhenMemoryRunsOut();
 
-/// While it lives, the message for a failed allocation on this thread names
-/// File.
+/// While it lives, the message for a failed allocation on the given threads
+/// names File.
 class OutOfMemoryScope {
 public:
-  explicit OutOfMemoryScope(const std::string &File);
+  enum class Threads : bool { This, All };
+
+  OutOfMemoryScope(const std::string &File, Threads Covered);
   OutOfMemoryScope(const OutOfMemoryScope &) = delete;
   OutOfMemoryScope &operator=(const OutOfMemoryScope &) = delete;
   ~OutOfMemoryScope();
 
 private:
   std::string Message;
+  const char *&Slot;
 };
 
 } // namespace tool

@@ -8,6 +8,8 @@
 #include "spirv-structurize/structurize.hpp"
 #include "support/Printable.h"
 
+#include "llvm/Support/Threading.h"
+
 #include <algorithm>
 #include <atomic>
 #include <cassert>
@@ -101,7 +103,7 @@ static bool performJob(const Job &FileJob, const Command &Cmd,
 static JobOutcome runJob(const Job &FileJob, const Command &Cmd,
                          api::Session &Session, JobLog Log) {
   JobOutcome Outcome;
-  OutOfMemoryScope Scope(Log.File);
+  OutOfMemoryScope Scope(Log.File, OutOfMemoryScope::Threads::This);
   try {
     Outcome.Succeeded = performJob(FileJob, Cmd, Session, Log, Outcome.Report);
     if (Outcome.Succeeded)
@@ -178,7 +180,7 @@ private:
 
 } // namespace
 
-size_t runJobs(const std::vector<Job> &Jobs, const Command &Cmd,
+size_t runJobs(const std::vector<Job> &Jobs, Command Cmd,
                api::Session &CallerSession) {
   assert(!Jobs.empty() && "there must be a job");
   // A directory makes a batch even if it holds only one file.
@@ -186,6 +188,17 @@ size_t runJobs(const std::vector<Job> &Jobs, const Command &Cmd,
   JobReporter Reporter(Jobs.size(),
                        IsBatch ? Cmd.Options.stats : api::Stats::None);
   StatusLine Status(Jobs.size());
+  size_t Threads =
+      Cmd.ThreadCount != 0 ? Cmd.ThreadCount
+                           : llvm::hardware_concurrency().compute_thread_count();
+  // Several files keep the threads busy by themselves. A single file gets them
+  // all, so a failed allocation on any of them is about that file.
+  std::optional<OutOfMemoryScope> SingleFileScope;
+  if (Jobs.size() == 1) {
+    Cmd.Options.threads = Threads;
+    SingleFileScope.emplace(displayName(Jobs[0].Input),
+                            OutOfMemoryScope::Threads::All);
+  }
   std::atomic<size_t> NextJob = 0;
   auto RunRemainingJobs = [&](api::Session &Session) {
     for (size_t Index = NextJob++; Index < Jobs.size(); Index = NextJob++) {
@@ -195,9 +208,6 @@ size_t runJobs(const std::vector<Job> &Jobs, const Command &Cmd,
       Status.finishJob([&] { Reporter.finish(Index, std::move(Outcome)); });
     }
   };
-  size_t Threads = Cmd.ThreadCount;
-  if (Threads == 0 && Jobs.size() > 1)
-    Threads = std::thread::hardware_concurrency();
   std::vector<std::jthread> Workers;
   while (Workers.size() + 1 < std::min(Threads, Jobs.size()))
     Workers.push_back(tryStartThread([&] {

@@ -6,6 +6,12 @@
 
 namespace structurize {
 
+void appendString(SmallVectorImpl<uint32_t> &Into, StringRef Text) {
+  size_t Start = Into.size();
+  Into.append(1 + Text.size() / sizeof(uint32_t), 0);
+  llvm::copy(Text, reinterpret_cast<char *>(&Into[Start]));
+}
+
 bool isTerminator(Op Opcode) {
   switch (Opcode) {
   case Op::OpReturn:

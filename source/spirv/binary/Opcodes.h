@@ -50,6 +50,8 @@ inline void appendInstruction(std::vector<uint32_t> &Into, Op Opcode,
   Into.push_back(firstWord(Opcode, Operands.size() + 1));
   llvm::append_range(Into, Operands);
 }
+/// Appends a literal string, with its terminating zero.
+void appendString(SmallVectorImpl<uint32_t> &Into, StringRef Text);
 inline size_t sizeIn(uint32_t FirstWord) { return FirstWord >> 16; }
 inline Op opcodeIn(uint32_t FirstWord) {
   return static_cast<Op>(FirstWord & 0xFFFF);

@@ -4,8 +4,6 @@
 
 #include "llvm/Support/MathExtras.h"
 
-#include <cstring>
-
 namespace structurize {
 
 std::string savedName(const Module &M, Id Value, Id Variable) {
@@ -104,9 +102,8 @@ void Additions::name(Id Target, const Twine &Name) {
   // A long name is cut, because it may be copied to many new values.
   constexpr size_t MaxNameLength = 200;
   std::string Text = printable(StringRef(Name.str()).take_front(MaxNameLength));
-  SmallVector<uint32_t> Operands(2 + Text.size() / sizeof(uint32_t));
-  Operands[0] = Target;
-  std::memcpy(&Operands[1], Text.data(), Text.size());
+  SmallVector<uint32_t> Operands{Target};
+  appendString(Operands, Text);
   appendInstruction(NewNames, Op::OpName, Operands);
 }
 

@@ -40,6 +40,13 @@ public:
     return Decorated ? *Decorated : Decorated.emplace(M);
   }
 
+  /// Computes all that is otherwise computed on first use. Afterwards, several
+  /// threads may ask about the instructions of functions at once.
+  void precompute() const {
+    decorations();
+    functionConvergence();
+  }
+
 private:
   Convergence convergenceWithoutCallee(const Instruction &I) const;
   const Table<Node, Convergence> &functionConvergence() const;

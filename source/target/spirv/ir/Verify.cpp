@@ -10,6 +10,8 @@
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Verifier.h"
 
+#include <thread>
+
 namespace structurize {
 
 /// Whether Inst is an op of the spirv dialect on a type from an extension. That
@@ -128,9 +130,15 @@ static LogicalResult verifyClosed(FuncOp Function) {
 
 Error verifyForm(FuncOp Function, FunctionForm Expected, StringRef Stage) {
   std::string Message;
+  // Other threads may be verifying other functions of the context.
+  std::thread::id Caller = std::this_thread::get_id();
   mlir::ScopedDiagnosticHandler Handler(
-      Function.getContext(),
-      [&](mlir::Diagnostic &Diagnostic) { Message = Diagnostic.str(); });
+      Function.getContext(), [&](mlir::Diagnostic &Diagnostic) {
+        if (std::this_thread::get_id() != Caller)
+          return mlir::failure();
+        Message = Diagnostic.str();
+        return mlir::success();
+      });
   if (succeeded(Expected == FunctionForm::Closed
                     ? verifyClosed(Function)
                     : verifyUnclosed(Function, Expected)))

@@ -40,9 +40,9 @@ struct PhiEntry {
 class FunctionReader {
 public:
   FunctionReader(const Module &M, const Function &F, const TypeTable &Types,
-                 const CallGraph &Calls, mlir::ModuleOp Into)
-      : M(M), F(F), Types(Types), Calls(Calls), Context(Into.getContext()),
-        Builder(OpBuilder::atBlockEnd(Into.getBody())), Blocks(F.Blocks.size()),
+                 const CallGraph &Calls, MLIRContext *Context)
+      : M(M), F(F), Types(Types), Calls(Calls), Context(Context),
+        Builder(Context), Blocks(F.Blocks.size()),
         Locals(F.All.size()), FirstPhiEntry(F.Blocks.size()),
         EmptyOrigin(OriginAttr::get(Context, 0, 0, 0, 0, 0)) {}
 
@@ -390,8 +390,8 @@ private:
 
 FlatFunction readFunction(const Module &M, const Function &F,
                           const TypeTable &Types, const CallGraph &Calls,
-                          ReadDetail Level, mlir::ModuleOp Into) {
-  return FunctionReader(M, F, Types, Calls, Into).run(Level);
+                          ReadDetail Level, MLIRContext *Context) {
+  return FunctionReader(M, F, Types, Calls, Context).run(Level);
 }
 
 } // namespace structurize

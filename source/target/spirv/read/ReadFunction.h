@@ -22,12 +22,12 @@ struct FlatFunction {
 /// after lifting are the same either way.
 enum class ReadDetail : uint8_t { ForLifting, EveryInstruction };
 
-/// Appends to Into a spirv.func with the reachable blocks of F, which must be
-/// well-formed. Merge instructions are left out; lifting reads them from the
-/// words. The location of the new function holds the id of F.
+/// Makes a spirv.func, without a parent, of the reachable blocks of F, which
+/// must be well-formed. Merge instructions are left out; lifting reads them from
+/// the words. The location of the new function holds the id of F.
 FlatFunction readFunction(const Module &M, const Function &F,
                           const TypeTable &Types, const CallGraph &Calls,
-                          ReadDetail Level, mlir::ModuleOp Into);
+                          ReadDetail Level, MLIRContext *Context);
 
 } // namespace structurize
 

@@ -1,4 +1,4 @@
-// Flattens each function whose control flow this folder has found valid, and
+// Flattens each function whose control flow spirv/check has found valid, and
 // copies any other. The validator holds unreachable code to every rule about
 // instructions, but to no rule of dominance. So we keep the first block, which
 // has the variables, and put the code of all others into one unreachable loop:
@@ -20,82 +20,74 @@
 //
 //     %p = OpPhi %a %b %c    =>    %t = OpPhi %a %b;  %p = OpPhi %c %t
 
-#include "spirv/check/StandIn.h"
+#include "spirv/validate/FlatModule.h"
 
-#include "spirv/check/BlockRules.h"
-#include "spirv/check/Structure.h"
-#include "spirv/meaning/CallGraph.h"
+#include "spirv/meaning/Grammar.h"
+#include "spirv/meaning/Operations.h"
 #include "spirv/meaning/Types.h"
 
 #include <set>
 
 namespace structurize {
 
-using spirv_structurize::Limit;
-using spirv_structurize::ValidatorOptions;
+namespace {
 
-class StandIn::Writer {
+class FlatWriter {
 public:
-  Writer(const Module &M, unsigned MaxDepth, UnstructuredFunctions Treatment,
-         StandIn &Out)
-      : M(M), MaxDepth(MaxDepth), Treatment(Treatment), Out(Out), Decorated(M),
-        Types(M, Decorated), Calls(M), Bound(M.bound()), IsLeftOut(M.bound()),
-        IsUsedInPhi(M.bound()) {}
+  FlatWriter(const Module &M, const FlatLayout &Layout, const Shortening &Short)
+      : M(M), Layout(Layout), Short(Short), Types(M, Decorations(M)),
+        Bound(M.bound() + Short.Relayed.Relays.size()), IsLeftOut(M.bound()) {}
 
-  void run() {
-    std::vector<FlatLayout> Layouts;
+  FlatModule run() {
     for (const Function &F : M.functions())
-      Layouts.push_back(plan(F));
-    Out.Binary.reserve(M.words().size());
+      if (!Layout.of(F).IsCopied)
+        findLeftOut(F);
     llvm::append_range(Out.Binary, M.words().take_front(HeaderWords));
+    ArrayRef<Id> ToNumber = Short.Names.Numbered;
     for (const Instruction *I = M.instructions().begin();
          I != M.instructions().end(); ++I) {
-      if (I->is(Op::OpLabel) && !Layouts[I->InFunction].Order.empty()) {
-        const Function &F = M.functions()[I->InFunction];
-        writeFlattened(F, Layouts[I->InFunction]);
-        I = &F.All.back();
+      if (!ToNumber.empty() && followsNames(*I))
+        for (Id Target : std::exchange(ToNumber, {}))
+          writeNumberAsName(Target);
+      const Function *F =
+          I->InFunction == NoNode ? nullptr : &M.functions()[I->InFunction];
+      if (F && I->is(Op::OpLabel) && !Layout.of(*F).IsCopied) {
+        writeFlattened(*F);
+        I = &F->All.back();
       }
       copy(*I);
+      if (I->is(Op::OpFunctionEnd) && F == &M.functions().back())
+        for (auto [Number, Relay] : llvm::enumerate(Short.Relayed.Relays))
+          writeRelay(M.bound() + Number, Relay);
     }
     Out.Binary[BoundWord] = Bound;
+    return std::move(Out);
   }
 
 private:
-  struct FlatLayout {
-    /// The blocks whose code is written, in order. Empty for a function that is
-    /// copied.
-    std::vector<Node> Order;
-    bool IsStructured = true;
-  };
-
-  FlatLayout plan(const Function &F) {
-    FlatLayout Layout{{}, !findBrokenRule(M, F, Calls.reconvergesMaximally(F))};
-    if (F.Blocks.size() < 2 && Layout.IsStructured)
-      return Layout;
-    if (Layout.IsStructured && obeysBlockRules(M, F, MaxDepth)) {
-      llvm::append_range(Layout.Order, F.Graph.nodes());
-    } else if (!Layout.IsStructured &&
-               Treatment == UnstructuredFunctions::Flatten) {
-      Layout.Order = reversePostorder(F.Graph);
-      leaveOutUnreachable(F, Layout.Order);
-    }
-    if (!Layout.Order.empty())
-      for (const BasicBlock &Block : llvm::drop_begin(F.Blocks))
-        IsLeftOut[Block.Label] = Decorated.of(Block.Label).empty();
-    return Layout;
+  void findLeftOut(const Function &F) {
+    for (const Instruction &I : F.All.drop_front(F.Head.size() + 1))
+      if (I.Result != 0 && I.InBlock != NoNode)
+        IsLeftOut[I.Result] =
+            !I.is(Op::OpLabel) || !Layout.isDecorated(I.Result);
+      else if (I.Result != 0)
+        IsLeftOut[I.Result] = !Layout.of(F).IsStructured;
+    for (Node Block : Layout.of(F).Order)
+      for (const Instruction &I : F.Blocks[Block].Body)
+        if (!Short.Repeated.representative(I))
+          IsLeftOut.reset(I.Result);
   }
 
-  void leaveOutUnreachable(const Function &F, ArrayRef<Node> Reachable) {
-    for (const Instruction &I : F.All.drop_front(F.Head.size() + 1))
-      if (I.Result != 0)
-        IsLeftOut.set(I.Result);
-    for (Node Block : Reachable)
-      for (const Instruction &I : F.Blocks[Block].Body)
-        IsLeftOut.reset(I.Result);
+  /// The id that the stand-in uses in the place of Value.
+  Id substitute(Id Value) const {
+    const Instruction *Used = M.definition(Value);
+    const Instruction *Earlier =
+        Used ? Short.Repeated.representative(*Used) : nullptr;
+    return Earlier ? Earlier->Result : Value;
   }
 
   void noteOrigin(const Instruction &Origin) {
-    Out.Origins.push_back(&Origin - M.instructions().data());
+    Out.Origins.push_back(&Origin - M.instructions().data() + 1);
   }
 
   void write(const Instruction &Origin, Op Opcode,
@@ -104,22 +96,77 @@ private:
     noteOrigin(Origin);
   }
 
+  /// Writes an instruction that stands for none of the module.
+  void add(Op Opcode, ArrayRef<uint32_t> Operands) {
+    appendInstruction(Out.Binary, Opcode, Operands);
+    Out.Origins.push_back(0);
+  }
+
+  static bool isName(const Instruction &I) {
+    return I.is(Op::OpName) || I.is(Op::OpMemberName);
+  }
+
+  /// Whether I belongs to a later section of the module than the names.
+  static bool followsNames(const Instruction &I) {
+    return I.is(Op::OpModuleProcessed) || declaresType(I.opcode()) ||
+           classOf(I.opcode()) == InstructionClass::Annotation;
+  }
+
+  void writeNumberAsName(Id Target) {
+    SmallVector<uint32_t> Operands{Target};
+    appendString(Operands, std::to_string(Target));
+    add(Op::OpName, Operands);
+  }
+
+  /// All that can be wrong with the name of a defined id is its place. That is
+  /// right if it is right for a name directly before it.
+  bool mayOmitName(const Instruction &Name) const {
+    return &Name != M.instructions().begin() && isName(*(&Name - 1)) &&
+           (IsLeftOut[Name[1]] || Short.Names.Repeated.contains(&Name));
+  }
+
   void copy(const Instruction &I) {
+    if (Short.Repeated.representative(I) ||
+        (I.is(Op::OpName) && mayOmitName(I)))
+      return;
     size_t Start = Out.Binary.size();
-    // A name is kept even if its target is left out, since it may be misplaced.
-    // A non-semantic instruction may refer to a label that is left out. In
-    // both, the id of the function takes the place of such an id.
-    if (I.is(Op::OpName) || isNonSemantic(M, I)) {
-      llvm::append_range(Out.Binary, I.words());
-      for (uint16_t Word : M.idOperands(I))
-        if (IsLeftOut[I[Word]])
-          Out.Binary[Start + Word] =
-              M.functions()[M.definition(I.id(Word))->InFunction].Result;
-    } else {
+    if (isDecoration(I.opcode()) || I.is(Op::OpGroupDecorate)) {
       copyGlobal(I, [&](Id Target) { return !IsLeftOut[Target]; }, Out.Binary);
+      if (Out.Binary.size() != Start)
+        noteOrigin(I);
+      return;
     }
-    if (Out.Binary.size() != Start)
-      noteOrigin(I);
+    llvm::append_range(Out.Binary, I.words());
+    noteOrigin(I);
+    // A name or a non-semantic instruction may refer to a label that is left
+    // out. The id of the function takes its place.
+    bool MayNameLabel = I.is(Op::OpName) || isNonSemantic(M, I);
+    for (uint16_t Word : M.idOperands(I)) {
+      Id Used = substitute(I.id(Word));
+      Out.Binary[Start + Word] =
+          MayNameLabel && IsLeftOut[Used]
+              ? M.functions()[M.definition(Used)->InFunction].Result
+              : Used;
+    }
+    if (auto It = Short.Relayed.RelayOfCall.find(&I);
+        It != Short.Relayed.RelayOfCall.end())
+      Out.Binary[Start + 3] = M.bound() + It->second;
+  }
+
+  void writeRelay(Id Result, const RelayPlan::Relay &Relay) {
+    Id ResultType = Relay.Model->Type, FunctionType = Relay.Model->id(4);
+    add(Op::OpFunction, {ResultType, Result, 0, FunctionType});
+    SmallVector<uint32_t> Call{ResultType, NoId, NoId};
+    for (Id Type : M.definition(FunctionType)->ids(3))
+      add(Op::OpFunctionParameter, {Type, Call.emplace_back(freshId())});
+    add(Op::OpLabel, {freshId()});
+    for (Id Callee : Relay.Callees) {
+      Call[1] = freshId();
+      Call[2] = Callee;
+      add(Op::OpFunctionCall, Call);
+    }
+    add(Op::OpUnreachable, {});
+    add(Op::OpFunctionEnd, {});
   }
 
   Id freshId() { return std::exchange(Bound, Bound + 1); }
@@ -129,45 +176,55 @@ private:
     write(Origin, Op::OpUnreachable, {});
   }
 
-  void writeFlattened(const Function &F, const FlatLayout &Layout) {
+  void writeFlattened(const Function &F) {
+    const auto &[Order, IsCopied, IsStructured] = Layout.of(F);
     const Instruction &End = F.All.back();
-    write(End, Op::OpLabel, {F.Blocks[FirstNode].Label});
-    writeCode(F.Blocks[FirstNode]);
-    write(End, Op::OpUnreachable, {});
+    const BasicBlock &First = F.Blocks[FirstNode];
+    write(End, Op::OpLabel, {First.Label});
+    writeCode(First);
+    WrittenSignatures.clear();
+    if (F.Blocks.size() == 1 && F.Graph.arcCount() == 0 && !First.Merge) {
+      copy(First.terminator());
+    } else {
+      write(End, Op::OpUnreachable, {});
+      writeLoop(F, Order);
+      for (Node Block : Order)
+        writeEnding(F.Blocks[Block], IsStructured);
+    }
+    for (const BasicBlock &Block : llvm::drop_begin(F.Blocks))
+      if (!IsLeftOut[Block.Label])
+        writeEmptyBlock(End, Block.Label);
+    if (IsStructured)
+      for (const Instruction &I : F.All.drop_front(F.Head.size()).drop_back())
+        if (I.InBlock == NoNode)
+          copy(I);
+  }
 
+  void writeLoop(const Function &F, ArrayRef<Node> Order) {
+    const Instruction &End = F.All.back();
+    UsedInPhi.clear();
     Id Start = freshId(), Header = freshId(), Code = freshId();
     Id Merge = freshId();
     write(End, Op::OpLabel, {Start});
-    for (Node Block : Layout.Order)
+    for (Node Block : Order)
       if (F.Graph.predecessors(Block).empty())
         for (const Instruction &I : F.Blocks[Block].Body)
           if (I.is(Op::OpPhi))
             copy(I);
     write(End, Op::OpBranch, {Header});
     write(End, Op::OpLabel, {Header});
-    for (Node Block : Layout.Order)
+    for (Node Block : Order)
       if (!F.Graph.predecessors(Block).empty())
         for (const Instruction &I : F.Blocks[Block].Body)
-          if (I.is(Op::OpPhi))
+          if (I.is(Op::OpPhi) && !Short.Repeated.representative(I))
             writePhi(I, Start, Code);
     write(End, Op::OpLoopMerge, {Merge, Code, 0});
     write(End, Op::OpBranch, {Code});
     write(End, Op::OpLabel, {Code});
-    for (Node Block : llvm::drop_begin(Layout.Order))
+    for (Node Block : llvm::drop_begin(Order))
       writeCode(F.Blocks[Block]);
     write(End, Op::OpBranch, {Header});
     writeEmptyBlock(End, Merge);
-
-    WrittenSignatures.clear();
-    for (Node Block : Layout.Order)
-      writeEnding(F.Blocks[Block], Layout.IsStructured);
-    for (const BasicBlock &Block : llvm::drop_begin(F.Blocks))
-      if (!IsLeftOut[Block.Label])
-        writeEmptyBlock(End, Block.Label);
-    if (Layout.IsStructured)
-      for (const Instruction &I : F.All.drop_front(F.Head.size()).drop_back())
-        if (I.InBlock == NoNode)
-          copy(I);
   }
 
   void writeCode(const BasicBlock &Block) {
@@ -182,11 +239,9 @@ private:
     bool IsPlainValue = carryRulesOf(Types.kind(Phi.Type)).alwaysFitsPhi();
     SmallVector<uint32_t> Values;
     for (size_t Word = 3; Word < Phi.size(); Word += 2)
-      if (uint32_t Value = Phi[Word];
-          !IsLeftOut[Value] && !(IsPlainValue && IsUsedInPhi[Value])) {
-        IsUsedInPhi.set(Value);
+      if (Id Value = substitute(Phi.id(Word));
+          !IsLeftOut[Value] && (!IsPlainValue || UsedInPhi.insert(Value).second))
         Values.push_back(Value);
-      }
     auto Join = [&](Id Result, uint32_t First, uint32_t Second) {
       write(Phi, Op::OpPhi,
             {Phi.Type, Result, First, FirstParent, Second, SecondParent});
@@ -208,8 +263,11 @@ private:
   void appendSignature(const Instruction &I, Words &Into) const {
     size_t Start = Into.size();
     llvm::append_range(Into, I.words());
-    if (!isMerge(I.opcode()) && !isBranch(I.opcode()))
+    if (!isMerge(I.opcode()) && !isBranch(I.opcode())) {
+      for (uint16_t Word : M.idOperands(I))
+        Into[Start + Word] = substitute(I.id(Word));
       return;
+    }
     for (uint16_t Word : M.idOperands(I))
       if (const Instruction *Used = M.definition(I.id(Word));
           !Used || Used->InFunction != NoNode)
@@ -268,37 +326,25 @@ private:
   }
 
   const Module &M;
-  unsigned MaxDepth;
-  UnstructuredFunctions Treatment;
-  StandIn &Out;
-  Decorations Decorated;
+  const FlatLayout &Layout;
+  const Shortening &Short;
   TypeClasses Types;
-  CallGraph Calls;
-  /// The labels and the unreachable values that the stand-in does not define.
+  FlatModule Out;
+  /// The relays take the first ids after those of the module.
   Id Bound;
+  /// The labels, the repeats and the unreachable values, which the stand-in does
+  /// not define.
   BitVector IsLeftOut;
-  BitVector IsUsedInPhi;
+  DenseSet<Id> UsedInPhi;
   Words Signature;
   std::set<Words> WrittenSignatures;
 };
 
-StandIn::StandIn(const Module &M, const ValidatorOptions &Options,
-                 UnstructuredFunctions Treatment) {
-  Writer(M, limitOf(Options, Limit::ControlFlowNestingDepth, limits::Nesting),
-         Treatment, *this)
-      .run();
-}
+} // namespace
 
-std::optional<ValidatorDiagnostic>
-StandIn::validate(ValidatorOptions Options) const {
-  Options.limits[Limit::IdBound] = NoLimit;
-  std::optional<ValidatorDiagnostic> Diagnostic =
-      structurize::validate(Binary, Options);
-  if (Diagnostic)
-    Diagnostic->Instruction = Diagnostic->Instruction - 1 < Origins.size()
-                                  ? Origins[Diagnostic->Instruction - 1] + 1
-                                  : 0;
-  return Diagnostic;
+FlatModule writeFlatModule(const Module &M, const FlatLayout &Layout,
+                           const Shortening &Short) {
+  return FlatWriter(M, Layout, Short).run();
 }
 
 } // namespace structurize

@@ -1,7 +1,7 @@
 // Validation in parts must accept exactly the modules that the validator
 // accepts when it sees them whole.
 
-#include "spirv/check/Validate.h"
+#include "spirv/validate/Validate.h"
 #include "oracle/Mutate.h"
 #include "support/Effort.h"
 #include "support/Fixture.h"

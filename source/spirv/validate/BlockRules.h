@@ -1,8 +1,8 @@
 // The validator's rules about the order and placement of instructions, which it
 // cannot check in a stand-in (see StandIn.h) because that has other blocks.
 
-#ifndef STRUCTURIZE_SPIRV_CHECK_BLOCKRULES_H
-#define STRUCTURIZE_SPIRV_CHECK_BLOCKRULES_H
+#ifndef STRUCTURIZE_SPIRV_VALIDATE_BLOCKRULES_H
+#define STRUCTURIZE_SPIRV_VALIDATE_BLOCKRULES_H
 
 #include "spirv/binary/Module.h"
 

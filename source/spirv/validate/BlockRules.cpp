@@ -1,7 +1,7 @@
-// Checks the rules that WellFormed.cpp and Structure.cpp leave out, because
-// rebuilding a function does not depend on them.
+// Checks the rules that spirv/check leaves out, because rebuilding
+// a function does not depend on them.
 
-#include "spirv/check/BlockRules.h"
+#include "spirv/validate/BlockRules.h"
 
 #include "engine/graph/Dominators.h"
 #include "spirv/meaning/Operations.h"

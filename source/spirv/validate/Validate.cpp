@@ -1,0 +1,54 @@
+// Estimates what the validator would cost, and gives it a stand-in instead.
+
+#include "spirv/validate/Validate.h"
+
+#include "spirv/validate/StandIn.h"
+#include "spirv/check/WellFormed.h"
+#include "support/Parallel.h"
+
+namespace structurize {
+
+/// The validator walks up the dominator tree for each use, and for each block
+/// of each construct. A walk passes at most all blocks, so a function can take
+/// Blocks * (Instructions + Blocks * Merges) steps. Its work on calls, entry
+/// points and names can grow with the square of the whole module.
+bool isCostlyToValidate(ArrayRef<uint32_t> Binary) {
+  double Steps = 0, Blocks = 0, Merges = 0, Instructions = 0, Total = 0;
+  for (size_t At = HeaderWords; At < Binary.size() && sizeIn(Binary[At]) != 0;
+       At += sizeIn(Binary[At])) {
+    Op Opcode = opcodeIn(Binary[At]);
+    if (Opcode == Op::OpFunction)
+      Blocks = Merges = Instructions = 0;
+    ++Instructions;
+    ++Total;
+    Blocks += Opcode == Op::OpLabel ? 1 : 0;
+    Merges += isMerge(Opcode) ? 1 : 0;
+    if (Opcode == Op::OpFunctionEnd)
+      Steps += Blocks * (Instructions + Blocks * Merges);
+  }
+  return Steps + Total * Total > limits::WholeValidationSteps;
+}
+
+std::optional<ValidatorDiagnostic>
+validateInParts(const Module &M,
+                const spirv_structurize::ValidatorOptions &Options,
+                unsigned Threads) {
+  if (llvm::errorToBool(checkWellFormed(M)) ||
+      M.bound() >
+          limitOf(Options, spirv_structurize::Limit::IdBound, limits::IdBound))
+    return validate(M.words(), Options);
+  return StandIn(M, Options, UnstructuredFunctions::Copy,
+ threadsWorthUsing(Threads, M.words().size()))
+      .validate(Options);
+}
+
+std::optional<ValidatorDiagnostic>
+validateInParts(ArrayRef<uint32_t> Binary,
+                const spirv_structurize::ValidatorOptions &Options,
+                unsigned Threads) {
+  std::optional<Module> M =
+      llvm::expectedToOptional(Module::parse(Binary.vec(), Module::Size::Any));
+  return M ? validateInParts(*M, Options, Threads) : validate(Binary, Options);
+}
+
+} // namespace structurize
