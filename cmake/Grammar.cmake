@@ -4,8 +4,14 @@
 #   INSTRUCTION(opcode, name, class, first capability, has execution scope, has type, has result)
 #   DECORATION(number, name)
 #
+# An instruction whose required operands are all ids also gets a row in a second file, for
+# source/spirv/binary/Decode.cpp. The last column is how many ids the group has that may be
+# repeated after those, or zero:
+#
+#   {opcode, has type, has result, required operands, repeated ids},
+#
 # It matches patterns, because string(JSON) would parse the whole file again for each field.
-function(write_grammar_rows output)
+function(write_grammar_rows output id_output)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${STRUCTURIZE_GRAMMAR}")
   file(READ "${STRUCTURIZE_GRAMMAR}" text)
   # Brackets and semicolons mean something in CMake's lists, so they have to go. Quotes and white
@@ -18,6 +24,7 @@ function(write_grammar_rows output)
     if(NOT entry MATCHES "^([^,]+),.*class:([^,]+),.*opcode:([0-9]+)")
       continue()
     endif()
+    set(opcode ${CMAKE_MATCH_3})
     set(row "${CMAKE_MATCH_3}, \"${CMAKE_MATCH_1}\", \"${CMAKE_MATCH_2}\"")
     string(REGEX MATCH "capabilities:([A-Za-z0-9]+)" capability "${entry}")
     string(APPEND row ", \"${CMAKE_MATCH_1}\"")
@@ -29,6 +36,24 @@ function(write_grammar_rows output)
       endif()
     endforeach()
     string(APPEND rows "INSTRUCTION(${row})\n")
+
+    string(REGEX MATCHALL "{kind:[^}]*" operands "${entry}")
+    set(required ${operands})
+    list(FILTER required EXCLUDE REGEX quantifier)
+    set(others ${required})
+    list(FILTER others EXCLUDE REGEX "kind:Id(ResultType|Result|Ref)(,|$)")
+    if(NOT others)
+      list(LENGTH required count)
+      list(REMOVE_ITEM operands ${required} "")
+      set(repeated 0)
+      if(operands MATCHES "^{kind:IdRef,[^;]*quantifier:\\*[^;]*$")
+        set(repeated 1)
+      elseif(operands MATCHES "^{kind:PairIdRefIdRef,[^;]*quantifier:\\*[^;]*$")
+        set(repeated 2)
+      endif()
+      string(REGEX MATCH "[a-z]+, [a-z]+$" type_and_result "${row}")
+      string(APPEND id_rows "{${opcode}, ${type_and_result}, ${count}, ${repeated}},\n")
+    endif()
   endforeach()
 
   string(REGEX MATCH "kind:Decoration,enumerants:(.*)" decorations "${text}")
@@ -41,4 +66,5 @@ function(write_grammar_rows output)
     endif()
   endforeach()
   file(CONFIGURE OUTPUT "${output}" CONTENT "@rows@" @ONLY)
+  file(CONFIGURE OUTPUT "${id_output}" CONTENT "@id_rows@" @ONLY)
 endfunction()

@@ -23,7 +23,8 @@ add_custom_target(structurize-tablegen DEPENDS ${tablegen_outputs})
 include("${PROJECT_SOURCE_DIR}/cmake/Generators.cmake")
 write_generator_table("${CMAKE_CURRENT_BINARY_DIR}/Generators.inc")
 include("${PROJECT_SOURCE_DIR}/cmake/Grammar.cmake")
-write_grammar_rows("${CMAKE_CURRENT_BINARY_DIR}/Grammar.inc")
+write_grammar_rows("${CMAKE_CURRENT_BINARY_DIR}/Grammar.inc"
+                   "${CMAKE_CURRENT_BINARY_DIR}/IdLayouts.inc")
 
 add_subdirectory(engine)
 

@@ -8,17 +8,14 @@ target_link_libraries(spirv-structurize PRIVATE structurize-mlir Threads::Thread
 # that is linked statically. Only SPIRV-Tools' C API is called, so that library can keep
 # its shared runtime.
 target_link_options(spirv-structurize PRIVATE -no-pie -static-libstdc++ -static-libgcc)
-# OutOfMemory.cpp wraps malloc. Our operator new is exported to SPIRV-Tools, because the
-# one in its own runtime would not call our handler.
+# OutOfMemory.cpp wraps malloc, and defines the operators new and delete for SPIRV-Tools too.
 target_link_options(spirv-structurize PRIVATE LINKER:--wrap=malloc
-  "LINKER:--export-dynamic-symbol=_Zn[wa]m*")
-
-# mimalloc replaces malloc for the whole process, so SPIRV-Tools and MLIR use it too. It is a
-# shared library so that an allocator that is preloaded still takes precedence. It also has an
-# operator new, which would not call our handler, so it is named after the C++ runtime.
+  "LINKER:--export-dynamic-symbol=_Zn[wa]m*" "LINKER:--export-dynamic-symbol=_Zd[la]Pv*")
+# mimalloc replaces malloc for the whole process, so SPIRV-Tools and MLIR use it too. As a shared
+# library, it gives way to an allocator that the user preloads.
 if(STRUCTURIZE_MIMALLOC)
   find_package(mimalloc REQUIRED CONFIG)
-  target_link_libraries(spirv-structurize PRIVATE -l:libstdc++.a mimalloc)
+  target_link_libraries(spirv-structurize PRIVATE mimalloc)
 endif()
 
 include(CheckLinkerFlag)

@@ -16,22 +16,23 @@
 
 namespace structurize {
 
+/// Counters that agree in their type, their step and this differ by a known
+/// constant. It is the start, or null for any constant start.
+static Value startClassOf(const Counter &Induction) {
+  return constantOf(Induction.Start) ? Value() : Induction.Start;
+}
+
 /// Returns a value that equals Other's phi and is computed from Kept's, adding
-/// an op if needed. Null unless their difference is a known constant.
+/// an op if needed. Their difference must be a known constant.
 static Value expressInTermsOf(const Counter &Kept, const Counter &Other,
                               ValuePool &Pool) {
-  Type CounterType = Kept.Phi.getType();
-  if (CounterType != Other.Phi.getType() || Kept.Step != Other.Step)
-    return {};
-  if (isSameValue(Kept.Start, Other.Start))
-    return Kept.Phi;
   std::optional<APInt> From = constantOf(Kept.Start);
   std::optional<APInt> To = constantOf(Other.Start);
-  if (!From || !To)
-    return {};
+  if (!From || !To || From == To)
+    return Kept.Phi;
   OpBuilder Builder = builderAfter(Kept.Phi);
   return spirv::IAddOp::create(Builder, Other.Phi.getLoc(), Kept.Phi,
-                               Pool.constant(CounterType, *To - *From));
+                               Pool.constant(Kept.Phi.getType(), *To - *From));
 }
 
 static void mergeCounters(FuncOp Function) {
@@ -47,17 +48,16 @@ static void mergeCounters(FuncOp Function) {
                        Induction.Phi.getArgNumber());
     };
     std::ranges::sort(Counters, {}, Rank);
-    SmallVector<Counter> Kept;
+    DenseMap<std::tuple<Type, APInt, Value>, const Counter *> KeptOfClass;
     for (Counter &Induction : Counters) {
-      Value Replacement;
-      for (const Counter &Earlier : Kept)
-        if (!Replacement)
-          Replacement = expressInTermsOf(Earlier, Induction, Pool);
-      if (!Replacement) {
+      const Counter *&Kept = KeptOfClass[{
+          Induction.Phi.getType(), Induction.Step, startClassOf(Induction)}];
+      if (!Kept) {
         if (isExact(Induction, Rules))
-          Kept.push_back(Induction);
+          Kept = &Induction;
         continue;
       }
+      Value Replacement = expressInTermsOf(*Kept, Induction, Pool);
       Rules.replace(Induction.Phi, Replacement, builderAfter(Replacement));
       // The phi can be erased once it only feeds itself.
       Loop.Back->operand(Induction.Phi).set(Induction.Phi);

@@ -1,5 +1,5 @@
 // An allocation can fail in operator new, in LLVM's containers, or in a plain
-// malloc. This file catches all three.
+// malloc. This file catches all three, whichever allocator is loaded.
 
 #include "OutOfMemory.h"
 
@@ -8,6 +8,7 @@
 
 #include "llvm/Support/ErrorHandling.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
@@ -33,7 +34,6 @@ static const char *MessageOfProcess = nullptr;
 }
 
 void exitWhenMemoryRunsOut() {
-  std::set_new_handler(exitForLackOfMemory);
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { exitForLackOfMemory(); });
 }
@@ -58,4 +58,41 @@ void *mallocOrExit(size_t Size) {
   return Memory;
 }
 
+static void *alignedAllocOrExit(size_t Size, std::align_val_t Alignment) {
+  void *Memory = nullptr;
+  if (posix_memalign(&Memory, std::max(size_t(Alignment), sizeof(void *)),
+                     std::max<size_t>(Size, 1)) != 0)
+    exitForLackOfMemory();
+  return Memory;
+}
+
 } // namespace tool
+
+// These replace the operators of the C++ runtime, of which the process has two
+// copies, and those of mimalloc, which abort when memory runs out. None may be
+// left out: if another malloc is preloaded, mimalloc could not free its memory.
+#define DEFINE_OPERATORS(New, Delete)                                          \
+  void *operator New(size_t Size) {                                            \
+    return tool::mallocOrExit(std::max<size_t>(Size, 1));                      \
+  }                                                                            \
+  void *operator New(size_t Size, const std::nothrow_t &) noexcept {           \
+    return operator New(Size);                                                 \
+  }                                                                            \
+  void *operator New(size_t Size, std::align_val_t Alignment) {                \
+    return tool::alignedAllocOrExit(Size, Alignment);                          \
+  }                                                                            \
+  void *operator New(size_t Size, std::align_val_t Alignment,                  \
+                     const std::nothrow_t &) noexcept {                        \
+    return operator New(Size, Alignment);                                      \
+  }                                                                            \
+  DEFINE_DELETE(Delete, void *Memory)                                          \
+  DEFINE_DELETE(Delete, void *Memory, size_t)                                  \
+  DEFINE_DELETE(Delete, void *Memory, const std::nothrow_t &)                  \
+  DEFINE_DELETE(Delete, void *Memory, std::align_val_t)                        \
+  DEFINE_DELETE(Delete, void *Memory, size_t, std::align_val_t)                \
+  DEFINE_DELETE(Delete, void *Memory, std::align_val_t, const std::nothrow_t &)
+#define DEFINE_DELETE(Delete, ...)                                             \
+  void operator Delete(__VA_ARGS__) noexcept { std::free(Memory); }
+
+DEFINE_OPERATORS(new, delete)
+DEFINE_OPERATORS(new[], delete[])

@@ -51,13 +51,14 @@ static bool isForwardingNode(const FlowGraph &Flow, Node N) {
          });
 }
 
-/// Returns V - Phi, if V comes from Phi by adding and subtracting constants.
-static std::optional<APInt> offsetFrom(Value Phi, Value V) {
+/// Returns a block argument and V minus that, if V comes from one by adding and
+/// subtracting constants. V must be an integer.
+static std::optional<std::pair<Value, APInt>> splitOffset(Value V) {
   constexpr unsigned MaxChainLength = 8;
-  APInt Sum = APInt::getZero(Phi.getType().getIntOrFloatBitWidth());
-  for (unsigned Length = 0; V != Phi; ++Length) {
+  APInt Sum = APInt::getZero(V.getType().getIntOrFloatBitWidth());
+  for (unsigned Length = 0; V.getDefiningOp(); ++Length) {
     Operation *Step = V.getDefiningOp();
-    if (!Step || Length == MaxChainLength || !isScalarArithmetic(Step) ||
+    if (Length == MaxChainLength || !isScalarArithmetic(Step) ||
         (opcodeOf(Step) != Op::OpIAdd && opcodeOf(Step) != Op::OpISub))
       return std::nullopt;
     bool Adds = opcodeOf(Step) == Op::OpIAdd;
@@ -68,7 +69,9 @@ static std::optional<APInt> offsetFrom(Value Phi, Value V) {
     Sum += Adds ? *Amount : -*Amount;
     V = Step->getOperand(Varying);
   }
-  return Sum;
+  if (V.getType().getIntOrFloatBitWidth() != Sum.getBitWidth())
+    return std::nullopt;
+  return std::pair(V, Sum);
 }
 
 SmallVector<Counter> findCounters(const FlowGraph &Flow, const LoopView &Loop) {
@@ -76,9 +79,10 @@ SmallVector<Counter> findCounters(const FlowGraph &Flow, const LoopView &Loop) {
   for (BlockArgument Phi : Flow.arguments(Loop.Header)) {
     Value Next = Loop.Back->operand(Phi).get();
     if (Phi.getType().isInteger())
-      if (std::optional<APInt> Step = offsetFrom(Phi, Next);
-          Step && !Step->isZero())
-        Counters.push_back({Phi, Loop.Entry->operand(Phi).get(), Next, *Step});
+      if (auto Step = splitOffset(Next);
+          Step && Step->first == Phi && !Step->second.isZero())
+        Counters.push_back(
+            {Phi, Loop.Entry->operand(Phi).get(), Next, Step->second});
   }
   return Counters;
 }
@@ -180,22 +184,23 @@ static std::optional<APInt> stepsWhile(Op Predicate, APInt First,
 
 /// How many iterations get past Test before one leaves there.
 static std::optional<APInt> countIterationsPassing(const CountingExit &Test,
-                                                   ArrayRef<Counter> Counters) {
+ const DenseMap<Value, Counter> &CounterOfPhi) {
   std::optional<IntegerComparison> Stay =
       IntegerComparison::of(Test.Branch->getOperand(0), Test.StaysOn);
   if (Stay && constantOf(Stay->Left))
     Stay = Stay->swapped();
   std::optional<APInt> Bound = Stay ? constantOf(Stay->Right) : std::nullopt;
-  if (!Stay || !Bound)
+  if (!Stay || !Bound || !Stay->Left.getType().isInteger())
     return std::nullopt;
-  for (const Counter &Induction : Counters) {
-    std::optional<APInt> Start = constantOf(Induction.Start);
-    std::optional<APInt> Offset = offsetFrom(Induction.Phi, Stay->Left);
-    if (Start && Offset && Start->getBitWidth() == Bound->getBitWidth())
-      return stepsWhile(Stay->Predicate, *Start + *Offset, Induction.Step,
-                        *Bound);
-  }
-  return std::nullopt;
+  auto Tested = splitOffset(Stay->Left);
+  auto It = Tested ? CounterOfPhi.find(Tested->first) : CounterOfPhi.end();
+  if (!Tested || It == CounterOfPhi.end())
+    return std::nullopt;
+  std::optional<APInt> Start = constantOf(It->second.Start);
+  if (!Start || Start->getBitWidth() != Bound->getBitWidth())
+    return std::nullopt;
+  return stepsWhile(Stay->Predicate, *Start + Tested->second, It->second.Step,
+                    *Bound);
 }
 
 /// Whether the loop does any work before Test, which is its first branch.
@@ -228,8 +233,10 @@ static bool worksBefore(const FlowGraph &Flow, const LoopView &Loop,
 
 std::optional<TripCount> findTripCount(const FlowGraph &Flow,
                                        const LoopView &Loop) {
-  SmallVector<Counter> Counters = findCounters(Flow, Loop);
-  if (Counters.empty())
+  DenseMap<Value, Counter> CounterOfPhi;
+  for (const Counter &Induction : findCounters(Flow, Loop))
+    CounterOfPhi.try_emplace(Induction.Phi, Induction);
+  if (CounterOfPhi.empty())
     return std::nullopt;
   Node FirstBranch = Loop.Header;
   while (Flow.graph().successors(FirstBranch).size() == 1 &&
@@ -238,7 +245,7 @@ std::optional<TripCount> findTripCount(const FlowGraph &Flow,
 
   std::optional<TripCount> Smallest;
   for (const CountingExit &Test : findCountingExits(Flow, Loop)) {
-    std::optional<APInt> Passes = countIterationsPassing(Test, Counters);
+    std::optional<APInt> Passes = countIterationsPassing(Test, CounterOfPhi);
     if (!Passes || Passes->getZExtValue() == UINT64_MAX)
       continue;
     bool IsBeforeBody = Test.At == FirstBranch && !Test.IsAtLatch &&

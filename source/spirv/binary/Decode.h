@@ -9,11 +9,11 @@ namespace structurize {
 
 /// The literals of an OpSwitch are as wide as its selector, so its labels
 /// cannot be found without the selector's type. This knows the width of each
-/// integer value, even of one that is defined later in the module than the
-/// switch.
+/// selector, even of one that is defined later in the module than the switch.
 class SelectorWidths {
 public:
-  /// The instructions must have their Type and Result set.
+  /// The instructions must have their Type and Result set, and include the
+  /// switches.
   explicit SelectorWidths(ArrayRef<Instruction> Instructions);
 
   /// Appends the indices of the words that hold the selector and the labels.
@@ -23,14 +23,13 @@ public:
                SmallVectorImpl<uint16_t> &Into) const;
 
 private:
-  /// For each integer value, how many words a literal of its type takes.
+  /// For each selector, how many words a literal of its type takes, or zero.
   DenseMap<uint64_t, size_t> LiteralWords;
 };
 
-/// Runs SPIRV-Tools' parser over Binary. Sets Type, Result, IdOperands and
-/// IsDebugInfo in each of Instructions, which must cover Binary and have Begin
-/// and Opcode set. Fails on what that parser refuses, such as an unknown opcode
-/// or an id that is defined twice.
+/// Sets Type, Result, IdOperands and IsDebugInfo in each of Instructions, which
+/// must cover Binary and have Begin and Opcode set. Fails on what SPIRV-Tools'
+/// parser refuses, such as an unknown opcode or an id that is defined twice.
 Error decodeOperands(ArrayRef<uint32_t> Binary,
                      llvm::MutableArrayRef<Instruction> Instructions,
                      std::vector<uint16_t> &IdOperands);

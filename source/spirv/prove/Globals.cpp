@@ -69,6 +69,7 @@ Error compareGlobals(const Module &Before,
     return fail(Fault::Different, "the second module lacks " +
                                       showWithPlace(Before, *Old[NumMatched]));
 
+  DenseSet<Id> Compared;
   for (const Module *M : {&Before, &After})
     for (const Instruction &I : M->instructions()) {
       ArrayRef<uint32_t> Targets;
@@ -81,7 +82,7 @@ Error compareGlobals(const Module &Before,
         // An id that only one function body has is not compared here. The proof
         // of that function checks its decorations.
         const Instruction *NewDefinition = After.definition(Target);
-        if (NewDefinition &&
+        if (NewDefinition && Compared.insert(Target).second &&
             (Before.definition(Target) || NewDefinition->InBlock == NoNode) &&
             OldDecorations.lookup(Target) != NewDecorations.lookup(Target))
           return fail(Fault::Different, "the decorations of " +
