@@ -4,19 +4,19 @@
 // has the variables, and put the code of all others into one unreachable loop:
 //
 //     %first:  its code; OpUnreachable
-//     %start:  OpBranch %header                    nothing branches here
-//     %header: the phis of all blocks; OpLoopMerge %merge %code; OpBranch %code
-//     %code:   the code of all other blocks, in order; OpBranch %header
-//     %merge:  OpUnreachable
+//     %start:  OpBranch %code                      nothing branches here
+//     %code:   the phis of all blocks; the code of all other blocks, in order;
+//              OpLoopMerge %merge %code; OpBranch %code
+//     %merge:  one of the terminators that end the function
 //
-// After that comes a block for each distinct terminator and merge instruction,
-// so that the validator sees their operands, and an empty one for each label
-// that has a decoration.
+// After that comes a block for each other distinct terminator and merge
+// instruction, so that the validator sees their operands, and an empty one for
+// each label that has a decoration.
 //
-// The loop is there for the phis. They stay phis, because some rules look at
-// the users of a value, and the back edge lets them name values that are
-// defined after them. The header has two predecessors, so a wider phi becomes a
-// tree:
+// The loop is there only if the function has phis. They stay phis, because some
+// rules look at the users of a value, and the back edge lets them name values
+// that are defined after them. The loop has two predecessors, so a wider phi
+// becomes a tree:
 //
 //     %p = OpPhi %a %b %c    =>    %t = OpPhi %a %b;  %p = OpPhi %c %t
 
@@ -182,12 +182,20 @@ private:
     const BasicBlock &First = F.Blocks[FirstNode];
     write(End, Op::OpLabel, {First.Label});
     writeCode(First);
-    WrittenSignatures.clear();
     if (F.Blocks.size() == 1 && F.Graph.arcCount() == 0 && !First.Merge) {
       copy(First.terminator());
     } else {
       write(End, Op::OpUnreachable, {});
-      writeLoop(F, Order);
+      writeOtherBlocks(F, Order);
+      const Node *Exit = llvm::find_if(ArrayRef(Order), [&](Node Block) {
+        return !isBranch(F.Blocks[Block].terminator().opcode());
+      });
+      if (Exit == ArrayRef(Order).end()) {
+        write(End, Op::OpUnreachable, {});
+      } else {
+        isNewEnding(nullptr, &F.Blocks[*Exit].terminator());
+        copy(F.Blocks[*Exit].terminator());
+      }
       for (Node Block : Order)
         writeEnding(F.Blocks[Block], IsStructured);
     }
@@ -200,31 +208,34 @@ private:
           copy(I);
   }
 
-  void writeLoop(const Function &F, ArrayRef<Node> Order) {
+  /// Leaves the last block without a terminator.
+  void writeOtherBlocks(const Function &F, ArrayRef<Node> Order) {
+    // A phi without entries needs a block without predecessors.
+    SmallVector<const Instruction *> Phis, EmptyPhis;
+    for (Node Block : Order)
+      for (const Instruction &I : F.Blocks[Block].Body)
+        if (I.is(Op::OpPhi) && !Short.Repeated.representative(I))
+          (F.Graph.predecessors(Block).empty() ? EmptyPhis : Phis)
+              .push_back(&I);
     const Instruction &End = F.All.back();
-    UsedInPhi.clear();
-    Id Start = freshId(), Header = freshId(), Code = freshId();
-    Id Merge = freshId();
+    Id Start = freshId(), Code = freshId(), Merge = freshId();
     write(End, Op::OpLabel, {Start});
-    for (Node Block : Order)
-      if (F.Graph.predecessors(Block).empty())
-        for (const Instruction &I : F.Blocks[Block].Body)
-          if (I.is(Op::OpPhi))
-            copy(I);
-    write(End, Op::OpBranch, {Header});
-    write(End, Op::OpLabel, {Header});
-    for (Node Block : Order)
-      if (!F.Graph.predecessors(Block).empty())
-        for (const Instruction &I : F.Blocks[Block].Body)
-          if (I.is(Op::OpPhi) && !Short.Repeated.representative(I))
-            writePhi(I, Start, Code);
-    write(End, Op::OpLoopMerge, {Merge, Code, 0});
-    write(End, Op::OpBranch, {Code});
-    write(End, Op::OpLabel, {Code});
+    for (const Instruction *Phi : EmptyPhis)
+      copy(*Phi);
+    if (!Phis.empty()) {
+      write(End, Op::OpBranch, {Code});
+      write(End, Op::OpLabel, {Code});
+      UsedInPhi.clear();
+      for (const Instruction *Phi : Phis)
+        writePhi(*Phi, Start, Code);
+    }
     for (Node Block : llvm::drop_begin(Order))
       writeCode(F.Blocks[Block]);
-    write(End, Op::OpBranch, {Header});
-    writeEmptyBlock(End, Merge);
+    if (!Phis.empty()) {
+      write(End, Op::OpLoopMerge, {Merge, Code, 0});
+      write(End, Op::OpBranch, {Code});
+      write(End, Op::OpLabel, {Merge});
+    }
   }
 
   void writeCode(const BasicBlock &Block) {
@@ -263,18 +274,32 @@ private:
   void appendSignature(const Instruction &I, Words &Into) const {
     size_t Start = Into.size();
     llvm::append_range(Into, I.words());
-    if (!isMerge(I.opcode()) && !isBranch(I.opcode())) {
-      for (uint16_t Word : M.idOperands(I))
+    bool IsControl = isMerge(I.opcode()) || isBranch(I.opcode());
+    // The rules for ending a function, or for using a global, may depend on the
+    // function and its entry points.
+    bool DependsOnFunction = !IsControl;
+    for (uint16_t Word : M.idOperands(I)) {
+      const Instruction *Used = M.definition(I.id(Word));
+      if (!IsControl)
         Into[Start + Word] = substitute(I.id(Word));
-      return;
-    }
-    for (uint16_t Word : M.idOperands(I))
-      if (const Instruction *Used = M.definition(I.id(Word));
-          !Used || Used->InFunction != NoNode)
+      else if (!Used || Used->InFunction != NoNode)
         Into[Start + Word] = Used ? Used->Type : NoId;
+      else
+        DependsOnFunction = true;
+    }
     // Only a literal that is narrower than its words can be malformed.
     if (I.is(Op::OpSwitch) && (*M.definition(M.typeOf(I.id(1))))[2] % 32 == 0)
       std::fill(Into.begin() + Start + 2, Into.end(), 0);
+    Into.push_back(DependsOnFunction ? I.InFunction : NoNode);
+  }
+
+  /// Records the signature of these two, of which one may be null.
+  bool isNewEnding(const Instruction *Merge, const Instruction *Terminator) {
+    Signature.clear();
+    for (const Instruction *I : {Merge, Terminator})
+      if (I)
+        appendSignature(*I, Signature);
+    return WrittenSignatures.insert(Signature).second;
   }
 
   /// Of an unstructured function, only the terminators that end it and the loop
@@ -290,15 +315,11 @@ private:
   }
 
   /// Writes a block that ends in these two instructions, with fresh labels,
-  /// unless the function already has one with the same signature.
+  /// unless the stand-in already has one with the same signature.
   void writeInNewBlock(const Instruction *Merge,
                        const Instruction *Terminator) {
     assert((Merge || Terminator) && "there must be something to write");
-    Signature.clear();
-    for (const Instruction *I : {Merge, Terminator})
-      if (I)
-        appendSignature(*I, Signature);
-    if (!WrittenSignatures.insert(Signature).second)
+    if (!isNewEnding(Merge, Terminator))
       return;
     const Instruction &Origin = Terminator ? *Terminator : *Merge;
     write(Origin, Op::OpLabel, {freshId()});
