@@ -1,4 +1,4 @@
-# Finds MLIR and SPIRV-Tools, and prefers the pinned ones that ./dev installs.
+# Finds MLIR, SPIRV-Tools and mimalloc, and prefers the pinned SPIRV-Tools that ./dev installs.
 
 set(STRUCTURIZE_EXTERNAL "${PROJECT_SOURCE_DIR}/external/prefix" CACHE PATH
     "Where to look first for SPIRV-Tools and SPIRV-Headers")
@@ -32,4 +32,7 @@ endif()
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(MLIR REQUIRED CONFIG HINTS "${LLVM_INSTALL_PREFIX}")
 find_package(Threads REQUIRED)
+if(STRUCTURIZE_MIMALLOC)
+  find_package(mimalloc REQUIRED CONFIG)
+endif()
 include("${CMAKE_CURRENT_LIST_DIR}/StaticMLIR.cmake")

@@ -29,6 +29,10 @@ install(TARGETS structurize-plugin DESTINATION "${private_dir}")
 file(REAL_PATH "${spirv_tools_file}" spirv_tools_file)
 install(FILES "${spirv_tools_file}" DESTINATION "${private_dir}"
         RENAME "${spirv_tools_name}")
+# The tree is to work on a machine that has no mimalloc.
+if(STRUCTURIZE_MIMALLOC)
+  install(IMPORTED_RUNTIME_ARTIFACTS mimalloc LIBRARY DESTINATION "${private_dir}")
+endif()
 
 install(DIRECTORY include/ "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE
         PATTERN *.cpp.inc EXCLUDE)

@@ -3,9 +3,9 @@ include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 add_compile_definitions(STRUCTURIZE_SHADERS="${shaders}"
   STRUCTURIZE_GENERATOR_PATH="${PROJECT_BINARY_DIR}/${private_dir}/code-generator")
 
-add_library(test-programs STATIC support/Compilers.cpp support/Emulator.cpp
-  support/Graphs.cpp support/LoopCount.cpp support/Program.cpp support/RandomGlsl.cpp
-  support/RandomLoops.cpp support/RandomWaves.cpp)
+add_library(test-programs STATIC support/CallingModule.cpp support/Compilers.cpp
+  support/Emulator.cpp support/Graphs.cpp support/LoopCount.cpp support/Program.cpp
+  support/RandomGlsl.cpp support/RandomLoops.cpp support/RandomWaves.cpp)
 target_link_libraries(test-programs PUBLIC structurize-words)
 
 add_library(test-oracle STATIC oracle/Behaviour.cpp oracle/Edits.cpp
@@ -116,6 +116,11 @@ add_executable(shared-library-tests api/SharedLibraryTest.cpp)
 target_link_libraries(shared-library-tests PRIVATE structurize-library test-device
                       GTest::gmock_main)
 
+# It replaces pthread_create, and so is a program of its own.
+add_executable(threads-tests api/ThreadsTest.cpp "${PROJECT_SOURCE_DIR}/source/api/CApi.cpp")
+target_link_libraries(threads-tests PRIVATE structurize-mlir test-programs GTest::gmock_main
+                      ${CMAKE_DL_LIBS})
+
 file(GLOB scf_tests CONFIGURE_DEPENDS target/scf/*Test.cpp)
 add_executable(scf-tests ${scf_tests})
 add_dependencies(scf-tests spirv-structurize-opt)
@@ -134,7 +139,8 @@ target_link_libraries(codegen-tests PRIVATE test-oracle test-device structurize-
 # one huge function, or wait for the driver to compile many large ones.
 set(slow_tests
     "Occupancy.*:Limits.AResultPastTheInputLimitsIsProved:Limits.WidePhisBecomeVariables:Slow*")
-foreach(target IN ITEMS structurize-tests codegen-tests shared-library-tests scf-tests)
+foreach(target IN ITEMS structurize-tests codegen-tests shared-library-tests threads-tests
+        scf-tests)
   set_target_properties(${target} PROPERTIES CROSSCOMPILING_EMULATOR "${launcher}")
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
                        TEST_FILTER "-${slow_tests}")

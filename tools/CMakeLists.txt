@@ -14,7 +14,6 @@ target_link_options(spirv-structurize PRIVATE LINKER:--wrap=malloc
 # mimalloc replaces malloc for the whole process, so SPIRV-Tools and MLIR use it too. As a shared
 # library, it gives way to an allocator that the user preloads.
 if(STRUCTURIZE_MIMALLOC)
-  find_package(mimalloc REQUIRED CONFIG)
   target_link_libraries(spirv-structurize PRIVATE mimalloc)
 endif()
 

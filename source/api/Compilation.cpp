@@ -7,11 +7,11 @@
 #include "api/Options.h"
 #include "spirv/check/Portable.h"
 #include "spirv/check/Structure.h"
-#include "spirv/validate/Validate.h"
 #include "spirv/check/WellFormed.h"
 #include "spirv/mend/DeadCode.h"
 #include "spirv/prove/Lanes.h"
 #include "spirv/prove/Prove.h"
+#include "spirv/validate/Validate.h"
 
 namespace structurize {
 

@@ -9,11 +9,13 @@
 
 namespace structurize {
 
-/// How many of the allowed threads are worth starting for work on so many words
-/// of a module. Each gets a millisecond or more.
+/// How many of the allowed threads are worth using for work on so many words of
+/// a module. Each gets a millisecond or more. Parsing and writing take one
+/// thread, so more than a few would gain little, and each reserves memory.
 inline unsigned threadsWorthUsing(unsigned Allowed, size_t WordCount) {
-  constexpr size_t WordsPerThread = 16384;
-  return std::max<size_t>(1, std::min<size_t>(Allowed, WordCount / WordsPerThread));
+  constexpr size_t WordsPerThread = 16384, MaxThreads = 8;
+  return std::clamp<size_t>(
+      std::min<size_t>(Allowed, WordCount / WordsPerThread), 1, MaxThreads);
 }
 
 /// Calls Task once with each number below Count, on at most Threads threads,

@@ -1,7 +1,8 @@
-// Large functions, beside tools that do no more than read them.
+// Large functions and modules, beside tools that do no more than read them.
 
 #include "bench/Bench.h"
 #include "spirv/binary/Module.h"
+#include "support/CallingModule.h"
 #include "support/Emulator.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -83,7 +84,28 @@ static void benchUnvalidated(uint32_t Blocks) {
   }
 }
 
+/// spirv-val gets this tool's output, since it refuses the input.
+static void benchModules(uint32_t Functions) {
+  Scratch Temp;
+  Path In = Temp.Folder / "in.spv", Out = Temp.Folder / "out.spv";
+  llvm::outs() << "\n| Module | Functions | Default options | -j 1 | "
+                  "spirv-val on the result |\n|---|--:|--:|--:|--:|\n";
+  for (auto [Name, Make] :
+       {std::pair("a chain of calls", &CallingModule::chain),
+        {"entry points", &CallingModule::kernels}})
+    for (uint32_t Count : {Functions / 10, Functions}) {
+      writeText(In, toBytes(Make(Count, BareLoopCode).binary()));
+      std::vector<double> Best = bestInTurns({{Tool, In, "-o", Out},
+                                              {Tool, "-j", "1", In, "-o", Out},
+                                              {"spirv-val", Out}},
+                                             Temp.Folder, 3);
+      llvm::outs() << formatv("| {0} | {1} | {2:F3} | {3:F3} | {4:F3} |\n",
+                              Name, Count, Best[0], Best[1], Best[2]);
+    }
+}
+
 void benchLarge(uint32_t MaxBlocks) {
+  benchModules(std::max(MaxBlocks / 10, 10U));
   benchDefaults(MaxBlocks / 10);
   benchUnvalidated(MaxBlocks);
 }

@@ -20,8 +20,8 @@ static double secondsToRebuild(const Module &M, ReadDetail Level) {
   {
     ContextCache Contexts;
     LiftedFunctions Lifted(M, Request, Contexts, Level);
-    llvm::cantFail(
-        Lifted.lift(M.functions().front(), Calls, Treatment::Rebuilt));
+    llvm::cantFail(Lifted.lift(
+        LiftTask{&M.functions().front(), Treatment::Rebuilt}, Calls));
     llvm::cantFail(Lifted.write());
   }
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)

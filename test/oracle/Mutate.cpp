@@ -1,5 +1,5 @@
 // Each kind of mutation can break one of the validator's rules about control
-// flow or phis.
+// flow, phis or operands.
 
 #include "oracle/Mutate.h"
 
@@ -25,7 +25,8 @@ public:
         &Mutator::moveBlock,      &Mutator::addDeadBlock,
         &Mutator::addDeadBlock,   &Mutator::addPhi,
         &Mutator::addMerge,       &Mutator::replaceTerminator,
-        &Mutator::decorate};
+        &Mutator::decorate,       &Mutator::addSpoiltRepeat,
+        &Mutator::addSpoiltRepeat};
     (this->*Mutations[Pick(std::size(Mutations))])();
     Words Binary = M.words().take_front(HeaderWords).vec();
     Binary[BoundWord] = Bound;
@@ -83,6 +84,27 @@ private:
     Words &Piece = piece(anyInstruction());
     if (Piece.size() > 1)
       Piece[1 + Pick(Piece.size() - 1)] ^= 1U << Pick(Pick(2) == 0 ? 4 : 32);
+  }
+
+  /// Follows an instruction with a copy that has one other id, which may have
+  /// any type. Validation in parts must not take the two for the same.
+  void addSpoiltRepeat() {
+    const Instruction &Model = anyOf(anyBlock().Body);
+    Words Copy = Model.words().vec();
+    SmallVector<uint16_t> Ids(M.idOperands(Model));
+    if (Model.Type != 0) {
+      Copy[2] = Bound++;
+      Ids.push_back(1);
+    }
+    if (Ids.empty() || isTerminator(Model.opcode()))
+      return;
+    uint16_t Word = anyOf(Ids);
+    Id Other = Word == 1 && Model.Type != 0
+                   ? anyInstruction().Type
+                   : anyValue(Pick(2) == 0 ? M.typeOf(Model.id(Word))
+                                           : anyInstruction().Type);
+    Copy[Word] = Other;
+    llvm::append_range(piece(Model), Copy);
   }
 
   void drop() { piece(anyInstruction()).clear(); }

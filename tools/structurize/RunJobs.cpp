@@ -188,9 +188,9 @@ size_t runJobs(const std::vector<Job> &Jobs, Command Cmd,
   JobReporter Reporter(Jobs.size(),
                        IsBatch ? Cmd.Options.stats : api::Stats::None);
   StatusLine Status(Jobs.size());
-  size_t Threads =
-      Cmd.ThreadCount != 0 ? Cmd.ThreadCount
-                           : llvm::hardware_concurrency().compute_thread_count();
+  size_t Threads = Cmd.ThreadCount != 0
+                       ? Cmd.ThreadCount
+                       : llvm::hardware_concurrency().compute_thread_count();
   // Several files keep the threads busy by themselves. A single file gets them
   // all, so a failed allocation on any of them is about that file.
   std::optional<OutOfMemoryScope> SingleFileScope;

@@ -183,8 +183,9 @@ static std::optional<APInt> stepsWhile(Op Predicate, APInt First,
 }
 
 /// How many iterations get past Test before one leaves there.
-static std::optional<APInt> countIterationsPassing(const CountingExit &Test,
- const DenseMap<Value, Counter> &CounterOfPhi) {
+static std::optional<APInt>
+countIterationsPassing(const CountingExit &Test,
+                       const DenseMap<Value, Counter> &CounterOfPhi) {
   std::optional<IntegerComparison> Stay =
       IntegerComparison::of(Test.Branch->getOperand(0), Test.StaysOn);
   if (Stay && constantOf(Stay->Left))

@@ -23,7 +23,8 @@ class PieceWriter {
 public:
   explicit PieceWriter(const Module &M)
       : M(M), Preamble(M.globals().take_until(isEntryPoint)),
-        Entries(M.globals().drop_front(Preamble.size()).take_while(isEntryPoint)),
+        Entries(
+            M.globals().drop_front(Preamble.size()).take_while(isEntryPoint)),
         Modes(M.globals()
                   .drop_front(Preamble.size() + Entries.size())
                   .take_while(isExecutionMode)) {
@@ -76,7 +77,9 @@ public:
 
     llvm::sort(Code);
     Words Piece = M.words().take_front(HeaderWords).vec();
-    auto IsKept = [&](Id Target) { return Kept.contains(M.definition(Target)); };
+    auto IsKept = [&](Id Target) {
+      return Kept.contains(M.definition(Target));
+    };
     for (const Instruction *I : Code)
       copyGlobal(*I, IsKept, Piece);
     return Piece;
@@ -135,18 +138,19 @@ bool acceptsInBatches(ArrayRef<uint32_t> Binary,
   PieceWriter Writer(*M);
   // Two entry points of one model may not have the same name. So they are
   // sorted by both, and each batch also has the first of the next.
-  auto Entries = llvm::to_vector(llvm::make_pointer_range(Writer.entryPoints()));
+  auto Entries =
+      llvm::to_vector(llvm::make_pointer_range(Writer.entryPoints()));
   std::ranges::sort(Entries, {}, [](const Instruction *Entry) {
     return std::pair((*Entry)[1], std::string_view(Entry->string(3)));
   });
   std::atomic<bool> IsAccepted = true;
   auto Judge = [&](size_t Piece) {
     if (IsAccepted &&
-        validate(Piece == 0
-                     ? Writer.writeWhole()
-                     : Writer.writeBatch(ArrayRef(Entries)
-                                             .drop_front((Piece - 1) * BatchSize)
-                                             .take_front(BatchSize + 1)),
+        validate(Piece == 0 ? Writer.writeWhole()
+                            : Writer.writeBatch(
+                                  ArrayRef(Entries)
+                                      .drop_front((Piece - 1) * BatchSize)
+                                      .take_front(BatchSize + 1)),
                  Options))
       IsAccepted = false;
   };

@@ -251,7 +251,8 @@ private:
     SmallVector<uint32_t> Values;
     for (size_t Word = 3; Word < Phi.size(); Word += 2)
       if (Id Value = substitute(Phi.id(Word));
-          !IsLeftOut[Value] && (!IsPlainValue || UsedInPhi.insert(Value).second))
+          !IsLeftOut[Value] &&
+          (!IsPlainValue || UsedInPhi.insert(Value).second))
         Values.push_back(Value);
     auto Join = [&](Id Result, uint32_t First, uint32_t Second) {
       write(Phi, Op::OpPhi,

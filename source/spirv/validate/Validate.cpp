@@ -2,8 +2,8 @@
 
 #include "spirv/validate/Validate.h"
 
-#include "spirv/validate/StandIn.h"
 #include "spirv/check/WellFormed.h"
+#include "spirv/validate/StandIn.h"
 #include "support/Parallel.h"
 
 namespace structurize {
@@ -46,7 +46,7 @@ validateInParts(const Module &M,
           limitOf(Options, spirv_structurize::Limit::IdBound, limits::IdBound))
     return validate(M.words(), Options);
   return StandIn(M, Options, UnstructuredFunctions::Copy,
- threadsWorthUsing(Threads, M.words().size()))
+                 threadsWorthUsing(Threads, M.words().size()))
       .validate(Options);
 }
 

@@ -42,8 +42,8 @@ public:
   FunctionReader(const Module &M, const Function &F, const TypeTable &Types,
                  const CallGraph &Calls, MLIRContext *Context)
       : M(M), F(F), Types(Types), Calls(Calls), Context(Context),
-        Builder(Context), Blocks(F.Blocks.size()),
-        Locals(F.All.size()), FirstPhiEntry(F.Blocks.size()),
+        Builder(Context), Blocks(F.Blocks.size()), Locals(F.All.size()),
+        FirstPhiEntry(F.Blocks.size()),
         EmptyOrigin(OriginAttr::get(Context, 0, 0, 0, 0, 0)) {}
 
   FlatFunction run(ReadDetail Level) {
