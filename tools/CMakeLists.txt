@@ -6,8 +6,8 @@ target_link_libraries(spirv-structurize PRIVATE structurize-mlir Threads::Thread
 # Relocating MLIR's tables at start-up would take longer than the work on a small shader,
 # so the tool is not position-independent. The tables also point into the C++ runtime, so
 # that is linked statically. Only SPIRV-Tools' C API is called, so that library can keep
-# its shared runtime.
-target_link_options(spirv-structurize PRIVATE -no-pie -static-libstdc++ -static-libgcc)
+# its shared runtime. The unwinder is shared, since its exceptions have to reach our code.
+target_link_options(spirv-structurize PRIVATE -no-pie -static-libstdc++)
 # OutOfMemory.cpp wraps malloc, and defines the operators new and delete for SPIRV-Tools too.
 target_link_options(spirv-structurize PRIVATE LINKER:--wrap=malloc
   "LINKER:--export-dynamic-symbol=_Zn[wa]m*" "LINKER:--export-dynamic-symbol=_Zd[la]Pv*")

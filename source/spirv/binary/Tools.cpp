@@ -6,6 +6,8 @@
 
 #include <spirv-tools/libspirv.hpp>
 
+#include <stdexcept>
+
 namespace structurize {
 
 std::string ToolContext::message() const {
@@ -121,10 +123,16 @@ validate(ArrayRef<uint32_t> Module,
 
   ToolContext Tool(llvm::cantFail(parseEnvironment(Options.target_env)));
   spv_const_binary_t Binary{Module.data(), Module.size()};
-  spv_result_t Result =
-      spvValidateWithOptions(Tool.Context, Flags, &Binary, &Tool.Diagnostic);
-  if (Result == SPV_SUCCESS)
-    return std::nullopt;
+  try {
+    if (spvValidateWithOptions(Tool.Context, Flags, &Binary,
+                               &Tool.Diagnostic) == SPV_SUCCESS)
+      return std::nullopt;
+  } catch (const std::out_of_range &) {
+    // Some rules read the type of an operand before they check its kind, such as
+    // that for OpPtrEqual.
+    return ValidatorDiagnostic{"an instruction has an operand of the wrong "
+                               "kind, and SPIRV-Tools does not say which"};
+  }
   return ValidatorDiagnostic{
       Tool.message(), Tool.Diagnostic ? Tool.Diagnostic->position.index : 0};
 }

@@ -50,8 +50,11 @@ const Table<Node, Convergence> &CallGraph::functionConvergence() const {
       M, [&]() -> const Decorations & { return decorations(); });
   for (const Function &F : M.functions()) {
     Convergence Sum{F.Blocks.empty() ? unsigned(Convergence::SeesOthers) : 0};
-    for (const Instruction &I : F.All)
+    for (const Instruction &I : F.All) {
+      if (auto [It, IsNew] = CooperationCache.try_emplace(I.Opcode); IsNew)
+        It->second = cooperationOf(I.opcode());
       Sum.Kinds |= convergenceWithoutCallee(I).Kinds;
+    }
     FunctionConvergence.add(Sum);
   }
   spreadToCallers(FunctionConvergence, Calls);
@@ -59,10 +62,11 @@ const Table<Node, Convergence> &CallGraph::functionConvergence() const {
 }
 
 Convergence CallGraph::convergenceWithoutCallee(const Instruction &I) const {
-  auto [It, IsNew] = CooperationCache.try_emplace(I.Opcode);
-  if (IsNew)
-    It->second = cooperationOf(I.opcode());
-  Convergence Result = structurize::convergenceOf(M, I, It->second);
+  auto Cached = CooperationCache.find(I.Opcode);
+  Convergence Result = structurize::convergenceOf(
+      M, I,
+      Cached != CooperationCache.end() ? Cached->second
+                                       : cooperationOf(I.opcode()));
   if (UniformAccesses.contains(&I))
     Result.Kinds |= Convergence::NeedsUniformValue;
   return Result;

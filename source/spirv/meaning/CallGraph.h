@@ -41,7 +41,7 @@ public:
   }
 
   /// Computes all that is otherwise computed on first use. Afterwards, several
-  /// threads may ask about the instructions of functions at once.
+  /// threads may use this object at once.
   void precompute() const {
     decorations();
     functionConvergence();

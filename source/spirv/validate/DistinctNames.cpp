@@ -42,6 +42,10 @@ NamePlan planDistinctNames(const Module &M) {
                I.is(OpTypeRuntimeArray)) {
       NameAfter(I.Result, I, 2);
     }
+  // A few cost little, and make a message easier to read.
+  constexpr size_t FewSharedNames = 200;
+  if (Plan.Repeated.size() + Plan.Numbered.size() <= FewSharedNames)
+    return NamePlan();
   return Plan;
 }
 

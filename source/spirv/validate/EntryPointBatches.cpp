@@ -5,6 +5,8 @@
 #include "spirv/binary/Module.h"
 #include "support/Parallel.h"
 
+#include "llvm/ADT/SetVector.h"
+
 #include <atomic>
 
 namespace structurize {
@@ -32,9 +34,24 @@ public:
       attach(I);
   }
 
-  /// Those that stand in their section. The whole module keeps any others, so
-  /// that the validator sees that they are misplaced.
-  ArrayRef<Instruction> entryPoints() const { return Entries; }
+  /// Whether the entry points stand together, and differ in their models or
+  /// their names. The pieces could hide a fault against either rule.
+  bool canCut() const {
+    DenseSet<std::pair<uint64_t, StringRef>> Seen;
+    for (const Instruction &Entry : Entries)
+      Seen.insert({Entry[1], Entry.string(3)});
+    return Seen.size() ==
+           size_t(llvm::count_if(M.instructions(), isEntryPoint));
+  }
+
+  /// The definition of each function that is an entry point. Some rules add up
+  /// the interfaces of all its entry points, so those stay in one batch.
+  std::vector<const Instruction *> entryFunctions() const {
+    llvm::SetVector<const Instruction *> Functions;
+    for (const Instruction &Entry : Entries)
+      Functions.insert(M.definition(Entry.id(2)));
+    return {Functions.begin(), Functions.end()};
+  }
 
   /// Keeps the entry points that rules about the module as a whole need: one
   /// of each execution model, since some models may not be mixed, and one whose
@@ -91,6 +108,8 @@ private:
     if (I.is(Op::OpGroupDecorate) || I.is(Op::OpGroupMemberDecorate)) {
       for (uint16_t Word : M.idOperands(I).drop_front())
         Annotations[I.id(Word)].push_back(&I);
+    } else if (isEntryPoint(I)) {
+      Annotations[I.id(2)].push_back(&I);
     } else if (isDecoration(I.opcode()) || isExecutionMode(I) ||
                I.is(Op::OpMemberDecorate) || I.is(Op::OpMemberDecorateString) ||
                I.is(OpMemberDecorateId) || I.is(Op::OpTypeForwardPointer)) {
@@ -100,6 +119,10 @@ private:
     if (I.is(Op::OpDecorate) &&
         I[2] == static_cast<uint32_t>(spv::Decoration::BuiltIn) &&
         I[3] == static_cast<uint32_t>(spv::BuiltIn::WorkgroupSize))
+      AlwaysNeeded.push_back(&I);
+    // The type of an extension may have rules for all entry points too, as a
+    // cooperative matrix does.
+    if (I.opcode() > Op::OpPtrDiff && declaresType(I.opcode()))
       AlwaysNeeded.push_back(&I);
   }
 
@@ -136,26 +159,22 @@ bool acceptsInBatches(ArrayRef<uint32_t> Binary,
   if (!M)
     return false;
   PieceWriter Writer(*M);
-  // Two entry points of one model may not have the same name. So they are
-  // sorted by both, and each batch also has the first of the next.
-  auto Entries =
-      llvm::to_vector(llvm::make_pointer_range(Writer.entryPoints()));
-  std::ranges::sort(Entries, {}, [](const Instruction *Entry) {
-    return std::pair((*Entry)[1], std::string_view(Entry->string(3)));
-  });
-  std::atomic<bool> IsAccepted = true;
-  auto Judge = [&](size_t Piece) {
-    if (IsAccepted &&
-        validate(Piece == 0 ? Writer.writeWhole()
-                            : Writer.writeBatch(
-                                  ArrayRef(Entries)
-                                      .drop_front((Piece - 1) * BatchSize)
-                                      .take_front(BatchSize + 1)),
-                 Options))
-      IsAccepted = false;
+  if (!Writer.canCut())
+    return false;
+  std::vector<const Instruction *> Functions = Writer.entryFunctions();
+  auto WritePiece = [&](size_t Piece) {
+    return Piece == 0
+               ? Writer.writeWhole()
+               : Writer.writeBatch(ArrayRef(Functions)
+                                       .drop_front((Piece - 1) * BatchSize)
+                                       .take_front(BatchSize));
   };
-  forEachInParallel(Threads, 1 + llvm::divideCeil(Entries.size(), BatchSize),
-                    Judge);
+  std::atomic<bool> IsAccepted = true;
+  forEachInParallel(Threads, 1 + llvm::divideCeil(Functions.size(), BatchSize),
+                    [&](size_t Piece) {
+                      if (IsAccepted && validate(WritePiece(Piece), Options))
+                        IsAccepted = false;
+                    });
   return IsAccepted;
 }
 
@@ -163,12 +182,13 @@ std::optional<ValidatorDiagnostic>
 validateInBatches(ArrayRef<uint32_t> Binary,
                   const spirv_structurize::ValidatorOptions &Options,
                   unsigned Threads) {
-  size_t EntryPoints = 0;
+  DenseSet<uint32_t> EntryFunctions;
   for (size_t At = HeaderWords; At < Binary.size(); At += sizeIn(Binary[At]))
-    EntryPoints += opcodeIn(Binary[At]) == Op::OpEntryPoint ? 1 : 0;
+    if (opcodeIn(Binary[At]) == Op::OpEntryPoint)
+      EntryFunctions.insert(Binary[At + 2]);
   // The pieces have each instruction at least twice, so a few batches would
   // cost more than they save.
-  if (EntryPoints > 4 * EntryPointsPerBatch &&
+  if (EntryFunctions.size() > 4 * EntryPointsPerBatch &&
       acceptsInBatches(Binary, Options, Threads))
     return std::nullopt;
   return validate(Binary, Options);

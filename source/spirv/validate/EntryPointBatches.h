@@ -20,8 +20,7 @@ bool acceptsInBatches(ArrayRef<uint32_t> Binary,
                       const spirv_structurize::ValidatorOptions &Options,
                       unsigned Threads, size_t BatchSize = EntryPointsPerBatch);
 
-/// Gives the same result as validate(). Binary must consist of whole
-/// instructions.
+/// Gives the same result as validate(). Binary must be a well-formed module.
 std::optional<ValidatorDiagnostic>
 validateInBatches(ArrayRef<uint32_t> Binary,
                   const spirv_structurize::ValidatorOptions &Options,

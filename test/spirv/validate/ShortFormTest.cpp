@@ -164,9 +164,48 @@ TEST(ShortForm, FindsAFaultAmongManyEntryPoints) {
   EXPECT_THAT(faultInParts(Kernels.binary()), testing::HasSubstr("main200"));
 }
 
+/// Each fault shows only to a validator that sees two things together.
+TEST(ShortForm, BatchesHideNoFaultBetweenEntryPoints) {
+  if (!hasCurrentTools())
+    GTEST_SKIP() << "needs current SPIRV-Tools";
+  auto Check = [](StringRef Entries, StringRef Types, StringRef Expected) {
+    Words Binary = llvm::cantFail(
+        assemble((R"(OpCapability Shader OpCapability CooperativeMatrixKHR
+          OpCapability VulkanMemoryModel OpExtension "SPV_KHR_cooperative_matrix"
+          OpMemoryModel Logical Vulkan )" +
+                  Entries + R"(
+          OpMemberDecorate %A 0 BuiltIn Position OpDecorate %A Block
+          OpMemberDecorate %B 0 BuiltIn PointSize OpDecorate %B Block
+          %void = OpTypeVoid %fn = OpTypeFunction %void %int = OpTypeInt 32 0
+          %float = OpTypeFloat 32 %vec4 = OpTypeVector %float 4
+          %two = OpConstant %int 2 %A = OpTypeStruct %vec4 %B = OpTypeStruct %float
+          %pA = OpTypePointer Output %A %pB = OpTypePointer Output %B
+          %a = OpVariable %pA Output %b = OpVariable %pB Output )" +
+                  Types + R"(
+          %f = OpFunction %void None %fn %1 = OpLabel OpReturn OpFunctionEnd
+          %g = OpFunction %void None %fn %2 = OpLabel OpReturn OpFunctionEnd)")
+                     .str(),
+                 SPV_ENV_UNIVERSAL_1_6));
+    EXPECT_THAT(validate(Binary, {}).value_or(ValidatorDiagnostic()).Text,
+                testing::HasSubstr(Expected.str()));
+    EXPECT_FALSE(acceptsInBatches(Binary, {}, 1, /*BatchSize=*/1))
+        << Expected.str();
+  };
+  Check(R"(OpEntryPoint Vertex %f "a" %a OpEntryPoint Vertex %g "m"
+           OpEntryPoint Vertex %f "z" %b)",
+        "", "at most one object per Storage Class");
+  Check(R"(OpEntryPoint GLCompute %f "a" OpEntryPoint GLCompute %g "z"
+           OpExecutionMode %f LocalSize 1 1 1)",
+        "%matrix = OpTypeCooperativeMatrixKHR %float %two %two %two %two",
+        "without specifying LocalSize");
+  Check(R"(OpEntryPoint GLCompute %f "a" OpEntryPoint GLCompute %g "m"
+           OpExecutionMode %g LocalSize 1 1 1 OpEntryPoint GLCompute %f "z")",
+        "", "layout section");
+}
+
 TEST(ShortForm, LeavesTheValidatorNoNameToNumber) {
   std::string Names, Globals;
-  for (unsigned Number : llvm::seq(50)) {
+  for (unsigned Number : llvm::seq(100)) {
     Names += llvm::formatv("OpName %named{0} \"p{1}q\"\n", Number,
                            Number % 2 == 0 ? '.' : '-');
     Globals +=
