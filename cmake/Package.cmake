@@ -32,6 +32,9 @@ install(FILES "${spirv_tools_file}" DESTINATION "${private_dir}"
 # The tree is to work on a machine that has no mimalloc.
 if(STRUCTURIZE_MIMALLOC)
   install(IMPORTED_RUNTIME_ARTIFACTS mimalloc LIBRARY DESTINATION "${private_dir}")
+  set(STRUCTURIZE_MIMALLOC_NOTICE /usr/share/doc/libmimalloc-dev/copyright CACHE FILEPATH
+      "The licence of mimalloc, which is installed with it if the file exists")
+  install(FILES "${STRUCTURIZE_MIMALLOC_NOTICE}" TYPE DOC RENAME LICENSE.mimalloc OPTIONAL)
 endif()
 
 install(DIRECTORY include/ "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE

@@ -175,6 +175,7 @@ foreach(folder IN ITEMS spirv/binary spirv/check spirv/mend spirv/report target/
   get_filename_component(name ${folder} NAME)
   add_test(NAME Lit.${name} COMMAND ${launcher} "${STRUCTURIZE_LIT}" -sv -j1
     "-Dprivate=${PROJECT_BINARY_DIR}/${private_dir}"
+    "-Dmimalloc=$<BOOL:${STRUCTURIZE_MIMALLOC}>"
     "-Dmanual=${PROJECT_BINARY_DIR}/manual"
     "-Dbin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "-Dllvm=${LLVM_TOOLS_BINARY_DIR}"
     "-Dout=${CMAKE_CURRENT_BINARY_DIR}/lit-${name}"

@@ -5,6 +5,7 @@ Parameters, given as -Dname=value:
   private  the folder with the code generator and the plugins
   manual   the folder with the generated man page and bash completion
   llvm     the folder with FileCheck, not, count, split-file and MLIR's tools
+  mimalloc 0 if the tool was built without mimalloc
   out      the folder in which tests run and leave their files
 """
 
@@ -78,6 +79,9 @@ for name in (
 ):
     if name in os.environ:
         config.environment[name] = os.environ[name]
+
+if lit_config.params.get("mimalloc") != "0":
+    config.available_features.add("mimalloc")
 
 if spirv_tools_year(config.environment) >= 2025:
     config.available_features.add("current-spirv-tools")

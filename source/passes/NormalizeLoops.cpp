@@ -16,8 +16,8 @@
 
 namespace structurize {
 
-/// Counters that agree in their type, their step and this differ by a known
-/// constant. It is the start, or null for any constant start.
+/// The start, or null for any constant start. Counters of one type, step and
+/// start class differ by a known constant.
 static Value startClassOf(const Counter &Induction) {
   return constantOf(Induction.Start) ? Value() : Induction.Start;
 }

@@ -10,7 +10,7 @@
 
 #include <atomic>
 
-static std::atomic<unsigned> StartedThreads;
+static std::atomic<unsigned> RequestedThreads;
 static std::atomic<bool> RefusesThreads;
 
 /// Takes the place of the C library's function for the whole test program.
@@ -20,9 +20,9 @@ int countingThreadStart(pthread_t *Thread, const pthread_attr_t *Attributes,
 
 int countingThreadStart(pthread_t *Thread, const pthread_attr_t *Attributes,
                         void *(*Start)(void *), void *Argument) {
+  ++RequestedThreads;
   if (RefusesThreads)
     return EAGAIN;
-  ++StartedThreads;
   auto *Real = reinterpret_cast<decltype(&countingThreadStart)>(
       dlsym(RTLD_NEXT, "pthread_create"));
   return Real(Thread, Attributes, Start, Argument);
@@ -46,7 +46,7 @@ CallingModule manyLoops() { return CallingModule::chain(1200, BareLoopCode); }
 
 TEST(Threads, StartOnlyIfAllowed) {
   Words Large = manyLoops().binary();
-  StartedThreads = 0;
+  RequestedThreads = 0;
   EXPECT_TRUE(api::structurize(Large));
   spvs_options Options = SPVS_OPTIONS_INIT;
   spvs_binary Result;
@@ -55,14 +55,14 @@ TEST(Threads, StartOnlyIfAllowed) {
   spvs_binary_free(&Result);
   EXPECT_TRUE(api::structurize(CallingModule::chain(9, BareLoopCode).binary(),
                                {.threads = 4}));
-  EXPECT_EQ(StartedThreads, 0U);
+  EXPECT_EQ(RequestedThreads, 0U);
 
   Options.threads = 2;
   Options.flags = SPVS_FLAG_SKIP_VALIDATION;
   EXPECT_EQ(spvs_structurize(Large.data(), Large.size(), &Options, &Result),
             SPVS_SUCCESS);
   spvs_binary_free(&Result);
-  EXPECT_EQ(StartedThreads, 1U);
+  EXPECT_EQ(RequestedThreads, 1U);
 }
 
 TEST(Threads, DoNotChangeTheResult) {
@@ -97,9 +97,12 @@ TEST(Threads, DoNotChangeTheMessages) {
 
 TEST(Threads, AreDoneWithoutIfTheSystemHasNone) {
   Words Input = manyLoops().binary();
+  RequestedThreads = 0;
   RefusesThreads = true;
   auto Refused = observe(Input, {}, 4);
   RefusesThreads = false;
+  EXPECT_GT(RequestedThreads, 0U);
+  EXPECT_EQ(std::get<api::Status>(Refused), api::Status::Success);
   EXPECT_TRUE(Refused == observe(Input, {}, 1));
 }
 

@@ -30,7 +30,7 @@ struct Command {
   /// The values of -o and --output-dir. Each is empty if it was not given.
   std::string OutputFile;
   std::string OutputDirectory;
-  /// How many files to work on at once. Zero means one for each core.
+  /// How many threads to use. Zero means one for each core.
   unsigned ThreadCount = 0;
 };
 

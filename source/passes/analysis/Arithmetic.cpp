@@ -106,9 +106,4 @@ std::optional<APInt> evaluate(Op Opcode, ArrayRef<APInt> Operands,
   return Result && Result->getBitWidth() == ResultWidth ? Result : std::nullopt;
 }
 
-bool isSameValue(Value A, Value B) {
-  return A == B || (A.getType() == B.getType() && constantOf(A) &&
-                    constantOf(A) == constantOf(B));
-}
-
 } // namespace structurize

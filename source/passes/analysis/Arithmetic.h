@@ -15,9 +15,6 @@ namespace structurize {
 std::optional<APInt> evaluate(Op Opcode, ArrayRef<APInt> Operands,
                               unsigned ResultWidth);
 
-/// Whether two values are the same, or are equal constants.
-bool isSameValue(Value A, Value B);
-
 } // namespace structurize
 
 #endif

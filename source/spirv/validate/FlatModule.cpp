@@ -11,7 +11,9 @@
 //
 // After that comes a block for each other distinct terminator and merge
 // instruction, so that the validator sees their operands, and an empty one for
-// each label that has a decoration.
+// each label that has a decoration. Most branches and merges are judged alike in
+// any function, so the module needs only one of each kind. A function of one
+// block keeps its shape.
 //
 // The loop is there only if the function has phis. They stay phis, because some
 // rules look at the users of a value, and the back edge lets them name values

@@ -20,7 +20,7 @@ struct FlatModule {
   std::vector<uint32_t> Origins;
 };
 
-/// What makes the short form of a stand-in. By default, nothing is shortened.
+/// What makes the short form of a stand-in.
 struct Shortening {
   Repeats Repeated;
   RelayPlan Relayed;

@@ -78,8 +78,8 @@ private:
     }
   }
 
-  /// A call to an entry point is an error that the validator must see. It also
-  /// follows a variable pointer from a call into the callee, and back.
+  /// A call to an entry point is an error that the validator must see. The
+  /// validator also follows a variable pointer into the callee, and back.
   bool mayRelay(Node Callee) const {
     const Instruction *Type =
         M.definition(headOf(Callee).id(4), Op::OpTypeFunction);

@@ -45,8 +45,9 @@ StandIn::validate(ValidatorOptions Options) const {
             Judge(writeShortForm(&M.instructions()[First->Instruction - 1]));
         Second && Second->Instruction == First->Instruction)
       return Second;
-  // The error may lie in what the short form has added.
-  return Judge(writeFlatModule(M, Layout, Shortening()));
+  // The error may lie in a relay.
+  return Judge(writeFlatModule(M, Layout,
+                               {Repeats(), RelayPlan(), planDistinctNames(M)}));
 }
 
 } // namespace structurize

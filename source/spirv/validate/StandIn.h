@@ -38,7 +38,7 @@ public:
   const Words &shortForm() const { return Short.Binary; }
 
 private:
-  /// Exempt, unless it is null, is written as it stands in M.
+  /// Exempt, unless it is null, keeps its operands and its callee.
   FlatModule writeShortForm(const Instruction *Exempt) const;
 
   const Module &M;

@@ -140,6 +140,27 @@ TEST(ShortForm, CutsAChainOfCalls) {
               testing::HasSubstr("cycles"));
 }
 
+TEST(ShortForm, FollowsAVariablePointerIntoItsCallee) {
+  if (!hasCurrentTools())
+    GTEST_SKIP() << "needs current SPIRV-Tools";
+  Words Binary = llvm::cantFail(assemble(R"(
+    OpCapability Shader OpCapability VariablePointers OpCapability Linkage
+    OpMemoryModel Logical GLSL450 OpDecorate %Buffer Block
+    %void = OpTypeVoid %bool = OpTypeBool %int = OpTypeInt 32 0
+    %Words = OpTypeRuntimeArray %int %Buffer = OpTypeStruct %Words
+    %Pointer = OpTypePointer StorageBuffer %Buffer
+    %Plain = OpTypeFunction %void %WithPointer = OpTypeFunction %void %Pointer
+    %test = OpSpecConstantTrue %bool %a = OpVariable %Pointer StorageBuffer
+    %b = OpVariable %Pointer StorageBuffer
+    %callee = OpFunction %void None %WithPointer %p = OpFunctionParameter %Pointer
+    %1 = OpLabel %length = OpArrayLength %int %p 0 OpReturn OpFunctionEnd
+    %caller = OpFunction %void None %Plain %2 = OpLabel
+    %either = OpSelect %Pointer %test %a %b
+    %call = OpFunctionCall %void %callee %either OpReturn OpFunctionEnd)",
+                                         SPV_ENV_UNIVERSAL_1_4));
+  EXPECT_THAT(faultInParts(Binary), testing::HasSubstr("variable pointer"));
+}
+
 TEST(ShortForm, AgreesOnRandomCallsAndEntryPoints) {
   unsigned Count = sampleSize(4000), Valid = 0;
   for (uint32_t Seed : llvm::seq(Count)) {
