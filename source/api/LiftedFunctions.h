@@ -46,9 +46,10 @@ public:
       : M(M), Request(Request), Level(Level),
         Ir(Request, Contexts, M.words().size()) {}
 
-  /// Reads and lifts these functions, side by side if the options allow threads.
-  /// Either way they are reported on in order, up to the first failure. Returns
-  /// for each how many of its merge instructions were kept and salvaged.
+  /// Reads and lifts these functions, side by side if the options allow
+  /// threads. Either way they are reported on in order, up to the first
+  /// failure. Returns for each how many of its merge instructions were kept and
+  /// salvaged.
   Expected<std::vector<MergeCounts>> lift(ArrayRef<LiftTask> Tasks,
                                           const CallGraph &Calls);
 

@@ -8,8 +8,8 @@
 namespace structurize::test {
 
 /// Function N is %fN. Its code can use the float %x, the boolean %test, the
-/// scope %subgroup, and the variables %word (Private), %coord (FragCoord), %pushA
-/// and %pushB.
+/// scope %subgroup, and the variables %word (Private), %coord (FragCoord),
+/// %pushA and %pushB.
 struct CallingModule {
   struct Routine {
     std::vector<uint32_t> Callees;

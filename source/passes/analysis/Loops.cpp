@@ -51,8 +51,8 @@ static bool isForwardingNode(const FlowGraph &Flow, Node N) {
          });
 }
 
-/// Splits the integer V into a block argument and an offset, if V comes from one
-/// by adding and subtracting constants.
+/// Splits the integer V into a block argument and an offset, if V comes from
+/// one by adding and subtracting constants.
 static std::optional<std::pair<Value, APInt>> splitOffset(Value V) {
   constexpr unsigned MaxChainLength = 8;
   APInt Sum = APInt::getZero(V.getType().getIntOrFloatBitWidth());

@@ -43,9 +43,9 @@ struct OperandRecorder {
         Parsed.ext_inst_type);
   }
 
-  /// Shows the parser a module with the header of Binary and the instructions in
-  /// Unread. Returns its message if it stops early. The first of Unread is then
-  /// the instruction that it refused.
+  /// Shows the parser a module with the header of Binary and the instructions
+  /// in Unread. Returns its message if it stops early. The first of Unread is
+  /// then the instruction that it refused.
   std::optional<std::string> parse(ArrayRef<uint32_t> Binary) {
     Words Shown = Binary.take_front(HeaderWords).vec();
     for (const Instruction *I : Unread)
@@ -149,8 +149,8 @@ static bool decodeOnlyIds(Instruction &I, std::vector<uint16_t> &IdOperands) {
 }
 
 /// The parser takes the width of a switch's literals from its selector, and so
-/// fails if the blocks are listed in an order that puts the switch first. So the
-/// switches are left for last, when all types are known.
+/// fails if the blocks are listed in an order that puts the switch first. So
+/// the switches are left for last, when all types are known.
 static Error decodeSwitches(ArrayRef<uint32_t> Binary,
                             llvm::MutableArrayRef<Instruction> Instructions,
                             std::vector<uint16_t> &IdOperands) {
@@ -183,8 +183,8 @@ static bool areResultsDistinct(ArrayRef<uint32_t> Binary,
   return true;
 }
 
-/// Asks the parser only where the grammar does not say all. Returns false if the
-/// module has a fault.
+/// Asks the parser only where the grammar does not say all. Returns false if
+/// the module has a fault.
 static bool decodeQuickly(ArrayRef<uint32_t> Binary,
                           llvm::MutableArrayRef<Instruction> Instructions,
                           std::vector<uint16_t> &IdOperands) {

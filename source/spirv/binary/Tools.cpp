@@ -128,8 +128,8 @@ validate(ArrayRef<uint32_t> Module,
                                &Tool.Diagnostic) == SPV_SUCCESS)
       return std::nullopt;
   } catch (const std::out_of_range &) {
-    // Some rules read the type of an operand before they check its kind, such as
-    // that for OpPtrEqual.
+    // Some rules read the type of an operand before they check its kind, such
+    // as that for OpPtrEqual.
     return ValidatorDiagnostic{"an instruction has an operand of the wrong "
                                "kind, and SPIRV-Tools does not say which"};
   }

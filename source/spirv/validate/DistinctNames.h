@@ -1,7 +1,7 @@
 // To word an error, the validator gives each id of the module a distinct name.
-// Where ids share one, it tries name_0, name_1 and so on from the start for each
-// of them, which takes quadratic time. So if there are many such ids, only the
-// first keeps its name in a stand-in, and the others go by their numbers.
+// Where ids share one, it tries name_0, name_1 and so on from the start for
+// each of them, which takes quadratic time. So if there are many such ids, only
+// the first keeps its name in a stand-in, and the others go by their numbers.
 
 #ifndef STRUCTURIZE_SPIRV_VALIDATE_DISTINCTNAMES_H
 #define STRUCTURIZE_SPIRV_VALIDATE_DISTINCTNAMES_H

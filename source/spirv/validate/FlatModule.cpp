@@ -11,8 +11,8 @@
 //
 // After that comes a block for each other distinct terminator and merge
 // instruction, so that the validator sees their operands, and an empty one for
-// each label that has a decoration. Most branches and merges are judged alike in
-// any function, so the module needs only one of each kind. A function of one
+// each label that has a decoration. Most branches and merges are judged alike
+// in any function, so the module needs only one of each kind. A function of one
 // block keeps its shape.
 //
 // The loop is there only if the function has phis. They stay phis, because some
@@ -356,8 +356,8 @@ private:
   FlatModule Out;
   /// The relays take the first ids after those of the module.
   Id Bound;
-  /// The labels, the repeats and the unreachable values, which the stand-in does
-  /// not define.
+  /// The labels, the repeats and the unreachable values, which the stand-in
+  /// does not define.
   BitVector IsLeftOut;
   DenseSet<Id> UsedInPhi;
   Words Signature;

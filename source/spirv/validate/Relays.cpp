@@ -1,7 +1,8 @@
 // The functions are visited with callers before callees, and the first of each
-// class is its leader. The callers of the leader are together reached by all the
-// entry points of the class, so the calls to it are the ones that go to the full
-// relay. A relay thus leads only to later functions, and adds no recursion.
+// class is its leader. The callers of the leader are together reached by all
+// the entry points of the class, so the calls to it are the ones that go to the
+// full relay. A relay thus leads only to later functions, and adds no
+// recursion.
 
 #include "spirv/validate/Relays.h"
 

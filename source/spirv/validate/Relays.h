@@ -1,6 +1,6 @@
-// Cuts the chains of calls in a stand-in short. To find recursion, the validator
-// walks from each function to all that it reaches, which takes quadratic time on
-// a chain.
+// Cuts the chains of calls in a stand-in short. To find recursion, the
+// validator walks from each function to all that it reaches, which takes
+// quadratic time on a chain.
 //
 // It judges a call by the type of the callee, and a function by the entry
 // points that reach it. Both stay the same here. Functions that agree in both

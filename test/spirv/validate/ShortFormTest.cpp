@@ -146,6 +146,7 @@ TEST(ShortForm, FollowsAVariablePointerIntoItsCallee) {
   Words Binary = llvm::cantFail(assemble(R"(
     OpCapability Shader OpCapability VariablePointers OpCapability Linkage
     OpMemoryModel Logical GLSL450 OpDecorate %Buffer Block
+    OpMemberDecorate %Buffer 0 Offset 0 OpDecorate %Words ArrayStride 4
     %void = OpTypeVoid %bool = OpTypeBool %int = OpTypeInt 32 0
     %Words = OpTypeRuntimeArray %int %Buffer = OpTypeStruct %Words
     %Pointer = OpTypePointer StorageBuffer %Buffer

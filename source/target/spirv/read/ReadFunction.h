@@ -23,8 +23,8 @@ struct FlatFunction {
 enum class ReadDetail : uint8_t { ForLifting, EveryInstruction };
 
 /// Makes a spirv.func, without a parent, of the reachable blocks of F, which
-/// must be well-formed. Merge instructions are left out; lifting reads them from
-/// the words. The location of the new function holds the id of F.
+/// must be well-formed. Merge instructions are left out; lifting reads them
+/// from the words. The location of the new function holds the id of F.
 FlatFunction readFunction(const Module &M, const Function &F,
                           const TypeTable &Types, const CallGraph &Calls,
                           ReadDetail Level, MLIRContext *Context);
