@@ -13,6 +13,9 @@ ContextCache::Lease::Lease(ContextCache &Cache, size_t WordCount)
     : Cache(Cache), Context(std::move(Cache.IdleContext)) {
   if (!Context) {
     Context = std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
+    // The constructor only omits the thread pool. Until this call, each new
+    // attribute still takes two locks and a place in a per-thread cache.
+    Context->disableMultithreading();
     Context->loadDialect<StructurizeDialect>();
     Context->printOpOnDiagnostic(/*enable=*/false);
     Cache.WordBudget = Budget(MaxWordsPerContext);

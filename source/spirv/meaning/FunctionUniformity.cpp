@@ -16,11 +16,11 @@ static bool isNumeric(const Module &M, Id Type) {
 
 FunctionUniformity::FunctionUniformity(const Module &M, const Function &F,
                                        const Decorations &Decorated)
-    : M(M), Decorated(Decorated), Solver(F.Graph) {
+    : M(M), F(F), Decorated(Decorated), Solver(F.Graph), Values(F.All.size()) {
   assert(!F.Blocks.empty() && "the function must have a body");
   for (const Instruction &I : F.Head)
     if (I.is(Op::OpFunctionParameter))
-      Values[I.Result] = {
+      Values[positionOf(I)] = {
           Solver.addOpaque(FirstNode, Decorated.traits(I.Result).divergence())};
   std::vector<Node> Order = reversePostorder(F.Graph);
   for (Node Block : Order)
@@ -30,13 +30,15 @@ FunctionUniformity::FunctionUniformity(const Module &M, const Function &F,
   for (Node Block : Order)
     for (const Instruction &I : F.Blocks[Block].Body)
       if (I.is(Op::OpPhi))
-        addOperands(I, Values.at(I.Result).Value);
+        addOperands(I, infoOf(I.Result).Value);
   Solver.solve();
 }
 
 FunctionUniformity::ValueInfo FunctionUniformity::infoOf(Id Value) const {
-  if (auto It = Values.find(Value); It != Values.end())
-    return It->second;
+  if (const Instruction *Definition = M.definition(Value);
+      Definition && Definition->InFunction == F.All.front().InFunction)
+    if (const std::optional<ValueInfo> &Info = Values[positionOf(*Definition)])
+      return *Info;
   return {.Content = Decorated.traits(Value).divergence()};
 }
 
@@ -60,7 +62,7 @@ void FunctionUniformity::addOperands(const Instruction &I, ValueIndex User) {
 bool FunctionUniformity::describeAccess(const Instruction &I) {
   Node Block = I.InBlock;
   if (I.is(Op::OpVariable)) {
-    Values[I.Result] = {.Variable = Solver.addVariable()};
+    Values[positionOf(I)] = {.Variable = Solver.addVariable()};
     return true;
   }
   bool IsChain = I.is(Op::OpAccessChain) || I.is(Op::OpInBoundsAccessChain);
@@ -92,7 +94,7 @@ bool FunctionUniformity::describeAccess(const Instruction &I) {
   }
   Solver.addOperand(Result.Value, Pointer.Value);
   if (I.Result != 0)
-    Values[I.Result] = Result;
+    Values[positionOf(I)] = Result;
   return true;
 }
 
@@ -118,7 +120,7 @@ void FunctionUniformity::describe(const Instruction &I) {
   if (declaresConstruct(I.opcode()) || isNonSemantic(M, I))
     return;
   if (I.is(Op::OpPhi)) {
-    Values[I.Result] = {Solver.addPhi(I.InBlock)};
+    Values[positionOf(I)] = {Solver.addPhi(I.InBlock)};
     return;
   }
   if (I.is(Op::OpBranchConditional) || I.is(Op::OpSwitch))
@@ -137,7 +139,7 @@ void FunctionUniformity::describe(const Instruction &I) {
   ValueIndex Result = addResult(I);
   addOperands(I, Result);
   if (I.Result != 0)
-    Values[I.Result] = {Result};
+    Values[positionOf(I)] = {Result};
 }
 
 } // namespace structurize

@@ -49,6 +49,7 @@ private:
     Divergence Content = Divergence::BetweenLanes;
   };
 
+  size_t positionOf(const Instruction &I) const { return &I - F.All.data(); }
   ValueInfo infoOf(Id Value) const;
   void describe(const Instruction &I);
   bool describeAccess(const Instruction &I);
@@ -56,9 +57,11 @@ private:
   void addOperands(const Instruction &I, ValueIndex User);
 
   const Module &M;
+  const Function &F;
   const Decorations &Decorated;
   Uniformity Solver;
-  DenseMap<Id, ValueInfo> Values;
+  /// What is known of each instruction's result, by its position in F.
+  std::vector<std::optional<ValueInfo>> Values;
   /// For each instruction, a solver value that depends on all of its operands
   /// that are not numbers.
   DenseMap<const Instruction *, ValueIndex> Addresses;
