@@ -33,18 +33,21 @@ static Node nodeOfRange(RangeIndex Range) {
 RangeIndex Colouring::add(Value V, ArrayRef<LiveSegment> LiveSegments) {
   grantStepsForUses(Steps, 1);
   Steps.spend(StepsPerSegment * LiveSegments.size());
+  RegisterClass Class =
+      RegisterClasses
+          .try_emplace({V.getType(), IsUniform(V)}, RegisterClasses.size())
+          .first->second;
+  auto FirstSegment = static_cast<uint32_t>(Segments.size());
   llvm::append_range(Segments, LiveSegments);
-  return Ranges.add({{V.getType(), IsUniform(V)},
-                     Segments.size() - LiveSegments.size(),
-                     LiveSegments.size()});
+  return Ranges.add(
+      {Class, FirstSegment, static_cast<uint32_t>(LiveSegments.size())});
 }
 
 RangeIndex Colouring::addUnshared() { return Ranges.add(); }
 
 void Colouring::addAffinity(RangeIndex A, RangeIndex B) {
-  if (Ranges[A].Class.first && Ranges[A].Class == Ranges[B].Class)
-    Affinities.insert(Affinities.end(), {{nodeOfRange(A), nodeOfRange(B)},
-                                         {nodeOfRange(B), nodeOfRange(A)}});
+  if (!Ranges[A].Class.isNone() && Ranges[A].Class == Ranges[B].Class)
+    Affinities.push_back({nodeOfRange(A), nodeOfRange(B)});
 }
 
 class Colouring::Assigner {
@@ -53,7 +56,8 @@ public:
       : Input(Input), Allowed(Allowed),
         AffinityGraph(Input.Ranges.size(), Input.Affinities),
         Colours(Input.Ranges.size(), Colour::none()),
-        LastTriedBy(Input.Ranges.size(), RangeIndex::none()) {}
+        LastTriedBy(Input.Ranges.size(), RangeIndex::none()),
+        Palettes(Input.RegisterClasses.size()) {}
 
   Table<RangeIndex, Colour> run() {
     for (RangeIndex Seed : Colours.keys()) {
@@ -123,6 +127,12 @@ private:
     return true;
   }
 
+  auto neighboursOf(RangeIndex Range) const {
+    return llvm::concat<const Node>(
+        AffinityGraph.successors(nodeOfRange(Range)),
+        AffinityGraph.predecessors(nodeOfRange(Range)));
+  }
+
   /// Returns the ranges of the web that grows from Seed, and leaves their
   /// segments in Web.
   std::vector<RangeIndex> growWeb(RangeIndex Seed) {
@@ -131,7 +141,7 @@ private:
     LastTriedBy[Seed] = Seed;
     std::vector<RangeIndex> Members{Seed};
     for (size_t Next = 0; Next < Members.size(); ++Next)
-      for (Node Number : AffinityGraph.successors(nodeOfRange(Members[Next]))) {
+      for (Node Number : neighboursOf(Members[Next])) {
         RangeIndex Neighbour(static_cast<uint32_t>(Number));
         if (!Colours[Neighbour].isNone() || LastTriedBy[Neighbour] == Seed)
           continue;
@@ -170,8 +180,8 @@ private:
         &Classes.emplace_back(newColour(), IntervalAllocator));
   }
 
-  Colour chooseColour(const RegisterClass &Class) {
-    if (!Class.first || Allowed == Sharing::WithinWebs)
+  Colour chooseColour(RegisterClass Class) {
+    if (Class.isNone() || Allowed == Sharing::WithinWebs)
       return newColour();
     ColourClass &Chosen = findFreeClass(Palettes[Class]);
     for (auto It = Web.begin(); It.valid(); ++It)
@@ -193,7 +203,7 @@ private:
   Occupancy Web{IntervalAllocator};
   /// This is a deque because the palettes point into it.
   std::deque<ColourClass> Classes;
-  DenseMap<RegisterClass, Palette> Palettes;
+  Table<RegisterClass, Palette> Palettes;
 };
 
 Table<RangeIndex, Colour> Colouring::run(Sharing Allowed) const {

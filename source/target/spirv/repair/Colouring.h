@@ -56,22 +56,25 @@ public:
   Table<RangeIndex, Colour> run(Sharing Allowed) const;
 
 private:
-  /// A type, and whether the values are uniform. The type is null for an
-  /// unshared range.
-  using RegisterClass = std::pair<Type, unsigned>;
+  /// Names the values that may share a colour.
+  using RegisterClass = Index<struct RegisterClassTag>;
 
+  /// This is kept small, since a function may have millions.
   struct LiveRange {
-    RegisterClass Class;
-    size_t FirstSegment = 0;
-    size_t NumSegments = 0;
+    /// It is none for an unshared range.
+    RegisterClass Class = RegisterClass::none();
+    uint32_t FirstSegment = 0;
+    uint32_t NumSegments = 0;
   };
   class Assigner;
 
   UniformityTest IsUniform;
   Budget &Steps;
+  /// The class for each type, and for whether the values are uniform.
+  DenseMap<std::pair<Type, unsigned>, RegisterClass> RegisterClasses;
   Table<RangeIndex, LiveRange> Ranges;
   std::vector<LiveSegment> Segments;
-  /// Each affinity as two opposite arcs, with the ranges as nodes.
+  /// Each affinity as an arc, with the ranges as nodes.
   std::vector<Arc> Affinities;
 };
 
