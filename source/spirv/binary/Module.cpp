@@ -20,8 +20,7 @@ const Function *Module::function(Id Result) const {
 
 Node Module::block(const Function &F, Id Label) const {
   const Instruction *I = definition(Label, Op::OpLabel);
-  bool IsLocal = I && I->InFunction == F.All.front().InFunction;
-  return IsLocal ? I->InBlock : NoNode;
+  return I && F.contains(*I) ? I->InBlock : NoNode;
 }
 
 SmallVector<Id, 2> Module::targets(const Instruction &Terminator) const {

@@ -76,6 +76,11 @@ struct Function {
   /// and a target, however often the terminator names that target.
   Digraph Graph;
 
+  bool contains(const Instruction &I) const {
+    return I.InFunction == All.front().InFunction;
+  }
+  /// The index of I in All. The function must contain I.
+  size_t positionOf(const Instruction &I) const { return &I - All.data(); }
   /// The number of words in the blocks.
   size_t bodyWords() const {
     return All.back().Begin - Head.back().words().end();

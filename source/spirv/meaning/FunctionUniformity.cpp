@@ -20,7 +20,7 @@ FunctionUniformity::FunctionUniformity(const Module &M, const Function &F,
   assert(!F.Blocks.empty() && "the function must have a body");
   for (const Instruction &I : F.Head)
     if (I.is(Op::OpFunctionParameter))
-      Values[positionOf(I)] = {
+      Values[F.positionOf(I)] = {
           Solver.addOpaque(FirstNode, Decorated.traits(I.Result).divergence())};
   std::vector<Node> Order = reversePostorder(F.Graph);
   for (Node Block : Order)
@@ -36,8 +36,9 @@ FunctionUniformity::FunctionUniformity(const Module &M, const Function &F,
 
 FunctionUniformity::ValueInfo FunctionUniformity::infoOf(Id Value) const {
   if (const Instruction *Definition = M.definition(Value);
-      Definition && Definition->InFunction == F.All.front().InFunction)
-    if (const std::optional<ValueInfo> &Info = Values[positionOf(*Definition)])
+      Definition && F.contains(*Definition))
+    if (const std::optional<ValueInfo> &Info =
+            Values[F.positionOf(*Definition)])
       return *Info;
   return {.Content = Decorated.traits(Value).divergence()};
 }
@@ -62,7 +63,7 @@ void FunctionUniformity::addOperands(const Instruction &I, ValueIndex User) {
 bool FunctionUniformity::describeAccess(const Instruction &I) {
   Node Block = I.InBlock;
   if (I.is(Op::OpVariable)) {
-    Values[positionOf(I)] = {.Variable = Solver.addVariable()};
+    Values[F.positionOf(I)] = {.Variable = Solver.addVariable()};
     return true;
   }
   bool IsChain = I.is(Op::OpAccessChain) || I.is(Op::OpInBoundsAccessChain);
@@ -94,7 +95,7 @@ bool FunctionUniformity::describeAccess(const Instruction &I) {
   }
   Solver.addOperand(Result.Value, Pointer.Value);
   if (I.Result != 0)
-    Values[positionOf(I)] = Result;
+    Values[F.positionOf(I)] = Result;
   return true;
 }
 
@@ -120,7 +121,7 @@ void FunctionUniformity::describe(const Instruction &I) {
   if (declaresConstruct(I.opcode()) || isNonSemantic(M, I))
     return;
   if (I.is(Op::OpPhi)) {
-    Values[positionOf(I)] = {Solver.addPhi(I.InBlock)};
+    Values[F.positionOf(I)] = {Solver.addPhi(I.InBlock)};
     return;
   }
   if (I.is(Op::OpBranchConditional) || I.is(Op::OpSwitch))
@@ -139,7 +140,7 @@ void FunctionUniformity::describe(const Instruction &I) {
   ValueIndex Result = addResult(I);
   addOperands(I, Result);
   if (I.Result != 0)
-    Values[positionOf(I)] = {Result};
+    Values[F.positionOf(I)] = {Result};
 }
 
 } // namespace structurize

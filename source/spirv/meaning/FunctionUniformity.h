@@ -49,7 +49,6 @@ private:
     Divergence Content = Divergence::BetweenLanes;
   };
 
-  size_t positionOf(const Instruction &I) const { return &I - F.All.data(); }
   ValueInfo infoOf(Id Value) const;
   void describe(const Instruction &I);
   bool describeAccess(const Instruction &I);

@@ -96,7 +96,7 @@ private:
   }
 
   Value &local(const Instruction &Definition) {
-    return Locals[&Definition - F.All.data()];
+    return Locals[F.positionOf(Definition)];
   }
 
   void createFunction() {

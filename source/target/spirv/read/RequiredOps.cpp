@@ -17,11 +17,11 @@ RequiredOps::RequiredOps(const Module &M, const Function &F,
   // A phi may come before the values that it uses, so phis are marked first.
   for (const Instruction &I : F.All)
     if (I.is(Op::OpPhi)) {
-      Ops.set(indexOf(I));
+      Ops.set(F.positionOf(I));
       for (size_t Word = 3; Word < I.size(); Word += 2)
         if (const Instruction &Operand = *M.definition(I.id(Word));
             Operand.InBlock != NoNode)
-          PhiOperands.set(indexOf(Operand));
+          PhiOperands.set(F.positionOf(Operand));
     }
   Values = PhiOperands;
   for (Node Index : llvm::reverse(Order))
@@ -35,11 +35,11 @@ void RequiredOps::visit(const Instruction &I, const CallGraph &Calls) {
               isVariable(I.opcode()) || isTerminator(I.opcode()) ||
               isNonSemantic(M, I) || Calls.convergenceOf(I).isSensitive() ||
               (needsValue(I) && mayRematerialize(I));
-  Ops[indexOf(I)] = IsOp;
+  Ops[F.positionOf(I)] = IsOp;
   for (uint16_t Word : M.inputs(I))
     if (const Instruction &Definition = *M.definition(I.id(Word));
         Definition.InBlock != NoNode && (IsOp || needsOperand(I, Definition)))
-      Values.set(indexOf(Definition));
+      Values.set(F.positionOf(Definition));
 }
 
 bool RequiredOps::needsOperand(const Instruction &User,
@@ -49,7 +49,7 @@ bool RequiredOps::needsOperand(const Instruction &User,
   if (Definition.InBlock == User.InBlock)
     return Definition.is(Op::OpPhi);
   return Definition.InBlock != StableEntry ||
-         PhiOperands[indexOf(Definition)] ||
+         PhiOperands[F.positionOf(Definition)] ||
          carryRules(Definition).Remat ==
              CarryRules::Rematerialization::InEachBlock;
 }

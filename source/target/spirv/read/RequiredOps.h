@@ -30,9 +30,11 @@ public:
               const TypeTable &Types, const CallGraph &Calls, FuncOp Body);
 
   /// Whether I has to be an op of its own.
-  bool needsOp(const Instruction &I) const { return Ops[indexOf(I)]; }
+  bool needsOp(const Instruction &I) const { return Ops[F.positionOf(I)]; }
   /// Whether the result of I has to be an MLIR value.
-  bool needsValue(const Instruction &I) const { return Values[indexOf(I)]; }
+  bool needsValue(const Instruction &I) const {
+    return Values[F.positionOf(I)];
+  }
   /// Whether lifting might replace User's use of Definition, so that the use
   /// has to be an MLIR operand even in a VerbatimOp.
   bool needsOperand(const Instruction &User,
@@ -52,7 +54,6 @@ private:
   const CarryRules &carryRules(const Instruction &I) const {
     return Rules.carryRules(Types.typeOf(I.Type));
   }
-  size_t indexOf(const Instruction &I) const { return &I - F.All.data(); }
 
   const Module &M;
   const Function &F;
